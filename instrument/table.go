@@ -1,0 +1,101 @@
+package instrument
+
+import (
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// Table says what the numbers in a record mean. Steps and objects have the
+// same numbers in every pass over one kernel, and need no device.
+type Table struct {
+	Kernel  *ir.Func
+	Funcs   []*ir.Func // those that the kernel reaches, itself included
+	Points  []*Point   // by ID
+	Objects []*Object  // by ID; entry 0 stands for no object
+
+	points  map[pointKey]*Point
+	objects map[any]*Object
+}
+
+// PointKind says what happens at a point.
+type PointKind uint8
+
+// The kinds of point.
+const (
+	StepPoint PointKind = iota // the cursor can rest here, just before something runs
+	CallPoint                  // a call of one of the program's functions
+	LoopPoint                  // a loop, whose iterations are counted
+)
+
+// Point is a spot in the code that a Place can name. Within a function, IDs
+// rise in the order of execution: a loop's start, the loop, its test, its body, its increment.
+//
+// Each statement that does something is a step. So are a loop's test and its
+// increment, a function's closing brace, and whatever a marker stands before.
+type Point struct {
+	ID      int
+	Kind    PointKind
+	Pos     diag.Pos
+	Func    *ir.Func
+	Node    ir.Node   // the statement, test, increment or call; the Block for a closing brace
+	Scope   *ir.Scope // the names visible here
+	Markers []ir.Marker
+	Loops   []*Point // the enclosing loops of this function, outermost first
+	Branch  bool     // a step that decides what runs next: if, switch or a loop's test
+	Callee  *ir.Func
+}
+
+// Object is a piece of memory that pointers can point into. OpenCL C has no
+// recursion, so each variable has one instance per work-item at a time.
+type Object struct {
+	ID    int
+	Name  string
+	Pos   diag.Pos
+	Space types.Space
+	Type  *types.Type // of the variable or literal; for an argument's memory, of one element
+	Var   *ir.Var     // the variable, or the parameter that points to the memory; nil for a literal
+	Arg   int         // the index of the kernel argument whose memory this is, or -1
+	Init  ir.Expr     // the constant initialiser of a static variable or string
+
+	Written bool // some statement may store to it
+}
+
+// Place is a step together with the calls and loop iterations around it, from
+// the kernel inwards: a CallPoint's ID for each call, a LoopPoint's ID and then
+// the iteration (from 0) for each loop, and last the StepPoint's ID. Places
+// compare lexicographically in the order of execution.
+type Place []uint32
+
+// Pointer is how a pointer is recorded, in the 8 bytes of a pointer's value.
+// The null pointer is zero, and any other pointer into no known object has Object 0.
+type Pointer struct {
+	Object int
+	Offset int64 // in bytes; may lie outside the object
+}
+
+const offsetBits = 44
+
+// DecodePointer reads a recorded pointer.
+func DecodePointer(bits uint64) Pointer {
+	return Pointer{Object: int(bits >> offsetBits), Offset: int64(bits<<(64-offsetBits)) >> (64 - offsetBits)}
+}
+
+// Bits is the inverse of DecodePointer.
+func (p Pointer) Bits() uint64 {
+	return uint64(p.Object)<<offsetBits | uint64(p.Offset)&(1<<offsetBits-1)
+}
+
+type pointKey struct {
+	node ir.Node
+	kind PointKind
+}
+
+// bufferOf keys the memory behind a kernel parameter.
+type bufferOf struct{ param *ir.Var }
+
+// Variable returns the object that holds v, or nil if the kernel does not reach it.
+func (t *Table) Variable(v *ir.Var) *Object { return t.objects[v] }
+
+// Buffer returns the memory that a kernel's pointer or image parameter is given, or nil.
+func (t *Table) Buffer(param *ir.Var) *Object { return t.objects[bufferOf{param}] }
