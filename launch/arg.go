@@ -1,0 +1,129 @@
+package launch
+
+import (
+	"io"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/launch/pixel"
+)
+
+// Kind says how an argument is passed.
+type Kind uint8
+
+// The kinds of argument.
+const (
+	Value   Kind = iota // a scalar, vector or struct, in Value
+	Buffer              // Size bytes of Memory, from Offset
+	Local               // Size bytes of local memory
+	Null                // a null pointer
+	Image               // Image, with its pixels packed tightly in Memory
+	Sampler             // Sampler
+)
+
+// Guess says which parts of an argument were assumed; 0 means none.
+type Guess uint8
+
+// The parts that can be assumed.
+const (
+	GuessedContents Guess = 1 << iota
+	GuessedSize
+)
+
+// Arg is one argument of a launch.
+type Arg struct {
+	Param *ir.Var
+	Kind  Kind
+	Size  uint64 // in bytes; 0 for Null and Sampler
+
+	Value   []byte
+	Memory  *Memory // arguments with the same Memory are parts of one allocation
+	Offset  uint64
+	Image   pixel.Layout
+	Sampler Sampling
+
+	ReadOnly, WriteOnly bool  // the host made the buffer so
+	Dump                *Dump // how "cldbg run" prints the buffer, or nil
+	Assumed             Guess
+
+	spec spec // how to write it as a flag
+}
+
+// Memory is an allocation's contents before the launch: Data, or else Fill
+// repeated. A pattern's length is a power of two up to 128 that divides Size.
+type Memory struct {
+	Size          uint64
+	Data, Fill    []byte
+	Uninitialized bool // the contents are zeros that the kernel must not rely on
+}
+
+// Dump is a .sim file's request to print a buffer.
+type Dump struct {
+	Type types.Kind
+	Hex  bool
+}
+
+// Sampling describes a sampler with the host API's values.
+type Sampling struct {
+	Normalized bool
+	Addressing uint32 // CL_ADDRESS_NONE to CL_ADDRESS_MIRRORED_REPEAT
+	Filter     uint32 // CL_FILTER_NEAREST or CL_FILTER_LINEAR
+}
+
+// ReadAt implements io.ReaderAt.
+func (m *Memory) ReadAt(p []byte, offset int64) (int, error) {
+	if offset < 0 || uint64(offset) > m.Size {
+		return 0, io.EOF
+	}
+	part := p[:min(uint64(len(p)), m.Size-uint64(offset))]
+	if m.Fill == nil {
+		copy(part, m.Data[offset:])
+	} else {
+		phase := offset % int64(len(m.Fill))
+		done := copy(part, m.Fill[phase:])
+		done += copy(part[done:], m.Fill[:phase])
+		for done < len(part) {
+			done += copy(part[done:], part[:done])
+		}
+	}
+	if len(part) < len(p) {
+		return len(part), io.EOF
+	}
+	return len(part), nil
+}
+
+// ReadAt reads the initial contents of a value, buffer or image. It implements io.ReaderAt.
+func (a Arg) ReadAt(p []byte, offset int64) (int, error) {
+	memory := a.Memory
+	if memory == nil {
+		memory = dataMemory(a.Value)
+	}
+	return io.NewSectionReader(memory, int64(a.Offset), int64(a.Size)).ReadAt(p, offset)
+}
+
+// Bytes returns the whole initial contents of a value, buffer or image, which must not be changed.
+func (a Arg) Bytes() []byte {
+	switch {
+	case a.Memory == nil:
+		return a.Value
+	case a.Memory.Fill == nil:
+		return a.Memory.Data[a.Offset : a.Offset+a.Size]
+	}
+	data := make([]byte, a.Size)
+	_, _ = a.ReadAt(data, 0) // exactly what is there
+	return data
+}
+
+// Elem returns the type of a pointer's elements, without qualifiers; for void, uchar.
+func (a Arg) Elem() *types.Type { return elemOf(a.Param) }
+
+func elemOf(param *ir.Var) *types.Type {
+	if elem := param.Type.Elem; elem.Kind != types.Void && elem.Size() > 0 {
+		return elem.Unqualified()
+	}
+	return types.Scalar(types.UChar)
+}
+
+func dataMemory(data []byte) *Memory { return &Memory{Size: uint64(len(data)), Data: data} }
+
+func zeroMemory(size uint64) *Memory { return &Memory{Size: size, Fill: []byte{0}} }
