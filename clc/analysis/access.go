@@ -1,0 +1,98 @@
+package analysis
+
+import (
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Access is a place in the code that reads or writes memory other than a register.
+type Access struct {
+	Targets Set
+	Lvalue  ir.Expr // nil where a built-in makes the access
+	Grain   int     // a power of two that divides both its size and its offset
+	Atomic  bool
+	Swaps   bool // an atomic exchange, with or without comparison
+}
+
+// Written returns the targets that some statement may store to.
+func (f *Facts) Written() Set { return f.written }
+
+// Recast returns the targets that may be reached through a pointer cast to a more aligned type.
+func (f *Facts) Recast() Set { return f.recast }
+
+func (f *Facts) collectAccesses() {
+	for _, w := range f.writes {
+		if v, ok := w.to.(*ir.Var); !ok || !v.Static {
+			f.written = f.written.union(f.destination(w))
+		}
+	}
+	f.walk(func(n ir.Node) {
+		switch n := n.(type) {
+		case *ir.Load:
+			f.noteLvalue(n.X)
+		case *ir.Assign:
+			f.noteLvalue(n.X)
+		case *ir.Builtin:
+			f.noteBuiltin(n)
+		}
+	})
+}
+
+func (f *Facts) noteLvalue(lvalue ir.Expr) {
+	if ref, ok := Root(lvalue).(*ir.VarRef); ok && f.InRegister(ref.Var) {
+		return
+	}
+	f.note(Access{Targets: f.Storage(lvalue), Lvalue: lvalue, Grain: grainOf(lvalue)})
+}
+
+func (f *Facts) noteBuiltin(call *ir.Builtin) {
+	class := Classify(call)
+	if class == Printf || class == Prefetch || class == ToSpace {
+		return
+	}
+	for i, arg := range call.Args {
+		if t := arg.Type(); t.Kind == types.Pointer {
+			atomic := class == Atomic && i == 0
+			f.note(Access{
+				Targets: f.Pointees(arg), Grain: typeGrain(t.Elem),
+				Atomic: atomic, Swaps: atomic && swaps(call.Name),
+			})
+		}
+	}
+}
+
+func (f *Facts) note(a Access) {
+	f.Accesses = append(f.Accesses, a)
+	if a.Targets.Recast() {
+		f.recast = f.recast.union(a.Targets)
+	}
+}
+
+func swaps(name string) bool {
+	switch name {
+	case "atomic_cmpxchg", "atom_cmpxchg", "atomic_xchg", "atom_xchg":
+		return true
+	}
+	return false
+}
+
+func typeGrain(t *types.Type) int {
+	both := t.Size() | t.Align()
+	return both & -both
+}
+
+func grainOf(lvalue ir.Expr) int {
+	grain := typeGrain(lvalue.Type())
+	switch e := lvalue.(type) {
+	case *ir.Swizzle:
+		return min(e.Type().Lane().Size(), grainOf(e.X))
+	case *ir.Member:
+		both := grain | e.Field.Offset | grainOf(e.X)
+		return both & -both
+	case *ir.Index:
+		if e.X.Type().Kind != types.Pointer {
+			return min(grain, grainOf(e.X))
+		}
+	}
+	return grain
+}

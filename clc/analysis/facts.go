@@ -1,0 +1,242 @@
+// Package analysis settles what can be known of a kernel without running it:
+// what it reaches, where its pointers may point, which values may be
+// uninitialised, and which branches every work-item takes together.
+//
+// Every answer errs towards "may", and none depends on the order of statements
+// unless it says so.
+package analysis
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Extras is what the debugger adds to a kernel.
+type Extras struct {
+	Exprs  []ir.Expr // evaluated somewhere in it
+	Edited []*ir.Var // changed behind its back
+}
+
+// Facts is what is known of one kernel and all that it reaches.
+type Facts struct {
+	Kernel   *ir.Func
+	Funcs    []*ir.Func // each before its callers
+	Statics  []*ir.Var  // each after those that its initialiser names
+	Targets  []Target   // in a fixed order
+	Accesses []Access
+
+	roots     []ir.Node
+	index     map[Target]int
+	addressed map[*ir.Var]bool
+	classes   map[Class]bool
+	writes    []write
+
+	held     map[any]Set // what a pointer variable or a function's result may point to
+	escaped  Set
+	recast   Set
+	written  Set
+	bySpace  map[types.Space]Set
+	meetings map[ir.Node]bool
+}
+
+// Of analyses a kernel.
+func Of(kernel *ir.Func, extras Extras) *Facts {
+	f := &Facts{
+		Kernel:    kernel,
+		index:     map[Target]int{},
+		addressed: map[*ir.Var]bool{},
+		classes:   map[Class]bool{},
+		held:      map[any]Set{},
+		bySpace:   map[types.Space]Set{},
+		meetings:  map[ir.Node]bool{},
+	}
+	for _, p := range kernel.Params {
+		if Refers(p.Type) {
+			f.add(Buffer{p})
+			f.held[p] = f.only(Buffer{p})
+		}
+	}
+	seen := map[*ir.Func]bool{}
+	f.reachFunc(kernel, seen)
+	for _, e := range extras.Exprs {
+		f.reach(e, nil, seen)
+	}
+	for _, v := range extras.Edited {
+		f.addressed[v] = true
+	}
+	f.solvePointers()
+	f.collectAccesses()
+	return f
+}
+
+// Refers reports whether a value of type t stands for some object: a pointer, an image or a sampler.
+func Refers(t *types.Type) bool {
+	return t.Kind == types.Pointer || t.Kind == types.Image || t.Kind == types.Sampler
+}
+
+// InRegister reports whether v is a private scalar, vector or pointer that only its name can reach.
+func (f *Facts) InRegister(v *ir.Var) bool {
+	if v.Type.Kind == types.Image || v.Type.Kind == types.Sampler {
+		return true
+	}
+	return v.Type.Space == types.Private && !v.Static && !v.Type.IsAggregate() && !f.addressed[v]
+}
+
+// Calls reports whether any built-in of the class is called.
+func (f *Facts) Calls(class Class) bool { return f.classes[class] }
+
+// Meets reports whether running n, a node or a *ir.Func, may call for the whole group to meet.
+func (f *Facts) Meets(n ir.Node) bool { return f.meetings[n] }
+
+func (f *Facts) reachFunc(fn *ir.Func, seen map[*ir.Func]bool) {
+	if seen[fn] {
+		return
+	}
+	seen[fn] = true
+	for _, v := range slices.Concat(fn.Params, fn.Locals) {
+		f.reachVar(v, seen)
+	}
+	if fn.Body != nil {
+		f.reach(fn.Body, fn, seen)
+		f.meetings[fn] = f.meetings[fn.Body]
+	}
+	f.Funcs = append(f.Funcs, fn)
+}
+
+func (f *Facts) reachVar(v *ir.Var, seen map[*ir.Func]bool) {
+	if !f.add(v) || !v.Static {
+		return
+	}
+	if v.Init != nil {
+		f.reach(v.Init, nil, seen)
+		f.writes = append(f.writes, write{to: v, from: v.Init})
+	}
+	f.Statics = append(f.Statics, v)
+}
+
+// reach notes all that root, which belongs to fn, names and writes.
+func (f *Facts) reach(root ir.Node, fn *ir.Func, seen map[*ir.Func]bool) {
+	f.roots = append(f.roots, root)
+	var visit func(n ir.Node) bool
+	visit = func(n ir.Node) (meets bool) {
+		ir.Children(n, func(child ir.Node) { meets = visit(child) || meets })
+		switch n := n.(type) {
+		case *ir.VarRef:
+			f.reachVar(n.Var, seen)
+		case *ir.String, *ir.Compound:
+			f.add(n)
+		case *ir.Addr:
+			f.expose(n.X)
+		case *ir.Lane:
+			f.expose(n.X)
+		case *ir.Repeat:
+			f.expose(n.X)
+		case *ir.Call:
+			f.reachFunc(n.Func, seen)
+			meets = meets || f.meetings[n.Func]
+		case *ir.Builtin:
+			class := Classify(n)
+			f.classes[class] = true
+			meets = meets || class.Meets()
+		}
+		eachWrite(n, fn, func(w write) { f.writes = append(f.writes, w) })
+		if meets {
+			f.meetings[n] = true
+		}
+		return meets
+	}
+	visit(root)
+}
+
+func (f *Facts) expose(lvalue ir.Expr) {
+	if ref, ok := Root(lvalue).(*ir.VarRef); ok {
+		f.addressed[ref.Var] = true
+	}
+}
+
+// Root strips the members, lanes and array elements from e, down to the
+// variable, literal, dereference or value that they are part of.
+func Root(e ir.Expr) ir.Expr {
+	for {
+		switch part := e.(type) {
+		case *ir.Member:
+			e = part.X
+		case *ir.Swizzle:
+			e = part.X
+		case *ir.Lane:
+			e = part.X
+		case *ir.Repeat:
+			e = part.X
+		case *ir.Index:
+			if part.X.Type().Kind == types.Pointer {
+				return e
+			}
+			e = part.X
+		default:
+			return e
+		}
+	}
+}
+
+// A write moves a value to a variable (*ir.Var), to an lvalue (ir.Expr), to
+// where a pointer points (through) or to a function's result (*ir.Func).
+type write struct {
+	to   any
+	from ir.Expr
+}
+
+type through struct{ pointer ir.Expr }
+
+// eachWrite lists the writes that n itself makes.
+func eachWrite(n ir.Node, fn *ir.Func, visit func(write)) {
+	switch n := n.(type) {
+	case *ir.Decl:
+		for _, v := range n.Vars {
+			if v.Init != nil && !v.Static {
+				visit(write{v, v.Init})
+			}
+		}
+	case *ir.Assign:
+		visit(write{n.X, n})
+	case *ir.Compound:
+		visit(write{n, n.Init})
+	case *ir.Return:
+		if n.X != nil && fn != nil {
+			visit(write{fn, n.X})
+		}
+	case *ir.Asm:
+		for _, out := range n.Outputs {
+			visit(write{out.X, &ir.Extern{Typed: ir.Typed{T: out.X.Type()}}})
+		}
+	case *ir.Call:
+		for i, arg := range n.Args {
+			if i < len(n.Func.Params) {
+				visit(write{n.Func.Params[i], arg})
+			}
+			if n.Func.Body == nil && arg.Type().Kind == types.Pointer {
+				visit(write{through{arg}, n})
+			}
+		}
+	case *ir.Builtin:
+		for i, arg := range n.Args {
+			if writesThrough(n, i) {
+				visit(write{through{arg}, n})
+			}
+		}
+	}
+}
+
+// destination returns the targets that w may change.
+func (f *Facts) destination(w write) Set {
+	switch to := w.to.(type) {
+	case *ir.Var:
+		return f.only(to)
+	case through:
+		return f.Pointees(to.pointer)
+	case ir.Expr:
+		return f.Storage(to)
+	}
+	return nil
+}

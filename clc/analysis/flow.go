@@ -1,0 +1,103 @@
+package analysis
+
+import (
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Flow follows one property of values, such as being uninitialised, from its
+// sources through assignments, calls and memory.
+type Flow struct {
+	facts   *Facts
+	source  func(ir.Expr) bool
+	holders Set // the only targets that can hold the property
+	marked  Set
+	results map[*ir.Func]bool
+}
+
+func (f *Facts) newFlow(start, holders Set, source func(ir.Expr) bool) *Flow {
+	return &Flow{facts: f, source: source, holders: holders, marked: start, results: map[*ir.Func]bool{}}
+}
+
+// Marked returns the targets that may hold such a value.
+func (fl *Flow) Marked() Set { return fl.marked }
+
+// Returns reports whether fn may return such a value.
+func (fl *Flow) Returns(fn *ir.Func) bool { return fl.results[fn] }
+
+// Carries reports whether e may be such a value, or be computed from one.
+func (fl *Flow) Carries(e ir.Expr) bool {
+	found := false
+	ir.Walk(e, func(n ir.Node) bool {
+		if x, ok := n.(ir.Expr); ok && !found {
+			found = fl.reads(x) || fl.source != nil && fl.source(x)
+		}
+		return !found
+	})
+	return found
+}
+
+func (fl *Flow) reads(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Load:
+		return fl.facts.Storage(e.X).Overlaps(fl.marked)
+	case *ir.Assign:
+		return e.Op != "" && fl.facts.Storage(e.X).Overlaps(fl.marked)
+	case *ir.Call:
+		return fl.results[e.Func]
+	case *ir.Builtin:
+		for _, arg := range e.Args {
+			if arg.Type().Kind == types.Pointer && fl.facts.Pointees(arg).Overlaps(fl.marked) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// apply marks w's destination if its value has the property, or if forced, and reports any change.
+func (fl *Flow) apply(w write, forced bool) bool {
+	if fn, ok := w.to.(*ir.Func); ok {
+		if fl.results[fn] || !forced && !fl.Carries(w.from) {
+			return false
+		}
+		fl.results[fn] = true
+		return true
+	}
+	to := fl.facts.destination(w).within(fl.holders)
+	if fl.marked.covers(to) || !forced && !fl.Carries(w.from) {
+		return false
+	}
+	fl.marked = fl.marked.union(to)
+	return true
+}
+
+func (fl *Flow) solve() *Flow {
+	for changed := true; changed; {
+		changed = false
+		for _, w := range fl.facts.writes {
+			changed = fl.apply(w, false) || changed
+		}
+	}
+	return fl
+}
+
+// Spoilable follows the values that a failed check would replace: what is
+// loaded from a computed address, and the results of integer division.
+func (f *Facts) Spoilable() *Flow {
+	all := f.Select(func(Target) bool { return true })
+	return f.newFlow(nil, all, func(e ir.Expr) bool {
+		switch e := e.(type) {
+		case *ir.Load:
+			ref, named := Root(e.X).(*ir.VarRef)
+			return !named || !f.InRegister(ref.Var)
+		case *ir.Binary:
+			_, constant := e.Y.(*ir.Const)
+			return (e.Op == "/" || e.Op == "%") && !constant
+		case *ir.Builtin:
+			class := Classify(e)
+			return class == VectorLoad || class == Atomic || class == ImageRead
+		}
+		return false
+	}).solve()
+}

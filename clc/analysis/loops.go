@@ -1,0 +1,82 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// LoopState returns the variables that alone decide whether and how a loop goes
+// on: if they ever repeat at its top, it never ends. It fails if memory that
+// may change, or a call, has a say.
+func (f *Facts) LoopState(loop *ir.Loop) (state []*ir.Var, ok bool) {
+	var pending []ir.Expr
+	sources := map[*ir.Var][]ir.Expr{}
+	ok = true
+	for _, part := range []ir.Node{loop.Cond, loop.Body, loop.Post} {
+		ir.Walk(part, func(n ir.Node) bool {
+			if cond := conditionOf(n); cond != nil {
+				pending = append(pending, cond)
+			}
+			eachWrite(n, nil, func(w write) {
+				for t := range f.Each(f.destination(w)) {
+					if v, isVar := t.(*ir.Var); isVar {
+						sources[v] = append(sources[v], w.from)
+					}
+				}
+			})
+			return true
+		})
+	}
+	for pending = append(pending, loop.Cond); len(pending) > 0 && ok; pending = pending[1:] {
+		ir.Walk(pending[0], func(n ir.Node) bool {
+			switch n := n.(type) {
+			case *ir.VarRef:
+				if v := n.Var; f.InRegister(v) && len(sources[v]) > 0 && !slices.Contains(state, v) {
+					state, pending = append(state, v), append(pending, sources[v]...)
+					ok = ok && (v.Type.IsNumeric() || v.Type.Kind == types.Pointer)
+				}
+			case *ir.Load:
+				ok = ok && f.steady(n.X)
+			case *ir.Assign:
+				ok = ok && f.steady(n.X)
+			case *ir.Builtin:
+				ok = ok && Classify(n) <= WorkItem
+			case *ir.Call, *ir.Extern:
+				ok = false
+			}
+			return ok
+		})
+	}
+	return state, ok
+}
+
+// steady reports whether an lvalue is a register or never changes.
+func (f *Facts) steady(lvalue ir.Expr) bool {
+	if ref, named := Root(lvalue).(*ir.VarRef); named && f.InRegister(ref.Var) {
+		return true
+	}
+	return !lvalue.Type().Volatile && !f.Storage(lvalue).Overlaps(f.written)
+}
+
+// conditionOf returns the expression on which n's flow of control depends, or nil.
+func conditionOf(n ir.Node) ir.Expr {
+	switch n := n.(type) {
+	case *ir.If:
+		return n.Cond
+	case *ir.Loop:
+		return n.Cond
+	case *ir.Switch:
+		return n.Tag
+	case *ir.Assert:
+		return n.Cond
+	case *ir.Cond:
+		return n.Cond
+	case *ir.Binary:
+		if n.Op == "&&" || n.Op == "||" {
+			return n.X
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package analysis
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Target is a piece of memory: a *ir.Var, a Buffer, a *ir.String or a *ir.Compound.
+type Target any
+
+// Buffer is the memory, image or sampler that a kernel's parameter is given.
+type Buffer struct{ Param *ir.Var }
+
+// Set is an immutable set of targets, as a bitmap whose first two bits describe a pointer to them.
+type Set []uint64
+
+const (
+	looseBit = iota
+	recastBit
+	firstTargetBit
+)
+
+// Loose reports whether the pointer may have passed through memory or an
+// integer, so that only its address tells which object it belongs to.
+func (s Set) Loose() bool { return s.has(looseBit) }
+
+// Recast reports whether the pointer may have been cast to a type that its address does not suit.
+func (s Set) Recast() bool { return s.has(recastBit) }
+
+func (s Set) has(bit int) bool { return bit/64 < len(s) && s[bit/64]>>(bit%64)&1 != 0 }
+
+func (s Set) with(bit int) Set {
+	if s.has(bit) {
+		return s
+	}
+	grown := make(Set, max(len(s), bit/64+1))
+	copy(grown, s)
+	grown[bit/64] |= 1 << (bit % 64)
+	return grown
+}
+
+func (s Set) covers(other Set) bool {
+	for i, word := range other {
+		if word != 0 && (i >= len(s) || word&^s[i] != 0) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s Set) union(other Set) Set {
+	if s.covers(other) {
+		return s
+	}
+	if len(s) < len(other) {
+		s, other = other, s
+	}
+	both := slices.Clone(s)
+	for i, word := range other {
+		both[i] |= word
+	}
+	return both
+}
+
+// within returns the targets of s that are also in other.
+func (s Set) within(other Set) Set {
+	both := slices.Clone(s[:min(len(s), len(other))])
+	for i := range both {
+		both[i] &= other[i]
+	}
+	if len(both) > 0 {
+		both[0] &^= 1<<firstTargetBit - 1
+	}
+	return both
+}
+
+// Overlaps reports whether the two sets have a target in common.
+func (s Set) Overlaps(other Set) bool {
+	for i := range min(len(s), len(other)) {
+		common := s[i] & other[i]
+		if i == 0 {
+			common >>= firstTargetBit
+		}
+		if common != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Each yields the targets of s in order.
+func (f *Facts) Each(s Set) iter.Seq[Target] {
+	return func(yield func(Target) bool) {
+		for i, word := range s {
+			for ; word != 0; word &= word - 1 {
+				bit := i*64 + bits.TrailingZeros64(word)
+				if bit >= firstTargetBit && !yield(f.Targets[bit-firstTargetBit]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Has reports whether t is in s.
+func (f *Facts) Has(s Set, t Target) bool {
+	bit, ok := f.index[t]
+	return ok && s.has(bit)
+}
+
+// Select returns the targets for which keep is true.
+func (f *Facts) Select(keep func(Target) bool) Set {
+	s := make(Set, (len(f.Targets)+firstTargetBit+63)/64)
+	for i, t := range f.Targets {
+		if bit := i + firstTargetBit; keep(t) {
+			s[bit/64] |= 1 << (bit % 64)
+		}
+	}
+	return s
+}
+
+func (f *Facts) only(t Target) Set { return Set(nil).with(f.index[t]) }
+
+// add numbers a target, and reports whether it is new.
+func (f *Facts) add(t Target) bool {
+	if _, ok := f.index[t]; ok {
+		return false
+	}
+	f.index[t] = len(f.Targets) + firstTargetBit
+	f.Targets = append(f.Targets, t)
+	return true
+}
+
+// SpaceOf returns the address space that t lies in. Images are global.
+func SpaceOf(t Target) types.Space {
+	switch t := t.(type) {
+	case *ir.Var:
+		return t.Type.Space
+	case Buffer:
+		switch t.Param.Type.Kind {
+		case types.Pointer:
+			return t.Param.Type.Elem.Space
+		case types.Image:
+			return types.Global
+		}
+		return types.Constant
+	case *ir.String:
+		return types.Constant
+	case *ir.Compound:
+		return t.Type().Space
+	}
+	return types.Private
+}
+
+// In returns the targets that a pointer to the space can reach.
+func (f *Facts) In(space types.Space) Set {
+	s, ok := f.bySpace[space]
+	if !ok {
+		s = f.Select(func(t Target) bool {
+			return SpaceOf(t) == space || space == types.Generic && SpaceOf(t) != types.Constant
+		})
+		f.bySpace[space] = s
+	}
+	return s
+}

@@ -1,0 +1,167 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Uniformity says which values and which code may differ between the work-items of one group.
+type Uniformity struct {
+	flow    *Flow
+	causes  map[ir.Node]ir.Node // for a loop, call, jump, switch or function: what divides the group there
+	fn      *ir.Func
+	changed bool
+}
+
+// Uniformity analyses the kernel's branches. If cautious, whatever is read from
+// memory that the kernel writes may differ. Otherwise only values that derive from work-item ids do.
+func (f *Facts) Uniformity(cautious bool) *Uniformity {
+	shared := f.written.within(f.In(types.Global)).union(f.In(types.Local))
+	var start Set
+	if cautious {
+		start = shared
+	}
+	u := &Uniformity{causes: map[ir.Node]ir.Node{}}
+	u.flow = f.newFlow(start, f.In(types.Private), func(e ir.Expr) bool {
+		switch e := e.(type) {
+		case *ir.Builtin:
+			return tellsApart(e) || cautious && Classify(e) == ImageRead && f.Pointees(e.Args[0]).Overlaps(shared)
+		case *ir.Call:
+			return cautious && e.Func.Body == nil
+		case *ir.Convert:
+			// Private addresses differ between work-items on a CPU.
+			from := e.X.Type()
+			return cautious && from.Kind == types.Pointer && e.Type().Kind != types.Pointer &&
+				(from.Elem.Space == types.Private || from.Elem.Space == types.Generic)
+		case *ir.Extern:
+			return cautious
+		}
+		return false
+	})
+	for u.changed = true; u.changed; {
+		u.changed = false
+		for _, fn := range slices.Backward(f.Funcs) {
+			if u.fn = fn; fn.Body != nil {
+				u.visit(fn.Body, u.causes[fn])
+			}
+		}
+	}
+	return u
+}
+
+// Varies reports whether e's value may differ within a group.
+func (u *Uniformity) Varies(e ir.Expr) bool { return u.flow.Carries(e) }
+
+// Divider returns nil if a group always runs n, a loop, a goto or a built-in
+// call, together. Otherwise it returns what may divide the group first: a condition, or an *ir.Assert.
+func (u *Uniformity) Divider(n ir.Node) ir.Node { return u.causes[n] }
+
+func (u *Uniformity) divide(n, cause ir.Node) {
+	if cause != nil && u.causes[n] == nil {
+		u.causes[n], u.changed = cause, true
+	}
+}
+
+// under returns the cause in force for code that depends on cond.
+func (u *Uniformity) under(cause ir.Node, cond ir.Expr) ir.Node {
+	if cause == nil && cond != nil && u.Varies(cond) {
+		return cond
+	}
+	return cause
+}
+
+// An exit is a jump that only some of the group may take.
+type exit struct {
+	target ir.Node // a loop, a switch, a label, or nil for the function
+	cause  ir.Node
+}
+
+// visit walks n, which the group runs together if cause is nil, and returns the divided exits that leave it.
+func (u *Uniformity) visit(n, cause ir.Node) (exits []exit) {
+	sub := func(child, cause ir.Node) {
+		if child == nil {
+			return
+		}
+		if cause == nil && len(exits) > 0 {
+			cause = exits[0].cause
+		}
+		for _, e := range u.visit(child, cause) {
+			if !slices.ContainsFunc(exits, func(known exit) bool { return known.target == e.target }) {
+				exits = append(exits, e)
+			}
+		}
+	}
+	arms := func(cond ir.Expr, arms ...ir.Node) {
+		sub(cond, cause)
+		for _, arm := range arms {
+			sub(arm, u.under(cause, cond))
+		}
+	}
+	switch n := n.(type) {
+	case *ir.If:
+		arms(n.Cond, n.Then, n.Else)
+	case *ir.Cond:
+		arms(n.Cond, n.Then, n.Else)
+	case *ir.Switch:
+		arms(n.Tag, n.Body)
+	case *ir.Loop:
+		sub(n.Init, cause)
+		u.divide(n, u.under(cause, n.Cond))
+		for _, part := range []ir.Node{n.Cond, n.Body, n.Post} {
+			sub(part, u.causes[n])
+		}
+		if len(exits) > 0 {
+			u.divide(n, exits[0].cause)
+		}
+	case *ir.Binary:
+		if n.Op == "&&" || n.Op == "||" {
+			arms(n.X, n.Y)
+			break
+		}
+		sub(n.X, cause)
+		sub(n.Y, cause)
+	default:
+		ir.Children(n, func(child ir.Node) { sub(child, cause) })
+	}
+	exits = slices.DeleteFunc(exits, func(e exit) bool { return e.target == n })
+	eachWrite(n, u.fn, func(w write) { u.changed = u.flow.apply(w, cause != nil) || u.changed })
+	return append(exits, u.leave(n, cause)...)
+}
+
+// leave notes what n itself does to the flow of control.
+func (u *Uniformity) leave(n, cause ir.Node) []exit {
+	switch n := n.(type) {
+	case *ir.Builtin:
+		u.divide(n, cause)
+	case *ir.Call:
+		u.divide(n.Func, cause)
+	case *ir.Assert:
+		if cause == nil && n.Returns && u.Varies(n.Cond) {
+			cause = n
+		}
+		if cause != nil && n.Returns {
+			u.changed = u.flow.apply(write{to: u.fn}, true) || u.changed
+			return []exit{{nil, cause}}
+		}
+	case *ir.Return:
+		if cause != nil {
+			return []exit{{nil, cause}}
+		}
+	case *ir.Jump:
+		u.divide(n, cause)
+		if label, ok := n.Target.(*ir.Label); ok && !precedes(n, label) {
+			u.divide(u.fn, cause)
+		}
+		if cause != nil {
+			return []exit{{n.Target, cause}}
+		}
+	}
+	return nil
+}
+
+func precedes(a, b ir.Stmt) bool {
+	p, q := a.Info().Pos, b.Info().Pos
+	return p.File == q.File && (p.Line < q.Line || p.Line == q.Line && p.Col < q.Col)
+}

@@ -1,0 +1,118 @@
+package analysis
+
+import (
+	"maps"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Unset follows uninitialised values. They begin in the returned sources: the
+// private variables that may be read before they are set, and with local, all local memory.
+func (f *Facts) Unset(local bool) (flow *Flow, sources Set) {
+	early := map[*ir.Var]bool{}
+	for _, fn := range f.Funcs {
+		if fn.Body != nil {
+			(&assignments{early: early, unset: map[*ir.Var]bool{}}).visit(fn.Body)
+		}
+	}
+	holders := f.In(types.Private)
+	sources = f.Select(func(t Target) bool {
+		v, ok := t.(*ir.Var)
+		if !ok || v.Param || v.Static || v.Type.Space != types.Private || v.Type.Kind >= types.Image {
+			return false
+		}
+		return early[v] || v.Init == nil && !f.InRegister(v)
+	})
+	if local {
+		holders, sources = holders.union(f.In(types.Local)), sources.union(f.In(types.Local))
+	}
+	return f.newFlow(sources, holders, nil).solve(), sources
+}
+
+// assignments walks a function in order, knowing which variables may still have no value.
+type assignments struct {
+	early map[*ir.Var]bool // read while they may have none
+	unset map[*ir.Var]bool
+	bare  []*ir.Var // all declared so far without an initialiser
+}
+
+// maybe visits code that may not run, and so sets nothing for certain.
+func (a *assignments) maybe(nodes ...ir.Node) (after map[*ir.Var]bool) {
+	before := maps.Clone(a.unset)
+	for _, n := range nodes {
+		if n != nil {
+			a.visit(n)
+		}
+	}
+	after, a.unset = a.unset, before
+	return after
+}
+
+func (a *assignments) visit(n ir.Node) {
+	switch n := n.(type) {
+	case *ir.Decl:
+		for _, v := range n.Vars {
+			a.unset[v] = true
+			if v.Init == nil {
+				a.bare = append(a.bare, v)
+				continue
+			}
+			a.visit(v.Init)
+			delete(a.unset, v)
+		}
+	case *ir.Load:
+		a.visit(n.X)
+		a.read(n.X)
+	case *ir.Assign:
+		a.visit(n.Y)
+		a.visit(n.X)
+		if n.Op != "" {
+			a.read(n.X)
+		} else if ref, ok := n.X.(*ir.VarRef); ok {
+			delete(a.unset, ref.Var)
+		}
+	case *ir.If:
+		a.either(n.Cond, n.Then, n.Else)
+	case *ir.Cond:
+		a.either(n.Cond, n.Then, n.Else)
+	case *ir.Binary:
+		a.visit(n.X)
+		if n.Op == "&&" || n.Op == "||" {
+			a.maybe(n.Y)
+		} else {
+			a.visit(n.Y)
+		}
+	case *ir.Loop:
+		if n.Init != nil {
+			a.visit(n.Init)
+		}
+		a.maybe(n.Cond)
+		a.maybe(n.Body)
+		a.maybe(n.Post)
+	case *ir.Switch:
+		a.visit(n.Tag)
+		a.maybe(n.Body)
+	case *ir.Case, *ir.Label:
+		// A jump may arrive here past any assignment.
+		for _, v := range a.bare {
+			a.unset[v] = true
+		}
+		ir.Children(n, a.visit)
+	default:
+		ir.Children(n, a.visit)
+	}
+}
+
+func (a *assignments) either(cond, then, otherwise ir.Node) {
+	a.visit(cond)
+	first := a.maybe(then)
+	a.unset = a.maybe(otherwise)
+	maps.Copy(a.unset, first)
+}
+
+func (a *assignments) read(lvalue ir.Expr) {
+	if ref, ok := Root(lvalue).(*ir.VarRef); ok && a.unset[ref.Var] {
+		a.early[ref.Var] = true
+	}
+}
