@@ -106,3 +106,26 @@ func FormatID(id [3]uint64, dims int) string {
 	}
 	return fmt.Sprint(id[0])
 }
+
+// Table lays out rows in columns, safely for a terminal.
+func Table(rows [][]string) string {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], displaywidth.String(CleanLine(cell)))
+		}
+	}
+	var b strings.Builder
+	for _, row := range rows {
+		line := ""
+		for i, cell := range row {
+			cell = CleanLine(cell)
+			line += cell + strings.Repeat(" ", widths[i]-displaywidth.String(cell)+2)
+		}
+		b.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	return b.String()
+}
