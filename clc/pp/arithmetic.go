@@ -1,0 +1,267 @@
+package pp
+
+// The expression of an #if, by precedence climbing over 64-bit integers.
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/token"
+)
+
+// integer is an intmax_t or a uintmax_t.
+type integer struct {
+	bits     uint64
+	unsigned bool
+}
+
+func boolean(b bool) integer {
+	if b {
+		return integer{bits: 1}
+	}
+	return integer{}
+}
+
+type calculator struct {
+	directive token.Token
+	tokens    []token.Token
+	depth     int
+}
+
+func evaluate(directive token.Token, tokens []token.Token) bool {
+	c := calculator{directive: directive, tokens: tokens}
+	result := c.binary(commaLevel, true)
+	if len(c.tokens) > 0 {
+		c.expected("an operator")
+	}
+	return result.bits != 0
+}
+
+func (c *calculator) expected(what string) {
+	if len(c.tokens) == 0 {
+		failf(c.directive.Pos, "expected %s at the end of the #%s", what, c.directive.Text)
+	}
+	failf(c.tokens[0].Pos, "expected %s in the #%s, found %q", what, c.directive.Text, c.tokens[0].Text)
+}
+
+func (c *calculator) expect(text string) {
+	if len(c.tokens) == 0 || !c.tokens[0].Is(text) {
+		c.expected(strconv.Quote(text))
+	}
+	c.tokens = c.tokens[1:]
+}
+
+func (c *calculator) descend() {
+	if c.depth++; c.depth > MaxNesting {
+		failf(c.directive.Pos, "the #%s nests more than %d deep, the limit", c.directive.Text, MaxNesting)
+	}
+}
+
+const commaLevel, conditionalLevel = 1, 2
+
+// level returns a binary operator's precedence, or 0.
+func level(operator string) int {
+	switch operator {
+	case ",":
+		return commaLevel
+	case "?":
+		return conditionalLevel
+	case "||":
+		return 3
+	case "&&":
+		return 4
+	case "|":
+		return 5
+	case "^":
+		return 6
+	case "&":
+		return 7
+	case "==", "!=":
+		return 8
+	case "<", ">", "<=", ">=":
+		return 9
+	case "<<", ">>":
+		return 10
+	case "+", "-":
+		return 11
+	case "*", "/", "%":
+		return 12
+	}
+	return 0
+}
+
+// binary reads operators of the lowest level and above. Where live is false the value is not used.
+func (c *calculator) binary(lowest int, live bool) integer {
+	left := c.unary(live)
+	for len(c.tokens) > 0 && level(c.tokens[0].Text) >= lowest {
+		operator := c.tokens[0]
+		c.tokens = c.tokens[1:]
+		holds, tighter := left.bits != 0, level(operator.Text)+1
+		switch operator.Text {
+		case "?":
+			left = c.choice(holds, live)
+		case "&&":
+			left = boolean(c.binary(tighter, live && holds).bits != 0 && holds)
+		case "||":
+			left = boolean(c.binary(tighter, live && !holds).bits != 0 || holds)
+		default:
+			left = apply(operator, left, c.binary(tighter, live), live)
+		}
+	}
+	return left
+}
+
+// choice reads what follows a "?".
+func (c *calculator) choice(holds, live bool) integer {
+	c.descend()
+	chosen := c.binary(commaLevel, live && holds)
+	c.expect(":")
+	other := c.binary(conditionalLevel, live && !holds)
+	c.depth--
+	if !holds {
+		chosen, other = other, chosen
+	}
+	return integer{chosen.bits, chosen.unsigned || other.unsigned}
+}
+
+func apply(operator token.Token, x, y integer, live bool) integer {
+	switch operator.Text {
+	case ",":
+		return y
+	case "<<":
+		return integer{x.bits << y.bits, x.unsigned}
+	case ">>":
+		if x.unsigned {
+			return integer{x.bits >> y.bits, true}
+		}
+		return integer{bits: uint64(int64(x.bits) >> y.bits)}
+	case "/", "%":
+		if y.bits == 0 {
+			if live {
+				failf(operator.Pos, "division by zero in a conditional directive")
+			}
+			y.bits = 1
+		}
+	}
+	if x.unsigned || y.unsigned {
+		return arithmetic(operator.Text, x.bits, y.bits, true)
+	}
+	return arithmetic(operator.Text, int64(x.bits), int64(y.bits), false)
+}
+
+func arithmetic[T int64 | uint64](operator string, x, y T, unsigned bool) integer {
+	switch operator {
+	case "+":
+		x += y
+	case "-":
+		x -= y
+	case "*":
+		x *= y
+	case "/":
+		x /= y
+	case "%":
+		x %= y
+	case "&":
+		x &= y
+	case "|":
+		x |= y
+	case "^":
+		x ^= y
+	case "!=":
+		return boolean(x != y)
+	default: // a comparison holds if its spelling has the sign for the operands' order
+		return boolean(strings.IndexByte(operator, "<=>"[cmp.Compare(x, y)+1]) >= 0)
+	}
+	return integer{uint64(x), unsigned}
+}
+
+func (c *calculator) unary(live bool) integer {
+	if len(c.tokens) == 0 || c.tokens[0].Kind == token.String || c.tokens[0].Kind > token.Punct ||
+		c.tokens[0].Kind == token.Punct && !strings.Contains("( + - ~ !", c.tokens[0].Text) {
+		c.expected("an integer")
+	}
+	t := c.tokens[0]
+	c.tokens = c.tokens[1:]
+	switch t.Kind {
+	case token.Number:
+		return parseInteger(t)
+	case token.Char:
+		return parseCharacter(t)
+	case token.Ident:
+		if len(c.tokens) > 0 && c.tokens[0].Is("(") {
+			failf(t.Pos, "%s is not a function-like macro", t.Text)
+		}
+		return boolean(t.Text == "true") // a keyword in OpenCL C
+	}
+	c.descend()
+	defer func() { c.depth-- }()
+	if t.Is("(") {
+		inner := c.binary(commaLevel, live)
+		c.expect(")")
+		return inner
+	}
+	x := c.unary(live)
+	switch t.Text {
+	case "-":
+		x.bits = -x.bits
+	case "~":
+		x.bits = ^x.bits
+	case "!":
+		x = boolean(x.bits == 0)
+	}
+	return x
+}
+
+func parseInteger(t token.Token) integer {
+	text := strings.ToLower(t.Text)
+	digits := strings.TrimRight(text, "ul")
+	bits, err := strconv.ParseUint(digits, 0, 64)
+	if err != nil || strings.ContainsAny(digits, "_o") {
+		failf(t.Pos, "%s is not a 64-bit integer, as a conditional directive needs", t.Text)
+	}
+	return integer{bits, strings.Contains(text[len(digits):], "u") || int64(bits) < 0}
+}
+
+// parseCharacter gives a character constant's value: a signed char, or several packed in an int.
+func parseCharacter(t token.Token) integer {
+	var value int32
+	count := 0
+	for text := unquote(t); text != ""; count++ {
+		var c byte
+		c, text = nextCharacter(text)
+		value = value<<8 | int32(c)
+	}
+	if count == 0 {
+		failf(t.Pos, "the character constant is empty")
+	}
+	if count == 1 && t.Text[0] != 'L' {
+		value = int32(int8(value))
+	}
+	return integer{bits: uint64(int64(value))}
+}
+
+func nextCharacter(text string) (c byte, rest string) {
+	if text[0] != '\\' || len(text) == 1 {
+		return text[0], text[1:]
+	}
+	if i := strings.IndexByte("abefnrtv", text[1]); i >= 0 {
+		return "\a\b\x1b\f\n\r\t\v"[i], text[2:]
+	}
+	digits, start, end := "01234567", 1, min(4, len(text))
+	if text[1] == 'x' {
+		digits, start, end = "0123456789abcdef", 2, len(text)
+	}
+	i := start
+	for ; i < end; i++ {
+		digit := strings.Index(digits, strings.ToLower(text[i:i+1]))
+		if digit < 0 {
+			break
+		}
+		c = c*byte(len(digits)) + byte(digit)
+	}
+	if i == start {
+		return text[1], text[2:]
+	}
+	return c, text[i:]
+}

@@ -1,0 +1,53 @@
+package pp
+
+import "github.com/cldbg/cldbg/diag"
+
+// The limits. The largest production programs use about a fifth of each.
+const (
+	MaxFileBytes    = 16 << 20   // in one file
+	MaxSourceBytes  = 64 << 20   // in all files, each time they are included
+	MaxIncludeDepth = 200        // files open at once
+	MaxIncludes     = 50_000     // #include directives and __has_include tests
+	MaxNesting      = 1000       // macro calls in arguments, conditionals, and operators in an #if
+	MaxTokens       = 4_000_000  // in the result, and held during expansion
+	MaxWork         = 25_000_000 // tokens read and copied; a long one counts for several
+)
+
+// budget meters one run, so that a program that explodes is refused quickly.
+type budget struct{ work, held int }
+
+// spend accounts for handling one token's text.
+func (b *budget) spend(pos diag.Pos, text string) {
+	if b.work += 1 + len(text)/8; b.work > MaxWork {
+		failf(pos, "preprocessing takes more than %d steps, the limit", MaxWork)
+	}
+}
+
+// hold accounts for keeping count more tokens in memory.
+func (b *budget) hold(pos diag.Pos, count int) {
+	if b.held += count; b.held > MaxTokens {
+		failf(pos, "the program expands to more than %d tokens, the limit", MaxTokens)
+	}
+}
+
+// failure carries an error in the input up to catch, past the recursion of expansion.
+type failure struct{ err *diag.Error }
+
+func fail(err *diag.Error) { panic(failure{err}) }
+
+func failf(pos diag.Pos, format string, args ...any) { fail(diag.Errorf(pos, format, args...)) }
+
+// catch runs body and returns the error that it failed with.
+func catch(body func()) (err error) {
+	defer func() {
+		switch caught := recover().(type) {
+		case nil:
+		case failure:
+			err = caught.err
+		default:
+			panic(caught)
+		}
+	}()
+	body()
+	return nil
+}

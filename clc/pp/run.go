@@ -1,0 +1,118 @@
+package pp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/token"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// Run preprocesses a program. An error is a *diag.Error.
+func Run(in Input) (*Output, error) {
+	out := &Output{}
+	if err := catch(func() { out.fill(in) }); err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (o *Output) fill(in Input) {
+	options := parseOptions(in.Options)
+	o.Version = options.languageVersion(in.Macros)
+	r := newReader(in, options.includeDirs)
+	r.predefine(in.Macros, o.Version, options)
+	r.open(in.Main, diag.Pos{File: in.Main, Line: 1})
+
+	x := &expander{host: r, budget: r.budget, source: r.next}
+	var tokens tokenList
+	for {
+		t := x.next()
+		for len(r.remarks) > 0 && precedes(r.remarks[0].Pos, t) {
+			o.addRemark(r.remarks[0], tokens.length)
+			r.remarks = r.remarks[1:]
+		}
+		r.budget.hold(t.Pos, 1)
+		if t.Kind == token.Pragma {
+			o.Pragmas = append(o.Pragmas, Annotation{Before: tokens.length, Pos: t.Pos, Text: t.Text})
+			r.obeyPragma(t)
+			continue
+		}
+		checkValid(t)
+		tokens.add(t)
+		if t.Kind == token.EOF {
+			break
+		}
+	}
+	o.Tokens = slices.Concat(tokens.chunks...)
+	o.Files, o.Macros, o.Asked, o.asserts = r.files.order, r.macros, r.unanswered(), x.asserts
+}
+
+// tokenList grows without copying, which matters for a million tokens.
+type tokenList struct {
+	chunks [][]token.Token
+	length int
+}
+
+func (l *tokenList) add(t token.Token) {
+	const chunkSize = 2048
+	if l.length%chunkSize == 0 {
+		l.chunks = append(l.chunks, make([]token.Token, 0, chunkSize))
+	}
+	last := &l.chunks[len(l.chunks)-1]
+	*last = append(*last, t)
+	l.length++
+}
+
+// precedes reports whether a comment that has been read belongs before t. The
+// expander reads ahead, so a comment in a macro's argument waits for its turn.
+func precedes(comment diag.Pos, t token.Token) bool {
+	at := t.Pos
+	return t.Kind == token.EOF || at.File != comment.File ||
+		at.Line > comment.Line || at.Line == comment.Line && at.Col > comment.Col
+}
+
+// remark is a comment that means something to cldbg.
+type remark struct {
+	Annotation
+	marker bool
+}
+
+func (o *Output) addRemark(r remark, before int) {
+	r.Before = before
+	if r.marker {
+		o.Markers = append(o.Markers, r.Annotation)
+	} else {
+		o.Comments = append(o.Comments, r.Annotation)
+	}
+}
+
+// parseRemark recognises "marker", "marker!", "marker: NAME" and "cldbg: TEXT".
+func parseRemark(comment token.Token) (remark, bool) {
+	text := comment.Text[2:]
+	if comment.Text[1] == '*' {
+		text = strings.TrimRight(strings.TrimSuffix(text, "*/"), "*")
+	}
+	text = strings.TrimSpace(strings.TrimLeft(text, "/*"))
+	word, rest, _ := strings.Cut(text, ":")
+	found := remark{Annotation: Annotation{Pos: comment.Pos, Text: strings.TrimSpace(rest)}}
+	found.marker = text == "marker!" || word == "marker" && !strings.Contains(found.Text, "\n")
+	return found, found.marker || strings.HasPrefix(text, "cldbg:")
+}
+
+// checkValid refuses what is no token of C.
+func checkValid(t token.Token) {
+	if t.Kind != token.Invalid {
+		return
+	}
+	switch text := strings.TrimPrefix(t.Text, "L"); text[0] {
+	case '"':
+		failf(t.Pos, "the string has no closing quote")
+	case '\'':
+		failf(t.Pos, "the character constant has no closing quote")
+	case '/':
+		failf(t.Pos, "the comment has no closing */")
+	default:
+		failf(t.Pos, "stray character %q", text)
+	}
+}
