@@ -1,0 +1,154 @@
+package cl
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+)
+
+// maxPrograms is how many built programs a worker keeps.
+const maxPrograms = 64
+
+// Build builds a program, unless the worker has it, and returns the limits of one of its kernels.
+// It may overlap a job. Cancelling ctx only stops the waiting, so that a build begun in case it is
+// needed never costs a job its results.
+func (c *Client) Build(ctx context.Context, source, options, kernel string) (KernelInfo, error) {
+	info, _, err := survive(ctx, c, source, options, func(l *link, options string) (KernelInfo, error) {
+		p := l.acquire(source, options, false)
+		defer l.releaseProgram(p)
+		if err := p.wait(ctx); err != nil {
+			return KernelInfo{}, err
+		}
+		r, err := l.call(ctx, request{Op: opKernel, Program: p.name, Kernel: kernel}, nil, nil)
+		if err != nil {
+			return KernelInfo{}, whileBuilding(err)
+		}
+		return r.Kernel, nil
+	})
+	return info, err
+}
+
+// survive calls f, and once more with the optimiser off if the compiler crashed. A crash fails all
+// the calls in flight, so one that had company is first repeated to see whether it was to blame.
+func survive[T any](ctx context.Context, c *Client, source, options string,
+	f func(l *link, options string) (T, error)) (result T, unoptimized bool, err error) {
+	key := programKey(source, options)
+	c.mu.Lock()
+	unoptimized = c.fragile[key]
+	c.mu.Unlock()
+	for repeated := false; ; {
+		var last *link
+		result, err = use(ctx, c, func(l *link) (T, error) {
+			last = l
+			if unoptimized {
+				return f(l, options+" -cl-opt-disable")
+			}
+			return f(l, options)
+		})
+		crash, crashed := errors.AsType[*CrashError](err)
+		switch {
+		case crashed && !repeated && last.crowded:
+			repeated = true
+			c.suspects.Lock()
+			defer c.suspects.Unlock()
+		case crashed && crash.Building && crash.inDriver() && !unoptimized:
+			unoptimized = true
+		default:
+			if err == nil && unoptimized {
+				c.mu.Lock()
+				c.fragile[key] = true
+				c.mu.Unlock()
+			}
+			return result, unoptimized, err
+		}
+	}
+}
+
+// whileBuilding blames a crash on the compiler.
+func whileBuilding(err error) error {
+	if crash, ok := errors.AsType[*CrashError](err); ok {
+		blamed := *crash
+		blamed.Building = true
+		return &blamed
+	}
+	return err
+}
+
+func programKey(source, options string) (key [sha256.Size]byte) {
+	h := sha256.New()
+	_, _ = io.WriteString(h, options+"\x00") // hashing never fails
+	_, _ = io.WriteString(h, source)
+	h.Sum(key[:0])
+	return key
+}
+
+// A program is built, or being built, in the worker.
+type program struct {
+	key   [sha256.Size]byte
+	name  uint64
+	fresh bool
+	users int
+	built chan struct{} // closed once err is set
+	err   error
+}
+
+func (p *program) wait(ctx context.Context) error {
+	select {
+	case <-p.built:
+		return p.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+type programCache struct {
+	mu       sync.Mutex
+	recent   []*program // least recently used first
+	lastName uint64
+}
+
+// acquire finds a program or starts to build it. A fresh one is shared with nobody.
+func (l *link) acquire(source, options string, fresh bool) *program {
+	key := programKey(source, options)
+	cache := &l.programs
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	var p *program
+	if i := slices.IndexFunc(cache.recent, func(p *program) bool { return p.key == key && !p.fresh }); i >= 0 && !fresh {
+		p = cache.recent[i]
+		cache.recent = slices.Delete(cache.recent, i, i+1)
+	} else {
+		cache.lastName++
+		p = &program{key: key, name: cache.lastName, fresh: fresh, built: make(chan struct{})}
+		go func() {
+			defer close(p.built)
+			_, err := l.call(context.Background(), request{Op: opBuild, Program: p.name, Source: source, Options: options}, nil, nil)
+			p.err = whileBuilding(err)
+		}()
+	}
+	p.users++
+	cache.recent = append(cache.recent, p)
+	return p
+}
+
+// releaseProgram ends a use of p, and has the worker forget the programs that are not worth keeping.
+func (l *link) releaseProgram(p *program) {
+	cache := &l.programs
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	p.users--
+	excess := len(cache.recent) - maxPrograms
+	cache.recent = slices.DeleteFunc(cache.recent, func(p *program) bool {
+		if p.users > 0 || !closed(p.built) || excess <= 0 && !p.fresh {
+			return false
+		}
+		excess--
+		if p.err == nil {
+			go func() { _, _ = l.call(context.Background(), request{Op: opForget, Program: p.name}, nil, nil) }()
+		}
+		return true
+	})
+}

@@ -1,0 +1,137 @@
+package cl
+
+import (
+	"fmt"
+	"time"
+	"unsafe"
+)
+
+// run makes the launch's memory pristine, runs the kernel and fills in r.
+func (w *worker) run(req request, r *reply) error {
+	w.memoryMu.Lock()
+	defer w.memoryMu.Unlock()
+	d := w.driver
+	for _, name := range req.Launch.Restore {
+		if err := w.memory[name].restore(); err != nil {
+			return err
+		}
+	}
+	for _, arg := range req.Launch.Args {
+		if arg.Writes {
+			if err := w.memory[arg.Memory].backUp(); err != nil {
+				return err
+			}
+		}
+	}
+	kernel, err := d.kernel(w.program(req.Program), req.Kernel)
+	if err != nil {
+		return err
+	}
+	defer d.ReleaseKernel(kernel)
+	for i, arg := range req.Launch.Args {
+		release, code := w.bind(kernel, uint32(i), arg)
+		defer release()
+		if code != 0 {
+			return code.during("setting argument %d of %s", i, req.Kernel)
+		}
+	}
+	w.output.take() // what the compiler printed is not the kernel's
+	event, code := w.enqueue(kernel, req)
+	if code != 0 {
+		return code.during("launching %s %s", req.Kernel, req.Launch.shape())
+	}
+	defer d.ReleaseEvent(event)
+	r.Result.KernelTime, code = d.await(event)
+	r.Result.Output, r.Result.OutputCut = w.output.take()
+	r.Broken = code != 0 // after a fault on a GPU, every later call in the context fails too
+	return code.during("running %s", req.Kernel)
+}
+
+// bind sets one argument. The caller releases what it made once the kernel has run.
+func (w *worker) bind(kernel handle, index uint32, arg wireArg) (release func(), code Code) {
+	const (
+		addressNone   = 0x1130
+		filterNearest = 0x1140
+		bufferRegion  = 0x1220
+	)
+	d := w.driver
+	release = func() {}
+	var object handle
+	switch {
+	case len(arg.Value) > 0:
+		return release, d.SetKernelArg(kernel, index, uintptr(len(arg.Value)), unsafe.Pointer(&arg.Value[0]))
+	case arg.Local > 0:
+		return release, d.SetKernelArg(kernel, index, uintptr(arg.Local), nil)
+	case arg.IsSampler:
+		s := arg.Sampler
+		object = d.CreateSampler(d.context, bit(s.Normalized), addressNone+uint32(s.Addressing), filterNearest+bit(s.Linear), &code)
+		release = func() { d.ReleaseSampler(object) }
+	case arg.Memory != 0 && arg.Size == w.memory[arg.Memory].Size:
+		object = w.memory[arg.Memory].object
+	case arg.Memory != 0:
+		region := [2]uintptr{uintptr(arg.Offset), uintptr(arg.Size)}
+		object = d.CreateSubBuffer(w.memory[arg.Memory].object, 0, bufferRegion, &region, &code)
+		release = func() { d.ReleaseMemObject(object) }
+	}
+	if code != 0 {
+		return func() {}, code
+	}
+	return release, d.SetKernelArg(kernel, index, unsafe.Sizeof(object), unsafe.Pointer(&object))
+}
+
+func bit(b bool) uint32 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// enqueue starts the kernel. PoCL compiles it for its group size only now, on a thread of its own,
+// so the client is told when it really begins: a crash before that is the compiler's.
+// A user event holds the kernel back until that callback is in place.
+func (w *worker) enqueue(kernel handle, req request) (event handle, code Code) {
+	const complete, running = 0, 1
+	d, l := w.driver, req.Launch
+	gate := d.CreateUserEvent(d.context, &code)
+	if code != 0 {
+		return 0, code
+	}
+	defer d.ReleaseEvent(gate)
+	defer d.SetUserEventStatus(gate, complete)
+	code = d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), 1, &gate, &event)
+	if code == 0 {
+		d.SetEventCallback(event, running, w.onStart, uintptr(req.ID))
+	}
+	return event, code
+}
+
+// sizes converts a range to size_t; all zeros is the null pointer.
+func sizes(r [3]uint64) *[3]uintptr {
+	if r == [3]uint64{} {
+		return nil
+	}
+	return &[3]uintptr{uintptr(r[0]), uintptr(r[1]), uintptr(r[2])}
+}
+
+func (d *driver) await(event handle) (time.Duration, Code) {
+	const (
+		status  = 0x11D3
+		started = 0x1282
+		ended   = 0x1283
+	)
+	if code := d.Finish(d.queue); code != 0 {
+		return 0, code
+	}
+	if code := info[Code](d.GetEventInfo, event, status); code < 0 {
+		return 0, code
+	}
+	at := func(name uint32) uint64 { return info[uint64](d.GetEventProfilingInfo, event, name) }
+	return time.Duration(at(ended) - at(started)), 0
+}
+
+func (l launch) shape() string {
+	if l.Local == [3]uint64{} {
+		return fmt.Sprintf("with global size %v", l.Global[:l.Dims])
+	}
+	return fmt.Sprintf("with global size %v and local size %v", l.Global[:l.Dims], l.Local[:l.Dims])
+}

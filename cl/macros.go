@@ -1,0 +1,133 @@
+package cl
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Macros returns those of names that the device's compiler defines under options, each with its
+// fully expanded replacement text. A function-like macro's text is its own name.
+// Answers are kept on disk, so asking again builds nothing.
+func (c *Client) Macros(ctx context.Context, options string, names []string) (map[string]string, error) {
+	device, err := c.Device(ctx)
+	if err != nil {
+		return nil, err
+	}
+	device.Index, device.GlobalMemory, device.MaxAlloc = 0, 0, 0 // these vary from run to run
+	path := cachePath("macros", fmt.Sprintf("%v %q %q", device, options, driverSettings()))
+	known := map[string]*string{} // nil: not defined
+	if data, err := os.ReadFile(path); err == nil && (json.Unmarshal(data, &known) != nil || known == nil) {
+		known = map[string]*string{}
+	}
+	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, ok := known[name]
+		return ok || !askable(name)
+	})
+	if len(missing) > 0 {
+		slices.Sort(missing)
+		if err := c.askMacros(ctx, options, slices.Compact(missing), known); err != nil {
+			return nil, err
+		}
+		if data, err := json.Marshal(known); err == nil {
+			writeCache(path, data)
+		}
+	}
+	defined := map[string]string{}
+	for _, name := range names {
+		if text := known[name]; text != nil {
+			defined[name] = *text
+		}
+	}
+	return defined, nil
+}
+
+var (
+	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	// operator matches the names that the preprocessor calls defined but cannot expand alone.
+	operator = regexp.MustCompile(`^(__has_\w+|__is_(identifier|target_\w+)|__building_module|_Pragma)$`)
+)
+
+func askable(name string) bool {
+	return identifier.MatchString(name) && name != "defined" && name != "__VA_ARGS__" && name != "__VA_OPT__"
+}
+
+// askMacros runs a kernel that copies out a line for each name: "=" and its text if it is defined.
+func (c *Client) askMacros(ctx context.Context, options string, names []string, known map[string]*string) error {
+	var source strings.Builder
+	source.WriteString("#define CLDBG_QUOTE(...) #__VA_ARGS__\n#define CLDBG_TEXT(...) CLDBG_QUOTE(__VA_ARGS__)\n" +
+		"__constant char cldbg_text[] =\n")
+	for _, name := range names {
+		text := "CLDBG_TEXT(" + name + ")"
+		if operator.MatchString(name) {
+			text = `"` + name + `"`
+		}
+		fmt.Fprintf(&source, "#ifdef %s\n\"=\" %s\n#endif\n\"\\n\"\n", name, text)
+	}
+	source.WriteString(";\n" + macroKernel)
+	out := &Memory{Size: uint64(len(names))<<10 + 64<<10}
+	defer c.Release(out)
+	job := Job{
+		Source: fmt.Sprintf("#define CLDBG_ROOM %d\n%s", out.Size, &source), Options: options, Kernel: "cldbg_macros",
+		Dims: 1, Global: [3]uint64{1}, Local: [3]uint64{1}, Args: []Arg{{Memory: out}},
+	}
+	if _, err := c.Run(ctx, job); err != nil {
+		return err
+	}
+	data, err := c.Read(ctx, out, 0, out.Size)
+	if err != nil {
+		return err
+	}
+	lines := strings.Split(string(bytes.TrimRight(data, "\x00")), "\n")
+	if len(lines) != len(names)+1 {
+		return workerError("the device's compiler did not list its macros")
+	}
+	for i, name := range names {
+		known[name] = nil
+		if text, defined := strings.CutPrefix(lines[i], "="); defined {
+			known[name] = &text
+		}
+	}
+	return nil
+}
+
+const macroKernel = `__kernel void cldbg_macros(__global char *cldbg_out) {
+	for (unsigned cldbg_i = 0; cldbg_i < sizeof(cldbg_text) && cldbg_i < CLDBG_ROOM; cldbg_i++)
+		cldbg_out[cldbg_i] = cldbg_text[cldbg_i];
+}
+`
+
+// driverSettings are the environment variables through which drivers take more build options.
+func driverSettings() []string {
+	return []string{os.Getenv("POCL_EXTRA_BUILD_FLAGS"), os.Getenv("AMD_OCL_BUILD_OPTIONS"), os.Getenv("AMD_OCL_BUILD_OPTIONS_APPEND")}
+}
+
+// cachePath names the file for key, or is empty if the user has no cache folder.
+func cachePath(kind, key string) string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "cldbg", kind, fmt.Sprintf("%x", programKey(key, protocolVersion)))
+}
+
+// writeCache replaces a file whole or not at all. Failing costs only time on the next start.
+func writeCache(path string, data []byte) {
+	if path == "" || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
+		return
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), "new")
+	if err != nil {
+		return
+	}
+	_, err = f.Write(data)
+	if f.Close() != nil || err != nil || os.Rename(f.Name(), path) != nil {
+		_ = os.Remove(f.Name())
+	}
+}

@@ -1,0 +1,57 @@
+package cl
+
+import (
+	"cmp"
+	"runtime"
+)
+
+func (d *driver) build(source, options string) (handle, error) {
+	const (
+		buildLog     = 0x1183
+		buildFailure = -11
+	)
+	text := append([]byte(source), '\n')
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	start, length := &text[0], uintptr(len(text))
+	pinner.Pin(start)
+	var code Code
+	program := d.CreateProgramWithSource(d.context, 1, &start, &length, &code)
+	if code != 0 {
+		return 0, code.during("creating the program")
+	}
+	if code = d.BuildProgram(program, 1, &d.device, options, 0, 0); code == 0 {
+		return program, nil
+	}
+	defer d.ReleaseProgram(program)
+	if code != buildFailure {
+		return 0, code.during("building with the options %q", options)
+	}
+	log := infoText(d.GetProgramBuildInfo.on(d.device), program, buildLog)
+	return 0, &BuildError{Log: cmp.Or(log, code.Error())}
+}
+
+func (d *driver) kernel(program handle, name string) (handle, error) {
+	var code Code
+	kernel := d.CreateKernel(program, name, &code)
+	return kernel, code.during("creating the kernel %s", name)
+}
+
+func (d *driver) kernelInfo(program handle, name string) (KernelInfo, error) {
+	const (
+		groupSize     = 0x11B0
+		localMemory   = 0x11B2
+		privateMemory = 0x11B4
+	)
+	kernel, err := d.kernel(program, name)
+	if err != nil {
+		return KernelInfo{}, err
+	}
+	defer d.ReleaseKernel(kernel)
+	get := d.GetKernelWorkGroupInfo.on(d.device)
+	return KernelInfo{
+		MaxGroupSize:  uint64(info[uintptr](get, kernel, groupSize)),
+		LocalMemory:   info[uint64](get, kernel, localMemory),
+		PrivateMemory: info[uint64](get, kernel, privateMemory),
+	}, nil
+}

@@ -1,0 +1,150 @@
+package cl
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"io"
+	"sync"
+)
+
+// The worker first writes one line, greeting and then protocolVersion. After that both directions
+// carry gob values, each followed by as many raw bytes as its Payload says. Requests are answered
+// in any order, matched by ID.
+const (
+	greeting = "cldbg worker protocol "
+	// protocolVersion changes with the meaning of any type in this file or in job.go.
+	protocolVersion = "1"
+)
+
+type operation uint8
+
+const (
+	opDevices operation = iota
+	opOpen              // Device
+	opBuild             // Program, Source, Options
+	opKernel            // Program, Kernel
+	opForget            // Program
+	opStore             // Memory, Layout; the payload is its Data
+	opRelease           // Memory
+	opRun               // Program, Kernel, Launch
+	opRead              // Memory, Offset, Size
+)
+
+type request struct {
+	ID      uint64
+	Op      operation
+	Payload uint64
+
+	Device                  string
+	Program, Memory         uint64 // names chosen by the client
+	Source, Options, Kernel string
+	Layout                  layout
+	Launch                  launch
+	Offset, Size            uint64
+}
+
+// A layout is a Memory without its Data.
+type layout struct {
+	Size    uint64
+	Fill    []byte
+	Image   *ImageDesc
+	Scratch bool
+	Access  Access
+	Backup  bool // keep a copy of Data to restore from
+}
+
+type launch struct {
+	Dims                  int
+	Global, Local, Offset [3]uint64
+	Args                  []wireArg
+	Restore               []uint64 // memory to make pristine first
+}
+
+type wireArg struct {
+	Value                []byte
+	Local                uint64
+	Memory, Offset, Size uint64
+	Writes               bool
+	IsSampler            bool
+	Sampler              Sampler
+}
+
+type reply struct {
+	ID      uint64
+	Payload uint64
+	Started bool // not the answer yet: the kernel has been compiled and begins
+	Broken  bool // the device's context cannot be trusted any more
+	Failure *failure
+
+	Devices []Device
+	Kernel  KernelInfo
+	Result  Result
+
+	data []byte // the payload, once received
+}
+
+// A failure carries an error across the pipe with its type.
+type failure struct {
+	Text      string
+	NoDriver  bool
+	Build     *BuildError
+	Call      *Error
+	Selection *SelectionError
+}
+
+func newFailure(err error) *failure {
+	if err == nil {
+		return nil
+	}
+	f := &failure{NoDriver: errors.Is(err, ErrNoDriver)}
+	if !errors.As(err, &f.Build) && !errors.As(err, &f.Call) && !errors.As(err, &f.Selection) {
+		f.Text = err.Error()
+	}
+	return f
+}
+
+func (f *failure) err() error {
+	switch {
+	case f == nil:
+		return nil
+	case f.NoDriver:
+		return ErrNoDriver
+	case f.Call != nil:
+		return f.Call
+	case f.Selection != nil:
+		return f.Selection
+	case f.Build != nil:
+		return f.Build
+	}
+	return workerError(f.Text)
+}
+
+// A workerError is a failure in the worker that has no type of its own.
+type workerError string
+
+func (e workerError) Error() string { return string(e) }
+
+// A sender writes whole messages from any goroutine.
+type sender struct {
+	mu      sync.Mutex
+	out     *bufio.Writer
+	encoder *gob.Encoder
+}
+
+func newSender(w io.Writer) *sender {
+	out := bufio.NewWriter(w)
+	return &sender{out: out, encoder: gob.NewEncoder(out)}
+}
+
+func (s *sender) send(message any, payload []byte) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.encoder.Encode(message); err != nil {
+		return err
+	}
+	if _, err := s.out.Write(payload); err != nil {
+		return err
+	}
+	return s.out.Flush()
+}

@@ -1,0 +1,211 @@
+package cl
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"weak"
+)
+
+// A resident is a Memory that the worker holds.
+type resident struct {
+	name   uint64
+	dirty  bool // a job may have written it
+	backup bool // the worker can restore it
+}
+
+// Run runs a job from the initial contents of its memory. Cancelling ctx kills the worker.
+func (c *Client) Run(ctx context.Context, job Job) (Result, error) {
+	if err := job.validate(); err != nil {
+		return Result{}, err
+	}
+	if err := c.takeTurn(ctx); err != nil {
+		return Result{}, err
+	}
+	defer c.endTurn()
+	result, unoptimized, err := survive(ctx, c, job.Source, job.Options, func(l *link, options string) (Result, error) {
+		stopWatching := context.AfterFunc(ctx, func() { l.stop(errInterrupted) })
+		defer stopWatching()
+		p := l.acquire(job.Source, options, job.Fresh) // builds while the memory travels
+		defer l.releaseProgram(p)
+		if err := l.sweep(c.takeReleased()); err != nil {
+			return Result{}, whileBuilding(err)
+		}
+		return l.run(p, job)
+	})
+	result.Unoptimized = unoptimized
+	return result, err
+}
+
+// run has no context: it ends when the worker answers or is stopped.
+func (l *link) run(p *program, job Job) (Result, error) {
+	ctx := context.Background()
+	launch, err := l.prepare(job)
+	if err == nil {
+		err = p.wait(ctx)
+	}
+	if err != nil {
+		return Result{}, whileBuilding(err)
+	}
+	for _, arg := range job.Args {
+		if arg.Memory != nil && !arg.Unchanged {
+			l.memory[weak.Make(arg.Memory)].dirty = true
+		}
+	}
+	started := false
+	r, err := l.call(ctx, request{Op: opRun, Program: p.name, Kernel: job.Kernel, Launch: launch}, nil, func() {
+		started = true
+		if job.Started != nil {
+			job.Started()
+		}
+	})
+	if err != nil {
+		if !started {
+			err = whileBuilding(err)
+		}
+		return Result{}, err
+	}
+	for _, arg := range job.Args {
+		if arg.Memory != nil {
+			writes := func(a Arg) bool { return a.Memory == arg.Memory && !a.Unchanged }
+			l.memory[weak.Make(arg.Memory)].dirty = slices.ContainsFunc(job.Args, writes)
+		}
+	}
+	return r.Result, nil
+}
+
+func (job Job) validate() error {
+	const invalidValue, invalidDimension Code = -30, -53
+	if job.Dims < 1 || job.Dims > 3 {
+		return invalidDimension.during("launching %s in %d dimensions", job.Kernel, job.Dims)
+	}
+	for i, arg := range job.Args {
+		if m := arg.Memory; m != nil && (uint64(len(m.Data)) > m.Size || !m.holds(arg.Offset, arg.Size)) {
+			return invalidValue.during("argument %d of %s does not fit its %d bytes", i, job.Kernel, m.Size)
+		}
+	}
+	return nil
+}
+
+func (m *Memory) holds(offset, size uint64) bool { return offset <= m.Size && size <= m.Size-offset }
+
+// prepare sends the memory that the worker lacks, and puts the job in the worker's terms.
+func (l *link) prepare(job Job) (launch, error) {
+	out := launch{Dims: job.Dims}
+	copy(out.Global[:job.Dims], job.Global[:])
+	copy(out.Local[:job.Dims], job.Local[:])
+	copy(out.Offset[:job.Dims], job.Offset[:])
+	for _, arg := range job.Args {
+		wire := wireArg{Value: arg.Value, Local: arg.Local, Offset: arg.Offset, Size: arg.Size}
+		if arg.Sampler != nil {
+			wire.IsSampler, wire.Sampler = true, *arg.Sampler
+		}
+		if arg.Memory != nil {
+			r, err := l.place(arg.Memory)
+			if err != nil {
+				return launch{}, err
+			}
+			if r.dirty && !slices.Contains(out.Restore, r.name) {
+				out.Restore = append(out.Restore, r.name)
+			}
+			wire.Memory, wire.Writes = r.name, !arg.Unchanged
+			if wire.Size == 0 {
+				wire.Size = arg.Memory.Size - arg.Offset
+			}
+		}
+		out.Args = append(out.Args, wire)
+	}
+	return out, nil
+}
+
+// place sees to it that the worker has m pristine, or can restore it.
+//
+// A backup doubles a buffer's memory, and most commands run one job. So a local worker makes none
+// until m must be restored for the first time, when the client sends its own copy again.
+// Over a network, data travels once.
+func (l *link) place(m *Memory) (*resident, error) {
+	key := weak.Make(m)
+	r, known := l.memory[key]
+	if known && (!r.dirty || r.backup) {
+		return r, nil
+	}
+	if !known {
+		l.lastName++
+		r = &resident{name: l.lastName}
+		l.memory[key] = r
+	}
+	const small = 1 << 20
+	backup := known || l.remote != "" || len(m.Data) < small
+	r.dirty = true // until all of it has arrived
+	shape := layout{Size: m.Size, Fill: m.Fill, Image: m.Image, Scratch: m.Scratch, Access: m.Access, Backup: backup}
+	if _, err := l.call(context.Background(), request{Op: opStore, Memory: r.name, Layout: shape}, m.Data, nil); err != nil {
+		_ = l.sweep([]weak.Pointer[Memory]{key}) // the first error says more
+		return nil, err
+	}
+	r.dirty, r.backup = false, backup
+	return r, nil
+}
+
+// sweep frees the memory that was released or has become unreachable.
+func (l *link) sweep(released []weak.Pointer[Memory]) error {
+	for key, r := range l.memory {
+		if key.Value() == nil || slices.Contains(released, key) {
+			delete(l.memory, key)
+			if _, err := l.call(context.Background(), request{Op: opRelease, Memory: r.name}, nil, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Read returns size bytes of m as the last job that used it left them, or [ErrLost].
+func (c *Client) Read(ctx context.Context, m *Memory, offset, size uint64) ([]byte, error) {
+	if !m.holds(offset, size) {
+		return nil, fmt.Errorf("cl: reading %d bytes at %d of %d", size, offset, m.Size)
+	}
+	if err := c.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	defer c.endTurn()
+	return use(ctx, c, func(l *link) ([]byte, error) {
+		if err := l.sweep(c.takeReleased()); err != nil {
+			return nil, err
+		}
+		held := l.memory[weak.Make(m)]
+		if held == nil {
+			return nil, ErrLost
+		}
+		r, err := l.call(ctx, request{Op: opRead, Memory: held.name, Offset: offset, Size: size}, nil, nil)
+		if err != nil {
+			return nil, err
+		}
+		return r.data, nil
+	})
+}
+
+// Release frees m on the device before the next job takes any memory. A later job may use m again.
+func (c *Client) Release(m *Memory) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.released = append(c.released, weak.Make(m))
+}
+
+func (c *Client) takeReleased() []weak.Pointer[Memory] {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	released := c.released
+	c.released = nil
+	return released
+}
+
+func (c *Client) takeTurn(ctx context.Context) error {
+	select {
+	case c.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (c *Client) endTurn() { <-c.turn }
