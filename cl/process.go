@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/google/shlex"
+	"github.com/kballard/go-shellquote"
 )
 
 // errInterrupted ends the calls that were in flight when the worker was stopped for another's sake.
@@ -51,7 +51,7 @@ func workerCommand(remote string) ([]string, error) {
 		self, err := os.Executable()
 		return []string{self, workerArgument}, err
 	}
-	words, err := shlex.Split(remote)
+	words, err := shellquote.Split(remote)
 	if err == nil && len(words) == 0 {
 		err = errors.New("the command is empty")
 	}
