@@ -1,0 +1,102 @@
+// Package clc is the OpenCL C front end: it preprocesses, parses and checks a
+// program, and then expressions in any of its scopes.
+package clc
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/pp"
+	"github.com/cldbg/cldbg/clc/sema"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// Input is a program's source and what it is compiled for.
+type Input struct {
+	Main     *diag.File
+	Options  []string // one word each: -D, -I, -cl-std=…
+	ReadFile func(path string) ([]byte, error)
+	Macros   map[string]string // the device's; nil for a generous default
+}
+
+// Program is a checked program. Its methods are safe to call from several
+// goroutines, and in all of them a nil scope is the file's.
+type Program struct {
+	Unit *ir.Unit
+	// Asked lists reserved-looking names that conditionals tested and nobody
+	// defined. If the device defines any, the program must be compiled again.
+	Asked []string
+
+	macros  *pp.Macros
+	dialect sema.Dialect
+}
+
+// Compile checks a program. A fault in it is a *diag.Error.
+func Compile(in Input) (*Program, error) {
+	source, err := pp.Run(pp.Input(in))
+	if err != nil {
+		return nil, err
+	}
+	dialect := in.dialect(source.Version)
+	unit, err := sema.Check(source, dialect)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{Unit: unit, Asked: source.Asked, macros: source.Macros, dialect: dialect}, nil
+}
+
+func (in Input) dialect(version int) sema.Dialect {
+	has := func(macro string) bool {
+		_, defined := in.Macros[macro]
+		return defined || in.Macros == nil
+	}
+	doubles := has("cl_khr_fp64") || has("__opencl_c_fp64") || has("cl_amd_fp64")
+	return sema.Dialect{
+		Version:         version,
+		Generic:         version == 200 || version > 200 && has("__opencl_c_generic_address_space"),
+		SingleConstants: !doubles || slices.Contains(in.Options, "-cl-single-precision-constant"),
+	}
+}
+
+// DeviceMacroNames returns the predefined macros to ask a device about.
+func DeviceMacroNames() []string { return pp.DeviceMacroNames() }
+
+// Expr checks a debugger's expression, with macros expanded. A top-level lvalue is not loaded.
+// externs, which may be nil, gives the type of a name that the program lacks, such as $1, or nil.
+func (p *Program) Expr(text string, scope *ir.Scope, externs func(name string) *types.Type) (ir.Expr, error) {
+	q, err := p.query(text, scope)
+	if err != nil {
+		return nil, err
+	}
+	q.Externs = externs
+	return q.Expr()
+}
+
+// TypeName returns the type that text names.
+func (p *Program) TypeName(text string, scope *ir.Scope) (*types.Type, error) {
+	q, err := p.query(text, scope)
+	if err != nil {
+		return nil, err
+	}
+	return q.TypeName()
+}
+
+// Initializer checks text, an expression or a list in braces, as the initial value of a t.
+// An array of unknown length takes that of the list.
+func (p *Program) Initializer(text string, t *types.Type, scope *ir.Scope) (ir.Expr, error) {
+	q, err := p.query(text, scope)
+	if err != nil {
+		return nil, err
+	}
+	return q.Initializer(t)
+}
+
+func (p *Program) query(text string, scope *ir.Scope) (sema.Query, error) {
+	var at diag.Pos // the macros are those in force where the scope's latest local variable is declared
+	if scope != nil && scope.Var != nil && scope.Var.Func != nil {
+		at = scope.Var.Pos
+	}
+	tokens, err := p.macros.Expand(diag.NewFile("expression", []byte(text)), at)
+	return sema.Query{Dialect: p.dialect, Tokens: tokens, Scopes: []*ir.Scope{scope, p.Unit.Scope}}, err
+}

@@ -1,0 +1,198 @@
+// Package sema checks a parsed program and builds its ir tree.
+//
+// It makes one pass in source order, as C's rules for names require. It accepts
+// what clang accepts, since the device never sees the user's own text. The first
+// mistake ends the check. Something valid that the tree cannot express ends only
+// the function that holds it, which keeps the reason in its Err.
+package sema
+
+import (
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/pp"
+	"github.com/cldbg/cldbg/clc/syntax"
+	"github.com/cldbg/cldbg/clc/token"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// Dialect is what the version, the device and the options decide about the language.
+type Dialect struct {
+	Version         int  // of OpenCL C, as 120, 200 or 300
+	Generic         bool // an unqualified pointer points to the generic space
+	SingleConstants bool // a floating literal with no suffix is a float
+}
+
+type checker struct {
+	Dialect
+	scopes
+	tokens []token.Token
+	source *pp.Output // nil for a debugger's expression
+	unit   *ir.Unit
+	body   *body // of the function being checked, or nil
+
+	externs  func(name string) *types.Type
+	overload map[string][]*ir.Func // every function declared so far
+	globals  map[string]*ir.Var
+	defined  map[string]bool // the names of the functions that have a body somewhere
+	calls    map[*ir.Func][]*ir.Call
+	skipped  map[string]*diag.Error      // names whose declarations could not be expressed
+	private  map[*types.Type]bool        // types that say "private", which Type.Space cannot tell from saying nothing
+	spans    map[*ir.Func][]token.Token  // of each definition
+	plain    map[*types.Type]*types.Type // unqualified types, so that each is made once
+	records  map[*types.Record]recordFacts
+	literals map[*syntax.Paren]vectorCast
+
+	markers, pragmas []pp.Annotation // those not yet placed
+	depth            int
+	unevaluated      int // how many operands of sizeof and its kin enclose this point
+	ranges, repeats  int // how many range designators enclose it, and the expressions that they have repeated
+}
+
+func newChecker(dialect Dialect, tokens []token.Token) *checker {
+	return &checker{
+		Dialect:  dialect,
+		scopes:   scopes{names: map[string]*binding{}},
+		tokens:   tokens,
+		unit:     &ir.Unit{Version: dialect.Version},
+		overload: map[string][]*ir.Func{},
+		globals:  map[string]*ir.Var{},
+		defined:  map[string]bool{},
+		calls:    map[*ir.Func][]*ir.Call{},
+		skipped:  map[string]*diag.Error{},
+		private:  map[*types.Type]bool{},
+		spans:    map[*ir.Func][]token.Token{},
+		plain:    map[*types.Type]*types.Type{},
+		records:  map[*types.Record]recordFacts{},
+		literals: map[*syntax.Paren]vectorCast{},
+	}
+}
+
+// Check parses and checks a preprocessed program. An error is a *diag.Error.
+func Check(source *pp.Output, dialect Dialect) (*ir.Unit, error) {
+	c := newChecker(dialect, source.Tokens)
+	c.source, c.markers, c.pragmas = source, source.Markers, source.Pragmas
+	decls, err := c.syntax().Unit()
+	if err != nil {
+		return nil, err
+	}
+	return finish(func() *ir.Unit { return c.program(decls) })
+}
+
+func (c *checker) syntax() syntax.Source {
+	return syntax.Source{Tokens: c.tokens, Version: c.Version, IsType: func(name string) bool {
+		if entry := c.lookup(name); entry != nil {
+			return entry.Type != nil
+		}
+		return types.Lookup(name) != nil
+	}}
+}
+
+func (c *checker) program(decls []syntax.Stmt) *ir.Unit {
+	for _, node := range decls {
+		if d, ok := node.(*syntax.Declaration); ok && d.Body != nil {
+			c.defined[d.Items[0].Declarator.Identifier().Text] = true
+		}
+	}
+	for i, node := range decls {
+		c.filePragmas(start(node))
+		c.external(node)
+		decls[i] = nil // large programs need the memory
+	}
+	c.filePragmas(len(c.tokens))
+	c.checkCalls()
+	for _, comment := range c.source.Comments {
+		c.unit.Comments = append(c.unit.Comments, ir.Comment{Pos: comment.Pos, Text: comment.Text})
+	}
+	c.unit.Files, c.unit.Scope, c.unit.Globals = c.source.Files, c.scope, lastMentions(c.unit.Globals)
+	return c.unit
+}
+
+// external checks a declaration at file scope. If the tree cannot express it, only its users suffer.
+func (c *checker) external(node syntax.Stmt) {
+	d, ok := node.(*syntax.Declaration)
+	if !ok {
+		c.staticAssert(node.(*syntax.StaticAssert))
+		return
+	}
+	if why := c.attempt(func() { c.declaration(d) }); why != nil {
+		for _, item := range d.Items {
+			c.skipped[item.Declarator.Identifier().Text] = why
+		}
+	}
+}
+
+// failure unwinds the checker, which spares every step an error result.
+type failure struct {
+	err   *diag.Error
+	valid bool // the program is right, but cldbg cannot express it
+}
+
+func catch(work func()) (caught *failure) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case *failure:
+			caught = r
+		default:
+			panic(r)
+		}
+	}()
+	work()
+	return nil
+}
+
+// finish runs work and turns any failure into an error.
+func finish[T any](work func() T) (result T, err error) {
+	if f := catch(func() { result = work() }); f != nil {
+		err = f.err
+	}
+	return result, err
+}
+
+// attempt runs work, and returns the reason if it meets something that is valid but unsupported.
+func (c *checker) attempt(work func()) *diag.Error {
+	level := c.level()
+	f := catch(work)
+	if f == nil {
+		return nil
+	}
+	if !f.valid {
+		panic(f)
+	}
+	for c.level() > level {
+		c.closeScope()
+	}
+	c.body, c.depth, c.unevaluated, c.ranges = nil, 0, 0, 0
+	return f.err
+}
+
+func fail(err *diag.Error) { panic(&failure{err: err}) }
+
+func failf(pos diag.Pos, format string, args ...any) { fail(diag.Errorf(pos, format, args...)) }
+
+// failSeeing reports a mistake that a note about another place explains.
+func failSeeing(other diag.Pos, note string, err *diag.Error) {
+	if other.IsValid() {
+		err.Notes = []diag.Note{{Pos: other, Message: note}}
+	}
+	fail(err)
+}
+
+func unsupported(pos diag.Pos, format string, args ...any) {
+	panic(&failure{err: diag.Errorf(pos, format, args...), valid: true})
+}
+
+// debugging reports whether the text is a debugger's expression, which may do more than a program.
+func (c *checker) debugging() bool { return c.source == nil }
+
+func (c *checker) pos(token int) diag.Pos { return c.tokens[min(token, len(c.tokens)-1)].Pos }
+
+func (c *checker) at(e syntax.Expr) diag.Pos { return c.pos(e.Token()) }
+
+func (c *checker) enter(token int) {
+	if c.depth++; c.depth > syntax.MaxDepth {
+		failf(c.pos(token), "nesting is deeper than the limit of %d", syntax.MaxDepth)
+	}
+}
+
+func (c *checker) leave() { c.depth-- }

@@ -1,0 +1,232 @@
+package sema
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/syntax"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// coerce converts the value x to t, which the caller knows to be possible.
+func coerce(x ir.Expr, t *types.Type) ir.Expr {
+	if types.Identical(x.Type(), t) {
+		return x
+	}
+	return convert(x, t, false, x.Pos())
+}
+
+func convert(x ir.Expr, t *types.Type, explicit bool, pos diag.Pos) ir.Expr {
+	switch from := x.Type(); {
+	case t.Kind == types.Vector && from.Kind != types.Vector:
+		x = coerce(x, t.Elem)
+	case from.Kind == types.Pointer && t.Kind != types.Void && isNull(x):
+		x = &ir.Const{Typed: typed(types.Scalar(types.Int), x.Pos()), Text: "NULL"} // it is in no address space
+	}
+	return &ir.Convert{Typed: typed(t.Unqualified(), pos), X: x, Explicit: explicit}
+}
+
+func promote(x ir.Expr) ir.Expr { return coerce(x, types.Promote(x.Type())) }
+
+// isNull reports whether x is a null pointer constant: a constant zero, perhaps cast to void *.
+func isNull(x ir.Expr) bool {
+	if cast, ok := x.(*ir.Convert); ok && cast.T.Kind == types.Pointer {
+		target := cast.T.Elem
+		return target.Kind == types.Void && (target.Space == types.Private || target.Space == types.Generic) && isNull(cast.X)
+	}
+	if !x.Type().Kind.IsInteger() {
+		return false
+	}
+	bits, constant := tryFold(x)
+	return constant && bits == 0
+}
+
+// rank orders the implicit conversions, best first, for choosing among overloads.
+type rank int
+
+const (
+	exact rank = iota
+	promotion
+	conversion
+	widening // of a scalar to a vector
+	doubtful // clang warns and goes on
+	impossible
+)
+
+// rankOf says how well the value x converts to t without a cast.
+func rankOf(x ir.Expr, t *types.Type) rank {
+	switch from := x.Type(); {
+	case types.Identical(from, t):
+		return exact
+	case t.Kind == types.Pointer:
+		return pointerRank(x, t.Elem)
+	case t.Kind == types.Opaque:
+		if isNull(x) {
+			return conversion
+		}
+	case from.Kind == types.Pointer && t.Kind == types.Bool, from.Kind.IsInteger() && t.Kind == types.Sampler:
+		return conversion
+	case from.Kind == types.Pointer && t.Kind.IsInteger():
+		return doubtful
+	case !from.IsNumeric() || from.Kind == types.Vector || !t.IsNumeric():
+	case t.Kind == types.Vector:
+		return widening
+	case t.Kind == types.Int && from.Kind < types.Int, t.Kind == types.Double && from.Kind.IsFloat():
+		return promotion
+	default:
+		return conversion
+	}
+	return impossible
+}
+
+func pointerRank(x ir.Expr, target *types.Type) rank {
+	from := x.Type()
+	switch {
+	case isNull(x):
+		return conversion
+	case from.Kind.IsInteger():
+		return doubtful
+	case from.Kind != types.Pointer || !encloses(target.Space, from.Elem.Space):
+		return impossible
+	case from.Elem.Const && !target.Const || from.Elem.Volatile && !target.Volatile:
+		return doubtful
+	case types.Identical(from.Elem, target):
+		return promotion
+	case from.Elem.Kind == types.Void || target.Kind == types.Void:
+		return conversion
+	}
+	return doubtful
+}
+
+// encloses reports whether a pointer to outer can hold any pointer to inner.
+func encloses(outer, inner types.Space) bool {
+	return outer == inner || outer == types.Generic && inner != types.Constant
+}
+
+// assignable converts the value x as an assignment to a t does.
+func (c *checker) assignable(x ir.Expr, t *types.Type) ir.Expr {
+	switch rankOf(x, t) {
+	case exact:
+		return x
+	case impossible:
+		cannotConvert(x.Type(), t, x.Pos())
+	}
+	return convert(allBitsIfTrue(x, t), t, false, x.Pos())
+}
+
+// allBitsIfTrue prepares a bool to fill a vector, in which true is -1.
+func allBitsIfTrue(x ir.Expr, t *types.Type) ir.Expr {
+	if x.Type().Kind != types.Bool || t.Kind != types.Vector {
+		return x
+	}
+	return &ir.Unary{Typed: typed(types.Scalar(types.Int), x.Pos()), Op: "-", X: promote(x)}
+}
+
+func cannotConvert(from, to *types.Type, pos diag.Pos) {
+	to = to.Unqualified()
+	err := diag.Errorf(pos, "cannot convert %s to %s", from, to)
+	switch {
+	case from.Kind == types.Pointer && to.Kind == types.Pointer:
+		err.Message += fmt.Sprintf(": a pointer to the %s address space cannot become one to the %s", from.Elem.Space, to.Elem.Space)
+	case from.Kind == types.Vector && to.Kind == types.Vector && from.Len == to.Len:
+		err.Hint = fmt.Sprintf("use convert_%s()", types.VectorOf(to.Elem.Kind, to.Len))
+	}
+	fail(err)
+}
+
+func (c *checker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
+	t := c.typeName(e.Type)
+	if list, ok := e.X.(*syntax.InitList); ok {
+		return c.compound(t, list, pos)
+	}
+	if paren := leadingParen(e.X); paren != nil && t.Kind == types.Vector {
+		c.literals[paren] = vectorCast{t.Unqualified(), pos}
+		return c.expr(e.X)
+	}
+	x := c.value(e.X)
+	from := x.Type()
+	if t.Kind == types.Pointer && from.Kind == types.Pointer {
+		if c.debugging() && (t.Elem.Space == types.Generic || !c.hasSpace(t.Elem)) {
+			t = types.PointerTo(t.Elem.In(from.Elem.Space)) // (int *)p looks at p's own memory
+		}
+		if encloses(from.Elem.Space, t.Elem.Space) {
+			return convert(x, t, true, pos)
+		}
+	}
+	if t.Kind != types.Void && rankOf(x, t) == impossible {
+		cannotConvert(from, t, pos)
+	}
+	return convert(allBitsIfTrue(x, t), t, true, pos)
+}
+
+func (c *checker) compound(t *types.Type, list *syntax.InitList, pos diag.Pos) ir.Expr {
+	if t.Len >= 0 {
+		needComplete(t, "the compound literal", pos)
+	}
+	if c.body == nil && !c.debugging() && !c.hasSpace(t) {
+		t = t.In(types.Constant)
+	}
+	init := c.initializer(list, t)
+	return &ir.Compound{Typed: typed(completed(t, init), pos), Init: init}
+}
+
+// vectorCast is the "(T)" of a vector literal. It binds to the parentheses
+// after it more tightly than any postfix operator: (int2)(1, 2).y is 2.
+type vectorCast struct {
+	t   *types.Type
+	pos diag.Pos
+}
+
+// leadingParen returns the parentheses that a postfix expression starts with, or nil.
+func leadingParen(e syntax.Expr) *syntax.Paren {
+	for {
+		switch x := e.(type) {
+		case *syntax.Paren:
+			return x
+		case *syntax.Member:
+			e = x.X
+		case *syntax.Index:
+			e = x.X
+		case *syntax.Postfix:
+			e = x.X
+		default:
+			return nil
+		}
+	}
+}
+
+func (c *checker) vectorLiteral(cast vectorCast, inside syntax.Expr) ir.Expr {
+	var written []syntax.Expr
+	for comma, ok := inside.(*syntax.Binary); ok && comma.Op == ","; comma, ok = inside.(*syntax.Binary) {
+		written, inside = append(written, comma.Y), comma.X
+	}
+	var values []ir.Expr
+	for _, e := range slices.Backward(append(written, inside)) {
+		values = append(values, c.value(e))
+	}
+	if len(values) > 1 {
+		return c.vectorOf(cast.t, values, cast.pos)
+	}
+	if rankOf(values[0], cast.t) == impossible {
+		cannotConvert(values[0].Type(), cast.t, cast.pos)
+	}
+	return convert(values[0], cast.t, true, cast.pos)
+}
+
+// vectorOf joins scalars and shorter vectors into a t.
+func (c *checker) vectorOf(t *types.Type, values []ir.Expr, pos diag.Pos) ir.Expr {
+	lanes := 0
+	for i, x := range values {
+		lanes += x.Type().Lanes()
+		values[i] = c.assignable(x, types.VectorOf(t.Elem.Kind, x.Type().Lanes()))
+	}
+	if lanes != t.Len {
+		failf(pos, "%s needs %d values, but has %d", t, t.Len, lanes)
+	}
+	if len(values) == 1 {
+		return values[0]
+	}
+	return &ir.VectorLit{Typed: typed(t, pos), Parts: values}
+}

@@ -1,0 +1,230 @@
+package sema
+
+import (
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/syntax"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+func hasIntegerLanes(t *types.Type) bool { return t.Lane().Kind.IsInteger() }
+
+func (c *checker) unary(e *syntax.Unary, pos diag.Pos) ir.Expr {
+	switch e.Op {
+	case "sizeof", "_Alignof", "vec_step":
+		return c.measure(e, pos)
+	case "&":
+		return address(c.expr(e.X), pos)
+	case "*":
+		return deref(c.value(e.X), pos)
+	case "++", "--":
+		return c.step(e.Op, e.X, false, pos)
+	}
+	x := c.value(e.X)
+	switch t := x.Type(); {
+	case e.Op == "!" && (t.IsNumeric() || t.Kind == types.Pointer):
+		return &ir.Unary{Typed: typed(types.Truth(t), pos), Op: "!", X: x}
+	case !t.IsNumeric() || e.Op == "~" && !hasIntegerLanes(t):
+		failf(pos, "operator %s does not apply to %s", e.Op, t)
+	}
+	return &ir.Unary{Typed: typed(types.Promote(x.Type()), pos), Op: ir.Op(e.Op), X: promote(x)}
+}
+
+// step checks ++ and --.
+func (c *checker) step(op string, operand syntax.Expr, postfix bool, pos diag.Pos) ir.Expr {
+	x := c.modifiable(operand)
+	t := x.Type()
+	if !t.IsNumeric() && t.Kind != types.Pointer {
+		failf(pos, "operator %s does not apply to %s", op, t.Unqualified())
+	}
+	var one ir.Expr = intConst(1, pos)
+	if t.Kind == types.Vector {
+		one = coerce(one, t.Elem)
+	}
+	assign := c.update(ir.Op(op[:1]), x, one, pos)
+	assign.Step, assign.Postfix = true, postfix
+	return assign
+}
+
+func (c *checker) binary(e *syntax.Binary, pos diag.Pos) ir.Expr {
+	switch op := ir.Op(e.Op); {
+	case op == "@":
+		return c.artificialArray(e, pos)
+	case op == ",":
+		x, y := c.value(e.X), c.value(e.Y)
+		return &ir.Binary{Typed: typed(y.Type(), pos), Op: op, X: x, Y: y}
+	case op == "=":
+		x := c.modifiable(e.X)
+		t := c.held(x.Type())
+		return &ir.Assign{Typed: typed(t, pos), X: x, Y: c.assignable(c.value(e.Y), t), Via: t}
+	case op.Precedence() == 0:
+		return c.update(op[:len(op)-1], c.modifiable(e.X), c.value(e.Y), pos)
+	default:
+		return c.operate(op, c.value(e.X), c.value(e.Y), pos)
+	}
+}
+
+// update checks x op= y.
+func (c *checker) update(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Assign {
+	old := c.load(x)
+	result, t := c.operate(op, old, y, pos), old.Type()
+	if result.T.Lanes() != t.Lanes() || y.Type().Kind == types.Pointer {
+		badOperands(op+"=", old, y, pos)
+	}
+	return &ir.Assign{Typed: typed(t, pos), Op: op, X: x, Y: result.Y, Via: result.X.Type()}
+}
+
+func badOperands(op ir.Op, x, y ir.Expr, pos diag.Pos) {
+	failf(pos, "operator %s does not apply to %s and %s", op, x.Type(), y.Type())
+}
+
+func isComparison(op ir.Op) bool {
+	return op == "==" || op == "!=" || op == "<" || op == ">" || op == "<=" || op == ">="
+}
+
+// operate checks a binary operator on two values.
+func (c *checker) operate(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Binary {
+	a, b := x.Type(), y.Type()
+	node := func(t *types.Type, x, y ir.Expr) *ir.Binary {
+		return &ir.Binary{Typed: typed(t, pos), Op: op, X: x, Y: y}
+	}
+	logical, shift := op == "&&" || op == "||", op == "<<" || op == ">>"
+	needsIntegers := shift || op == "%" || op == "&" || op == "|" || op == "^"
+	switch {
+	case logical && isScalar(a) && isScalar(b):
+		return node(types.Scalar(types.Int), x, y)
+	case !a.IsNumeric() || !b.IsNumeric():
+		return pointerOperation(op, x, y, pos)
+	case needsIntegers && (!hasIntegerLanes(a) || !hasIntegerLanes(b)),
+		shift && b.Kind == types.Vector && a.Lanes() != b.Len:
+		badOperands(op, x, y, pos)
+	case shift:
+		return node(types.Promote(a), promote(x), promote(y))
+	}
+	t := c.common(a, b, pos)
+	if x, y = coerce(x, t), coerce(y, t); logical || isComparison(op) {
+		t = types.Truth(t)
+	}
+	return node(t, x, y)
+}
+
+// common applies the usual arithmetic conversions.
+func (c *checker) common(a, b *types.Type, pos diag.Pos) *types.Type {
+	t, err := types.Arithmetic(a, b)
+	if err != nil {
+		failf(pos, "%v", err)
+	}
+	if b.Kind == types.Vector {
+		b = a
+	}
+	if t.Kind == types.Vector && b.Kind != types.Vector && types.Outranks(b, t) && !c.debugging() {
+		err := diag.Errorf(pos, "a scalar of type %s has a greater rank than the lanes of %s", b, t)
+		err.Hint = "cast the scalar to " + t.Elem.String()
+		fail(err)
+	}
+	return t
+}
+
+// pointerOperation checks a binary operator that has a pointer or a handle as an operand.
+func pointerOperation(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Binary {
+	if op == "+" && y.Type().Kind == types.Pointer {
+		x, y = y, x
+	}
+	a, b := x.Type(), y.Type()
+	result := types.Scalar(types.Int)
+	switch {
+	case isComparison(op):
+		t := commonPointer(x, y)
+		if t == nil {
+			badOperands(op, x, y, pos)
+		}
+		x, y = coerce(x, t), coerce(y, t)
+	case a.Kind != types.Pointer:
+		badOperands(op, x, y, pos)
+	case a.Elem.Kind != types.Void && !isComplete(a.Elem):
+		needComplete(a.Elem, "what the pointer points to", pos)
+	case (op == "+" || op == "-") && b.Kind.IsInteger():
+		result = a
+	case op == "-" && b.Kind == types.Pointer && types.Identical(a.Elem, b.Elem) && commonPointer(x, y) != nil:
+		t := commonPointer(x, y)
+		x, y, result = coerce(x, t), coerce(y, t), types.PtrdiffT()
+	default:
+		badOperands(op, x, y, pos)
+	}
+	return &ir.Binary{Typed: typed(result, pos), Op: op, X: x, Y: y}
+}
+
+// commonPointer returns the pointer or handle type that holds both x and y, or nil.
+func commonPointer(x, y ir.Expr) *types.Type {
+	a, b := x.Type(), y.Type()
+	takes := func(t *types.Type, other ir.Expr) bool {
+		if t.Kind == types.Opaque {
+			return rankOf(other, t) != impossible
+		}
+		return t.Kind == types.Pointer && (other.Type().Kind.IsInteger() || isNull(other))
+	}
+	switch {
+	case takes(a, y):
+		return a
+	case takes(b, x):
+		return b
+	case a.Kind != types.Pointer || b.Kind != types.Pointer:
+		return nil
+	case types.Identical(a, b):
+		return a
+	}
+	wide, narrow := a.Elem, b.Elem
+	if !encloses(wide.Space, narrow.Space) {
+		wide, narrow = narrow, wide
+	}
+	if !encloses(wide.Space, narrow.Space) {
+		return nil
+	}
+	if !types.Identical(wide, narrow) {
+		narrow = qualifiedLike(types.Scalar(types.Void), narrow)
+	}
+	return types.PointerTo(qualifiedLike(narrow, wide))
+}
+
+func (c *checker) conditional(e *syntax.Cond) ir.Expr {
+	pos, cond := c.at(e), c.value(e.Cond)
+	if e.Then == nil {
+		unsupported(pos, "cldbg does not support ?: with no middle operand")
+	}
+	x, y := c.value(e.Then), c.value(e.Else)
+	a, b := x.Type(), y.Type()
+	var t *types.Type
+	switch {
+	case cond.Type().Kind == types.Vector:
+		t = c.selection(cond.Type(), a, b, pos)
+	case a.IsNumeric() && b.IsNumeric():
+		t = c.common(a, b, pos)
+	case a.Kind == types.Void || b.Kind == types.Void:
+		t = types.Scalar(types.Void)
+	case types.Identical(a, b):
+		t = a
+	default:
+		if t = commonPointer(x, y); t == nil {
+			failf(pos, "the arms of ?: have the different types %s and %s", a, b)
+		}
+	}
+	if cond.Type().Kind != types.Vector {
+		needScalar(cond)
+	}
+	return &ir.Cond{Typed: typed(t, cond.Pos()), Cond: cond, Then: coerce(x, t), Else: coerce(y, t)}
+}
+
+// selection returns the type of a ?: whose condition is a vector.
+func (c *checker) selection(cond, a, b *types.Type, pos diag.Pos) *types.Type {
+	if !hasIntegerLanes(cond) {
+		failf(pos, "a vector condition must have integer lanes, not be %s", cond)
+	}
+	t := c.common(a, b, pos)
+	if t.Kind != types.Vector {
+		t = types.VectorOf(max(a.Kind, b.Kind, types.Char), cond.Len) // here scalars are not promoted
+	}
+	if t.Len != cond.Len || t.Size() != cond.Size() && !c.debugging() {
+		failf(pos, "a condition of type %s cannot select the lanes of %s", cond, t)
+	}
+	return t
+}

@@ -1,0 +1,51 @@
+package sema
+
+import (
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/token"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Query is something that a user typed about a checked program.
+type Query struct {
+	Dialect Dialect
+	Tokens  []token.Token                 // ending with EOF
+	Scopes  []*ir.Scope                   // searched in turn
+	Externs func(name string) *types.Type // for names that no scope has; may be nil
+}
+
+func (q Query) checker() *checker {
+	c := newChecker(q.Dialect, q.Tokens)
+	c.outside, c.externs = q.Scopes, q.Externs
+	return c
+}
+
+// Expr checks an expression. If it is an lvalue, it is not loaded.
+func (q Query) Expr() (ir.Expr, error) {
+	c := q.checker()
+	e, err := c.syntax().Expr()
+	if err != nil {
+		return nil, err
+	}
+	return finish(func() ir.Expr { return c.expr(e) })
+}
+
+// TypeName checks the name of a type.
+func (q Query) TypeName() (*types.Type, error) {
+	c := q.checker()
+	name, err := c.syntax().TypeName()
+	if err != nil {
+		return nil, err
+	}
+	return finish(func() *types.Type { return c.typeName(name) })
+}
+
+// Initializer checks the initial value of an object of type t.
+func (q Query) Initializer(t *types.Type) (ir.Expr, error) {
+	c := q.checker()
+	e, err := c.syntax().Initializer()
+	if err != nil {
+		return nil, err
+	}
+	return finish(func() ir.Expr { return c.initializer(e, t) })
+}

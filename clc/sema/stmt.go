@@ -1,0 +1,314 @@
+package sema
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/syntax"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// body is the state of the function being checked.
+type body struct {
+	*ir.Func
+	targets
+	labels map[string]*ir.Label
+	gotos  []pendingGoto
+}
+
+// targets are the innermost statements of each sort.
+type targets struct {
+	breaks ir.Stmt
+	loop   *ir.Loop
+	cases  *ir.Switch
+}
+
+type pendingGoto struct {
+	jump  *ir.Jump
+	label string
+}
+
+func (b *body) resolveGotos() {
+	for _, g := range b.gotos {
+		label := b.labels[g.label]
+		if label == nil {
+			failf(g.jump.Pos, "use of undeclared label '%s'", g.label)
+		}
+		g.jump.Target = label
+	}
+}
+
+// start returns the index of a statement's first token.
+func start(s syntax.Stmt) int {
+	switch s := s.(type) {
+	case *syntax.If:
+		return s.Pos.Offset
+	case *syntax.While:
+		return s.Pos.Offset
+	case *syntax.Do:
+		return s.Pos.Offset
+	case *syntax.For:
+		return s.Pos.Offset
+	case *syntax.Switch:
+		return s.Pos.Offset
+	case *syntax.Case:
+		return s.Pos.Offset
+	case *syntax.Label:
+		return s.Name.Pos.Offset
+	case *syntax.Jump:
+		return s.Pos.Offset
+	case *syntax.Return:
+		return s.Pos.Offset
+	case *syntax.Asm:
+		return s.Pos.Offset
+	case *syntax.StaticAssert:
+		return s.Pos.Offset
+	}
+	return s.(syntax.Expr).Token()
+}
+
+// passing describes a statement that does nothing itself, so markers wait for the next.
+func (c *checker) passing(token int) ir.StmtInfo {
+	return ir.StmtInfo{Pos: c.pos(token), Scope: c.scope}
+}
+
+// stopping describes a statement that the markers before it stop at.
+func (c *checker) stopping(token int) ir.StmtInfo {
+	info := c.passing(token)
+	info.Markers = c.takeMarkers(token)
+	return info
+}
+
+func (c *checker) takeMarkers(token int) (taken []ir.Marker) {
+	for ; len(c.markers) > 0 && c.markers[0].Before <= token; c.markers = c.markers[1:] {
+		taken = append(taken, ir.Marker{Pos: c.markers[0].Pos, Name: c.markers[0].Text})
+	}
+	return taken
+}
+
+// takePragmas returns the pragmas up to a token that can change what a program means.
+func (c *checker) takePragmas(token int) (taken []ir.Stmt) {
+	for ; len(c.pragmas) > 0 && c.pragmas[0].Before <= token; c.pragmas = c.pragmas[1:] {
+		if p := c.pragmas[0]; strings.HasPrefix(p.Text, "OPENCL") || strings.HasPrefix(p.Text, "STDC") {
+			taken = append(taken, &ir.Pragma{StmtInfo: ir.StmtInfo{Pos: p.Pos, Scope: c.scope}, Text: p.Text})
+		}
+	}
+	return taken
+}
+
+func (c *checker) filePragmas(token int) {
+	for _, p := range c.takePragmas(token) {
+		c.unit.Pragmas = append(c.unit.Pragmas, p.(*ir.Pragma).Text)
+	}
+}
+
+// statements checks list, which is all of block or its start, in the scope that is open.
+func (c *checker) statements(block *syntax.Block, list []syntax.Stmt) *ir.Block {
+	b := &ir.Block{StmtInfo: c.passing(block.Token()), List: make([]ir.Stmt, 0, len(list))}
+	for _, s := range list {
+		b.List = append(b.List, c.takePragmas(start(s))...)
+		if checked := c.stmt(s); checked != nil {
+			b.List = append(b.List, checked)
+		}
+	}
+	end := block.End.Token()
+	if len(list) < len(block.List) {
+		end = start(block.List[len(list)])
+	}
+	b.List = append(b.List, c.takePragmas(end)...)
+	b.End = c.stopping(end)
+	return b
+}
+
+// stmt returns nil for a declaration of no variable.
+func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
+	at := start(node)
+	c.enter(at)
+	defer c.leave()
+	switch s := node.(type) {
+	case *syntax.ExprStmt:
+		if s.X == nil {
+			return &ir.Block{StmtInfo: c.passing(at), End: c.passing(at)}
+		}
+		return &ir.ExprStmt{StmtInfo: c.stopping(at), X: c.value(s.X)}
+	case *syntax.Declaration:
+		waiting, info := c.markers, c.stopping(at)
+		if vars := c.declaration(s); vars != nil {
+			return &ir.Decl{StmtInfo: info, Vars: vars}
+		}
+		c.markers = waiting
+		return nil
+	case *syntax.StaticAssert:
+		c.staticAssert(s)
+		return nil
+	case *syntax.Block:
+		c.openScope()
+		b := c.statements(s, s.List)
+		c.closeScope()
+		return b
+	case *syntax.If:
+		branch := &ir.If{StmtInfo: c.stopping(at), Cond: c.condition(s.Cond), Then: c.stmt(s.Then)}
+		if s.Else != nil {
+			branch.Else = c.stmt(s.Else)
+		}
+		return branch
+	case *syntax.While:
+		loop := &ir.Loop{StmtInfo: c.stopping(at), Inner: c.scope}
+		loop.Cond = c.condition(s.Cond)
+		c.loopBody(loop, s.Body)
+		return loop
+	case *syntax.Do:
+		loop := &ir.Loop{StmtInfo: c.stopping(at), Inner: c.scope, TestsLast: true}
+		c.loopBody(loop, s.Body)
+		loop.Cond = c.condition(s.Cond)
+		return loop
+	case *syntax.For:
+		return c.forLoop(s)
+	case *syntax.Switch:
+		return c.switchStmt(s)
+	case *syntax.Case:
+		return c.caseLabel(s)
+	case *syntax.Label:
+		return c.label(s)
+	case *syntax.Jump:
+		return c.jump(s)
+	case *syntax.Return:
+		return c.returnStmt(s)
+	case *syntax.Asm:
+		return &ir.Asm{
+			StmtInfo: c.stopping(at), Volatile: slices.Contains(s.Words, "volatile"), Template: strings.Join(s.Template, " "),
+			Outputs: asmOperands(s.Outputs, c.modifiable), Inputs: asmOperands(s.Inputs, c.value), Clobbers: s.Clobbers,
+		}
+	}
+	panic(fmt.Sprintf("sema: unknown statement %T", node))
+}
+
+func asmOperands(written []*syntax.AsmOperand, check func(syntax.Expr) ir.Expr) (operands []ir.AsmOperand) {
+	for _, operand := range written {
+		operands = append(operands, ir.AsmOperand{Constraint: operand.Constraint, X: check(operand.X)})
+	}
+	return operands
+}
+
+func (c *checker) forLoop(s *syntax.For) ir.Stmt {
+	loop := &ir.Loop{StmtInfo: c.stopping(s.Pos.Offset)}
+	c.openScope()
+	if simple, ok := s.Init.(*syntax.ExprStmt); !ok || simple.X != nil {
+		loop.Init = c.stmt(s.Init)
+	}
+	loop.Inner = c.scope
+	if s.Cond != nil {
+		loop.Cond = c.condition(s.Cond)
+	}
+	if s.Post != nil {
+		loop.Post = c.value(s.Post)
+	}
+	c.loopBody(loop, s.Body)
+	c.closeScope()
+	return loop
+}
+
+func (c *checker) loopBody(loop *ir.Loop, body syntax.Stmt) {
+	outer := c.body.targets
+	c.body.breaks, c.body.loop = loop, loop
+	loop.Body = c.stmt(body)
+	c.body.targets = outer
+}
+
+func (c *checker) switchStmt(s *syntax.Switch) ir.Stmt {
+	sw := &ir.Switch{StmtInfo: c.stopping(s.Pos.Offset)}
+	tag := c.value(s.Tag)
+	if !tag.Type().Kind.IsInteger() {
+		failf(tag.Pos(), "a switch needs an integer, not %s", tag.Type())
+	}
+	sw.Tag = promote(tag)
+	outer := c.body.targets
+	c.body.breaks, c.body.cases = sw, sw
+	sw.Body = c.stmt(s.Body)
+	c.body.targets = outer
+	distinctCases(sw)
+	return sw
+}
+
+func distinctCases(sw *ir.Switch) {
+	var fallback, last *ir.Case
+	for _, label := range slices.SortedStableFunc(slices.Values(sw.Cases), func(a, b *ir.Case) int { return cmp.Compare(a.Low, b.Low) }) {
+		switch {
+		case label.Default && fallback != nil:
+			failSeeing(fallback.Pos, "the other is here", diag.Errorf(label.Pos, "a switch has two default labels"))
+		case label.Default:
+			fallback = label
+		case last != nil && label.Low <= last.High:
+			failSeeing(last.Pos, "the other is here", diag.Errorf(label.Pos, "duplicate case value %d", label.Low))
+		default:
+			last = label
+		}
+	}
+}
+
+func (c *checker) caseLabel(s *syntax.Case) ir.Stmt {
+	label, sw := &ir.Case{StmtInfo: c.passing(s.Pos.Offset), Default: s.Low == nil}, c.body.cases
+	if sw == nil {
+		failf(label.Pos, "this label is not inside a switch")
+	}
+	bound := func(e syntax.Expr) int64 {
+		const what = "a case's value"
+		return int64(fold(coerce(needInteger(c.value(e), what), sw.Tag.Type()), what))
+	}
+	if s.Low != nil {
+		label.Low = bound(s.Low)
+	}
+	if label.High = label.Low; s.High != nil {
+		label.High = bound(s.High)
+	}
+	sw.Cases = append(sw.Cases, label)
+	label.Body = c.stmt(s.Body)
+	return label
+}
+
+func (c *checker) label(s *syntax.Label) ir.Stmt {
+	label := &ir.Label{StmtInfo: c.passing(start(s)), Name: s.Name.Text}
+	if old := c.body.labels[label.Name]; old != nil {
+		redefined(label.Name, label.Pos, old.Pos)
+	}
+	c.body.labels[label.Name] = label
+	label.Body = c.stmt(s.Body)
+	return label
+}
+
+func (c *checker) jump(s *syntax.Jump) ir.Stmt {
+	jump := &ir.Jump{StmtInfo: c.stopping(s.Pos.Offset), Continue: s.Keyword == "continue"}
+	switch {
+	case s.Label != nil:
+		c.body.gotos = append(c.body.gotos, pendingGoto{jump, s.Label.Text})
+	case jump.Continue && c.body.loop == nil:
+		failf(jump.Pos, "'continue' is not inside a loop")
+	case jump.Continue:
+		jump.Target = c.body.loop
+	case c.body.breaks == nil:
+		failf(jump.Pos, "'break' is not inside a loop or a switch")
+	default:
+		jump.Target = c.body.breaks
+	}
+	return jump
+}
+
+func (c *checker) returnStmt(s *syntax.Return) ir.Stmt {
+	ret, result := &ir.Return{StmtInfo: c.stopping(s.Pos.Offset)}, c.body.Result
+	if s.X == nil {
+		if result.Kind != types.Void {
+			failf(ret.Pos, "'%s' must return a value of type %s", c.body.Name, result)
+		}
+		return ret
+	}
+	x := c.value(s.X)
+	if result.Kind == types.Void && x.Type().Kind != types.Void {
+		failf(x.Pos(), "'%s' returns void, so it cannot return a value", c.body.Name)
+	}
+	ret.X = c.assignable(x, result)
+	return ret
+}

@@ -1,0 +1,67 @@
+package sema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/builtin"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// undeclared reports a name that means nothing here, unless a driver may know it.
+func (c *checker) undeclared(sort, name string, pos diag.Pos) {
+	if why := c.skipped[name]; why != nil {
+		unsupported(pos, "%s, which '%s' needs", why.Message, name)
+	}
+	err := diag.Errorf(pos, "use of undeclared %s '%s'", sort, name)
+	if c.debugging() {
+		err = diag.Errorf(pos, "No symbol %q in current context.", name)
+	} else if mayBeBuiltIn(name) {
+		unsupported(pos, "cldbg does not know the built-in '%s'", name)
+	}
+	if near := c.nearest(name); near != "" {
+		err.Hint = fmt.Sprintf("did you mean '%s'?", near)
+	}
+	fail(err)
+}
+
+// mayBeBuiltIn reports whether name belongs to a vendor, or to the pipes and blocks of OpenCL C 2.0.
+func mayBeBuiltIn(name string) bool {
+	prefixes := []string{
+		"__", "amd_", "arm_", "img_", "intel_", "qcom_", "CLK_", "sub_group_", "work_group_",
+		"enqueue_kernel", "get_kernel_", "get_pipe_",
+	}
+	return strings.HasSuffix(name, "read_pipe") || strings.HasSuffix(name, "write_pipe") ||
+		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+// nearest returns a known name that is one slip of the fingers from name, or "".
+func (c *checker) nearest(name string) string {
+	const shortest = 3 // below it, everything is one slip from everything
+	if len(name) < shortest {
+		return ""
+	}
+	for entry := range c.visible {
+		if oneSlipApart(entry.Name, name) {
+			return entry.Name
+		}
+	}
+	for _, known := range builtin.Names() {
+		if oneSlipApart(known, name) {
+			return known
+		}
+	}
+	return ""
+}
+
+// oneSlipApart reports whether a and b differ by one letter, or by two that changed places.
+func oneSlipApart(a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return max(len(a), len(b)) == 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+}

@@ -1,0 +1,198 @@
+package syntax
+
+import "slices"
+
+// place is where a declaration stands.
+type place uint8
+
+const (
+	inFile place = iota
+	inBlock
+	inRecord
+)
+
+// startsType reports whether specifiers begin at token i.
+func (p *parser) startsType(i int) bool {
+	switch class, text := p.classify(i); class {
+	case classIdent:
+		return p.namesType(text)
+	case classModifier, classBasic:
+		return text != "__extension__"
+	case classKeyword:
+		return slices.Contains([]string{"struct", "union", "enum", "typeof", "_Atomic", "_Alignas", "__attribute__"}, text)
+	}
+	return false
+}
+
+// declaration = static-assert | specifiers [ item { "," item } ] ";" | specifiers declarator block
+// item        = declarator [ "=" initializer ]
+func (p *parser) declaration(where place) Stmt {
+	if p.is("_Static_assert") {
+		return parse[StaticAssert](p)
+	}
+	d := &Declaration{At: At(p.at()), Specifiers: p.specifiers("a declaration")}
+	if p.accept(";") {
+		return d
+	}
+	for more := true; more; more = p.accept(",") {
+		item := Item{Declarator: parse[Declarator](p)}
+		name := item.Declarator.Identifier()
+		if name == nil {
+			p.expected(p.at(), "a name")
+		}
+		if where != inRecord {
+			p.declare(name, d.Specifiers.Has("typedef"))
+		}
+		if params := item.Declarator.Function(); params != nil && p.is("{") && len(d.Items) == 0 {
+			if where != inFile {
+				p.failf(name.Pos.Offset, "function '%s' is defined inside another; is a '}' missing?", name.Text)
+			}
+			d.Items, d.Body = []Item{item}, p.functionBody(params)
+			return d
+		}
+		if p.is(":") {
+			p.failf(p.at(), "OpenCL C has no bit-fields")
+		}
+		if p.accept("=") {
+			item.Init = p.initializer()
+		}
+		d.Items = append(d.Items, item)
+	}
+	p.expect(";")
+	return d
+}
+
+func (p *parser) functionBody(params *Suffix) *Block {
+	defer p.closeScope(p.openScope())
+	for _, param := range params.Parameters() {
+		p.declare(param.Declarator.Identifier(), false)
+	}
+	return p.block()
+}
+
+// Has reports whether a modifier is among the specifiers.
+func (s *Specifiers) Has(word string) bool {
+	return slices.Contains(s.Before.Words, word) || slices.Contains(s.Basic, word) || slices.Contains(s.After.Words, word)
+}
+
+func (p *parser) specifiers(what string) *Specifiers {
+	s := parse[Specifiers](p)
+	if s.EndPos.Offset == s.Pos.Offset {
+		if p.peek().Type == classIdent {
+			p.unknownType()
+		}
+		p.expected(p.at(), what)
+	}
+	return s
+}
+
+func (p *parser) unknownType() {
+	p.failf(p.at(), "unknown type name '%s'", p.peek().Value)
+}
+
+// type-specifier = record | enum | typeof | typedef-name
+func (p *parser) typeSpecifier() TypeSpecifier {
+	switch t := p.peek(); t.Value {
+	case "struct", "union":
+		return parse[Record](p)
+	case "enum":
+		enum := parse[Enum](p)
+		for _, member := range enum.Members {
+			p.declare(&member.Name, false)
+		}
+		return enum
+	case "typeof", "_Atomic":
+		if t.Type == classKeyword {
+			return parse[Typeof](p)
+		}
+	}
+	t := p.peek()
+	if t.Type != classIdent {
+		return nil
+	}
+	if p.namesType(t.Value) {
+		p.next()
+		return &Name{Pos: t.Pos, Text: t.Value}
+	}
+	if class, text := p.classify(p.at() + 1); class == classIdent || class == classModifier || text == "*" {
+		p.unknownType()
+	}
+	return nil
+}
+
+// field = declaration, up to a record's closing brace
+func (p *parser) field() Field {
+	for p.is(";") {
+		p.next()
+	}
+	if p.is("}") || p.peek().EOF() {
+		return nil
+	}
+	return p.declaration(inRecord)
+}
+
+// nested = "(" declarator ")", unless the parenthesis opens a list of parameters
+func (p *parser) nested() Nested {
+	if !p.is("(") || p.token(p.at()+1).Is(")") || p.startsType(p.at()+1) {
+		return nil
+	}
+	p.next()
+	inner := parse[Declarator](p)
+	p.expect(")")
+	return inner
+}
+
+// parameter = specifiers declarator
+func (p *parser) parameter() Parameter {
+	return &TypeName{At: At(p.at()), Specifiers: p.specifiers("a parameter"), Declarator: parse[Declarator](p)}
+}
+
+// type-name = specifiers declarator, with no name
+func (p *parser) typeName() *TypeName {
+	t := &TypeName{At: At(p.at()), Specifiers: p.specifiers("a type"), Declarator: parse[Declarator](p)}
+	if name := t.Declarator.Identifier(); name != nil {
+		p.failf(name.Pos.Offset, "unexpected name '%s' in a type", name.Text)
+	}
+	return t
+}
+
+// initializer = assignment | "{" [ init-item { "," init-item } [ "," ] ] "}"
+// init-item   = [ designator { designator } "=" ] initializer
+func (p *parser) initializer() Expr {
+	if !p.is("{") {
+		return p.assignment()
+	}
+	p.enter()
+	list := &InitList{At: p.next()}
+	for !p.is("}") {
+		var item InitItem
+		for p.is(".") || p.is("[") {
+			item.Path = append(item.Path, p.designator())
+		}
+		if item.Path != nil {
+			p.expect("=")
+		}
+		item.Value = p.initializer()
+		list.Items = append(list.Items, item)
+		if !p.accept(",") {
+			break
+		}
+	}
+	p.expect("}")
+	p.leave()
+	return list
+}
+
+// designator = "." name | "[" conditional [ "..." conditional ] "]"
+func (p *parser) designator() (d Designator) {
+	if p.accept(".") {
+		d.At, d.Field = p.identifier()
+		return d
+	}
+	d.At, d.Low = p.next(), p.conditional()
+	if p.accept("...") {
+		d.High = p.conditional()
+	}
+	p.expect("]")
+	return d
+}

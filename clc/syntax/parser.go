@@ -1,0 +1,281 @@
+// Package syntax parses preprocessed OpenCL C.
+//
+// Declarations and statements follow a participle grammar (grammar.go).
+// Expressions are parsed by precedence climbing (expr.go). Wherever the way
+// depends on whether an identifier names a type, the grammar calls back into
+// the parser, which keeps the scopes. Nodes refer to tokens by their index.
+package syntax
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/cldbg/cldbg/clc/token"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// MaxDepth limits how deeply statements, expressions and declarations nest.
+const MaxDepth = 4096
+
+// Source is something to parse.
+type Source struct {
+	Tokens  []token.Token          // ending with EOF
+	Version int                    // of OpenCL C, as 120, 200 or 300
+	IsType  func(name string) bool // for the names that Tokens do not declare
+}
+
+// Unit parses a program into *Declaration and *StaticAssert nodes.
+func (s Source) Unit() ([]Stmt, error) {
+	return run(s, func(p *parser) (unit []Stmt) {
+		for start := 0; start < len(s.Tokens)-1; start = p.at() {
+			p.load(start, chunkEnd(s.Tokens, start))
+			for !p.peek().EOF() {
+				if !p.accept(";") {
+					unit = append(unit, p.declaration(inFile))
+				}
+			}
+		}
+		return unit
+	})
+}
+
+// Expr parses an expression.
+func (s Source) Expr() (Expr, error) { return whole(s, (*parser).expr) }
+
+// Initializer parses an expression or a list in braces.
+func (s Source) Initializer() (Expr, error) { return whole(s, (*parser).initializer) }
+
+// TypeName parses a type.
+func (s Source) TypeName() (*TypeName, error) { return whole(s, (*parser).typeName) }
+
+func whole[T any](s Source, rule func(*parser) T) (T, error) {
+	return run(s, func(p *parser) T {
+		p.load(0, len(s.Tokens)-1)
+		result := rule(p)
+		if !p.peek().EOF() {
+			p.failf(p.at(), "unexpected %s", p.describe(p.at()))
+		}
+		return result
+	})
+}
+
+type parser struct {
+	Source
+	grammar func() *participle.Parser[productions]
+	lex     *lexer.PeekingLexer // whichever copy participle is reading from
+	depth   int
+	names   map[string]bool // whether each declared name is a type
+	hidden  []shadowed      // what to put back in names when scopes close
+}
+
+type shadowed struct {
+	name             string
+	isType, declared bool
+}
+
+// failure carries the first error up to run.
+type failure struct{ err *diag.Error }
+
+func run[T any](s Source, rule func(*parser) T) (result T, err error) {
+	p := &parser{Source: s, names: map[string]bool{}}
+	p.grammar = sync.OnceValue(p.buildGrammar)
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			err = r.err
+		default:
+			panic(r)
+		}
+	}()
+	return rule(p), nil
+}
+
+func (p *parser) buildGrammar() *participle.Parser[productions] {
+	return participle.MustBuild[productions](
+		participle.Lexer(definition{}),
+		participle.UseLookahead(0),
+		callback(p, p.expr),
+		callback(p, func() Operand { return p.assignment() }),
+		callback(p, p.attributeArgument),
+		callback(p, p.typeSpecifier),
+		callback(p, p.nested),
+		callback(p, p.parameter),
+		callback(p, p.field),
+		callback(p, p.forInit),
+		callback(p, p.body),
+		callback(p, p.labelled),
+	)
+}
+
+// callback lets rule fill the grammar's fields of type T. A nil result is no match.
+func callback[T any](p *parser, rule func() T) participle.Option {
+	return participle.ParseTypeWith(func(lex *lexer.PeekingLexer) (T, error) {
+		outer := p.lex
+		p.lex = lex
+		result := rule()
+		p.lex = outer
+		if any(result) == nil {
+			return result, participle.NextMatch
+		}
+		return result, nil
+	})
+}
+
+// parse reads the production T.
+func parse[T any](p *parser) *T {
+	p.enter()
+	rule, err := participle.ParserForProduction[T](p.grammar())
+	if err != nil {
+		panic(err) // T is missing from productions
+	}
+	node, err := rule.ParseFromLexer(p.lex, participle.AllowTrailing(true))
+	if err != nil {
+		p.explain(err)
+	}
+	p.leave()
+	return node
+}
+
+// explain rewords participle's error, which quotes the whole rest of the rule.
+func (p *parser) explain(err error) {
+	var unexpected *participle.UnexpectedTokenError
+	if !errors.As(err, &unexpected) {
+		p.failf(p.at(), "%v", err)
+	}
+	_, rest, _ := strings.Cut(unexpected.Message(), " (expected ")
+	first, _, _ := strings.Cut(strings.TrimLeft(rest, "("), " ")
+	what := "a name"
+	switch {
+	case strings.HasPrefix(first, `"`):
+		what = "'" + strings.Split(first, `"`)[1] + "'"
+	case strings.HasPrefix(first, "<string>"), strings.HasPrefix(first, "AsmOperand"):
+		what = "a string"
+	case strings.HasPrefix(first, "Argument"):
+		what = "an expression"
+	}
+	p.expected(unexpected.Unexpected.Pos.Offset, what)
+}
+
+func (p *parser) failf(at int, format string, args ...any) {
+	panic(failure{diag.Errorf(p.token(at).Pos, format, args...)})
+}
+
+// expected reports that what should stand before token at. Something missing
+// from the end of a line is reported there, and not on the next line.
+func (p *parser) expected(at int, what string) {
+	pos := p.token(at).Pos
+	if last := p.token(max(at-1, 0)); at > 0 && (last.Pos.Line < pos.Line || p.token(at).Kind == token.EOF) {
+		if pos = last.Pos; last.Flags&token.Expanded == 0 {
+			pos.Col += int32(len([]rune(last.Text)))
+		}
+	}
+	panic(failure{diag.Errorf(pos, "expected %s before %s", what, p.describe(at))})
+}
+
+func (p *parser) describe(at int) string {
+	if t := p.token(at); t.Kind != token.EOF {
+		return fmt.Sprintf("'%.40s'", t.Text)
+	}
+	return "the end of the input"
+}
+
+func (p *parser) load(start, end int) {
+	lex, err := lexer.Upgrade(&feed{p, start, end})
+	if err != nil {
+		p.failf(start, "%v", err)
+	}
+	p.lex = lex
+}
+
+func (p *parser) token(i int) *token.Token { return &p.Tokens[min(i, len(p.Tokens)-1)] }
+func (p *parser) peek() *lexer.Token       { return p.lex.Peek() }
+func (p *parser) at() int                  { return p.peek().Pos.Offset }
+func (p *parser) is(text string) bool      { return p.peek().Value == text }
+func (p *parser) next() At                 { return At(p.lex.Next().Pos.Offset) }
+
+func (p *parser) accept(text string) bool {
+	if !p.is(text) {
+		return false
+	}
+	p.next()
+	return true
+}
+
+func (p *parser) expect(text string) At {
+	if !p.is(text) {
+		p.expected(p.at(), "'"+text+"'")
+	}
+	return p.next()
+}
+
+func (p *parser) identifier() (At, string) {
+	t := p.peek()
+	if t.Type != classIdent {
+		p.expected(p.at(), "a name")
+	}
+	return p.next(), t.Value
+}
+
+// after returns the index that follows the bracket at i and all that it encloses.
+func (p *parser) after(i int) int {
+	for depth := 0; i < len(p.Tokens)-1; {
+		switch p.Tokens[i].Text {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+		}
+		if i++; depth <= 0 {
+			break
+		}
+	}
+	return i
+}
+
+func (p *parser) skipTo(i int) {
+	for p.at() < i && !p.peek().EOF() {
+		p.next()
+	}
+}
+
+func (p *parser) enter() {
+	if p.depth++; p.depth > MaxDepth {
+		p.failf(p.at(), "nesting is deeper than the limit of %d", MaxDepth)
+	}
+}
+
+func (p *parser) leave() { p.depth-- }
+
+func (p *parser) declare(name *Name, isType bool) {
+	if name != nil {
+		old, declared := p.names[name.Text]
+		p.hidden = append(p.hidden, shadowed{name.Text, old, declared})
+		p.names[name.Text] = isType
+	}
+}
+
+func (p *parser) openScope() int { return len(p.hidden) }
+
+func (p *parser) closeScope(mark int) {
+	for i := len(p.hidden) - 1; i >= mark; i-- {
+		if old := p.hidden[i]; old.declared {
+			p.names[old.name] = old.isType
+		} else {
+			delete(p.names, old.name)
+		}
+	}
+	p.hidden = p.hidden[:mark]
+}
+
+func (p *parser) namesType(name string) bool {
+	if isType, declared := p.names[name]; declared {
+		return isType
+	}
+	return p.IsType(name)
+}
