@@ -1,0 +1,216 @@
+package value
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// ErrDivisionByZero is the error of an integer / or % by zero.
+var ErrDivisionByZero = errors.New("division by zero")
+
+// Divides reports whether op on lanes of kind k fails when its right operand is zero.
+func Divides(op ir.Op, k types.Kind) bool { return k.IsInteger() && (op == "/" || op == "%") }
+
+// TrueBits returns "true" as an operator on type t gives it: 1 for a scalar, and -1 in a vector's lanes.
+func TrueBits(t *types.Type) uint64 {
+	if t.Kind == types.Vector {
+		return math.MaxUint64
+	}
+	return 1
+}
+
+// Unary applies + - ~ or ! to x, giving a value of type t.
+func Unary(op ir.Op, t *types.Type, x Value) Value {
+	apply := UnaryLane(op, x.Type)
+	return Build(t, func(i int) (uint64, State) {
+		lane := x.Lane(i)
+		return apply(lane.Bits()), lane.State()
+	})
+}
+
+// UnaryLane returns what + - ~ or ! does to one lane of type t.
+func UnaryLane(op ir.Op, t *types.Type) func(x uint64) uint64 {
+	switch k := t.Lane().Kind; {
+	case op == "!":
+		return func(x uint64) uint64 { return boolBits(!IsTrue(k, x)) * TrueBits(t) }
+	case op == "~":
+		return func(x uint64) uint64 { return Wrap(k, ^x) }
+	case op == "-" && k.IsFloat():
+		return func(x uint64) uint64 { return x ^ SignBit(k) }
+	case op == "-":
+		return func(x uint64) uint64 { return Wrap(k, -x) }
+	}
+	return func(x uint64) uint64 { return x }
+}
+
+// Binary applies an operator to operands that are converted as an ir.Binary's
+// are, giving a value of type t.
+func Binary(op ir.Op, t *types.Type, x, y Value) (Value, error) {
+	if x.Type.Kind == types.Pointer {
+		return pointerBinary(op, t, x, y), nil
+	}
+	apply := BinaryLane(op, x.Type)
+	if apply == nil {
+		return Value{}, fmt.Errorf("%s does not apply to %s", op, x.Type)
+	}
+	var err error
+	result := Build(t, func(i int) (uint64, State) {
+		a, b := x.Lane(i), y.Lane(i)
+		if Divides(op, a.Type.Kind) && b.Bits() == 0 {
+			if b.State() == Known {
+				err = ErrDivisionByZero
+			}
+			return 0, b.State()
+		}
+		return apply(a.Bits(), b.Bits()), max(a.State(), b.State())
+	})
+	return result, err
+}
+
+// BinaryLane returns what op does to one lane of operands of type t, or nil if
+// it does not apply. Where op Divides, the caller must rule out zero.
+func BinaryLane(op ir.Op, t *types.Type) func(x, y uint64) uint64 {
+	k, truth := t.Lane().Kind, TrueBits(t)
+	switch op {
+	case "&&":
+		return func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) && IsTrue(k, y)) * truth }
+	case "||":
+		return func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) || IsTrue(k, y)) * truth }
+	case "==", "!=", "<", "<=", ">", ">=":
+		holds := relation(op)
+		return func(x, y uint64) uint64 { return boolBits(holds[Compare(k, x, y)]) * truth }
+	}
+	if k.IsFloat() {
+		return floatLane(op, k)
+	}
+	return integerLane(op, k)
+}
+
+// Order is the outcome of a comparison.
+type Order uint8
+
+// The orders. Only a NaN is Unordered.
+const (
+	Less Order = iota
+	Equal
+	Greater
+	Unordered
+)
+
+// Compare orders two scalars of kind k.
+func Compare(k types.Kind, x, y uint64) Order {
+	switch {
+	case k.IsFloat():
+		a, b := ToFloat(k, x), ToFloat(k, y)
+		if math.IsNaN(a) || math.IsNaN(b) {
+			return Unordered
+		}
+		return Order(cmp.Compare(a, b) + 1)
+	case k.IsSigned():
+		return Order(cmp.Compare(int64(x), int64(y)) + 1)
+	}
+	return Order(cmp.Compare(x, y) + 1)
+}
+
+// relation says for each Order whether a comparison holds.
+func relation(op ir.Op) [4]bool {
+	if op == "!=" {
+		return [4]bool{Less: true, Greater: true, Unordered: true}
+	}
+	return [4]bool{Less: op[0] == '<', Equal: strings.HasSuffix(string(op), "="), Greater: op[0] == '>'}
+}
+
+// floatLane computes in double, which is wide enough that rounding again to half or float is exact.
+func floatLane(op ir.Op, k types.Kind) func(x, y uint64) uint64 {
+	switch op {
+	case "+":
+		return func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)+ToFloat(k, y)) }
+	case "-":
+		return func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)-ToFloat(k, y)) }
+	case "*":
+		return func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)*ToFloat(k, y)) }
+	case "/":
+		return func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)/ToFloat(k, y)) }
+	}
+	return nil
+}
+
+func integerLane(op ir.Op, k types.Kind) func(x, y uint64) uint64 {
+	count := uint64(8*k.Size() - 1) // a shift uses only these bits of its count
+	switch signed := k.IsSigned(); {
+	case op == "+":
+		return func(x, y uint64) uint64 { return Wrap(k, x+y) }
+	case op == "-":
+		return func(x, y uint64) uint64 { return Wrap(k, x-y) }
+	case op == "*":
+		return func(x, y uint64) uint64 { return Wrap(k, x*y) }
+	case op == "&":
+		return func(x, y uint64) uint64 { return x & y }
+	case op == "|":
+		return func(x, y uint64) uint64 { return x | y }
+	case op == "^":
+		return func(x, y uint64) uint64 { return x ^ y }
+	case op == "<<":
+		return func(x, y uint64) uint64 { return Wrap(k, x<<(y&count)) }
+	case op == ">>" && signed:
+		return func(x, y uint64) uint64 { return uint64(int64(x) >> (y & count)) }
+	case op == ">>":
+		return func(x, y uint64) uint64 { return x >> (y & count) }
+	case op == "/" && signed:
+		return func(x, y uint64) uint64 { return Wrap(k, uint64(int64(x)/int64(y))) }
+	case op == "/":
+		return func(x, y uint64) uint64 { return x / y }
+	case op == "%" && signed:
+		return func(x, y uint64) uint64 { return uint64(int64(x) % int64(y)) }
+	case op == "%":
+		return func(x, y uint64) uint64 { return x % y }
+	}
+	return nil
+}
+
+// pointerBinary moves, subtracts or compares pointers. How two objects lie
+// relative to each other is unknown.
+func pointerBinary(op ir.Op, t *types.Type, x, y Value) Value {
+	p, size := x.Pointer(), int64(max(x.Type.Elem.Size(), 1))
+	var bits uint64
+	var known bool
+	switch q := y.Pointer(); {
+	case t.Kind == types.Pointer:
+		steps := y.Int()
+		if op == "-" {
+			steps = -steps
+		}
+		p = p.Add(steps * size)
+		bits, known = p.Bits(), p.Fits() && steps*size/size == steps
+	case op == "-":
+		bits, known = uint64((p.Offset-q.Offset)/size), p.Object == q.Object
+	case op == "==" || op == "!=":
+		bits, known = boolBits((p == q) == (op == "==")), true
+	default:
+		bits = boolBits(relation(op)[Compare(types.Long, uint64(p.Offset), uint64(q.Offset))])
+		known = p.Object == q.Object
+	}
+	return Build(t, func(int) (uint64, State) { return bits, max(x.State(), y.State(), unknownUnless(known)) })
+}
+
+// Select takes each lane from then where cond holds, and else from otherwise.
+// A vector's lane holds if its top bit is set.
+func Select(cond, then, otherwise Value) Value {
+	return Build(then.Type, func(i int) (uint64, State) {
+		test, chosen := cond.Lane(i), otherwise.Lane(i)
+		holds := test.IsTrue()
+		if cond.Type.Kind == types.Vector {
+			holds = test.Bits()&SignBit(test.Type.Kind) != 0
+		}
+		if holds {
+			chosen = then.Lane(i)
+		}
+		return chosen.Bits(), max(test.State(), chosen.State())
+	})
+}
