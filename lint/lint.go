@@ -1,0 +1,58 @@
+// Package lint finds faults that show in the source alone, with no device and no launch.
+package lint
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// The kinds of finding. Scripts depend on the spellings.
+const (
+	SingleWorkItemBarrier diag.Kind = "single-work-item-barrier"
+	ConditionalBarrier    diag.Kind = "conditional-barrier"
+	AssertBeforeBarrier   diag.Kind = "assert-before-barrier"
+)
+
+// Options adjust the rules.
+type Options struct {
+	AOCVersion int // of Intel's FPGA offline compiler, as 1600 for 16.0; 0 is taken as an old one
+}
+
+// Check returns the unit's findings, all warnings, in source order: one per place and kind.
+func Check(unit *ir.Unit, options Options) []diag.Finding {
+	var findings []diag.Finding
+	for _, kernel := range unit.Kernels() {
+		if kernel.Body == nil {
+			continue
+		}
+		for _, f := range slices.Concat(singleWorkItem(kernel, options), dividedBarriers(kernel)) {
+			f.Severity, f.Kernel = diag.SeverityWarning, kernel.Name
+			findings = append(findings, f)
+		}
+	}
+	order := func(a, b diag.Finding) int {
+		return cmp.Or(
+			cmp.Compare(slices.Index(unit.Files, a.Pos.File), slices.Index(unit.Files, b.Pos.File)),
+			cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Col, b.Pos.Col), cmp.Compare(a.Kind, b.Kind))
+	}
+	slices.SortStableFunc(findings, order)
+	return slices.CompactFunc(findings, func(a, b diag.Finding) bool { return order(a, b) == 0 })
+}
+
+// builtinCalls returns the calls of built-in functions in fn's own body, in order.
+func builtinCalls(fn *ir.Func) []*ir.Builtin {
+	var calls []*ir.Builtin
+	if fn.Body == nil {
+		return nil
+	}
+	ir.Walk(fn.Body, func(n ir.Node) bool {
+		if call, ok := n.(*ir.Builtin); ok {
+			calls = append(calls, call)
+		}
+		return true
+	})
+	return calls
+}

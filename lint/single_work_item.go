@@ -1,0 +1,45 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// firstNDRangeVersion is the first compiler version in which a barrier makes a kernel an NDRange.
+const firstNDRangeVersion = 1701
+
+// singleWorkItem flags a kernel with a barrier and no call of an id function.
+// Like clang-tidy's altera-single-work-item-barrier, it does not look into helpers.
+func singleWorkItem(kernel *ir.Func, options Options) []diag.Finding {
+	problem := "so the Intel FPGA compiler builds it as a single work-item"
+	advice := "a single work-item has nobody to wait for, and this barrier may be an error"
+	if options.AOCVersion >= firstNDRangeVersion {
+		if slices.Max(kernel.Required[:]) > 1 {
+			return nil
+		}
+		problem = "so it could be a single work-item, but its barrier makes the Intel FPGA compiler build an NDRange"
+		advice = "this barrier forces the NDRange; for a single work-item, use mem_fence"
+	}
+	var barriers []diag.Note
+	for _, call := range builtinCalls(kernel) {
+		switch call.Name {
+		case "get_global_id", "get_local_id", "get_group_id", "get_local_linear_id":
+			return nil
+		case "barrier", "work_group_barrier":
+			barriers = append(barriers, diag.Note{Pos: call.At, Message: advice})
+		}
+	}
+	if barriers == nil {
+		return nil
+	}
+	return []diag.Finding{{
+		Kind:     SingleWorkItemBarrier,
+		Function: kernel.Name,
+		Pos:      kernel.Pos,
+		Message:  fmt.Sprintf("kernel %s calls no work-item id function, %s", kernel.Name, problem),
+		Related:  barriers,
+	}}
+}
