@@ -1,11 +1,17 @@
 package launch
 
 import (
+	"bytes"
+	"fmt"
 	"io"
+	"math/bits"
+	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/launch/npy"
 	"github.com/cldbg/cldbg/launch/pixel"
+	"github.com/cldbg/cldbg/launch/sim"
 )
 
 // Kind says how an argument is passed.
@@ -20,6 +26,10 @@ const (
 	Image               // Image, with its pixels packed tightly in Memory
 	Sampler             // Sampler
 )
+
+func (k Kind) String() string {
+	return [...]string{"a value", "a buffer", "local memory", "null", "an image", "a sampler"}[k]
+}
 
 // Guess says which parts of an argument were assumed; 0 means none.
 type Guess uint8
@@ -46,7 +56,7 @@ type Arg struct {
 	Dump                *Dump // how "cldbg run" prints the buffer, or nil
 	Assumed             Guess
 
-	spec spec // how to write it as a flag
+	spec spec // the --arg that gives it; empty if a .sim or .cldbg file does
 }
 
 // Memory is an allocation's contents before the launch: Data, or else Fill
@@ -65,9 +75,9 @@ type Dump struct {
 
 // Sampling describes a sampler with the host API's values.
 type Sampling struct {
-	Normalized bool
-	Addressing uint32 // CL_ADDRESS_NONE to CL_ADDRESS_MIRRORED_REPEAT
-	Filter     uint32 // CL_FILTER_NEAREST or CL_FILTER_LINEAR
+	Normalized bool   `json:"normalized"`
+	Addressing uint32 `json:"addressing"` // CL_ADDRESS_NONE to CL_ADDRESS_MIRRORED_REPEAT
+	Filter     uint32 `json:"filter"`     // CL_FILTER_NEAREST or CL_FILTER_LINEAR
 }
 
 // ReadAt implements io.ReaderAt.
@@ -127,3 +137,52 @@ func elemOf(param *ir.Var) *types.Type {
 func dataMemory(data []byte) *Memory { return &Memory{Size: uint64(len(data)), Data: data} }
 
 func zeroMemory(size uint64) *Memory { return &Memory{Size: size, Fill: []byte{0}} }
+
+var errTooMuchData = fmt.Errorf("it would take more than %s to make its contents; put them in a file", byteCount(MaxComputed))
+
+// repeat returns size bytes of pattern after pattern, as a Fill if it can be one.
+func repeat(pattern []byte, size uint64) (*Memory, error) {
+	n := uint64(len(pattern))
+	switch {
+	case n >= size:
+		return dataMemory(pattern[:size]), nil
+	case isZero(pattern):
+		return zeroMemory(size), nil
+	case isFill(n, size):
+		return &Memory{Size: size, Fill: pattern}, nil
+	case size > MaxComputed:
+		return nil, errTooMuchData
+	}
+	return dataMemory(bytes.Repeat(pattern, int((size+n-1)/n))[:size]), nil
+}
+
+// isFill reports whether clEnqueueFillBuffer takes a pattern of n bytes for this size.
+func isFill(n, size uint64) bool { return bits.OnesCount64(n) == 1 && n <= 128 && size%n == 0 }
+
+func isZero(data []byte) bool { return bytes.Count(data, []byte{0}) == len(data) }
+
+// WriteDump prints data, the final contents of a buffer that has a Dump, as Oclgrind does.
+func (a Arg) WriteDump(w io.Writer, data []byte) error {
+	return sim.Dump(w, a.Param.Name, a.Dump.Type, a.Dump.Hex, data)
+}
+
+// WriteNPY writes data, the contents of a buffer or image, as a .npy file.
+// An image's axes are its layers or slices, rows, columns and channels.
+func (a Arg) WriteNPY(w io.Writer, data []byte) error {
+	if a.Kind == Image {
+		shape := a.Image.Axes()
+		slices.Reverse(shape)
+		if channels := a.Image.Channels(); channels > 1 {
+			shape = append(shape, uint64(channels))
+		}
+		return npy.Write(w, types.Scalar(channelKind(a.Image.Type)), shape, data)
+	}
+	elem := a.Elem()
+	if len(data)%elem.Size() != 0 {
+		elem = types.Scalar(simKind(elem))
+	}
+	if len(data)%elem.Size() != 0 {
+		elem = types.Scalar(types.UChar)
+	}
+	return npy.Write(w, elem, []uint64{uint64(len(data) / elem.Size())}, data)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch/usage"
 )
 
 // Source is a program before compiling.
@@ -41,11 +42,13 @@ type Launch struct {
 	Global, Local, Offset [3]uint64
 	Args                  []Arg // one for each of Kernel.Params
 
+	// AssumedLocal is false where cldbg chose a group size that the kernel cannot notice.
 	AssumedGlobal, AssumedLocal bool
 
 	program *clc.Program
 	request *Request
 	limits  Limits
+	usage   *usage.Kernel
 }
 
 // Request returns what l was resolved from, with any WithArg changes.

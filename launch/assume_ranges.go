@@ -1,0 +1,149 @@
+package launch
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"regexp"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/launch/usage"
+)
+
+// assumeGlobal returns a global size that covers the given arguments, or else
+// a small one with several groups. local may be unknown.
+func (l *Launch) assumeGlobal(local extent) []uint64 {
+	preferred, fixed := l.preferredLocal()
+	global := make([]uint64, l.Dims)
+	for d := range global {
+		group := local.at(d, 1)
+		if local.sizes == nil {
+			group = preferred[d]
+		}
+		switch size := l.sizeFromArgs(d); {
+		case size != 0 && local.sizes == nil && !fixed:
+			global[d] = size
+		case size != 0:
+			global[d] = roundUp(size, group)
+		case d >= l.usage.Dims || !l.usage.Global:
+			global[d] = group
+		default:
+			global[d] = roundUp(max([...]uint64{256, 64, 16}[l.Dims-1], 2*group), group)
+		}
+	}
+	return global
+}
+
+// sizeFromArgs returns the size that the given arguments suggest for a dimension, or 0.
+func (l *Launch) sizeFromArgs(d int) uint64 {
+	if d >= l.usage.Dims {
+		return 0
+	}
+	var ofValue, ofImage, ofBuffer uint64
+	for _, a := range l.Args {
+		switch {
+		case a.Param == nil:
+		case a.Kind == Value && a.Param.Type.Kind.IsInteger() && l.spans(a.Param, d):
+			if n := integerOf(a); n <= MaxItems {
+				ofValue = cmp.Or(ofValue, n)
+			}
+		case a.Kind == Image && len(a.Image.Axes()) == l.Dims && (ofImage == 0 || l.usage.Of(a.Param).Written):
+			ofImage = a.Image.Axes()[d]
+		case a.Kind == Buffer && l.Dims == 1 && l.usage.Of(a.Param).PerItem != 0:
+			n := a.Size / uint64(a.Elem().Size()) / l.usage.Of(a.Param).PerItem
+			ofBuffer = min(cmp.Or(ofBuffer, n), n)
+		}
+	}
+	return cmp.Or(ofValue, ofImage, ofBuffer)
+}
+
+// spans reports whether an integer parameter looks like the size of dimension d.
+func (l *Launch) spans(param *ir.Var, d int) bool {
+	hints := l.usage.Of(param)
+	role := l.roleOf(param.Name, hints)
+	return role == extentRole(d) || role == count && hints.Bounds&(hints.Bounds-1) == 0
+}
+
+// integerOf returns an integer argument's value, or 0 if it is negative.
+func integerOf(a Arg) uint64 {
+	if a.Param.Type.Kind.IsSigned() && a.Value[len(a.Value)-1] >= 0x80 {
+		return 0
+	}
+	return littleEndian(a.Value)
+}
+
+// assumeLocal returns the largest group, up to the preferred one, that divides global.
+func (l *Launch) assumeLocal(global extent) []uint64 {
+	preferred, _ := l.preferredLocal()
+	local := make([]uint64, l.Dims)
+	for d := range local {
+		size := global.at(d, 1)
+		// Code that shares memory mostly halves its group again and again.
+		local[d] = min(preferred[d], size&-size)
+		if size%preferred[d] == 0 || !l.usage.Groups || local[d] == 1 {
+			for local[d] = preferred[d]; size%local[d] != 0; {
+				local[d]--
+			}
+		}
+	}
+	return local
+}
+
+// preferredLocal returns the group that suits the kernel and the device, and whether local arrays decided it.
+func (l *Launch) preferredLocal() (local [3]uint64, fixed bool) {
+	local = [...][3]uint64{{64, 1, 1}, {8, 8, 1}, {4, 4, 4}}[l.Dims-1]
+	if l.usage.Dims == 0 && l.AssumedGlobal {
+		return [3]uint64{1, 1, 1}, false
+	}
+	var tiled [3]uint64
+	macros := l.groupMacros()
+	for _, tile := range l.usage.Tiles {
+		side := tileSide(tile, macros)
+		for d := range l.Dims {
+			if tile.Dims&(1<<d) != 0 {
+				tiled[d], fixed = min(cmp.Or(tiled[d], side), side), true
+			}
+		}
+	}
+	for d := range local {
+		local[d] = min(cmp.Or(tiled[d], local[d]), allow(1024, l.limits.MaxItemSizes[d]))
+	}
+	for product(local) > allow(1024, l.limits.MaxGroupSize) {
+		local[slices.Index(local[:], slices.Max(local[:]))] /= 2
+	}
+	return local, fixed
+}
+
+// tileSide returns the group size that one axis of a local array was made for.
+func tileSide(tile usage.Tile, macros []uint64) uint64 {
+	room := uint64(math.Pow(float64(tile.Len), 1/float64(bits.OnesCount8(uint8(tile.Dims)))) + 1e-9)
+	for _, size := range slices.Backward(macros) {
+		if size <= room && size >= room/2 {
+			return size
+		}
+	}
+	if _, single := tile.Dims.Only(); single && !tile.Padded && room%2 == 0 {
+		return room
+	}
+	return 1 << (bits.Len64(room) - 1) // the rest is a halo, or padding against bank conflicts
+}
+
+var groupMacro = regexp.MustCompile(`(?i)(?:#\s*define\s+|^-D)(\w*(?:tile|block|group|local|wg)\w*|ts|bs|ls)\b`)
+
+// groupMacros returns the values, in rising order, of the macros that are named like a group's size.
+func (l *Launch) groupMacros() (sizes []uint64) {
+	if len(l.usage.Tiles) == 0 {
+		return nil
+	}
+	const most = 32
+	for _, text := range append([]string{l.Main.Text}, l.Options...) {
+		for _, match := range groupMacro.FindAllStringSubmatch(text, most) {
+			if size, err := l.binder().sizes(match[1], 1); err == nil {
+				sizes = append(sizes, size[0])
+			}
+		}
+	}
+	slices.Sort(sizes)
+	return sizes
+}

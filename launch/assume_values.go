@@ -1,0 +1,212 @@
+package launch
+
+import (
+	"fmt"
+	"math/bits"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/launch/usage"
+)
+
+// role is what an integer parameter or field seems to mean.
+type role int
+
+const (
+	width role = iota
+	height
+	depth
+	count // of all elements
+	groupSide
+	zero
+	one
+	small // a radius or a border
+	few   // iterations or channels
+	unknown
+)
+
+func extentRole(d int) role { return width + role(d) }
+
+var wordBreak = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+
+// hasWord reports whether a name, split at underscores, digits and capitals, has one of the words.
+// A word that starts with * matches the end of one in the name.
+func hasWord(name, words string) bool {
+	return slices.ContainsFunc(wordBreak.FindAllString(name, -1), func(part string) bool {
+		return slices.ContainsFunc(strings.Fields(words), func(word string) bool {
+			suffix, loose := strings.CutPrefix(word, "*")
+			return strings.EqualFold(part, word) || loose && strings.HasSuffix(strings.ToLower(part), suffix)
+		})
+	})
+}
+
+func roleByName(name string) role {
+	for _, rule := range []struct {
+		role  role
+		words string
+	}{
+		{groupSide, "blocksize block tile tilesize wg lsize"},
+		{zero, "*offset *offs off origin start begin first base left top skip"},
+		{small, "*radius rad border pad padding halo margin"},
+		{few, "*iter *iters iterations steps rounds passes repeats channels components taps levels"},
+		{width, "*width w wd cols columns ncols nx sizex dimx *stride *pitch ld lda ldb ldc"},
+		{height, "*height h ht rows nrows ny sizey dimy"},
+		{depth, "depth nz sizez dimz slices"},
+		{count, "n m *size *count *len length num numel elements items total"},
+		{zero, "x y z rx ry cx cy flags mode"},
+	} {
+		if hasWord(name, rule.words) {
+			return rule.role
+		}
+	}
+	return unknown
+}
+
+// roleOf trusts what the kernel does with a value more than its name, unless the name says that it is small.
+func (l *Launch) roleOf(name string, hints usage.Param) role {
+	named := roleByName(name)
+	d, single := hints.Bounds.Only()
+	switch {
+	case named == zero || named == small || named == groupSide:
+		return named
+	case hints.Bounds != 0 && named <= depth && l.Dims > 1:
+		return named
+	case single && l.Dims > 1:
+		return extentRole(d)
+	case hints.Bounds != 0 && (named > depth || !l.isFlattened()):
+		return count
+	case named != unknown:
+		return named
+	case hints.Stride:
+		return width
+	case hints.Counts && len(name) == 1 && l.Dims > 1: // the K of a matrix product
+		return width
+	case hints.Counts || hints.Divisor:
+		return few
+	}
+	return one
+}
+
+// isFlattened reports whether one dimension of work-items covers a picture, rather than one row or column of it.
+func (l *Launch) isFlattened() bool {
+	var seen [2]bool
+	for _, param := range l.Kernel.Params {
+		if role := roleByName(param.Name); role <= height {
+			if l.usage.Of(param).Bounds != 0 && !l.usage.Of(param).Divisor && !l.dividesByWidth() {
+				return false
+			}
+			seen[role] = true
+		}
+	}
+	return l.Dims == 1 && seen[width] && seen[height]
+}
+
+func (l *Launch) dividesByWidth() bool {
+	for _, param := range l.Kernel.Params {
+		if roleByName(param.Name) == width && l.usage.Of(param).Divisor {
+			return true
+		}
+	}
+	return false
+}
+
+// side returns the size of the data along dimension d.
+func (l *Launch) side(d int) uint64 {
+	switch {
+	case l.isFlattened() && d < 2:
+		columns := uint64(1) << (bits.TrailingZeros64(l.Items()) / 2)
+		return [...]uint64{columns, l.Items() / columns}[d]
+	case d < l.Dims && l.Global[d] > 1:
+		return l.Global[d] + l.Offset[d]
+	}
+	return 16
+}
+
+func (l *Launch) assumeInteger(name string, hints usage.Param) uint64 {
+	n := uint64(1)
+	switch role := l.roleOf(name, hints); role {
+	case width, height, depth:
+		n = l.side(int(role - width))
+	case count:
+		if n = l.side(0); hints.Bounds&(hints.Bounds-1) != 0 || l.isFlattened() {
+			n = l.Items()
+		}
+	case groupSide:
+		n = l.Local[0]
+	case zero:
+		n = 0
+	case small:
+		n = 2
+	case few:
+		n = 4
+	}
+	if hints.Selects != 0 {
+		n = min(n, hints.Selects-1)
+	}
+	if hints.Divisor {
+		n = max(n, 1)
+	}
+	return n
+}
+
+func assumeFloat(name string, hints usage.Param) string {
+	switch {
+	case hasWord(name, "eps epsilon tolerance tol dt"):
+		return "0.01f"
+	case hasWord(name, "min low lo lower black *offset bias") && !hints.Divisor:
+		return "0"
+	case hasWord(name, "max high hi upper white *scale gain norm"):
+		return "1"
+	case hasWord(name, "*sigma *radius gamma"):
+		return "2"
+	}
+	return "0.5f"
+}
+
+// maxListed is the longest array in a struct that gets assumed values; longer ones are zeros.
+const maxListed = 16
+
+// assumeValue returns an initialiser for a parameter or field.
+func (l *Launch) assumeValue(name string, t *types.Type, hints usage.Param) string {
+	var parts []string
+	switch {
+	case t.Enum != nil && len(t.Enum.Members) > 0:
+		return t.Enum.Members[0].Name
+	case t.Kind.IsFloat():
+		return assumeFloat(name, hints)
+	case t.Kind == types.Bool:
+		return "1"
+	case t.Kind.IsInteger():
+		return fmt.Sprint(min(l.assumeInteger(name, hints), 1<<(8*t.Size()-1)-1))
+	case t.Kind == types.Vector && t.Elem.Kind.IsInteger() && (hasWord(name, "*size dim dims shape extent") || hints.Bounds != 0):
+		for d := range t.Len {
+			parts = append(parts, l.assumeValue([...]string{"width", "height", "depth"}[min(d, 2)], t.Elem, usage.Param{}))
+		}
+	case t.Kind == types.Vector:
+		return l.assumeValue(name, t.Elem, hints)
+	case t.Kind == types.Array && t.Len > 0 && t.Size() <= maxListed*t.Elem.Size() && t.Size() <= maxListed*16:
+		parts = slices.Repeat([]string{l.assumeValue(name, t.Elem, hints)}, t.Len)
+	case t.Record != nil:
+		parts = l.assumeFields(t.Record)
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "{" + strings.Join(parts, ",") + "}"
+}
+
+func (l *Launch) assumeFields(r *types.Record) (parts []string) {
+	const longest = 1 << 12 // of the text: nested records could double it at each level
+	length := 0
+	for _, f := range r.Fields {
+		if f.Name == "" || length > longest || r.Union && len(parts) > 0 {
+			continue
+		}
+		if value := l.assumeValue(f.Name, f.Type, usage.Param{}); value != "" && value != "0" {
+			parts, length = append(parts, "."+f.Name+"="+value), length+len(value)
+		}
+	}
+	return parts
+}

@@ -1,0 +1,160 @@
+package launch
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/diag"
+)
+
+// extent is a global size, local size or offset that was given.
+type extent struct {
+	sizes []uint64 // nil if none was
+	pos   diag.Pos
+	rank  int // 0 from a file, 1 from the command line
+}
+
+// at returns the size in dimension d, or the neutral one.
+func (e extent) at(d int, neutral uint64) uint64 {
+	if d < len(e.sizes) {
+		return e.sizes[d]
+	}
+	return neutral
+}
+
+// dims returns the number of dimensions, not counting neutral ones at the end.
+func (e extent) dims(neutral uint64) int {
+	n := len(e.sizes)
+	for n > 0 && e.sizes[n-1] == neutral {
+		n--
+	}
+	return n
+}
+
+type extents struct{ global, local, offset extent }
+
+// givenExtents returns what the file and the flags say about the ranges.
+func (l *Launch) givenExtents(layers []layer) (extents, error) {
+	var given extents
+	if file := l.request.sim; file != nil {
+		given.global, given.local = extent{sizes: file.Global[:], pos: file.RangePos}, extent{sizes: file.Local[:], pos: file.RangePos}
+		if !l.usage.AsksWorkDim { // which is always 3 in Oclgrind
+			given.global.sizes = file.Global[:max(given.global.dims(1), 1)]
+		}
+	} else if r := l.request.recording; r != nil {
+		given.global.sizes, given.offset.sizes = r.Global[:r.Dims], r.Offset[:r.Dims]
+		if !slices.Contains(r.Local[:r.Dims], 0) {
+			given.local.sizes = r.Local[:r.Dims]
+		}
+	}
+	for _, flag := range []struct {
+		name   string
+		text   func(Flags) string
+		least  uint64
+		extent *extent
+	}{
+		{"global", func(f Flags) string { return f.Global }, 1, &given.global},
+		{"local", func(f Flags) string { return f.Local }, 1, &given.local},
+		{"offset", func(f Flags) string { return f.Offset }, 0, &given.offset},
+	} {
+		for _, layer := range layers {
+			text := flag.text(layer.Flags)
+			if text == "" {
+				continue
+			}
+			sizes, err := l.binder().sizes(text, flag.least)
+			if err != nil {
+				return given, diag.Errorf(layer.pos, "--%s %.80s: %v", flag.name, text, err)
+			}
+			if *flag.extent = (extent{sizes: sizes, pos: layer.pos}); !layer.pos.IsValid() {
+				flag.extent.rank = 1
+			}
+		}
+	}
+	return given, nil
+}
+
+func (l *Launch) decideRanges(layers []layer) error {
+	given, err := l.givenExtents(layers)
+	if err != nil {
+		return err
+	}
+	if given.local.rank < given.global.rank && !divides(given.local, given.global) {
+		given.local = extent{} // the command line wins
+	}
+	required := l.requiredLocal()
+	if given.local.sizes == nil {
+		given.local = required
+	} else if required.sizes != nil && (!divides(required, given.local) || !divides(given.local, required)) {
+		return diag.Errorf(given.local.pos, "the local size is %s, but the kernel has reqd_work_group_size(%s)", joinSizes(given.local.sizes), joinSizes(required.sizes))
+	}
+	if l.Dims = len(given.global.sizes); l.Dims == 0 {
+		l.Dims, l.AssumedGlobal = max(l.usage.Dims, given.local.dims(1), 1), true
+	}
+	if l.Dims = max(l.Dims, given.offset.dims(0)); l.AssumedGlobal {
+		given.global.sizes = l.assumeGlobal(given.local)
+	}
+	recording := l.request.recording
+	if given.local.sizes == nil {
+		given.local.sizes = l.assumeLocal(given.global)
+		l.AssumedLocal = l.usage.Groups && (recording == nil || given.global.rank > 0) // a host that leaves it open accepts any
+	}
+	if recording != nil {
+		l.AssumedGlobal = recording.AssumedGlobal && given.global.rank == 0
+		l.AssumedLocal = l.AssumedLocal || recording.AssumedLocal && given.local.rank == 0
+	}
+	for d := range 3 {
+		l.Global[d], l.Local[d], l.Offset[d] = given.global.at(d, 1), given.local.at(d, 1), given.offset.at(d, 0)
+	}
+	return l.checkRanges(given)
+}
+
+func (l *Launch) requiredLocal() (required extent) {
+	if sizes := l.Kernel.Required; sizes[0] > 0 {
+		required = extent{sizes: []uint64{uint64(sizes[0]), uint64(max(sizes[1], 1)), uint64(max(sizes[2], 1))}, pos: l.Kernel.Pos}
+	}
+	return required
+}
+
+func divides(part, whole extent) bool {
+	for d := range 3 {
+		if whole.at(d, 1)%part.at(d, 1) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *Launch) checkRanges(given extents) error {
+	items := uint64(1)
+	for d, size := range l.Global {
+		if size > MaxItems/items {
+			return diag.Errorf(given.global.pos, "a global size of %s is more than the limit of %d work-items", l.sizesText(l.Global), uint64(MaxItems))
+		}
+		if items *= size; l.Offset[d]+size < size {
+			return diag.Errorf(given.offset.pos, "the offset is too large")
+		}
+	}
+	local := joinSizes(given.local.sizes[:max(given.local.dims(1), min(l.Dims, len(given.local.sizes)))])
+	if !divides(given.local, given.global) {
+		var rounded [3]uint64
+		for d := range rounded {
+			rounded[d] = roundUp(l.Global[d], l.Local[d])
+		}
+		return &diag.Error{
+			Pos: given.local.pos, Message: fmt.Sprintf("the local size %s does not divide the global size %s", local, l.sizesText(l.Global)),
+			Hint: "try --global " + joinSizes(rounded[:max(l.Dims, given.local.dims(1))]),
+		}
+	}
+	if limit := allow(MaxItems, l.limits.MaxGroupSize); l.GroupSize() > limit {
+		return diag.Errorf(given.local.pos, "the local size %s is more than the device's %d work-items in a group", local, limit)
+	}
+	for d, size := range l.Local {
+		if limit := allow(MaxItems, l.limits.MaxItemSizes[d]); size > limit {
+			return diag.Errorf(given.local.pos, "the local size %s is more than the device's %d in dimension %d", local, limit, d)
+		}
+	}
+	return nil
+}
+
+func roundUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }

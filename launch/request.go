@@ -1,0 +1,163 @@
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch/sim"
+)
+
+// Request is a file and the flags, before compiling. It is never changed once made.
+type Request struct {
+	Source
+	Path    string        // the file that was opened; "" for a Recording that has none
+	Timeout time.Duration // for one pass: from the command line, a comment or the default
+	State   []byte        // what the debugger saved in a .cldbg file, or nil
+
+	flags          Flags
+	commandOptions []string   // the part of Options that flags gives
+	sim            *sim.File  // or nil
+	recording      *Recording // or nil
+}
+
+// Load reads a .sim file, a .cldbg file, or under any other name OpenCL C. Its errors are *diag.Error.
+func Load(path string, flags Flags) (*Request, error) {
+	r := &Request{Path: path, flags: flags}
+	var err error
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".cldbg":
+		r.recording, err = ReadRecording(path)
+	case ".sim":
+		err = r.readSim()
+	default:
+		r.Main, err = readText(path, MaxSource)
+	}
+	if err != nil {
+		return nil, asInputError(diag.Pos{}, err)
+	}
+	return r.configure()
+}
+
+// NewRequest returns the request for a source that is already in memory.
+func NewRequest(main *diag.File, flags Flags) (*Request, error) {
+	return (&Request{Source: Source{Main: main}, flags: flags}).configure()
+}
+
+func readText(path string, limit uint64) (*diag.File, error) {
+	data, err := readStream(path, limit)
+	return diag.NewFile(path, data), err
+}
+
+func (r *Request) readSim() error {
+	text, err := readText(r.Path, MaxSim)
+	if err != nil {
+		return err
+	}
+	if r.sim, err = sim.Parse(text); err != nil {
+		return err
+	}
+	for _, path := range []string{filepath.Join(filepath.Dir(r.Path), r.sim.Program), r.sim.Program} {
+		data, err := readSource(path)
+		if err == nil {
+			r.Main = diag.NewFile(path, data)
+			return nil
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return asInputError(r.sim.ProgramPos, err)
+		}
+	}
+	return diag.Errorf(r.sim.ProgramPos, "cannot find %.200q beside this file or in the working directory", r.sim.Program)
+}
+
+// configure works out all that depends on the flags.
+func (r *Request) configure() (*Request, error) {
+	r.Options, r.ReadFile, r.Timeout = nil, readSource, DefaultTimeout
+	if r.recording != nil {
+		r.Source, r.State = r.recording.source(), r.recording.State
+	} else if err := r.applyComments(); err != nil {
+		return nil, err
+	}
+	var err error
+	if r.commandOptions, err = r.flags.buildOptions(""); err != nil {
+		return nil, asInputError(diag.Pos{}, err)
+	}
+	if r.flags.Timeout < 0 {
+		return nil, diag.Errorf(diag.Pos{}, "--timeout must be positive")
+	}
+	r.Options, r.Timeout = override(r.Options, r.commandOptions), cmp.Or(r.flags.Timeout, r.Timeout)
+	return r, nil
+}
+
+// fileKernel returns the kernel that a .sim or .cldbg file launches, or "".
+func (r *Request) fileKernel() string {
+	switch {
+	case r.sim != nil:
+		return r.sim.Kernel
+	case r.recording != nil:
+		return r.recording.Kernel
+	}
+	return ""
+}
+
+func (r *Request) kernelName() string { return cmp.Or(r.flags.Kernel, r.fileKernel()) }
+
+// WithKernel returns r with a kernel chosen. Its comments may change the Source's options.
+func (r *Request) WithKernel(name string) (*Request, error) {
+	chosen := *r
+	chosen.flags.Kernel = name
+	return chosen.configure()
+}
+
+// WithFlags returns r with its command line changed by edit, which must not write into the slices.
+func (r *Request) WithFlags(edit func(*Flags)) (*Request, error) {
+	changed := *r
+	edit(&changed.flags)
+	return changed.configure()
+}
+
+// Reload reads r's files again.
+func (r *Request) Reload() (*Request, error) {
+	if r.Path == "" {
+		return r, nil
+	}
+	return Load(r.Path, r.flags)
+}
+
+// WithArg returns the launch with one more --arg, such as "n=5". The ranges stay
+// as they are, and so do the other arguments.
+func (l *Launch) WithArg(text string) (*Launch, error) {
+	b := l.binder()
+	index, given, err := b.parse(text, diag.Pos{})
+	if err != nil {
+		return nil, err
+	}
+	arg, err := b.bind(index, given, l.Args[index])
+	if err != nil {
+		return nil, err
+	}
+	request := *l.request
+	request.flags.Args = append(slices.Clone(request.flags.Args), text)
+	changed := l.withArg(index, arg)
+	changed.request = &request
+	return changed, changed.checkArgs()
+}
+
+func (l *Launch) withArg(index int, arg Arg) *Launch {
+	changed := *l
+	changed.Args = slices.Clone(l.Args)
+	changed.Args[index] = arg
+	return &changed
+}
+
+// asInputError returns err as a *diag.Error, at pos unless it has a place of its own.
+func asInputError(pos diag.Pos, err error) error {
+	if placed, ok := errors.AsType[*diag.Error](err); ok {
+		return placed
+	}
+	return &diag.Error{Pos: pos, Message: err.Error()}
+}

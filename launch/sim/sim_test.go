@@ -1,0 +1,71 @@
+package sim_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch/sim"
+)
+
+// The expected texts are what oclgrind-kernel prints.
+func TestDump(t *testing.T) {
+	for _, c := range []struct{ argument, want string }{
+		{"<size=28 float> 0.1 100000 1000000 1234567 0.00001 -0 -inf", "0.1 100000 1e+06 1.23457e+06 1e-05 -0 -inf"},
+		{"<size=8 double> 3.14159265", "3.14159"},
+		{"<size=2 char> -128 65", "-128 65"},
+		{"<size=2 char hex> -1 a", "0xffffffff 0x0a"},
+		{"<size=4 short hex> -1 0x12", "0xffff 0x0012"},
+		{"<size=4 float hex> 1.5", "0x000001.5"},
+		{"<size=8 ulong> -1", "18446744073709551615"},
+	} {
+		file, err := sim.Parse(diag.NewFile("k.sim", []byte("k.cl k 1 1 1 1 1 1 "+c.argument)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		a := file.Args[0]
+		data, err := a.Contents(a.Type)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var out strings.Builder
+		if err := sim.Dump(&out, "a", a.Type, a.Hex, data); err != nil {
+			t.Fatal(err)
+		}
+		var values []string
+		for line := range strings.Lines(out.String()) {
+			if _, value, ok := strings.Cut(strings.TrimSpace(line), " = "); ok {
+				values = append(values, value)
+			}
+		}
+		if got := strings.Join(values, " "); got != c.want {
+			t.Errorf("%s dumps as %s, want %s", c.argument, got, c.want)
+		}
+	}
+}
+
+func TestDumpLayout(t *testing.T) {
+	var out strings.Builder
+	err := sim.Dump(&out, "data", types.UChar, false, []byte{7, 200})
+	if want := "\nArgument 'data': 2 bytes\n  data[0] = 7\n  data[1] = 200\n\n"; err != nil || out.String() != want {
+		t.Errorf("got %q, %v", out.String(), err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("k.cl\nk\n4 1 1\n2 1 1 # groups\n<size=8 range=0:1:1 dump>\n<size=2 hex char> 0x1 2 <null> <size=4 fill=1.5 float>")
+	f.Fuzz(func(t *testing.T, text string) {
+		file, err := sim.Parse(diag.NewFile("k.sim", []byte(text)))
+		if err != nil {
+			return
+		}
+		for _, a := range file.Args {
+			for k := types.Char; k <= types.Double && a.Size < 1<<16; k++ {
+				if data, err := a.Contents(k); err == nil && !a.Repeats() && uint64(len(data)) != a.Size {
+					t.Errorf("size=%d gave %d bytes", a.Size, len(data))
+				}
+			}
+		}
+	})
+}

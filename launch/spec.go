@@ -1,0 +1,278 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// spec is one --arg: NAME[SIZES]:FORMAT=VALUE, of which only the name is needed.
+type spec struct {
+	name, sizes, format, value string
+
+	pos    diag.Pos // of the comment that holds it; invalid for the user's own
+	period uint64   // an assumed value repeats after this many elements; 0 if unknown
+}
+
+var specSyntax = regexp.MustCompile(`(?s)^\s*([^\s\[\]:=]+)\s*(?:\[\s*([^\]\s][^\]]*)\])?\s*(?::\s*([\w/]+)\s*)?(?:=\s*(\S.*?)\s*)?$`)
+
+func parseSpec(text string) (spec, bool) {
+	parts := specSyntax.FindStringSubmatch(text)
+	if parts == nil {
+		return spec{}, false
+	}
+	return spec{name: parts[1], sizes: parts[2], format: parts[3], value: parts[4]}, true
+}
+
+func (s spec) String() string {
+	text := s.name
+	if s.sizes != "" {
+		text += "[" + s.sizes + "]"
+	}
+	if s.format != "" {
+		text += ":" + s.format
+	}
+	if s.value != "" {
+		text += "=" + s.value
+	}
+	return text
+}
+
+func (s spec) isNull() bool { return s.value == "null" || s.value == "NULL" }
+
+func (s spec) isFile() bool { return strings.HasPrefix(s.value, "@") }
+
+// isList reports whether the value lists a buffer's elements, rather than giving each element.
+func (s spec) isList() bool {
+	return strings.HasPrefix(s.value, "{") && !s.isOneRecord() && !mentionsIndex.MatchString(s.value)
+}
+
+func (s spec) isOneRecord() bool {
+	return strings.HasPrefix(strings.Join(strings.Fields(s.value[:min(len(s.value), 16)]), ""), "{.")
+}
+
+var mentionsIndex = regexp.MustCompile(`(^|[^\w.])i\b`)
+
+// lacksSize reports whether nothing in s says how large the argument is.
+func (s spec) lacksSize(param *ir.Var) bool {
+	switch kindOf(param) {
+	case Image:
+		return s.sizes == "" && !s.isFile()
+	case Buffer:
+		return s.sizes == "" && !s.isFile() && !s.isNull() && !s.isList()
+	}
+	return false
+}
+
+// binder turns specs into arguments.
+type binder struct {
+	evaluator
+	launch *Launch
+}
+
+func (l *Launch) binder() binder { return binder{evaluator{l.program}, l} }
+
+// parse reads one --arg, and finds its parameter.
+func (b binder) parse(text string, pos diag.Pos) (int, spec, error) {
+	s, ok := parseSpec(text)
+	if !ok || s.sizes == "" && s.value == "" && s.format == "" {
+		return 0, s, &diag.Error{
+			Pos: pos, Message: fmt.Sprintf("--arg %.80q: expected NAME=VALUE, NAME[COUNT] or NAME[COUNT]=VALUE", text),
+			Hint: "quote it for the shell, as in --arg 'a[1024]=i*0.5f'",
+		}
+	}
+	s.pos = pos
+	kernel := b.launch.Kernel
+	names := make([]string, len(kernel.Params))
+	for i, param := range kernel.Params {
+		names[i] = param.Name
+	}
+	if index := slices.Index(names, s.name); index >= 0 {
+		return index, s, nil
+	}
+	return 0, s, diag.Errorf(pos, "argument %s: %s(%s) has no such parameter", s.name, kernel.Name, strings.Join(names, ", "))
+}
+
+// parseAll returns, for each parameter, the --arg that wins or nil.
+func (b binder) parseAll(layers []layer) ([]*spec, error) {
+	given := make([]*spec, len(b.launch.Kernel.Params))
+	for _, l := range layers {
+		for _, text := range l.Args {
+			index, s, err := b.parse(text, l.pos)
+			if err != nil {
+				return nil, err
+			}
+			given[index] = &s
+		}
+	}
+	return given, nil
+}
+
+// bind makes the argument that s describes. It replaces old, whose size serves if s has none.
+func (b binder) bind(index int, s spec, old Arg) (Arg, error) {
+	param := b.launch.Kernel.Params[index]
+	a := Arg{Param: param, Kind: kindOf(param), spec: s}
+	if s.lacksSize(param) {
+		a.spec.sizes, a.Assumed = b.launch.sizeFor(param, old)
+	}
+	var err error
+	switch {
+	case s.format != "" && a.Kind != Image:
+		err = errors.New("only an image has a format")
+	case s.sizes != "" && (a.Kind == Value || a.Kind == Sampler):
+		err = fmt.Errorf("it is not a pointer; write %s=VALUE", s.name)
+	case s.isNull() && s.sizes == "" && (a.Kind == Buffer || a.Kind == Null):
+		a.Kind = Null
+	case a.Kind == Value:
+		err = b.bindValue(&a)
+	case a.Kind == Buffer:
+		a.ReadOnly, a.WriteOnly, a.Dump = old.ReadOnly, old.WriteOnly, old.Dump
+		err = b.bindBuffer(&a)
+	case a.Kind == Local:
+		err = b.bindLocal(&a)
+	case a.Kind == Image:
+		err = b.bindImage(&a)
+	case a.Kind == Sampler:
+		a.Sampler, err = parseSampler(s.value)
+	default:
+		err = errors.New("only null can be passed for it")
+	}
+	if err != nil {
+		return a, argError(param, s.pos, err)
+	}
+	if a.Memory != nil {
+		a.Size = a.Memory.Size
+	}
+	return a, nil
+}
+
+// sizeFor returns the sizes of an argument that was given only its contents.
+func (l *Launch) sizeFor(param *ir.Var, old Arg) (string, Guess) {
+	switch {
+	case old.Kind == Image:
+		return joinSizes(old.Image.Axes()), old.Assumed & GuessedSize
+	case old.Kind == Buffer:
+		return fmt.Sprint(max(old.Size/uint64(old.Elem().Size()), 1)), old.Assumed & GuessedSize
+	}
+	return l.assumeSizes(param), GuessedSize
+}
+
+func (b binder) bindValue(a *Arg) (err error) {
+	t := a.Param.Type.Unqualified()
+	if a.spec.isFile() {
+		a.Value, err = b.readElements(a.spec, t)
+	} else {
+		a.Value, err = b.constant(a.spec.value, t)
+	}
+	if a.Size = uint64(t.Size()); err == nil && len(a.Value) != t.Size() {
+		return fmt.Errorf("it takes %d bytes, not %d", t.Size(), len(a.Value))
+	}
+	return err
+}
+
+func (b binder) bindLocal(a *Arg) error {
+	if a.spec.value != "" {
+		return fmt.Errorf("local memory has a size but no contents; write %s[COUNT]", a.spec.name)
+	}
+	count, err := b.count(a.spec, a.Elem())
+	a.Size = count * uint64(a.Elem().Size())
+	return err
+}
+
+// count returns the number of elements that s gives, or 0 if it gives none.
+func (b binder) count(s spec, elem *types.Type) (uint64, error) {
+	if s.sizes == "" {
+		return 0, nil
+	}
+	sizes, err := b.sizes(s.sizes, 1)
+	if err != nil {
+		return 0, err
+	}
+	return volume(sizes, uint64(elem.Size()))
+}
+
+// volume returns the product of sizes, if that many elements fit in a buffer.
+func volume(sizes []uint64, elemSize uint64) (uint64, error) {
+	count := uint64(1)
+	for _, size := range sizes {
+		if size > MaxBuffer/elemSize/count {
+			return 0, fmt.Errorf("it is larger than the limit of %s", byteCount(MaxBuffer))
+		}
+		count *= size
+	}
+	return count, nil
+}
+
+func (b binder) bindBuffer(a *Arg) error {
+	s, elem := a.spec, a.Elem()
+	count, err := b.count(s, elem)
+	if err != nil {
+		return err
+	}
+	size := count * uint64(elem.Size())
+	if limit := allow(MaxBuffer, b.launch.limits.MaxAlloc); size > limit {
+		return fmt.Errorf("%s is more than the largest buffer, %s", byteCount(size), byteCount(limit))
+	}
+	var data []byte
+	switch {
+	case s.value == "":
+		a.Memory = zeroMemory(size)
+		return nil
+	case s.isFile():
+		if data, err = b.readElements(s, elem); err == nil && count != 0 && uint64(len(data)) != size {
+			err = fmt.Errorf("%s holds %d elements, not %d", s.value[1:], len(data)/elem.Size(), count)
+		}
+	case s.isList():
+		data, err = b.list(s.value, elem, count)
+	default:
+		for elem.Kind == types.Array && !strings.HasPrefix(s.value, "{") { // i counts through the rows
+			elem = elem.Elem
+		}
+		if data, err = b.series(s, elem, size/uint64(elem.Size())); err == nil {
+			a.Memory, err = repeat(data, size)
+		}
+		return err
+	}
+	a.Memory = dataMemory(data)
+	return err
+}
+
+// The host API's values for samplers.
+const (
+	addressNone   = 0x1130
+	filterNearest = 0x1140
+)
+
+func addressingNames() []string {
+	return []string{"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"}
+}
+
+// parseSampler reads names rather than an expression, since their values differ between devices.
+func parseSampler(text string) (Sampling, error) {
+	s := Sampling{Addressing: addressNone, Filter: filterNearest}
+	for word := range strings.SplitSeq(text, "|") {
+		word = strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(word)), "CLK_")
+		switch mode := slices.Index(addressingNames(), strings.TrimPrefix(word, "ADDRESS_")); {
+		case mode >= 0:
+			s.Addressing = addressNone + uint32(mode)
+		case word == "NORMALIZED_COORDS_TRUE" || word == "NORMALIZED_COORDS_FALSE":
+			s.Normalized = word == "NORMALIZED_COORDS_TRUE"
+		case word == "FILTER_NEAREST":
+			s.Filter = filterNearest
+		case word == "FILTER_LINEAR":
+			s.Filter = filterNearest + 1
+		default:
+			return s, fmt.Errorf("%.40q is not a sampler's flag; write them as in 'CLK_ADDRESS_CLAMP|CLK_FILTER_LINEAR'", word)
+		}
+	}
+	if s.Addressing > addressNone+2 && !s.Normalized {
+		return s, errors.New("repeating needs CLK_NORMALIZED_COORDS_TRUE")
+	}
+	return s, nil
+}
