@@ -4,6 +4,7 @@ package clc
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/pp"
@@ -30,6 +31,7 @@ type Program struct {
 
 	macros  *pp.Macros
 	dialect sema.Dialect
+	places  func() map[*ir.Scope]diag.Pos
 }
 
 // Compile checks a program. A fault in it is a *diag.Error.
@@ -43,7 +45,33 @@ func Compile(in Input) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Unit: unit, Asked: source.Asked, macros: source.Macros, dialect: dialect}, nil
+	return &Program{
+		Unit: unit, Asked: source.Asked, macros: source.Macros, dialect: dialect,
+		places: sync.OnceValue(func() map[*ir.Scope]diag.Pos { return scopePlaces(unit) }),
+	}, nil
+}
+
+// scopePlaces finds a statement for each scope, which tells the macros that go with it.
+func scopePlaces(unit *ir.Unit) map[*ir.Scope]diag.Pos {
+	places := map[*ir.Scope]diag.Pos{}
+	for _, f := range unit.Funcs {
+		if f.Body == nil {
+			continue
+		}
+		ir.Walk(f.Body, func(n ir.Node) bool {
+			if s, ok := n.(ir.Stmt); ok {
+				places[s.Info().Scope] = s.Info().Pos
+			}
+			switch s := n.(type) {
+			case *ir.Block:
+				places[s.End.Scope] = s.End.Pos
+			case *ir.Loop:
+				places[s.Inner] = s.Pos
+			}
+			return true
+		})
+	}
+	return places
 }
 
 func (in Input) dialect(version int) sema.Dialect {
@@ -65,38 +93,33 @@ func DeviceMacroNames() []string { return pp.DeviceMacroNames() }
 // Expr checks a debugger's expression, with macros expanded. A top-level lvalue is not loaded.
 // externs, which may be nil, gives the type of a name that the program lacks, such as $1, or nil.
 func (p *Program) Expr(text string, scope *ir.Scope, externs func(name string) *types.Type) (ir.Expr, error) {
-	q, err := p.query(text, scope)
-	if err != nil {
-		return nil, err
-	}
-	q.Externs = externs
-	return q.Expr()
+	return ask(p, text, scope, func(q sema.Query) (ir.Expr, error) {
+		q.Externs = externs
+		return q.Expr()
+	})
 }
 
 // TypeName returns the type that text names.
 func (p *Program) TypeName(text string, scope *ir.Scope) (*types.Type, error) {
-	q, err := p.query(text, scope)
-	if err != nil {
-		return nil, err
-	}
-	return q.TypeName()
+	return ask(p, text, scope, sema.Query.TypeName)
 }
 
 // Initializer checks text, an expression or a list in braces, as the initial value of a t.
 // An array of unknown length takes that of the list.
 func (p *Program) Initializer(text string, t *types.Type, scope *ir.Scope) (ir.Expr, error) {
-	q, err := p.query(text, scope)
-	if err != nil {
-		return nil, err
-	}
-	return q.Initializer(t)
+	return ask(p, text, scope, func(q sema.Query) (ir.Expr, error) { return q.Initializer(t) })
 }
 
-func (p *Program) query(text string, scope *ir.Scope) (sema.Query, error) {
-	var at diag.Pos // the macros are those in force where the scope's latest local variable is declared
-	if scope != nil && scope.Var != nil && scope.Var.Func != nil {
-		at = scope.Var.Pos
+// ask expands text with the macros in force where scope stands, and checks it.
+func ask[T any](p *Program, text string, scope *ir.Scope, check func(sema.Query) (T, error)) (T, error) {
+	var at diag.Pos
+	if scope != nil {
+		at = p.places()[scope]
 	}
 	tokens, err := p.macros.Expand(diag.NewFile("expression", []byte(text)), at)
-	return sema.Query{Dialect: p.dialect, Tokens: tokens, Scopes: []*ir.Scope{scope, p.Unit.Scope}}, err
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return check(sema.Query{Dialect: p.dialect, Tokens: tokens, Scopes: []*ir.Scope{scope, p.Unit.Scope}})
 }

@@ -77,7 +77,12 @@ func (c *checker) member(e *syntax.Member) ir.Expr {
 		x = deref(c.load(x), x.Pos())
 	}
 	if t := x.Type(); t.Kind == types.Vector {
-		lanes := swizzleLanes(e.Name, t, pos)
+		lanes := swizzleLanes(e.Name, t.Len)
+		if lanes == nil && c.debugging() {
+			failf(pos, "Invalid OpenCL vector component accessor %.40s", e.Name) // GDB's words
+		} else if lanes == nil {
+			failf(pos, "%s has no component '%.40s'", t.Unqualified(), e.Name)
+		}
 		return &ir.Swizzle{Typed: typed(qualifiedLike(types.VectorOf(t.Elem.Kind, len(lanes)), t), x.Pos()), X: x, Lanes: lanes}
 	}
 	for _, field := range findMember(x.Type(), e.Name, pos) {
@@ -103,9 +108,9 @@ func findMember(t *types.Type, name string, pos diag.Pos) []*types.Field {
 	return path
 }
 
-// swizzleLanes returns the lanes of a vector that name picks.
-func swizzleLanes(name string, vector *types.Type, pos diag.Pos) (lanes []int) {
-	half := (vector.Len + 1) / 2
+// swizzleLanes returns the lanes of a vector that name picks, or nil.
+func swizzleLanes(name string, width int) (lanes []int) {
+	half := (width + 1) / 2
 	every := func(first, step int) []int {
 		for i := range half {
 			lanes = append(lanes, first+i*step)
@@ -131,13 +136,13 @@ func swizzleLanes(name string, vector *types.Type, pos diag.Pos) (lanes []int) {
 	}
 	for _, letter := range letters {
 		lane := strings.IndexRune(alphabet, letter)
-		if lane < 0 || lane >= vector.Len {
-			failf(pos, "%s has no component '%.40s'", vector.Unqualified(), name)
+		if lane < 0 || lane >= width {
+			return nil
 		}
 		lanes = append(lanes, lane)
 	}
 	if len(lanes) != 1 && !slices.Contains(types.Widths(), len(lanes)) {
-		failf(pos, "'%.40s' picks %d lanes, and no vector has that many", name, len(lanes))
+		return nil
 	}
 	return lanes
 }
@@ -149,7 +154,7 @@ func (c *checker) modifiable(e syntax.Expr) ir.Expr {
 	switch {
 	case !ir.IsLvalue(x):
 		why = "it is a value, not an object"
-	case t.Kind == types.Array:
+	case t.Kind == types.Array && !c.debugging():
 		why = "it is an array"
 	case t.Kind == types.Image || !isComplete(t):
 		why = "it has the type " + t.Unqualified().String()

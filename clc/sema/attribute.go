@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	maxAttributes    = 64
 	maxAlignment     = 1 << 28
 	defaultAlignment = 16 // of a bare "aligned", as in clang
 	maxGroupSize     = 1<<31 - 1
@@ -30,6 +31,9 @@ type attributes struct {
 func (c *checker) attributes(into *attributes, groups []*syntax.Attributes) {
 	for _, group := range groups {
 		for _, a := range group.List {
+			if len(into.texts) == maxAttributes {
+				failf(c.pos(a.Pos.Offset), "a declaration has more than %d attributes", maxAttributes)
+			}
 			// Clipped, since the declarators of one declaration share a start.
 			into.texts = append(slices.Clip(into.texts), c.attribute(into, a))
 		}

@@ -1,7 +1,10 @@
 package sema
 
 import (
+	"errors"
+
 	"github.com/cldbg/cldbg/clc/builtin"
+	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/syntax"
 	"github.com/cldbg/cldbg/clc/types"
@@ -9,7 +12,7 @@ import (
 
 // integer returns the value of an integer constant expression.
 func (c *checker) integer(e syntax.Expr, what string) int64 {
-	return int64(fold(needInteger(c.value(e), what), what))
+	return fold(needInteger(c.value(e), what), what)
 }
 
 func needInteger(x ir.Expr, what string) ir.Expr {
@@ -19,13 +22,14 @@ func needInteger(x ir.Expr, what string) ir.Expr {
 	return x
 }
 
-// fold returns the bits of a constant scalar, as in ir.Const.
-func fold(x ir.Expr, what string) uint64 {
-	bits, ok := tryFold(x)
-	if !ok {
+func fold(x ir.Expr, what string) int64 {
+	n, err := eval.Int(x)
+	if errors.Is(err, eval.ErrNotConstant) {
 		failf(x.Pos(), "%s must be a constant", what)
+	} else if err != nil {
+		failf(x.Pos(), "%s must be a constant: %v", what, err)
 	}
-	return bits
+	return n
 }
 
 // needConstant refuses an initialiser that only a running work-item could compute.

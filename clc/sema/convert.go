@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/syntax"
 	"github.com/cldbg/cldbg/clc/types"
@@ -39,8 +40,8 @@ func isNull(x ir.Expr) bool {
 	if !x.Type().Kind.IsInteger() {
 		return false
 	}
-	bits, constant := tryFold(x)
-	return constant && bits == 0
+	n, err := eval.Int(x)
+	return err == nil && n == 0
 }
 
 // rank orders the implicit conversions, best first, for choosing among overloads.

@@ -131,6 +131,9 @@ func (c *checker) ident(name string, pos diag.Pos) ir.Expr {
 		return &ir.Const{Typed: typed(types.Scalar(types.Bool), pos), Bits: 1, Text: name}
 	case "false":
 		return &ir.Const{Typed: typed(types.Scalar(types.Bool), pos), Text: name}
+	case "CLK_NULL_EVENT", "CLK_NULL_QUEUE", "CLK_NULL_RESERVE_ID":
+		handles := map[string]string{"CLK_NULL_EVENT": "clk_event_t", "CLK_NULL_QUEUE": "queue_t", "CLK_NULL_RESERVE_ID": "reserve_id_t"}
+		return &ir.Const{Typed: typed(types.Lookup(handles[name]), pos), Text: name, Builtin: true}
 	case "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__":
 		if c.body != nil {
 			return stringOf(c.body.Name, pos)

@@ -129,9 +129,11 @@ func isNotOverloadable(f *ir.Func) bool {
 
 func absorb(old, again *ir.Func, defines bool) {
 	old.Kernel = old.Kernel || again.Kernel
-	old.Attrs = slices.Concat(old.Attrs, again.Attrs)
-	slices.Sort(old.Attrs)
-	old.Attrs = slices.Compact(old.Attrs)
+	for _, attr := range again.Attrs {
+		if len(old.Attrs) < maxAttributes && !slices.Contains(old.Attrs, attr) {
+			old.Attrs = append(slices.Clip(old.Attrs), attr)
+		}
+	}
 	if again.Required != [3]int{} {
 		old.Required = again.Required
 	}

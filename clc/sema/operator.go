@@ -54,9 +54,12 @@ func (c *checker) binary(e *syntax.Binary, pos diag.Pos) ir.Expr {
 		x, y := c.value(e.X), c.value(e.Y)
 		return &ir.Binary{Typed: typed(y.Type(), pos), Op: op, X: x, Y: y}
 	case op == "=":
+		if _, braced := e.Y.(*syntax.InitList); braced && !c.debugging() {
+			failf(c.at(e.Y), "braces can only initialise; to assign, put the type in parentheses before them")
+		}
 		x := c.modifiable(e.X)
 		t := c.held(x.Type())
-		return &ir.Assign{Typed: typed(t, pos), X: x, Y: c.assignable(c.value(e.Y), t), Via: t}
+		return &ir.Assign{Typed: typed(t, pos), X: x, Y: c.initializer(e.Y, t), Via: t}
 	case op.Precedence() == 0:
 		return c.update(op[:len(op)-1], c.modifiable(e.X), c.value(e.Y), pos)
 	default:
@@ -68,7 +71,7 @@ func (c *checker) binary(e *syntax.Binary, pos diag.Pos) ir.Expr {
 func (c *checker) update(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Assign {
 	old := c.load(x)
 	result, t := c.operate(op, old, y, pos), old.Type()
-	if result.T.Lanes() != t.Lanes() || y.Type().Kind == types.Pointer {
+	if result.T.Lanes() != t.Lanes() || y.Type().Kind == types.Pointer || x.Type().Kind == types.Array {
 		badOperands(op+"=", old, y, pos)
 	}
 	return &ir.Assign{Typed: typed(t, pos), Op: op, X: x, Y: result.Y, Via: result.X.Type()}
@@ -101,11 +104,22 @@ func (c *checker) operate(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Binary {
 	case shift:
 		return node(types.Promote(a), promote(x), promote(y))
 	}
-	t := c.common(a, b, pos)
+	if logical && c.debugging() {
+		x, y = truthBeside(x, b), truthBeside(y, a)
+	}
+	t := c.common(x.Type(), y.Type(), pos)
 	if x, y = coerce(x, t), coerce(y, t); logical || isComparison(op) {
 		t = types.Truth(t)
 	}
 	return node(t, x, y)
+}
+
+// truthBeside turns a scalar into 0 or 1 if the lanes of other might not hold it, so that it stays true.
+func truthBeside(x ir.Expr, other *types.Type) ir.Expr {
+	if x.Type().Kind == types.Vector || !types.Outranks(x.Type(), other) {
+		return x
+	}
+	return coerce(x, types.Scalar(types.Bool))
 }
 
 // common applies the usual arithmetic conversions.

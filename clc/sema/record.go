@@ -69,6 +69,9 @@ func (c *checker) defineRecord(t *types.Type, spec *syntax.Record) {
 	if r.Complete {
 		redefined(t.String(), pos, r.Pos)
 	}
+	if len(fields) > MaxMembers {
+		failf(pos, "%s has more than %d members", t, MaxMembers)
+	}
 	var facts recordFacts
 	for i, f := range fields {
 		if flexible := f.Type.Len < 0 && i > 0 && i == len(fields)-1; !flexible {

@@ -11,6 +11,20 @@ type scopes struct {
 	names   map[string]*binding
 	opened  []*ir.Scope // what scope was when each open block began
 	outside []*ir.Scope // a finished program's names, for a debugger's expression
+
+	shown, shownFor *ir.Scope // the latest result of scopeAt, and what scope was then
+	shownAt         diag.Pos
+}
+
+// scopeAt returns the scope of a statement at pos. Statements share one only if
+// no directive fits between them, so a scope also stands for one set of macros.
+func (s *scopes) scopeAt(pos diag.Pos) *ir.Scope {
+	if gap := pos.Line - s.shownAt.Line; s.shownFor != s.scope || pos.File != s.shownAt.File || gap < 0 || gap > 1 {
+		same := *s.scope
+		s.shown, s.shownFor = &same, s.scope
+	}
+	s.shownAt = pos
+	return s.shown
 }
 
 type binding struct {

@@ -73,7 +73,8 @@ func start(s syntax.Stmt) int {
 
 // passing describes a statement that does nothing itself, so markers wait for the next.
 func (c *checker) passing(token int) ir.StmtInfo {
-	return ir.StmtInfo{Pos: c.pos(token), Scope: c.scope}
+	pos := c.pos(token)
+	return ir.StmtInfo{Pos: pos, Scope: c.scopeAt(pos)}
 }
 
 // stopping describes a statement that the markers before it stop at.
@@ -136,7 +137,8 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 		}
 		return &ir.ExprStmt{StmtInfo: c.stopping(at), X: c.value(s.X)}
 	case *syntax.Declaration:
-		waiting, info := c.markers, c.stopping(at)
+		waiting := c.markers
+		info := c.stopping(at)
 		if vars := c.declaration(s); vars != nil {
 			return &ir.Decl{StmtInfo: info, Vars: vars}
 		}
@@ -157,14 +159,14 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 		}
 		return branch
 	case *syntax.While:
-		loop := &ir.Loop{StmtInfo: c.stopping(at), Inner: c.scope}
-		loop.Cond = c.condition(s.Cond)
+		loop := &ir.Loop{StmtInfo: c.stopping(at)}
+		loop.Inner, loop.Cond = loop.Scope, c.condition(s.Cond)
 		c.loopBody(loop, s.Body)
 		return loop
 	case *syntax.Do:
-		loop := &ir.Loop{StmtInfo: c.stopping(at), Inner: c.scope, TestsLast: true}
+		loop := &ir.Loop{StmtInfo: c.stopping(at), TestsLast: true}
 		c.loopBody(loop, s.Body)
-		loop.Cond = c.condition(s.Cond)
+		loop.Inner, loop.Cond = loop.Scope, c.condition(s.Cond)
 		return loop
 	case *syntax.For:
 		return c.forLoop(s)
@@ -189,7 +191,7 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 
 func asmOperands(written []*syntax.AsmOperand, check func(syntax.Expr) ir.Expr) (operands []ir.AsmOperand) {
 	for _, operand := range written {
-		operands = append(operands, ir.AsmOperand{Constraint: operand.Constraint, X: check(operand.X)})
+		operands = append(operands, ir.AsmOperand{Constraint: strings.Join(operand.Constraint, ""), X: check(operand.X)})
 	}
 	return operands
 }
@@ -200,7 +202,7 @@ func (c *checker) forLoop(s *syntax.For) ir.Stmt {
 	if simple, ok := s.Init.(*syntax.ExprStmt); !ok || simple.X != nil {
 		loop.Init = c.stmt(s.Init)
 	}
-	loop.Inner = c.scope
+	loop.Inner = c.scopeAt(loop.Pos)
 	if s.Cond != nil {
 		loop.Cond = c.condition(s.Cond)
 	}
@@ -257,7 +259,7 @@ func (c *checker) caseLabel(s *syntax.Case) ir.Stmt {
 	}
 	bound := func(e syntax.Expr) int64 {
 		const what = "a case's value"
-		return int64(fold(coerce(needInteger(c.value(e), what), sw.Tag.Type()), what))
+		return fold(coerce(needInteger(c.value(e), what), sw.Tag.Type()), what)
 	}
 	if s.Low != nil {
 		label.Low = bound(s.Low)

@@ -12,6 +12,7 @@ import (
 // Limits on types.
 const (
 	MaxObjectSize = 1 << 40 // in bytes
+	MaxMembers    = 4096    // of one struct or union
 	MaxTypeDepth  = 64      // pointers and arrays in one type
 )
 

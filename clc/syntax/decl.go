@@ -2,6 +2,8 @@ package syntax
 
 import "slices"
 
+const maxSpecifiers = 64
+
 // place is where a declaration stands.
 type place uint8
 
@@ -82,6 +84,9 @@ func (p *parser) specifiers(what string) *Specifiers {
 			p.unknownType()
 		}
 		p.expected(p.at(), what)
+	}
+	if len(s.Before.Words)+len(s.Basic)+len(s.After.Words) > maxSpecifiers {
+		p.failf(s.Pos.Offset, "a declaration has more than %d specifiers", maxSpecifiers)
 	}
 	return s
 }

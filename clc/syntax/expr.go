@@ -14,12 +14,14 @@ func (p *parser) expr() Expr {
 	return x
 }
 
-// assignment = conditional [ assignment-operator assignment ]
+// assignment = conditional [ "=" initializer | assignment-operator assignment ]
 func (p *parser) assignment() Expr {
 	p.enter()
 	x := p.conditional()
 	switch op := p.peek().Value; op {
-	case "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=":
+	case "=":
+		x = &Binary{At: p.next(), Op: op, X: x, Y: p.initializer()} // braces are for the debugger, as in GDB
+	case "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=":
 		x = &Binary{At: p.next(), Op: op, X: x, Y: p.assignment()}
 	}
 	p.leave()

@@ -241,8 +241,8 @@ type Asm struct {
 
 // AsmOperand binds an expression to a constraint.
 type AsmOperand struct {
-	Constraint string `parser:"@( ( '[' Ident ']' String | String ) String* )"`
-	X          Expr   `parser:"'(' @@ ')'"`
+	Constraint []string `parser:"@( ( '[' Ident ']' String | String ) String* )"`
+	X          Expr     `parser:"'(' @@ ')'"`
 }
 
 // StaticAssert is a _Static_assert.
