@@ -83,7 +83,7 @@ func TestArgumentErrorsNameTheArgument(t *testing.T) {
 		{"global int *a", "a[1L<<62]", "limit"},
 		{"global int *a", "a[1L<<30]", "largest buffer"},
 		{"global int *a", "a[2]={1,2,3}", "too many"},
-		{"global int *a", "a[4]=6/(i-2)", "i = 2"},
+		{"global int *a", "a[4]=6/(i-2)", "element 2"},
 		{"global int *a", "a=@missing.bin", "missing.bin"},
 		{"local int *a", "a[4]=1", "no contents"},
 		{"local int *a", "a[10000]", "local memory"},

@@ -50,7 +50,7 @@ func roleByName(name string) role {
 		{groupSide, "blocksize block tile tilesize wg lsize"},
 		{zero, "*offset *offs off origin start begin first base left top skip"},
 		{small, "*radius rad border pad padding halo margin"},
-		{few, "*iter *iters iterations steps rounds passes repeats channels components taps levels"},
+		{few, "*iter *iters iterations steps rounds passes repeats channels components taps level levels"},
 		{width, "*width w wd cols columns ncols nx sizex dimx *stride *pitch ld lda ldb ldc"},
 		{height, "*height h ht rows nrows ny sizey dimy"},
 		{depth, "depth nz sizez dimz slices"},
@@ -75,7 +75,7 @@ func (l *Launch) roleOf(name string, hints usage.Param) role {
 		return named
 	case single && l.Dims > 1:
 		return extentRole(d)
-	case hints.Bounds != 0 && (named > depth || !l.isFlattened()):
+	case hints.Bounds != 0 && (named > depth || !l.flattened):
 		return count
 	case named != unknown:
 		return named
@@ -89,33 +89,22 @@ func (l *Launch) roleOf(name string, hints usage.Param) role {
 	return one
 }
 
-// isFlattened reports whether one dimension of work-items covers a picture, rather than one row or column of it.
-func (l *Launch) isFlattened() bool {
-	var seen [2]bool
+// coversPicture reports whether one dimension of work-items covers a whole picture, rather than one row or column of it.
+func (l *Launch) coversPicture() bool {
+	var named [2]bool
+	bounded, divides := false, false
 	for _, param := range l.Kernel.Params {
-		if role := roleByName(param.Name); role <= height {
-			if l.usage.Of(param).Bounds != 0 && !l.usage.Of(param).Divisor && !l.dividesByWidth() {
-				return false
-			}
-			seen[role] = true
+		if role, hints := roleByName(param.Name), l.usage.Of(param); role <= height {
+			named[role], bounded, divides = true, bounded || hints.Bounds != 0, divides || hints.Divisor
 		}
 	}
-	return l.Dims == 1 && seen[width] && seen[height]
-}
-
-func (l *Launch) dividesByWidth() bool {
-	for _, param := range l.Kernel.Params {
-		if roleByName(param.Name) == width && l.usage.Of(param).Divisor {
-			return true
-		}
-	}
-	return false
+	return l.Dims == 1 && named[width] && named[height] && (divides || !bounded)
 }
 
 // side returns the size of the data along dimension d.
 func (l *Launch) side(d int) uint64 {
 	switch {
-	case l.isFlattened() && d < 2:
+	case l.flattened && d < 2:
 		columns := uint64(1) << (bits.TrailingZeros64(l.Items()) / 2)
 		return [...]uint64{columns, l.Items() / columns}[d]
 	case d < l.Dims && l.Global[d] > 1:
@@ -130,7 +119,7 @@ func (l *Launch) assumeInteger(name string, hints usage.Param) uint64 {
 	case width, height, depth:
 		n = l.side(int(role - width))
 	case count:
-		if n = l.side(0); hints.Bounds&(hints.Bounds-1) != 0 || l.isFlattened() {
+		if n = l.side(0); hints.Bounds&(hints.Bounds-1) != 0 || l.flattened {
 			n = l.Items()
 		}
 	case groupSide:
@@ -165,8 +154,8 @@ func assumeFloat(name string, hints usage.Param) string {
 	return "0.5f"
 }
 
-// maxListed is the longest array in a struct that gets assumed values; longer ones are zeros.
-const maxListed = 16
+// maxAssumedArray is the size in bytes of the largest array in a struct that gets values; larger ones are zeros.
+const maxAssumedArray = 4 << 10
 
 // assumeValue returns an initialiser for a parameter or field.
 func (l *Launch) assumeValue(name string, t *types.Type, hints usage.Param) string {
@@ -186,8 +175,10 @@ func (l *Launch) assumeValue(name string, t *types.Type, hints usage.Param) stri
 		}
 	case t.Kind == types.Vector:
 		return l.assumeValue(name, t.Elem, hints)
-	case t.Kind == types.Array && t.Len > 0 && t.Size() <= maxListed*t.Elem.Size() && t.Size() <= maxListed*16:
-		parts = slices.Repeat([]string{l.assumeValue(name, t.Elem, hints)}, t.Len)
+	case t.Kind == types.Array && t.Len > 0 && t.Size() <= maxAssumedArray:
+		if each := l.assumeValue(name, t.Elem, hints); each != "" && each != "0" {
+			parts = []string{fmt.Sprintf("[0 ... %d]=%s", t.Len-1, each)}
+		}
 	case t.Record != nil:
 		parts = l.assumeFields(t.Record)
 	}

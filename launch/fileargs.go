@@ -77,9 +77,11 @@ func simArg(header sim.Arg, param *ir.Var) (Arg, error) {
 	switch {
 	case a.Kind != Buffer && (header.Null || header.NoInit || header.Dump || a.ReadOnly || a.WriteOnly):
 		return a, errors.New("null, noinit, dump, ro and wo are only for buffers")
-	case header.Null:
+	case a.Size == 0 && a.Kind == Buffer: // OpenCL has no empty buffers
 		a.Kind = Null
 		return a, nil
+	case a.Size == 0:
+		return a, errors.New("its size must be at least 1")
 	case a.Kind == Local:
 		return a, nil
 	case a.Kind != Buffer && a.Kind != Value:

@@ -45,10 +45,11 @@ type Launch struct {
 	// AssumedLocal is false where cldbg chose a group size that the kernel cannot notice.
 	AssumedGlobal, AssumedLocal bool
 
-	program *clc.Program
-	request *Request
-	limits  Limits
-	usage   *usage.Kernel
+	program   *clc.Program
+	request   *Request
+	limits    Limits
+	usage     *usage.Kernel
+	flattened bool // see coversPicture
 }
 
 // Request returns what l was resolved from, with any WithArg changes.

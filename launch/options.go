@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -61,7 +62,7 @@ func (f Flags) buildOptions(dir string) ([]string, error) {
 		return nil, fmt.Errorf("--options: %w", err)
 	}
 	if slices.Contains(f.Defines, "") || slices.Contains(f.Includes, "") {
-		return nil, fmt.Errorf("-D and -I need a value")
+		return nil, errors.New("-D and -I need a value")
 	}
 	for _, define := range f.Defines {
 		options = append(options, "-D"+define)

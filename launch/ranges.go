@@ -91,7 +91,9 @@ func (l *Launch) decideRanges(layers []layer) error {
 	if l.Dims = len(given.global.sizes); l.Dims == 0 {
 		l.Dims, l.AssumedGlobal = max(l.usage.Dims, given.local.dims(1), 1), true
 	}
-	if l.Dims = max(l.Dims, given.offset.dims(0)); l.AssumedGlobal {
+	l.Dims = max(l.Dims, given.offset.dims(0))
+	l.flattened = l.coversPicture()
+	if l.AssumedGlobal {
 		given.global.sizes = l.assumeGlobal(given.local)
 	}
 	recording := l.request.recording

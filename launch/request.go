@@ -144,7 +144,10 @@ func (l *Launch) WithArg(text string) (*Launch, error) {
 	request.flags.Args = append(slices.Clone(request.flags.Args), text)
 	changed := l.withArg(index, arg)
 	changed.request = &request
-	return changed, changed.checkArgs()
+	if err := changed.checkArgs(); err != nil {
+		return nil, err
+	}
+	return changed, nil
 }
 
 func (l *Launch) withArg(index int, arg Arg) *Launch {

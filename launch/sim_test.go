@@ -47,6 +47,13 @@ func TestSimFillIsNotExpanded(t *testing.T) {
 	}
 }
 
+func TestSimEmptyBufferIsNull(t *testing.T) {
+	l := open(t, folder(t, "k.sim", "k.cl k 1 1 1 1 1 1 <size=0 fill=0>", "k.cl", "kernel void k(global int *a) {}"), launch.Flags{})
+	if l.Args[0].Kind != launch.Null {
+		t.Errorf("got %s", l.Args[0].Kind)
+	}
+}
+
 func TestSimErrors(t *testing.T) {
 	const head = "k.cl\nk\n4 1 1\n2 1 1\n"
 	for text, want := range map[string]string{

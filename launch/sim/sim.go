@@ -30,6 +30,7 @@ type Arg struct {
 
 	Null, NoInit, Dump, Hex, ReadOnly, WriteOnly bool
 
+	sized        bool
 	fill, series string
 	values       scanner // just after the header
 }
@@ -140,6 +141,7 @@ func (s *scanner) header() (Arg, error) {
 			a.Type = t.Kind
 		case key == "size":
 			var err error
+			a.sized = true
 			if a.Size, err = strconv.ParseUint(value, 10, 64); err != nil {
 				return a, diag.Errorf(a.Pos, "%.40q is not a size in bytes", value)
 			}
@@ -157,10 +159,10 @@ func (s *scanner) header() (Arg, error) {
 func (a Arg) validate() error {
 	filled, counted := a.fill != "", a.series != ""
 	switch {
-	case a.Null && (a.Size != 0 || filled || counted || a.NoInit || a.Dump):
+	case a.Null && (a.sized || filled || counted || a.NoInit || a.Dump):
 		return diag.Errorf(a.Pos, "null must stand alone in its header")
-	case !a.Null && a.Size == 0:
-		return diag.Errorf(a.Pos, "the header needs size=BYTES, of at least 1")
+	case !a.Null && !a.sized:
+		return diag.Errorf(a.Pos, "the header needs size=BYTES")
 	case a.ReadOnly && a.WriteOnly:
 		return diag.Errorf(a.Pos, "ro and wo exclude each other")
 	case filled && counted, a.NoInit && (filled || counted):

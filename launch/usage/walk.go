@@ -14,6 +14,7 @@ const maxRevisits = 256
 // origin is what is known about where a value comes from.
 type origin struct {
 	param         *Param // the parameter that it is, points into or was loaded from
+	inside        bool   // it lies within one element of param
 	global, local Dims   // the ids that went into it
 	scale         uint64 // it is an id times this, plus anything if shifted; 0 if it is not
 	shifted       bool
@@ -95,7 +96,9 @@ func (w *walker) expr(e ir.Expr) origin {
 	case *ir.Swizzle:
 		return w.expr(e.X)
 	case *ir.Member:
-		return w.expr(e.X)
+		o := w.expr(e.X)
+		o.inside = true
+		return o
 	case *ir.Deref:
 		return w.index(e.X, w.expr(e.X), origin{constant: true})
 	case *ir.Index:
@@ -121,10 +124,10 @@ func (w *walker) index(x ir.Expr, base, at origin) origin {
 		if t.Space == types.Local && at.local != 0 && at.global == 0 && t.Len > 0 {
 			w.Tiles = append(w.Tiles, Tile{at.local, max(uint64(t.Len)/max(at.scale, 1), 1), at.shifted && at.scale <= 1})
 		}
-	} else if base.param != nil {
+	} else if base.param != nil && !base.inside {
 		base.param.indexBy(at, 1)
 	}
-	return origin{param: base.param}
+	return origin{param: base.param, inside: base.inside}
 }
 
 // indexBy notes an access to width elements at once.
