@@ -23,6 +23,7 @@ const (
 
 // builtin returns the one token that a built-in macro stands for.
 func (x *expander) builtin(name token.Token) token.Token {
+	x.budget.spendSteps(name.Pos, slowSteps)
 	switch name.Text {
 	case "__FILE__":
 		file, _ := x.host.presumed(name.Pos)
@@ -78,7 +79,8 @@ func (x *expander) pragmaOperator(name token.Token, operand []token.Token) token
 	if len(operand) != 1 || operand[0].Kind != token.String {
 		failf(name.Pos, "_Pragma takes one string")
 	}
-	text := strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(unquote(operand[0]))
+	x.budget.spendSteps(name.Pos, len(operand[0].Text))
+	text := strings.ReplaceAll(strings.ReplaceAll(unquote(operand[0]), `\"`, `"`), `\\`, `\`)
 	return computed(name, token.Pragma, token.Spell(lexText(text)))
 }
 

@@ -149,7 +149,7 @@ func TestErrors(t *testing.T) {
 		doubling("a", "x##x"):               "the limit",
 		doubling("a", "#x"):                 "the limit",
 		strings.Repeat(" ", MaxFileBytes+1): "larger than 16 MiB",
-		strings.Repeat("ATOMIC_VAR_INIT(", 1001) + strings.Repeat(")", 1001): "macro calls nest more than",
+		strings.Repeat("ATOMIC_VAR_INIT(", MaxNesting+1) + strings.Repeat(")", MaxNesting+1): "macro calls nest more than",
 	} {
 		if _, err := Run(input(source)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %s", source, err, want)

@@ -2,31 +2,39 @@ package pp
 
 import "github.com/cldbg/cldbg/diag"
 
-// The limits. The largest production programs use about a fifth of each.
+// The limits. The largest production programs use about a quarter of each, or less.
 const (
 	MaxFileBytes    = 16 << 20   // in one file
 	MaxSourceBytes  = 64 << 20   // in all files, each time they are included
 	MaxIncludeDepth = 200        // files open at once
 	MaxIncludes     = 50_000     // #include directives and __has_include tests
-	MaxNesting      = 1000       // macro calls in arguments, conditionals, and operators in an #if
-	MaxTokens       = 4_000_000  // in the result, and held during expansion
-	MaxWork         = 25_000_000 // tokens read and copied; a long one counts for several
+	MaxNesting      = 500        // macro calls in arguments, conditionals, and operators in an #if
+	MaxTokens       = 4_000_000  // in the result
+	MaxHeld         = 1_000_000  // tokens in macro definitions and unfinished expansions
+	MaxWork         = 16_000_000 // tokens read and copied; a long one counts for several
 )
+
+// slowSteps is the cost of what is not a mere copy: a directive, a pragma or a built-in macro.
+const slowSteps = 32
 
 // budget meters one run, so that a program that explodes is refused quickly.
 type budget struct{ work, held int }
 
 // spend accounts for handling one token's text.
 func (b *budget) spend(pos diag.Pos, text string) {
-	if b.work += 1 + len(text)/8; b.work > MaxWork {
+	b.spendSteps(pos, 1+len(text)/8)
+}
+
+func (b *budget) spendSteps(pos diag.Pos, steps int) {
+	if b.work += steps; b.work > MaxWork {
 		failf(pos, "preprocessing takes more than %d steps, the limit", MaxWork)
 	}
 }
 
 // hold accounts for keeping count more tokens in memory.
 func (b *budget) hold(pos diag.Pos, count int) {
-	if b.held += count; b.held > MaxTokens {
-		failf(pos, "the program expands to more than %d tokens, the limit", MaxTokens)
+	if b.held += count; b.held > MaxHeld {
+		failf(pos, "macros hold more than %d tokens at once, the limit", MaxHeld)
 	}
 }
 

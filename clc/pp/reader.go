@@ -71,7 +71,7 @@ func (r *reader) next() token.Token {
 			s.midLine = false
 		case t.Kind == token.Comment:
 			if found, ok := parseRemark(t); ok {
-				r.budget.hold(t.Pos, 1)
+				r.budget.spendSteps(t.Pos, slowSteps)
 				r.remarks = append(r.remarks, found)
 			}
 		case t.Kind == token.EOF:
@@ -121,6 +121,7 @@ func (r *reader) line() []token.Token {
 
 // directive obeys the line that starts with hash. A pragma is returned as a token.
 func (r *reader) directive(hash token.Token) (token.Token, bool) {
+	r.budget.spendSteps(hash.Pos, slowSteps)
 	name := r.word()
 	switch {
 	case endsLine(name):
@@ -206,8 +207,8 @@ func lexText(text string) []token.Token {
 	lexer := token.NewLexer(&diag.File{Text: text})
 	for t := lexer.Next(); t.Kind != token.EOF; t = lexer.Next() {
 		if t.Kind != token.Comment && t.Kind != token.Newline {
-			if len(tokens) == MaxTokens {
-				failf(diag.Pos{}, "a pragma or option has more than %d tokens, the limit", MaxTokens)
+			if len(tokens) == MaxHeld {
+				failf(diag.Pos{}, "a pragma or option has more than %d tokens, the limit", MaxHeld)
 			}
 			t.Pos = diag.Pos{}
 			tokens = append(tokens, t)

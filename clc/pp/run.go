@@ -32,8 +32,11 @@ func (o *Output) fill(in Input) {
 			o.addRemark(r.remarks[0], tokens.length)
 			r.remarks = r.remarks[1:]
 		}
-		r.budget.hold(t.Pos, 1)
+		if tokens.length > MaxTokens {
+			failf(t.Pos, "the program expands to more than %d tokens, the limit", MaxTokens)
+		}
 		if t.Kind == token.Pragma {
+			r.budget.spendSteps(t.Pos, slowSteps+len(t.Text))
 			o.Pragmas = append(o.Pragmas, Annotation{Before: tokens.length, Pos: t.Pos, Text: t.Text})
 			r.obeyPragma(t)
 			continue

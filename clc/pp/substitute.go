@@ -109,7 +109,7 @@ func (x *expander) paste(left, right, name token.Token) token.Token {
 	text := left.Text + right.Text
 	x.budget.spend(name.Pos, text)
 	kind, size := token.Scan(text)
-	if size != len(text) || kind > token.Punct {
+	if size != len(text) || kind == token.EOF || kind > token.Punct {
 		failf(name.Pos, "in macro %s, pasting %q and %q does not give one token", name.Text, left.Text, right.Text)
 	}
 	return token.Token{Kind: kind, Text: token.Respell(text), Pos: name.Pos, Flags: left.Flags&token.Spaced | token.Expanded}
