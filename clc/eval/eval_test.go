@@ -54,7 +54,7 @@ func TestEval(t *testing.T) {
 		"vload3(0, data + 1)": "{2, 3, 4}", "vload_half2(1, (global half *)data)": "{1, -2}", "vstore3((uchar3)(9), 1, data), vload8(0, data)": "{1, 2, 3, 9, 9, 9, 0, 192}",
 		"fract(-0.25f, &f) + f": "-0.25", "frexp(12.0f, &n) + n": "4.75", "modf(2.5f, &f), f": "2", "sincos(0.0f, &f), f": "1",
 		"sqrt(16.0f)": "4", "dot(w, w)": "14", "length((float2)(3, 4))": "5", "cross(w, w.yxz)": "{3, 3, -3}", "pown(2.0f, -2)": "0.25", "sinpi(3.0f)": "-0",
-		"ctz(40)": "3", "clamp(n, 0, 5)": "5", "abs_diff(-128, 127)": "255", "ldexp(1.5f, 4)": "24", "remainder(5.0f, 2.0f)": "1", "mad24(3, -4, 1)": "-11",
+		"abs(INT_MIN)": "2147483648", "ctz(40)": "3", "clamp(n, 0, 5)": "5", "abs_diff(-128, 127)": "255", "ldexp(1.5f, 4)": "24", "remainder(5.0f, 2.0f)": "1", "mad24(3, -4, 1)": "-11",
 		"fma(0x1.000002p0f, 0x1.fffffcp-25f, 0x1.000002p0f)": "1.0000001", // rounding twice gives the next float
 		"INFINITY": "inf", "isnan(NAN)": "1",
 	} {

@@ -145,7 +145,8 @@ func (g generator) integerForms(k types.Kind, n int) []string {
 		compared := hole(pick(g, k, k.Unsigned()), n)
 		forms = append(forms, compared+" "+g.word("< <= > >= == != && ||")+" "+compared, "!"+compared)
 	} else {
-		forms = append(forms, "abs(‹I›)", "abs_diff(‹T›, ‹T›)", "mad_hi(‹T›, ‹T›, ‹T›)")
+		// PoCL 3.1 miscompiles what follows abs of the least integer.
+		forms = append(forms, "abs(‹I› | as_"+types.VectorOf(k.Signed(), n).String()+"((@T)(1)))", "abs_diff(‹T›, ‹T›)", "mad_hi(‹T›, ‹T›, ‹T›)")
 	}
 	if k == types.Int || k == types.Long {
 		compared := hole(either(k == types.Int, types.Float, types.Double), n)
