@@ -1,0 +1,14 @@
+#!/bin/sh
+# Makes docs/tui.svg from a real run of cldbg.
+set -eu
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+
+go build -o "$work/cldbg" ./cmd/cldbg
+go run ./tui/screenshot --width 132 --height 38 \
+	--step 'Stopped at=>msum\r' \
+	--step 'Work-items · sum=>wslot\r' \
+	--step 'slot = =>' \
+	-- "$work/cldbg" testdata/kernels/blur.cl >"$work/tui.svg"
+mv "$work/tui.svg" docs/tui.svg

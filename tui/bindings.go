@@ -1,0 +1,126 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/session"
+)
+
+// A keyGroup is a section of the help.
+type keyGroup struct {
+	name     string
+	bindings []binding
+}
+
+func flatten(groups []keyGroup) (all []binding) {
+	for _, group := range groups {
+		all = append(all, group.bindings...)
+	}
+	return all
+}
+
+// globalKeys are the keys that work in every pane. Those with hints are in the order of the footer.
+func (m *model) globalKeys() []keyGroup {
+	does := func(keys, help, line string) binding { return bind(keys, keys, help, func() { m.command("%s", line) }) }
+	asks := func(keys, help, start string) binding { return bind(keys, keys, help, func() { m.prompt.ask(start) }) }
+	return []keyGroup{
+		{"Move", []binding{
+			does("n", "next line", "next").hinted("next"),
+			does("s", "step into calls", "step").hinted("step"),
+			does("N", "back a line", "reverse-next").hinted("back"),
+			does("S", "back, into calls", "reverse-step"),
+			does("c", "continue to the next stop", "continue").hinted("continue"),
+			does("C", "back to the previous stop", "reverse-continue"),
+			does("f", "finish this function", "finish"),
+			does("F", "back to this function's call", "reverse-finish"),
+			does("r", "run to the first stop", "run"),
+		}},
+		{"Focus", slices.Concat(
+			hintFirst("work-item", pair("[", "]", "[ ]", "previous, next work-item", m.stepItem)),
+			pair("{", "}", "{ }", "previous, next group", m.stepGroup),
+			pair("E", "e", "E e", "previous, next finding", m.findings.step),
+			[]binding{asks("g", "go to a work-item", "work-item "), does("u", "up a frame", "up"), does("d", "down a frame", "down")},
+		)},
+		{"Ask", []binding{
+			bind("b", "b", "breakpoint on the selected line", m.source.toggleBreakpoint).hinted("break"),
+			asks("p", "print an expression", "print ").hinted("print"),
+			asks("m", "heat map of an expression", "across ").hinted("map"),
+			asks("w", "why has it this value?", "why ").hinted("why"),
+			does("R", "reload the source", "reload"),
+		}},
+		{"Screen", slices.Concat(
+			hintFirst("pane", pair("shift+tab", "tab", "tab", "next pane (shift: previous)", m.cycleFocus)),
+			m.tabKeys(),
+			[]binding{
+				bind("z", "z", "enlarge the pane, or restore it", func() { m.maximized = !m.maximized }).hinted("enlarge"),
+				bind("esc", "esc", "back to the source", m.backToSource),
+				bind("ctrl+c", "ctrl+c", "cancel what is running", m.interrupt),
+				bind("ctrl+z", "ctrl+z", "suspend", func() { m.suspending = true }),
+				bind("q ctrl+d", "q", "quit", func() { m.quitting = true }).hinted("quit"),
+			},
+			m.lastingKeys(),
+		)},
+	}
+}
+
+// lastingKeys end the footer, however narrow it is.
+func (m *model) lastingKeys() []binding {
+	return []binding{
+		bind(":", ":", "type a command", func() { m.prompt.ask("") }).hinted("command"),
+		bind("? f1", "?", "this help", func() { m.help.show(m.helpGroups()) }).hinted("help"),
+	}
+}
+
+func (m *model) tabKeys() []binding {
+	bindings := make([]binding, len(m.tabs))
+	for i, tab := range m.tabs {
+		digit := fmt.Sprint(i + 1)
+		bindings[i] = bind(digit, digit, "show "+tab.name(), func() { m.choose(tab) })
+	}
+	return bindings
+}
+
+// helpGroups lists every key: the global ones, then each pane's own.
+func (m *model) helpGroups() []keyGroup {
+	groups := slices.Clone(m.bindings)
+	scrolling := scrollKeys(nil, nil)
+	groups = append(groups, keyGroup{"In any pane", scrolling})
+	for _, p := range slices.Concat([]pane{m.source, m.variables, m.grid}, m.tabs) {
+		own := slices.DeleteFunc(p.keys(), func(b binding) bool {
+			return slices.ContainsFunc(scrolling, func(s binding) bool { return s.Help() == b.Help() })
+		})
+		if len(own) > 0 {
+			groups = append(groups, keyGroup{"In " + p.name(), own})
+		}
+	}
+	return append(groups, keyGroup{"On the command line", m.prompt.keys()})
+}
+
+func (m *model) stepItem(sign int) { m.command("work-item %+d", sign) }
+
+func (m *model) stepGroup(sign int) {
+	m.commandLater("group", func(view *session.View) string {
+		// Count like an odometer, so that the last group of a row leads to the first of the next.
+		group, groups := view.Cursor.Item.Group, view.Launch.Groups()
+		for d := range group {
+			next := (group[d] + groups[d] + uint64(sign)) % groups[d]
+			carries := next != group[d]+uint64(sign)
+			if group[d] = next; !carries {
+				break
+			}
+		}
+		return fmt.Sprintf("group %d,%d,%d", group[0], group[1], group[2])
+	})
+}
+
+func (m *model) cycleFocus(sign int) {
+	ring := []pane{m.source, m.variables, m.grid, m.tab}
+	m.choose(ring[(slices.Index(ring, m.focus)+sign+len(ring))%len(ring)])
+}
+
+func (m *model) backToSource() {
+	m.putAwayConsole()
+	m.focus, m.maximized, m.message = m.source, false, span{}
+	m.source.recentre()
+}

@@ -1,0 +1,103 @@
+package tui
+
+import (
+	"image"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/cldbg/cldbg/diag"
+)
+
+func TestViewportShowsEachWorkItemOnce(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		v := viewport{
+			width:  rapid.Uint64Range(1, 1<<24).Draw(t, "width"),
+			height: rapid.OneOf(rapid.Just(uint64(1)), rapid.Uint64Range(1, 5000)).Draw(t, "height"),
+			group:  rapid.Uint64Range(1, 256).Draw(t, "group"),
+			size:   image.Pt(rapid.IntRange(1, 200).Draw(t, "cols"), rapid.IntRange(1, 60).Draw(t, "rows")),
+		}
+		x, y := rapid.Uint64Max(v.width-1).Draw(t, "x"), rapid.Uint64Max(v.height-1).Draw(t, "y")
+		v.zoom = v.fitZoom(closeZoom)
+		cols, rows := v.shown()
+		var covered uint64
+		for i := range cols * rows {
+			if b := v.block(i%cols, i/cols); !b.empty() {
+				covered += (b.x1 - b.x0) * (b.y1 - b.y0)
+			}
+		}
+		if covered != v.width*v.height {
+			t.Fatalf("the fitted view covers %d of %d work-items", covered, v.width*v.height)
+		}
+
+		v.zoomAround(rapid.IntRange(valueZoom, v.zoom).Draw(t, "zoom"), x, y)
+		v.reveal(x, y)
+		col, row := v.locate(x, y)
+		if b := v.block(col, row); x < b.x0 || x >= b.x1 || y < b.y0 || y >= b.y1 {
+			t.Fatalf("%d,%d is not in its tile, %v", x, y, b)
+		}
+		if cols, rows = v.shown(); col < v.col || col >= v.col+cols || row < v.row || row >= v.row+rows {
+			t.Fatalf("tile %d,%d is out of sight in %+v", col, row, v)
+		}
+	})
+}
+
+func TestWrapKeepsTheTextAndTheWidth(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOf(rapid.SampledFrom([]rune("ab- 日\n\t\x1b"))).Draw(t, "text")
+		width := rapid.IntRange(2, 20).Draw(t, "width")
+		rows := wrap(text, width)
+		for _, row := range rows {
+			if textWidth(row) > width {
+				t.Fatalf("%q is wider than %d", row, width)
+			}
+		}
+		squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
+		if got, want := squeeze(strings.Join(rows, "")), squeeze(diag.Clean(text)); got != want {
+			t.Fatalf("wrapping gave %q, want %q", got, want)
+		}
+	})
+}
+
+func TestHighlight(t *testing.T) {
+	t.Parallel()
+	theme := defaultTheme()
+	file := diag.NewFile("k.cl", []byte("#define N 4\r\n/* é\r\nint */\tfloat4 v = f(\"if\");\r\n__kernel"))
+	want := [][]span{
+		{{"#", theme.directive}, {"define ", theme.directive}, {"N ", theme.plain}, {"4", theme.number}},
+		{{"/* é", theme.comment}},
+		{
+			{"int */", theme.comment}, {"  ", theme.comment}, {"float4 ", theme.typeName}, {"v ", theme.plain}, {"= ", theme.plain},
+			{"f", theme.function}, {"(", theme.plain}, {`"if"`, theme.quote}, {")", theme.plain}, {";", theme.plain},
+		},
+		{{"__kernel", theme.keyword}},
+	}
+	h := highlighter{}
+	for _, n := range []int{3, 1, 4, 2} {
+		if got := h.line(&theme, file, n); !slices.Equal(got, want[n-1]) {
+			t.Errorf("line %d is %v, want %v", n, got, want[n-1])
+		}
+	}
+}
+
+func TestScaleTakesAnyNumber(t *testing.T) {
+	t.Parallel()
+	widest := scale{-math.MaxFloat64, math.MaxFloat64}
+	for _, c := range []struct {
+		scale scale
+		value float64
+		want  int
+	}{
+		{scale{0, 8}, 0, 0}, {scale{0, 8}, 3, 3}, {scale{0, 8}, 8, 7}, {scale{5, 5}, 5, 4},
+		{scale{0, 8}, math.Inf(1), 7}, {scale{0, 8}, math.Inf(-1), 0}, {widest, 0, 4}, {widest, math.MaxFloat64, 7},
+	} {
+		if got := c.scale.step(c.value, 8); got != c.want {
+			t.Errorf("%v in %v is at step %d, want %d", c.value, c.scale, got, c.want)
+		}
+	}
+}

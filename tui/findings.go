@@ -1,0 +1,137 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"path/filepath"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+// findingsPane runs the survey and lists what it found.
+type findingsPane struct {
+	listPane
+	surveyed func(error) // told how each survey ends
+
+	surveying bool
+	failure   error  // of the latest survey
+	epoch     uint64 // of the launch that it was for
+	visited   int    // the number of the finding last stopped at, or 0
+}
+
+func (p *findingsPane) name() string { return "Findings" }
+
+// survey starts one in the background whenever the launch has none. One that failed is not repeated.
+func (p *findingsPane) survey() {
+	if p.view.Surveyed || p.surveying || p.work.moving() || p.failure != nil && p.epoch == p.view.Epoch {
+		return
+	}
+	p.surveying, p.epoch = true, p.view.Epoch
+	p.work.background(func(ctx context.Context) func() {
+		_, err := p.session.Survey(ctx)
+		return func() {
+			p.surveying, p.failure = false, err
+			p.surveyed(err)
+		}
+	})
+}
+
+// follow selects the finding that the cursor has stopped at.
+func (p *findingsPane) follow(hits []session.Hit) {
+	if len(hits) > 0 && hits[0].Number > 0 {
+		p.visited, p.list.selected = hits[0].Number, hits[0].Number-1
+	}
+}
+
+// step goes to the next or the previous finding, round the list.
+func (p *findingsPane) step(sign int) {
+	count := len(p.view.Findings)
+	if p.visited += sign; p.visited > count {
+		p.visited = 1
+	} else if p.visited < 1 {
+		p.visited = max(count, 1)
+	}
+	p.command("finding %d", p.visited)
+}
+
+func (p *findingsPane) keys() []binding {
+	return append(p.list.keys(),
+		bind("enter", "enter", "go to its first work-item", p.goToFirst).hinted("go there"),
+		bind("L", "L", "go to its last work-item", p.goToLast).hinted("last"))
+}
+
+func (p *findingsPane) goToFirst() {
+	if len(p.view.Findings) > 0 {
+		p.command("finding %d", p.list.selected+1)
+	}
+}
+
+func (p *findingsPane) goToLast() {
+	if i := p.list.selected; i < len(p.view.Findings) {
+		p.command("finding %d %s", i+1, p.id(p.view.Findings[i].Last.Global))
+	}
+}
+
+func (p *findingsPane) refresh(image.Point) { p.list.count = len(p.view.Findings) }
+
+func (p *findingsPane) click(at image.Point) {
+	if p.list.choose(at.Y) {
+		p.goToFirst()
+	}
+}
+
+func (p *findingsPane) draw(r region, focused bool) {
+	t, findings := &p.theme, p.view.Findings
+	p.list.draw(r, t, len(findings), focused, func(i int) line {
+		f := findings[i]
+		sign := t.severityMark(f.Severity)
+		return line{
+			{text: " "}, sign, {" " + p.where(f.Pos) + " ", t.dim}, {string(f.Kind), bold(sign.style)},
+			{" " + diag.Count(f.WorkItems, "work-item") + " ", t.plain}, {" " + f.Message, t.dim},
+		}
+	})
+	items := diag.Count(p.view.Launch.Items(), "work-item")
+	switch {
+	case len(findings) > 0:
+		p.drawDetail(r.box(2, len(findings), r.width()-2, r.height()), findings[p.list.selected])
+	case p.view.Surveyed:
+		r.paragraph("✓ No findings in "+items+".", t.good)
+	case p.failure != nil && !p.surveying:
+		r.paragraph("Not checked: "+p.describe(p.failure)+"\nPress r to try again.", t.warning)
+	default:
+		r.paragraph("Checking "+items+"…", t.dim)
+	}
+}
+
+// drawDetail uses the spare rows for who has the selected finding and its related places.
+func (p *findingsPane) drawDetail(r region, f diag.Finding) {
+	text := ""
+	if len(f.Occurrences) > 0 {
+		first := f.Occurrences[0]
+		text = "work-item " + p.id(first.Item.Global)
+		if f.WorkItems > 1 {
+			text = fmt.Sprintf("first %s, last %s", p.id(first.Item.Global), p.id(f.Last.Global))
+		}
+		if len(first.Operands) > 0 {
+			text += fmt.Sprintf(" · in %s: %s", p.id(first.Item.Global), first.Values())
+		}
+		text += "\n"
+	}
+	for _, note := range f.Related {
+		text += p.where(note.Pos) + ": " + note.Message + "\n"
+	}
+	r.paragraph(text, p.theme.dim)
+}
+
+// where spells a place briefly: a file is named only if it is not the main one.
+func (s *shared) where(pos diag.Pos) string {
+	switch pos.File {
+	case nil:
+		return "note"
+	case s.view.Launch.Main:
+		return fmt.Sprint("line ", pos.Line)
+	}
+	return fmt.Sprintf("%s:%d", filepath.Base(pos.File.Name), pos.Line)
+}

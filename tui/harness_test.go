@@ -1,0 +1,200 @@
+package tui
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/alecthomas/kong"
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/session"
+	"github.com/cldbg/cldbg/tui/internal/terminal"
+)
+
+// The kernels are embedded, so that a test binary runs anywhere.
+//
+//go:embed testdata/*.cl
+var kernels embed.FS
+
+// roleVariable makes the test binary act as the program under test.
+const roleVariable = "CLDBG_TUI_TEST_ROLE"
+
+// Keys as a terminal sends them.
+const (
+	enter, tab, ctrlC   = "\r", "\t", "\x03"
+	up, down, rightward = "\x1b[A", "\x1b[B", "\x1b[C"
+)
+
+func TestMain(m *testing.M) {
+	cl.RunWorkerIfAsked()
+	role, ok := map[string]func() error{"debug": debugRole, "pick": pickRole}[os.Getenv(roleVariable)]
+	if !ok {
+		os.Exit(m.Run())
+	}
+	if err := role(); err != nil {
+		fmt.Println(err)
+		os.Exit(1)
+	}
+}
+
+// openSession opens the launch that a command line names, on the real device.
+func openSession(args []string) (*session.Session, Options, *cl.Client, error) {
+	var line struct {
+		File         string `arg:""`
+		launch.Flags `embed:""`
+		Ex           []string `sep:"none"`
+	}
+	_, err := kong.Must(&line).Parse(args)
+	client := cl.Connect(cl.Config{Device: line.Device})
+	if err != nil {
+		return nil, Options{}, client, err
+	}
+	request, err := launch.Load(line.File, line.Flags)
+	if err != nil {
+		return nil, Options{}, client, err
+	}
+	s, err := session.Open(context.Background(), client, request, pass.Options{Timeout: request.Timeout})
+	return s, Options{Interpreter: command.New(s), History: &command.History{}, Commands: line.Ex}, client, err
+}
+
+func debugRole() error {
+	s, options, client, err := openSession(os.Args[1:])
+	if err == nil {
+		err = Run(context.Background(), s, options)
+	}
+	return errors.Join(err, client.Close())
+}
+
+func pickRole() error {
+	var choices []Choice
+	for _, name := range os.Args[1:] {
+		choices = append(choices, Choice{Name: name, Detail: "about " + name})
+	}
+	i, err := Pick(context.Background(), "Which one?", choices)
+	if err == nil {
+		fmt.Println("chose", choices[i].Name)
+	}
+	return err
+}
+
+// kernelDir returns a new folder that holds the test kernels.
+func kernelDir(t testing.TB) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, kernels); err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(dir, "testdata")
+}
+
+// A setup says how to start the program. Its zero value is the debugger on a dark 80×24 terminal.
+type setup struct {
+	role  string
+	size  image.Point
+	light bool
+	env   []string
+	dir   string
+}
+
+// A user sits at the terminal of the program under test.
+type user struct {
+	*terminal.Terminal
+	t *testing.T
+}
+
+func (s setup) start(t *testing.T, args ...string) user {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s.role == "" {
+		s.role = "debug"
+	}
+	if s.size == (image.Point{}) {
+		s.size = image.Pt(80, 24)
+	}
+	if s.dir == "" {
+		s.dir = kernelDir(t)
+	}
+	background := color.Black
+	if s.light {
+		background = color.White
+	}
+	cmd := exec.Command(self, args...)
+	cmd.Dir, cmd.Env = s.dir, append(s.env, roleVariable+"="+s.role)
+	term, err := terminal.Start(cmd, s.size.X, s.size.Y, background)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(term.Close)
+	return user{term, t}
+}
+
+func (u user) must(err error) {
+	u.t.Helper()
+	if err != nil {
+		u.t.Fatal(err)
+	}
+}
+
+// sees waits until the screen holds all the texts at once. A space stands for any
+// number of them, and a text that starts with "!" must be absent.
+func (u user) sees(texts ...string) {
+	u.t.Helper()
+	spaces := regexp.MustCompile(" +")
+	err := u.Await(func(screen string) bool {
+		screen = spaces.ReplaceAllString(screen, " ")
+		return !slices.ContainsFunc(texts, func(text string) bool {
+			text, absent := strings.CutPrefix(text, "!")
+			return strings.Contains(screen, text) == absent
+		})
+	})
+	if err != nil {
+		u.t.Fatalf("waiting for %q: %v", texts, err)
+	}
+}
+
+// types sends keys, and then waits as sees does.
+func (u user) types(keys string, texts ...string) {
+	u.t.Helper()
+	u.must(u.Type(keys))
+	u.sees(texts...)
+}
+
+// find returns where text first stands on the screen, and the style there.
+func (u user) find(text string) (image.Point, uv.Style) {
+	u.t.Helper()
+	want := strings.Split(text, "")
+	for y, row := range u.Cells() {
+		for x := range len(row) - len(want) + 1 {
+			if slices.EqualFunc(row[x:x+len(want)], want, func(c uv.Cell, glyph string) bool { return c.Content == glyph }) {
+				return image.Pt(x, y), row[x].Style
+			}
+		}
+	}
+	u.t.Fatalf("no %q on the screen:\n%s", text, u.Text())
+	return image.Point{}, uv.Style{}
+}
+
+// mouse spells a report of the mouse: 'M' for a press and 'm' for a release.
+func mouse(button int, at image.Point, action rune) string {
+	return fmt.Sprintf("\x1b[<%d;%d;%d%c", button, at.X+1, at.Y+1, action)
+}
+
+func click(at image.Point) string { return mouse(0, at, 'M') + mouse(0, at, 'm') }

@@ -1,0 +1,63 @@
+package tui
+
+import (
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+)
+
+// A binding is a key with its help and its effect. The footer and the help
+// screen are made from bindings, so they cannot disagree with the keys.
+type binding struct {
+	key.Binding
+	hint string // a word for the footer, or "" to appear only in the help
+	run  func()
+}
+
+// bind declares the keys, separated by spaces, which the help shows as label.
+func bind(keys, label, help string, run func()) binding {
+	return binding{Binding: key.NewBinding(key.WithKeys(strings.Fields(keys)...), key.WithHelp(label, help)), run: run}
+}
+
+// pair declares two opposite keys that share a row of the help. run gets -1 for the first and 1 for the second.
+func pair(less, more, label, help string, run func(sign int)) []binding {
+	return []binding{bind(less, label, help, func() { run(-1) }), bind(more, "", "", func() { run(1) })}
+}
+
+func (b binding) hinted(hint string) binding {
+	b.hint = hint
+	return b
+}
+
+// hintFirst puts a pair in the footer.
+func hintFirst(hint string, bindings []binding) []binding {
+	bindings[0].hint = hint
+	return bindings
+}
+
+// dispatch runs the first binding that matches, and reports whether there was one.
+func dispatch(msg tea.KeyPressMsg, bindings []binding) bool {
+	for _, b := range bindings {
+		if key.Matches(msg, b.Binding) {
+			b.run()
+			return true
+		}
+	}
+	return false
+}
+
+// hints returns as many hints as fit in width. Those of last always stay.
+func (t *theme) hints(bindings, last []binding, width int) line {
+	hint := func(b binding) line { return line{{" " + b.Help().Key, bold(t.accent)}, {" " + b.hint + " ", t.dim}} }
+	var row, tail line
+	for _, b := range last {
+		tail = append(tail, hint(b)...)
+	}
+	for _, b := range bindings {
+		if b.hint != "" && row.width()+hint(b).width()+tail.width() <= width {
+			row = append(row, hint(b)...)
+		}
+	}
+	return append(row, tail...)
+}

@@ -1,0 +1,140 @@
+package tui
+
+import "image"
+
+const (
+	minWidth, minHeight = 60, 16
+	// wideScreen is the width from which every tab fits beside the grid.
+	wideScreen = 120
+	// footRows is the status line, the command line and the footer.
+	footRows = 3
+	// maxBannerRows bounds the room that assumed flags take from the panes.
+	maxBannerRows = 3
+)
+
+// A placedPane is a pane with its frame, whose lines it shares with its neighbours.
+type placedPane struct {
+	pane
+	frame image.Rectangle
+}
+
+func (p placedPane) inside() image.Rectangle { return p.frame.Inset(1) }
+
+// A button is a part of a border or of the status line that can be clicked.
+type button struct {
+	area  image.Rectangle
+	press func(x int)
+}
+
+type layout struct {
+	banner  []line
+	panes   []placedPane
+	foot    image.Rectangle
+	buttons []button // added while drawing
+}
+
+// paneAt returns the pane under a point of the screen, if any, and the point as that pane counts.
+func (l *layout) paneAt(at image.Point) (pane, image.Point) {
+	for _, p := range l.panes {
+		if at.In(p.inside()) {
+			return p.pane, at.Sub(p.inside().Min)
+		}
+	}
+	return nil, image.Point{}
+}
+
+// arrange shares out the screen:
+//
+//	source │ variables      source │ variables
+//	───────┼──────────             ├──────────
+//	tabs   │ grid                  │ grid
+//	                        ───────┴──────────
+//	                        tabs
+//
+// The second form serves tabs with long rows on a narrow screen.
+func (m *model) arrange() layout {
+	width, height := m.screen.width(), m.screen.height()
+	if width < minWidth || height < minHeight {
+		return layout{}
+	}
+	l := layout{banner: m.banner(), buttons: m.layout.buttons}
+	// Edges are the columns and rows of the border lines.
+	top, right, bottom := len(l.banner), width-1, height-footRows-1
+	l.foot = image.Rect(0, bottom, width, height)
+	place := func(p pane, x0, y0, x1, y1 int) {
+		l.panes = append(l.panes, placedPane{p, image.Rect(x0, y0, x1+1, y1+1)})
+	}
+	if m.maximized {
+		place(m.focus, 0, top, right, bottom)
+		return l
+	}
+
+	middle := right - clamp(width*2/5, 30, 76)
+	tabTop := bottom - m.tabRows(bottom-top) - 1
+	tabRight, columnBottom := middle, bottom
+	if width < wideScreen && m.tab != m.findings && m.tab != m.tabs[1] {
+		tabRight, columnBottom = right, tabTop
+	}
+	place(m.source, 0, top, middle, tabTop)
+	if rows := columnBottom - top - 2; rows < 2*minGridRows {
+		// There is no room for both, so the one in use gets it all.
+		side := pane(m.variables)
+		if m.focus == m.grid || m.focus != m.variables && m.grid.expr != "" {
+			side = m.grid
+		}
+		place(side, middle, top, right, columnBottom)
+	} else {
+		gridTop := columnBottom - m.gridRows(right-middle-1, rows) - 1
+		place(m.variables, middle, top, right, gridTop)
+		place(m.grid, middle, gridTop, right, columnBottom)
+	}
+	place(m.tab, 0, tabTop, tabRight, bottom)
+	return l
+}
+
+// tabRows is the height of the lower pane, when the panes have total rows with their borders.
+func (m *model) tabRows(total int) int {
+	switch m.tab {
+	case m.findings, m.tabs[1]:
+		return clamp(total/4, 3, 10)
+	case m.console:
+		return clamp(m.console.latestRows(m.screen.width()-2), total/3, total*3/5)
+	}
+	return total * 2 / 5
+}
+
+// gridRows splits rows between the variables and the grid. Each gets what it can use, and they share the rest.
+func (m *model) gridRows(width, rows int) int {
+	least := minGridRows
+	if m.grid.expr != "" || m.focus == m.grid {
+		least = rows / 2
+	}
+	// Room for the variables only grows, or the grid would jump at each declaration.
+	spare := rows - max(m.variables.mostRows, rows/3)
+	return clamp(min(max(spare, least), m.grid.wantedRows(width)), minGridRows, rows-minGridRows)
+}
+
+// banner returns the rows above the panes: the offer to reload, and what was assumed about the launch.
+func (m *model) banner() (rows []line) {
+	t := &m.theme
+	if m.stale {
+		rows = append(rows, line{{" The source has changed on disk. ", bold(t.warning)}, {" R ", t.badge}, {" reloads it and keeps your place.", t.warning}})
+	}
+	if !m.view.Launch.Guessed() {
+		return rows
+	}
+	const label = " assumed "
+	flags := wrap(m.view.Launch.AssumedFlags(), m.screen.width()-len(label)-1)
+	if limit := min(m.screen.height()/12, maxBannerRows); len(flags) > limit {
+		flags = flags[:limit]
+		flags[limit-1] += " … (:info launch)"
+	}
+	for i, text := range flags {
+		head := label
+		if i > 0 {
+			head = padRight("", len(label))
+		}
+		rows = append(rows, line{{head, t.warning}, {text, t.dim}})
+	}
+	return rows
+}

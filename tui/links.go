@@ -1,0 +1,150 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"strings"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+// A linkRow is a value with the moment that made it.
+type linkRow struct {
+	lead, name, value, note string
+	moment                  session.Moment // its Pos is not valid if there is nowhere to go
+}
+
+// linksPane shows the latest answer of why or history. Each row can be jumped to.
+type linksPane struct {
+	listPane
+	highlighter highlighter
+	rows        []linkRow
+	asker       uint64 // the work-item that the question was about
+	epoch       uint64
+}
+
+func (p *linksPane) name() string { return "Why" }
+
+func (p *linksPane) reset() {
+	p.rows, p.list, p.asker, p.epoch = nil, list{}, p.view.Cursor.Item.Linear, p.view.Epoch
+}
+
+func (p *linksPane) showChain(chain []session.Link) {
+	p.reset()
+	for i, link := range chain {
+		row := linkRow{lead: branches(chain, i), name: link.Name, value: link.Value.Text, note: link.Note, moment: link.Moment}
+		if link.More {
+			row.note = strings.TrimSpace(row.note + " (go there and ask again for more)")
+		}
+		p.rows = append(p.rows, row)
+	}
+}
+
+// branches draws the part of the tree that stands before link i.
+func branches(chain []session.Link, i int) string {
+	continues := func(depth int) bool {
+		for _, later := range chain[i+1:] {
+			if later.Depth <= depth {
+				return later.Depth == depth
+			}
+		}
+		return false
+	}
+	var lead strings.Builder
+	for depth := 1; depth <= chain[i].Depth; depth++ {
+		switch own, more := depth == chain[i].Depth, continues(depth); {
+		case own && more:
+			lead.WriteString("├ ")
+		case own:
+			lead.WriteString("└ ")
+		case more:
+			lead.WriteString("│ ")
+		default:
+			lead.WriteString("  ")
+		}
+	}
+	return lead.String()
+}
+
+func (p *linksPane) showChanges(changes *session.Changes) {
+	p.reset()
+	leftOut := func(count uint64, noun string) {
+		if count > 0 {
+			p.rows = append(p.rows, linkRow{note: diag.Count(count, noun)})
+		}
+	}
+	leftOut(changes.Earlier, "earlier store")
+	for _, change := range changes.List {
+		if !change.Future {
+			p.list.selected = len(p.rows)
+		}
+		p.rows = append(p.rows, linkRow{lead: fmt.Sprintf("step %d", change.Step), value: change.Value.Text, moment: change.Moment})
+	}
+	leftOut(changes.Later, "later store")
+	if len(p.rows) == 0 {
+		p.rows = []linkRow{{note: "Nothing is stored to it in this work-item."}}
+	}
+}
+
+func (p *linksPane) refresh(image.Point) {
+	// Steps of another version of the launch would lead to the wrong places.
+	if p.epoch != p.view.Epoch {
+		p.reset()
+	}
+	p.list.count = len(p.rows)
+}
+
+func (p *linksPane) keys() []binding {
+	return append(p.list.keys(), bind("enter", "enter", "go to the statement that stored it", p.follow).hinted("go there"))
+}
+
+func (p *linksPane) follow() {
+	if i := p.list.selected; i < len(p.rows) && p.rows[i].moment.Pos.IsValid() {
+		to := p.rows[i].moment
+		p.moveJob("goto", func(ctx context.Context) (*session.Stop, error) { return p.session.Goto(ctx, to.Item.Linear, to.Step) })
+	}
+}
+
+func (p *linksPane) click(at image.Point) {
+	if p.list.choose(at.Y) {
+		p.follow()
+	}
+}
+
+func (p *linksPane) draw(r region, focused bool) {
+	t, cursor := &p.theme, p.view.Cursor
+	if len(p.rows) == 0 {
+		r.paragraph(`Press w, or type "why EXPR" or "history VARIABLE". The stores that made the value appear here, and Enter goes to each.`, t.dim)
+	}
+	head := func(row linkRow) line {
+		if row.value == "" {
+			return nil
+		}
+		return line{{row.lead, t.dim}, {row.name, bold(t.plain)}, {" = ", t.dim}, {row.value, t.number}}
+	}
+	column := 0
+	for _, row := range p.rows {
+		if width := head(row).width(); width <= r.width()/2 {
+			column = max(column, width)
+		}
+	}
+	p.list.draw(r, t, len(p.rows), focused, func(i int) line {
+		row, arrow := p.rows[i], " "
+		at := row.moment
+		if at.Pos.IsValid() && at.Item.Linear == cursor.Item.Linear && at.Step == cursor.Step {
+			arrow = "▶"
+		}
+		cells := append(line{{arrow, t.accent}}, head(row)...)
+		cells = append(cells, span{text: padRight(" ", column+3-cells.width())})
+		if at.Pos.IsValid() {
+			if at.Item.Linear != p.asker {
+				cells = append(cells, span{"work-item " + p.id(at.Item.Global) + " ", bold(t.warning)})
+			}
+			cells = append(cells, span{p.where(at.Pos) + " ", t.dim})
+			cells = append(append(cells, p.highlighter.statement(t, at.Pos)...), span{text: " "})
+		}
+		return append(cells, span{row.note, t.dim})
+	})
+}

@@ -1,0 +1,100 @@
+package tui
+
+import (
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// A driver runs a model with no terminal, and finishes all work after each message.
+type driver struct{ *model }
+
+func drive(t testing.TB, width, height int, kernel string, flags ...string) driver {
+	t.Helper()
+	s, options, client, err := openSession(append([]string{filepath.Join(kernelDir(t), kernel)}, flags...))
+	t.Cleanup(func() {
+		if err := client.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := driver{newModel(t.Context(), s, options)}
+	d.spinning = true // so that no timer is started
+	d.send(tea.WindowSizeMsg{Width: width, Height: height})
+	return d
+}
+
+func (d driver) send(msg tea.Msg) {
+	if batch, ok := msg.(tea.BatchMsg); ok {
+		for _, cmd := range batch {
+			d.send(cmd())
+		}
+	} else if _, cmd := d.Update(msg); cmd != nil {
+		d.send(cmd())
+	}
+}
+
+// press sends each key and draws the screen after it.
+func (d driver) press(keys string) {
+	for _, r := range keys {
+		msg := tea.KeyPressMsg{Code: r}
+		if r >= ' ' && r <= '~' {
+			msg.Text = string(r)
+		}
+		d.send(msg)
+		d.View()
+	}
+}
+
+// TestRandomUse checks that no run of keys, clicks and sizes panics or draws outside the screen.
+func TestRandomUse(t *testing.T) {
+	t.Parallel()
+	keys := append([]rune("nsNSfF[]{}eEudb1234567z?hjklHJKL+-0<>!xM,.vtawPW \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
+	random := rand.New(rand.NewPCG(1, 2))
+	d := drive(t, 80, 24, "mirror.cl", "--ex", "across lid")
+	for range 1500 {
+		at := tea.Mouse{X: random.IntN(d.screen.width()), Y: random.IntN(d.screen.height()), Button: tea.MouseLeft}
+		switch random.IntN(12) {
+		case 0:
+			d.send(tea.WindowSizeMsg{Width: 50 + random.IntN(90), Height: 14 + random.IntN(24)})
+		case 1:
+			d.send(tea.MouseClickMsg(at))
+		case 2:
+			d.send(tea.MouseMotionMsg(at))
+			d.send(tea.MouseReleaseMsg(at))
+		case 3:
+			at.Button = []tea.MouseButton{tea.MouseWheelUp, tea.MouseWheelDown}[random.IntN(2)]
+			d.send(tea.MouseWheelMsg(at))
+		default:
+			d.press(string(keys[random.IntN(len(keys))]))
+			d.prompt.close()
+		}
+		if rows := strings.Count(d.View().Content, "\n") + 1; rows > d.screen.height() {
+			t.Fatalf("%d rows on a screen of %d", rows, d.screen.height())
+		}
+	}
+}
+
+// BenchmarkRedraw measures one key and its frame, with a heat map of 16 million work-items filling 200×60 cells.
+func BenchmarkRedraw(b *testing.B) {
+	for _, shape := range [][2]string{{"4096,4096", "16,16"}, {"16777216", "256"}} {
+		d := drive(b, 200, 60, "field.cl", "--global", shape[0], "--local", shape[1], "--ex", "run", "--ex", "across v")
+		d.press("\t\tz")
+		if d.grid.heat() == nil {
+			b.Fatalf("no heat map:\n%s", d.View().Content)
+		}
+		for _, c := range [][3]string{{"pick", "0", "lh"}, {"zoom", "0", "+-"}, {"pan", "0+++", "JK"}} {
+			b.Run(shape[0]+"/"+c[0], func(b *testing.B) {
+				d.press(c[1])
+				for i := 0; b.Loop(); i++ {
+					d.press(c[2][i%2:][:1])
+				}
+			})
+		}
+	}
+}

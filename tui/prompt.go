@@ -1,0 +1,174 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/cldbg/cldbg/command"
+)
+
+const promptText = "(cldbg) "
+
+// prompt is the command line.
+type prompt struct {
+	*shared
+	input   textinput.Model
+	history *command.History
+	back    int    // how many commands back in the history the line comes from
+	draft   string // the line before the history was called up
+
+	candidates []string // the lines that Tab offers
+	candidate  int      // the one shown, or -1
+	completing bool
+	held       []tea.KeyPressMsg // typed after Tab, before its answer came
+}
+
+func newPrompt(s *shared, history *command.History) *prompt {
+	input := textinput.New()
+	input.SetVirtualCursor(false)
+	input.KeyMap.Paste.SetEnabled(false) // it would start a clipboard program; the terminal pastes by itself
+	return &prompt{shared: s, input: input, history: history}
+}
+
+func (p *prompt) open() bool { return p.input.Focused() }
+
+// ask opens the command line with the start of a command.
+func (p *prompt) ask(start string) {
+	p.input.Focus()
+	p.back = 0
+	p.set(start)
+}
+
+func (p *prompt) close() {
+	p.input.Blur()
+	p.candidates = nil
+}
+
+func (p *prompt) set(text string) {
+	p.input.SetValue(text)
+	p.input.CursorEnd()
+}
+
+func (p *prompt) keys() []binding {
+	return slices.Concat(
+		[]binding{
+			bind("enter ctrl+j", "enter", "run it; if empty, repeat the last", p.enter).hinted("run"),
+			bind("tab", "tab", "complete; again for the next choice", p.complete).hinted("complete"),
+		},
+		hintFirst("history", pair("down ctrl+n", "up ctrl+p", "↑ ↓", "earlier, later commands", p.recall)),
+		[]binding{bind("esc", "esc", "leave the command line", p.close).hinted("close")},
+	)
+}
+
+func (p *prompt) press(msg tea.KeyPressMsg) {
+	if msg.String() != "tab" {
+		p.candidates = nil
+	}
+	if !dispatch(msg, p.keys()) {
+		p.input, _ = p.input.Update(msg)
+	}
+}
+
+// paste puts text on the command line, where it cannot be taken for keys.
+func (p *prompt) paste(msg tea.PasteMsg) {
+	if !p.open() {
+		p.ask("")
+	}
+	p.input, _ = p.input.Update(msg)
+}
+
+func (p *prompt) enter() {
+	p.history.Add(p.input.Value())
+	p.run(p.input.Value())
+	p.close()
+}
+
+// run queues a command as if it were typed.
+func (p *prompt) run(line string) {
+	j := p.commandJob(line)
+	j.typed = true
+	p.work.submit(j)
+}
+
+// recall goes by steps further back in the history.
+func (p *prompt) recall(steps int) {
+	lines := p.history.Lines()
+	if p.back == 0 {
+		p.draft = p.input.Value()
+	}
+	if p.back = clamp(p.back+steps, 0, len(lines)); p.back == 0 {
+		p.set(p.draft)
+	} else {
+		p.set(lines[len(lines)-p.back])
+	}
+}
+
+func (p *prompt) complete() {
+	if len(p.candidates) > 0 {
+		p.candidate = (p.candidate + 1) % len(p.candidates)
+		p.set(p.candidates[p.candidate])
+		return
+	}
+	text := []rune(p.input.Value())
+	head, tail := string(text[:p.input.Position()]), string(text[p.input.Position():])
+	// Names come from the session, which may be waiting for the device.
+	p.completing = true
+	p.work.background(func(context.Context) func() {
+		lines := p.interpreter.Complete(head)
+		return func() {
+			p.completing = false
+			if p.open() && len(lines) > 0 {
+				p.offer(lines, tail)
+			}
+		}
+	})
+}
+
+// offer completes the line as far as all of lines agree, and lists them if there are several.
+func (p *prompt) offer(lines []string, tail string) {
+	common := lines[0]
+	for _, other := range lines {
+		for !strings.HasPrefix(other, common) {
+			_, size := utf8.DecodeLastRuneInString(common)
+			common = common[:len(common)-size]
+		}
+	}
+	if len(lines) > 1 {
+		p.candidates, p.candidate = lines, -1
+		for i := range lines {
+			lines[i] += tail
+		}
+	} else if !strings.Contains(common, " ") {
+		common += " " // a command's name is whole; an expression may go on
+	}
+	p.input.SetValue(common + tail)
+	p.input.SetCursor(utf8.RuneCountInString(common))
+}
+
+// candidateRow lists the last words of the candidates, from just before the one shown.
+func (p *prompt) candidateRow() (row line) {
+	for i := max(p.candidate-2, 0); i < len(p.candidates); i++ {
+		style := p.theme.accent
+		if i == p.candidate {
+			style = p.theme.badge
+		}
+		text := p.candidates[i]
+		row = append(row, span{" " + text[strings.LastIndexByte(text, ' ')+1:] + " ", style})
+	}
+	return row
+}
+
+// draw shows the line, scrolled so that the cursor is in sight, and returns the cursor.
+func (p *prompt) draw(r region) *tea.Cursor {
+	x := r.print(0, 0, span{promptText, bold(p.theme.accent)})
+	field := r.box(x, 0, r.width()-x, 1)
+	before := textWidth(string([]rune(p.input.Value())[:p.input.Position()]))
+	shift := max(before-field.width()+2, 0)
+	field.print(-shift, 0, span{text: p.input.Value()})
+	return tea.NewCursor(field.area.Min.X+before-shift, field.area.Min.Y)
+}

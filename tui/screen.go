@@ -1,0 +1,196 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"math"
+	"path/filepath"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/cldbg/cldbg/diag"
+)
+
+// progressDelay is how long work may take before it is announced.
+const progressDelay = 150 * time.Millisecond
+
+func (m *model) View() tea.View {
+	m.screen.canvas.Clear()
+	m.layout.buttons = nil
+	var cursor *tea.Cursor
+	switch {
+	case len(m.layout.panes) == 0:
+		m.screen.paragraph(fmt.Sprintf("cldbg needs a terminal of at least %d×%d. Enlarge it, or press q and use --no-tui.", minWidth, minHeight), m.theme.plain)
+	case m.help.open:
+		m.help.draw(m.screen)
+	default:
+		cursor = m.drawPanes()
+	}
+	view := fullScreen(m.screen)
+	view.Cursor = cursor
+	view.WindowTitle = diag.CleanLine("cldbg " + m.view.Launch.Kernel.Name)
+	return view
+}
+
+func (m *model) drawPanes() *tea.Cursor {
+	t, l := &m.theme, &m.layout
+	for y, row := range l.banner {
+		m.screen.print(0, y, row...)
+	}
+	frames := []image.Rectangle{l.foot}
+	for _, p := range l.panes {
+		frames = append(frames, p.frame)
+	}
+	m.screen.frame(t.border, frames...)
+	for _, p := range l.panes {
+		p.draw(m.screen.part(p.inside()), p.pane == m.focus)
+		m.drawTitle(p)
+	}
+	foot := m.screen.part(l.foot)
+	m.drawStatus(foot.box(2, 1, foot.width()-4, 1))
+	m.drawFooter(foot.box(1, footRows, foot.width()-2, 1))
+	commandLine := foot.box(2, 2, foot.width()-4, 1)
+	if m.prompt.open() {
+		return m.prompt.draw(commandLine)
+	}
+	m.drawMessage(commandLine)
+	return nil
+}
+
+// drawTitle writes a pane's name, or the row of tabs, and its remark into its top border.
+func (m *model) drawTitle(p placedPane) {
+	border := m.screen.box(p.frame.Min.X+1, p.frame.Min.Y, p.frame.Dx()-2, 1)
+	remark := p.remark()
+	var end int
+	switch p.pane {
+	case m.tab:
+		end = m.drawTabs(border, remark.width()+3)
+	case m.source:
+		end = border.print(0, 0, m.title(p.pane, filepath.Base(m.source.file.Name)))
+	default:
+		end = border.print(0, 0, m.title(p.pane, p.name()))
+	}
+	if room := border.width() - end - 3; remark.width() > 0 && room > 1 {
+		cells := min(remark.width(), room)
+		x := border.width() - cells - 2
+		border.box(x, 0, cells+2, 1).fill(" ", m.theme.plain)
+		border.box(x+1, 0, cells, 1).print(0, 0, remark...)
+	}
+}
+
+func (m *model) title(p pane, text string) span {
+	if p == m.focus {
+		return span{" " + text + " ", m.theme.badge}
+	}
+	return span{" " + text + " ", bold(m.theme.plain)}
+}
+
+// drawTabs names the tabs, as fully as there is room for, and returns where they end.
+func (m *model) drawTabs(border region, reserve int) (x int) {
+	labels := func(letters int) (row line) {
+		for i, tab := range m.tabs {
+			if name := tab.name(); tab == m.tab {
+				row = append(row, m.title(tab, fmt.Sprintf("%d %s", i+1, name)))
+			} else {
+				row = append(row, span{fmt.Sprintf(" %d%.*s", i+1, letters, " "+name+" "), m.theme.dim})
+			}
+		}
+		return row
+	}
+	var row line
+	for _, letters := range []int{math.MaxInt8, 4, 1} {
+		if row = labels(letters); row.width()+reserve <= border.width() {
+			break
+		}
+	}
+	for i, label := range row {
+		start := x
+		x = border.print(x, 0, label)
+		m.addButton(border.box(start, 0, x-start, 1), func(int) { m.choose(m.tabs[i]) })
+	}
+	return x
+}
+
+func (m *model) addButton(r region, press func(x int)) {
+	m.layout.buttons = append(m.layout.buttons, button{r.area, press})
+}
+
+// drawStatus says where the cursor is: in the launch, and on the work-item's timeline.
+func (m *model) drawStatus(r region) {
+	t, view, cursor := &m.theme, m.view, m.view.Cursor
+	itemStyle := bold(t.accent)
+	if view.Surveyed && view.Failed.Has(cursor.Item.Linear) {
+		itemStyle = bold(t.fault)
+	}
+	// Steps are counted from 0, as "goto" takes them.
+	total := fmt.Sprintf("/%d", view.Steps)
+	if !view.Complete {
+		total += "+"
+	}
+	status := line{
+		{"work-item ", t.dim}, {m.id(cursor.Item.Global), itemStyle},
+		{" · group ", t.dim}, {m.id(cursor.Item.Group), t.plain},
+		{" · local ", t.dim}, {m.id(cursor.Item.Local), t.plain},
+		{" · step ", t.dim}, {fmt.Sprint(cursor.Step), t.plain}, {total + " ", t.dim},
+	}
+	if cursor.Ended {
+		status = append(status, span{"finished ", t.good})
+	}
+	r.print(0, 0, status...)
+	cells := min(r.width()-status.width()-1, max(r.width()/3, 20))
+	if cells < 5 {
+		return
+	}
+	bar := r.box(r.width()-cells, 0, cells, 1)
+	last, steps := uint64(cells-1), max(view.Steps, 1)
+	knob := int(min(cursor.Step*last/steps, last))
+	bar.fill("─", t.border)
+	bar.box(0, 0, knob, 1).fill("━", t.accent)
+	bar.set(knob, 0, "●", t.accent)
+	m.addButton(bar, func(x int) { m.command("goto %d", (uint64(x)*steps+last-1)/last) })
+}
+
+// drawMessage fills the command line while it is closed: with the latest news, and any slow work.
+func (m *model) drawMessage(r region) {
+	t, w := &m.theme, m.work
+	if elapsed := time.Since(w.since); w.busy() && elapsed >= progressDelay {
+		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+		what := m.session.Progress().What
+		if w.current != nil {
+			what = cmp.Or(what, w.label)
+		}
+		progress := line{
+			{" " + string(spinner[m.spins%len(spinner)]) + " ", t.accent},
+			{fmt.Sprintf("%s %.0f s", cmp.Or(what, "working"), elapsed.Seconds()), t.plain},
+		}
+		if len(w.queue) > 0 {
+			progress = append(progress, span{fmt.Sprintf(" · %d waiting", len(w.queue)), t.dim})
+		}
+		r = r.box(0, 0, r.printRight(0, append(progress, span{" · Ctrl-C cancels", t.dim})...), 1)
+	}
+	if m.message.text != "" {
+		r.print(0, 0, m.message)
+	} else if r.width() > 36 {
+		r.print(0, 0, span{promptText + "press : to type a command", t.dim})
+	}
+}
+
+func (m *model) drawFooter(r region) {
+	t, lasting := &m.theme, m.lastingKeys()
+	switch {
+	case len(m.prompt.candidates) > 0:
+		r.print(0, 0, m.prompt.candidateRow()...)
+	case m.prompt.open():
+		r.print(0, 0, t.hints(m.prompt.keys(), nil, r.width())...)
+	default:
+		// A pane's own key hides a global one of the same name.
+		own := m.focus.keys()
+		global := slices.DeleteFunc(flatten(m.bindings), func(b binding) bool {
+			return slices.ContainsFunc(slices.Concat(own, lasting), func(o binding) bool { return o.Keys()[0] == b.Keys()[0] })
+		})
+		r.print(0, 0, t.hints(append(own, global...), lasting, r.width())...)
+	}
+}

@@ -1,0 +1,294 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/lint"
+	"github.com/cldbg/cldbg/session"
+)
+
+const (
+	// contextRows is how many rows stay in sight around the selected line.
+	contextRows = 3
+	// sideStep is how far one key scrolls sideways.
+	sideStep = 8
+	// noteRows bounds the rows of one finding under its line.
+	noteRows = 3
+)
+
+// sourcePane shows the selected frame's file, with a margin of signs and the findings under their lines.
+type sourcePane struct {
+	*shared
+	highlighter highlighter
+	lint        lookup[uint64, []diag.Finding]
+
+	file     *diag.File
+	at       diag.Pos // the frame's position, when the pane last followed it
+	selected int      // a line that the user has moved to, or 0 for the frame's
+	top      int      // the first line shown
+	shift    int      // cells scrolled out on the left
+	height   int
+	lines    []int // the line that each row belongs to, as last drawn
+}
+
+func newSourcePane(s *shared) *sourcePane {
+	return &sourcePane{shared: s, highlighter: highlighter{}, file: s.view.Launch.Main}
+}
+
+func (p *sourcePane) name() string { return "the source" }
+
+func (p *sourcePane) remark() line {
+	if p.view.Frame >= len(p.view.Frames) {
+		return nil
+	}
+	remark := line{{p.view.Frames[p.view.Frame].Function + "()", p.theme.function}}
+	if p.view.Frame > 0 {
+		remark = append(remark, span{fmt.Sprintf(" frame #%d", p.view.Frame), p.theme.warning})
+	}
+	return remark
+}
+
+func (p *sourcePane) refresh(size image.Point) {
+	p.height = size.Y
+	if pos := framePos(p.view); pos != p.at && pos.IsValid() {
+		if pos.File != p.file {
+			clear(p.highlighter)
+			p.file, p.top = pos.File, 0
+		}
+		p.at = pos
+		p.recentre()
+	}
+	unit := p.view.Unit
+	p.lint.want(p.work, p.view.Epoch, func(context.Context) ([]diag.Finding, error) { return lint.Check(unit, lint.Options{}), nil })
+}
+
+// recentre returns the selection to the frame's line.
+func (p *sourcePane) recentre() { p.selected, p.shift = 0, 0 }
+
+func (p *sourcePane) selection() int {
+	if p.selected == 0 {
+		return max(int(p.at.Line), 1)
+	}
+	return p.selected
+}
+
+func (p *sourcePane) move(rows int) { p.selected = clamp(p.selection()+rows, 1, len(p.file.Lines())) }
+
+func (p *sourcePane) keys() []binding {
+	return slices.Concat(
+		scrollKeys(p.move, &p.height),
+		pair("left h", "right l", "← →", "scroll sideways", func(sign int) { p.shift = max(p.shift+sign*sideStep, 0) }),
+		[]binding{
+			bind("a", "a", "advance to the selected line", func() { p.command("advance %s", location(p.file, p.selection())) }),
+		},
+	)
+}
+
+func location(file *diag.File, line int) string { return fmt.Sprintf("%s:%d", file.Name, line) }
+
+// toggleBreakpoint sets a breakpoint on the selected line or removes it. A marker is only switched off and on.
+func (p *sourcePane) toggleBreakpoint() {
+	file, n := p.file, p.selected
+	p.commandLater("break", func(view *session.View) string {
+		if n == 0 {
+			file, n = framePos(view).File, int(framePos(view).Line)
+		}
+		switch b, ok := breakpointOn(view, file, n); {
+		case !ok:
+			return "break " + location(file, n)
+		case !b.Enabled:
+			return fmt.Sprint("enable ", b.ID)
+		case b.Kind == session.MarkerBreak:
+			return fmt.Sprint("disable ", b.ID)
+		default:
+			return fmt.Sprint("delete ", b.ID)
+		}
+	})
+}
+
+func onLine(pos diag.Pos, file *diag.File, n int) bool { return pos.File == file && int(pos.Line) == n }
+
+// breakpointOn returns the breakpoint whose sign is on a line. A marker's is on its comment.
+func breakpointOn(view *session.View, file *diag.File, n int) (found session.Breakpoint, ok bool) {
+	for _, b := range view.Breakpoints {
+		pos := b.Pos
+		if b.Kind == session.MarkerBreak {
+			pos = b.MarkerPos
+		}
+		if onLine(pos, file, n) && (!ok || b.Enabled) {
+			found, ok = b, true
+		}
+	}
+	return found, ok
+}
+
+func (p *sourcePane) click(at image.Point) {
+	if at.Y >= len(p.lines) {
+		return
+	}
+	if p.selected = p.lines[at.Y]; at.X < p.marginWidth() {
+		p.toggleBreakpoint()
+	}
+}
+
+func (p *sourcePane) scroll(_ image.Point, sign int) {
+	p.top = clamp(p.top+sign*wheelRows, 1, len(p.file.Lines()))
+	p.move(sign * wheelRows)
+}
+
+// marginWidth has room for a breakpoint, the arrow, the number and a finding's sign.
+func (p *sourcePane) marginWidth() int { return len(fmt.Sprint(len(p.file.Lines()))) + 5 }
+
+func (p *sourcePane) draw(r region, _ bool) {
+	t, margin := &p.theme, p.marginWidth()
+	text := r.box(margin, 0, r.width()-margin, r.height())
+	p.reveal(text.width(), r.height())
+	p.lines = p.lines[:0]
+	for n := p.top; n <= len(p.file.Lines()) && len(p.lines) < r.height(); n++ {
+		y := len(p.lines)
+		r.print(0, y, p.margin(n)...)
+		text.print(-p.shift, y, p.highlighter.line(t, p.file, n)...)
+		switch {
+		case onLine(p.at, p.file, n):
+			r.tint(y, t.currentRow)
+		case n == p.selected:
+			r.tint(y, t.selectedRow)
+		}
+		p.lines = append(p.lines, n)
+		for _, note := range p.notes(n, text.width()) {
+			text.print(0, len(p.lines), note...)
+			p.lines = append(p.lines, n)
+		}
+	}
+}
+
+// reveal scrolls so that the selected line and its notes are in sight: a little if it is near, else to the middle.
+func (p *sourcePane) reveal(width, height int) {
+	selected, count := p.selection(), len(p.file.Lines())
+	// firstFitting returns the earliest line from which the lines up to last fit.
+	firstFitting := func(last int) int {
+		for first, rows := last, 0; first >= 1; first-- {
+			if rows += 1 + len(p.notes(first, width)); rows > height {
+				return first + 1
+			}
+		}
+		return 1
+	}
+	around := min(contextRows, height/4)
+	if p.top == 0 || selected < p.top-around || selected > p.top+height+around {
+		p.top = selected - height/2
+	}
+	p.top = max(min(p.top, selected-around), firstFitting(min(selected+around, count)))
+	p.top = clamp(p.top, 1, min(selected, firstFitting(count)))
+}
+
+func (p *sourcePane) margin(n int) line {
+	t := &p.theme
+	stop, arrow, sign := span{text: " "}, span{text: " "}, span{text: " "}
+	if b, ok := breakpointOn(p.view, p.file, n); ok {
+		stop = t.breakpointSign(b)
+	}
+	number := t.dim
+	if onLine(p.at, p.file, n) {
+		arrow, number = span{"▶", bold(t.accent)}, bold(t.plain)
+		if p.view.Cursor.Ended {
+			arrow = span{"■", t.good}
+		} else if p.view.Frame > 0 {
+			arrow.text = "▷"
+		}
+	}
+	for _, f := range p.findingsOn(n) {
+		if sign.text == " " || f.Severity == diag.SeverityError {
+			sign = t.severityMark(f.Severity)
+		}
+	}
+	return line{stop, arrow, {fmt.Sprintf("%*d ", p.marginWidth()-5, n), number}, sign}
+}
+
+func (t *theme) breakpointSign(b session.Breakpoint) span {
+	switch {
+	case b.Kind == session.MarkerBreak && b.Enabled:
+		return span{"◆", t.keyword}
+	case b.Kind == session.MarkerBreak:
+		return span{"◇", t.dim}
+	case !b.Enabled:
+		return span{"○", t.dim}
+	case b.Condition != "":
+		return span{"◉", t.fault}
+	}
+	return span{"●", t.fault}
+}
+
+// findingsOn returns the findings of the survey and of lint on a line, and any that only the trace has met so far.
+func (p *sourcePane) findingsOn(n int) (found []diag.Finding) {
+	add := func(f diag.Finding) {
+		if onLine(f.Pos, p.file, n) && !slices.ContainsFunc(found, func(g diag.Finding) bool { return sameSite(f, g) }) {
+			found = append(found, f)
+		}
+	}
+	for _, f := range p.view.Findings {
+		add(f)
+	}
+	for _, hit := range p.hits() {
+		add(hit.Finding)
+	}
+	for _, f := range p.lint.value {
+		add(f)
+	}
+	return found
+}
+
+func sameSite(a, b diag.Finding) bool { return a.Kind == b.Kind && a.Pos == b.Pos }
+
+// notes returns the rows under a line: its breakpoint's condition and its findings.
+func (p *sourcePane) notes(n, width int) (rows []line) {
+	add := func(sign span, text string) {
+		wrapped := wrap(text, width-2)
+		if len(wrapped) > noteRows {
+			wrapped = append(wrapped[:noteRows-1], wrapped[noteRows-1]+" "+wrapped[noteRows])
+		}
+		for _, row := range wrapped {
+			rows = append(rows, line{sign, {" " + row, sign.style}})
+			sign.text = " "
+		}
+	}
+	if b, ok := breakpointOn(p.view, p.file, n); ok && b.Condition != "" {
+		text := "if " + b.Condition
+		if b.Counted {
+			text += " · " + diag.Count(b.Matches, "work-item")
+		}
+		add(span{"└", p.theme.dim}, text)
+	}
+	for _, f := range p.findingsOn(n) {
+		add(p.theme.severityMark(f.Severity), p.explain(f))
+	}
+	return rows
+}
+
+// explain words a finding, with the current work-item's values if they are known. Another's are named as such.
+func (p *sourcePane) explain(f diag.Finding) string {
+	met := f
+	for _, hit := range p.hits() {
+		if sameSite(hit.Finding, f) {
+			met = hit.Finding
+		}
+	}
+	text, count := met.Message, diag.Count(f.WorkItems, "work-item")
+	if len(met.Occurrences) > 0 {
+		first := met.Occurrences[0]
+		if first.Item.Linear != p.view.Cursor.Item.Linear {
+			return fmt.Sprintf("%s · %s, first %s", text, count, p.id(first.Item.Global))
+		}
+		if f.Kind == diag.Assert && len(first.Operands) > 0 {
+			text += " " + first.Values()
+		}
+	}
+	if f.WorkItems > 0 {
+		text += " · " + count
+	}
+	return text
+}

@@ -1,0 +1,126 @@
+package tui
+
+import (
+	"image/color"
+	"math"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
+)
+
+// heatSteps is how many colours a heat map has.
+const heatSteps = 64
+
+// A theme holds every style on the screen. Colour never carries a meaning
+// alone: each state also has a glyph or an attribute.
+type theme struct {
+	dark    bool
+	profile colorprofile.Profile
+
+	plain, dim, border, accent       uv.Style
+	fault, warning, good, changed    uv.Style
+	keyword, typeName, number, quote uv.Style
+	function, directive, comment     uv.Style
+	currentRow, selectedRow, badge   uv.Style
+	faultSpot, nanSpot               uv.Style
+	groups                           [2]uv.Style // neighbouring work-groups alternate
+	heat                             []color.Color
+}
+
+func newTheme(dark bool, profile colorprofile.Profile) theme {
+	pick := func(light, night string) color.Color {
+		return lipgloss.LightDark(dark)(lipgloss.Color(light), lipgloss.Color(night))
+	}
+	ink := func(light, night string) uv.Style { return uv.Style{Fg: pick(light, night)} }
+	white := lipgloss.Color("#ffffff")
+	t := theme{
+		dark: dark, profile: profile,
+		dim:     ink("#6a737d", "#8a93a5"),
+		border:  ink("#b0b8c2", "#4b5366"),
+		accent:  ink("#0a5fd0", "#6cb6ff"),
+		fault:   ink("#cf222e", "#ff6b6b"),
+		warning: ink("#9a6700", "#f0c05a"),
+		good:    ink("#1a7f37", "#7fd98c"),
+		changed: bold(ink("#b35900", "#ffb454")),
+
+		keyword:   ink("#8250df", "#c9a0ff"),
+		typeName:  ink("#087884", "#5fd0d0"),
+		number:    ink("#a04100", "#f5a97f"),
+		quote:     ink("#1a7f37", "#a6da95"),
+		function:  ink("#0a5fd0", "#82aaff"),
+		directive: ink("#bf3989", "#f58fc6"),
+		comment:   ink("#6a737d", "#7f8899"),
+
+		currentRow:  uv.Style{Bg: pick("#fff3c4", "#263a5c")},
+		selectedRow: uv.Style{Bg: pick("#e4e9f0", "#353a47")},
+		badge:       bold(uv.Style{Fg: pick("#ffffff", "#10141c"), Bg: pick("#0a5fd0", "#6cb6ff")}),
+		faultSpot:   bold(uv.Style{Fg: white, Bg: lipgloss.Color("#e5202e")}),
+		nanSpot:     bold(uv.Style{Fg: white, Bg: lipgloss.Color("#d619c8")}),
+		groups:      [2]uv.Style{ink("#7f9cc4", "#56719f"), ink("#b4c4d9", "#3d4a63")},
+		// From violet through teal to yellow: even in lightness, and with no red or magenta.
+		heat: lipgloss.Blend1D(heatSteps, lipgloss.Color("#3d2a78"), lipgloss.Color("#33628d"),
+			lipgloss.Color("#21918c"), lipgloss.Color("#5ec962"), lipgloss.Color("#fde725")),
+	}
+	if !t.shaded() {
+		reverse := uv.Style{Attrs: uv.AttrReverse}
+		t.currentRow, t.selectedRow, t.badge = bold(uv.Style{}), reverse, reverse
+		t.dim, t.border, t.comment = uv.Style{}, uv.Style{Attrs: uv.AttrFaint}, uv.Style{Attrs: uv.AttrFaint}
+		t.groups = [2]uv.Style{{}, {Attrs: uv.AttrFaint}}
+	}
+	return t
+}
+
+// defaultTheme serves until the terminal has answered.
+func defaultTheme() theme { return newTheme(true, colorprofile.TrueColor) }
+
+// adapt follows what the terminal says about itself.
+func (t *theme) adapt(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case tea.BackgroundColorMsg:
+		*t = newTheme(msg.IsDark(), t.profile)
+	case tea.ColorProfileMsg:
+		*t = newTheme(t.dark, msg.Profile)
+	}
+}
+
+// shaded reports whether the terminal has enough colours for tints and heat maps.
+func (t *theme) shaded() bool { return t.profile >= colorprofile.ANSI256 }
+
+// A scale maps the numbers from low to high onto the heat colours.
+type scale struct{ low, high float64 }
+
+// step returns which of n equal parts of the scale holds value.
+func (s scale) step(value float64, n int) int {
+	// Halving first keeps the widest range of doubles finite.
+	share := (value/2 - s.low/2) / (s.high/2 - s.low/2)
+	if math.IsNaN(share) {
+		return n / 2
+	}
+	return int(min(max(share*float64(n), 0), float64(n-1)))
+}
+
+// swatch returns a cell that shows value by its colour, or without colours by its height.
+func (t *theme) swatch(s scale, value float64) span {
+	if !t.shaded() {
+		bars := [...]string{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
+		return span{text: bars[s.step(value, len(bars))]}
+	}
+	step := s.step(value, heatSteps)
+	ink := color.Color(color.White)
+	if step > heatSteps*5/8 {
+		ink = color.Black
+	}
+	return span{" ", uv.Style{Fg: ink, Bg: t.heat[step]}}
+}
+
+// legend draws the scale between its two labels, in about width cells.
+func (t *theme) legend(low, high string, width int) line {
+	cells := min(max(width-textWidth(low)-textWidth(high)-2, 4), 24)
+	legend := line{{low + " ", t.plain}}
+	for i := range cells {
+		legend = append(legend, t.swatch(scale{0, float64(cells - 1)}, float64(i)))
+	}
+	return append(legend, span{" " + high, t.plain})
+}

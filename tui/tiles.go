@@ -1,0 +1,320 @@
+package tui
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"github.com/cldbg/cldbg/session"
+)
+
+// The signs in the grid. Each shows if any work-item of its tile has it, so none is lost in zooming out.
+const (
+	currentGlyph = "◆"
+	faultGlyph   = "✗"
+	nanGlyph     = "N"
+	unknownGlyph = "?"
+	absentGlyph  = "·"
+)
+
+// A look is what decides how some work-items are drawn.
+type look struct {
+	glyph string  // the most important sign among them, or ""
+	value float64 // with no sign, the value farthest from the mean, so that an outlier shows
+}
+
+func outlier(field *session.Field, cell session.Cell) float64 {
+	if math.Abs(cell.Min-field.Mean) > math.Abs(cell.Max-field.Mean) {
+		return cell.Min
+	}
+	return cell.Max
+}
+
+func lookOf(field *session.Field, cell session.Cell) look {
+	switch {
+	case cell.NaN:
+		return look{glyph: nanGlyph}
+	case cell.Unknown:
+		return look{glyph: unknownGlyph}
+	case !cell.Any:
+		return look{glyph: absentGlyph}
+	}
+	return look{value: outlier(field, cell)}
+}
+
+func (p *gridPane) sum(field *session.Field, b block, z uint64) session.Cell {
+	if p.port.wrapped() {
+		return field.Span(p.linear(b.x0, 0, z), p.linear(b.x1, 0, z))
+	}
+	return field.Rect(b.x0, b.y0, b.x1, b.y1, z)
+}
+
+// tileKey is everything that the tiles depend on.
+type tileKey struct {
+	port     viewport
+	z, epoch uint64
+	field    *session.Field
+	surveyed bool
+	dark     bool
+	shaded   bool
+}
+
+// tileCache keeps the tiles between frames, since most keys move only the cursors.
+type tileCache struct {
+	key   tileKey
+	tiles []tile // row by row
+}
+
+// A tile is a sign, and the colour beside or under it.
+type tile struct{ sign, ground span }
+
+func (p *gridPane) visibleTiles() []tile {
+	_, _, z := p.coordinates(p.pick)
+	key := tileKey{p.port, z, p.view.Epoch, p.heat(), p.view.Surveyed, p.theme.dark, p.theme.shaded()}
+	if key == p.tiles.key {
+		return p.tiles.tiles
+	}
+	cols, rows := p.port.shown()
+	tiles := make([]tile, cols*rows)
+	for i := range tiles {
+		switch b := p.port.block(p.port.col+int64(i)%cols, p.port.row+int64(i)/cols); {
+		case b.empty():
+		case key.field != nil:
+			tiles[i] = p.heatTile(key.field, b, z)
+		default:
+			tiles[i] = p.plainTile(b)
+		}
+	}
+	p.markFailed(tiles, z)
+	p.tiles = tileCache{key, tiles}
+	return tiles
+}
+
+// plainTile shows work-groups as a chequerboard, as long as they are no smaller than a tile.
+func (p *gridPane) plainTile(b block) tile {
+	local := p.view.Launch.Local
+	width, height := p.port.tile()
+	style := p.theme.groups[(b.x0/max(local[0], width)+b.y0/max(local[1], height))%2]
+	if width > local[0] {
+		style = p.theme.groups[0]
+	}
+	if p.port.zoom == valueZoom {
+		_, _, z := p.coordinates(p.pick)
+		return tile{ground: span{p.itemID(p.linear(b.x0, b.y0, z)), p.theme.dim}}
+	}
+	return tile{sign: span{"■", style}, ground: span{" ", style}}
+}
+
+func (p *gridPane) heatTile(field *session.Field, b block, z uint64) tile {
+	t, colours := &p.theme, scale{field.Low, field.High}
+	halves := [2]session.Cell{}
+	if _, height := p.port.tile(); height > 1 {
+		upper, lower := b, b
+		upper.y1 = min(b.y0+height/2, b.y1)
+		lower.y0 = upper.y1
+		if halves[0] = p.sum(field, upper, z); !lower.empty() {
+			halves[1] = p.sum(field, lower, z)
+		}
+	} else {
+		halves[0] = p.sum(field, b, z)
+	}
+	cell := merge(halves[0], halves[1])
+
+	ground := span{" ", t.dim}
+	if cell.Any {
+		ground = t.swatch(colours, outlier(field, cell))
+	}
+	sign := ground
+	switch {
+	case cell.NaN:
+		sign, ground = span{nanGlyph, t.nanSpot}, span{" ", t.nanSpot}
+	case cell.Unknown:
+		sign = span{unknownGlyph, on(bold(t.warning), nil)}
+	case cell.Absent:
+		sign.text = absentGlyph
+	case t.shaded() && halves[1].Any:
+		upper, lower := t.swatch(colours, outlier(field, halves[0])), t.swatch(colours, outlier(field, halves[1]))
+		sign = span{"▀", uv.Style{Fg: upper.style.Bg, Bg: lower.style.Bg}}
+	}
+	if p.port.zoom == valueZoom {
+		if sign.text == ground.text {
+			sign = span{}
+		}
+		if ground.text = ""; cell.Any {
+			ground.text = briefly(field.Text(p.linear(b.x0, b.y0, z)), outlier(field, cell), valueCells-1)
+		}
+	}
+	return tile{sign, ground}
+}
+
+func merge(a, b session.Cell) session.Cell {
+	switch {
+	case !a.Any:
+		a.Min, a.Max = b.Min, b.Max
+	case b.Any:
+		a.Min, a.Max = min(a.Min, b.Min), max(a.Max, b.Max)
+	}
+	a.Any, a.NaN, a.Absent, a.Unknown = a.Any || b.Any, a.NaN || b.NaN, a.Absent || b.Absent, a.Unknown || b.Unknown
+	return a
+}
+
+// briefly returns text if it fits in width, and otherwise value rounded to fit and marked as rounded.
+func briefly(text string, value float64, width int) string {
+	for digits := width; textWidth(text) > width && digits > 0; digits-- {
+		text = "~" + strconv.FormatFloat(value, 'g', digits, 64)
+	}
+	return text
+}
+
+// markFailed gives its sign to each tile with a failed work-item. It visits at most one work-item
+// per tile and row of the launch, however many have failed.
+func (p *gridPane) markFailed(tiles []tile, z uint64) {
+	if !p.view.Surveyed {
+		return
+	}
+	port := p.port
+	cols, rows := port.shown()
+	width, _ := port.tile()
+	first, end := port.block(port.col, port.row), p.linear(0, 0, z+1)
+	for item, ok := p.view.Failed.Next(p.linear(first.x0, first.y0, z)); ok && item < end; {
+		x, y, _ := p.coordinates(item)
+		col, row := port.locate(x, y)
+		next := min((x/width+1)*width, port.width)
+		switch col, row = col-port.col, row-port.row; {
+		case row >= rows:
+			return
+		case col < 0:
+			next = first.x0
+		case col >= cols:
+			next = port.width
+		default:
+			tiles[row*cols+col].sign = span{faultGlyph, p.theme.faultSpot}
+			if p.heat() == nil {
+				tiles[row*cols+col].ground.style = p.theme.faultSpot
+			}
+		}
+		item, ok = p.view.Failed.Next(p.linear(next, y, z))
+	}
+}
+
+func (p *gridPane) draw(r region, focused bool) {
+	t, port := &p.theme, p.port
+	cols, rows := port.shown()
+	cells := port.tileCells()
+	picture := r.box(p.labelWidth(), 0, port.size.X, port.size.Y)
+	tiles := p.visibleTiles()
+	drawTile := func(i int64, tile tile) {
+		x, y := int(i%cols)*cells, int(i/cols)
+		if port.zoom == valueZoom && tile.ground != (span{}) {
+			picture.print(x, y, span{padLeft(tile.ground.text, cells), tile.ground.style})
+		} else if port.zoom == closeZoom && tile.ground.text != "" {
+			picture.set(x+1, y, tile.ground.text, tile.ground.style)
+		}
+		if tile.sign.text != "" {
+			picture.set(x, y, tile.sign.text, tile.sign.style)
+		}
+	}
+	for i, tile := range tiles {
+		drawTile(int64(i), tile)
+	}
+	_, _, slice := p.coordinates(p.pick)
+	drawCursor := func(item uint64, glyph string) {
+		x, y, z := p.coordinates(item)
+		col, row := port.locate(x, y)
+		if col, row = col-port.col, row-port.row; z == slice && col >= 0 && col < cols && row >= 0 && row < rows {
+			// The cursor takes the colour of a sign that it covers.
+			under, style := tiles[row*cols+col], t.badge
+			if under.sign.text == faultGlyph || under.sign.text == nanGlyph {
+				style = under.sign.style
+			}
+			drawTile(row*cols+col, tile{span{glyph, style}, under.ground})
+		}
+	}
+	if focused {
+		drawCursor(p.pick, "+")
+	}
+	drawCursor(p.view.Cursor.Item.Linear, currentGlyph)
+	p.drawLabels(r)
+	r.print(1, r.height()-2, p.legend(r.width()-2)...)
+	r.print(1, r.height()-1, p.pickLine(focused)...)
+}
+
+func (p *gridPane) drawLabels(r region) {
+	offset := p.view.Launch.Offset
+	for y := 0; y < p.port.size.Y && p.labelWidth() > 1; y++ {
+		if b := p.port.block(p.port.col, p.port.row+int64(y)); !b.empty() {
+			id := offset[1] + b.y0
+			if p.port.wrapped() {
+				id = offset[0] + b.x0
+			}
+			r.box(0, y, p.labelWidth()-1, 1).printRight(0, span{fmt.Sprint(id), p.theme.dim})
+		}
+	}
+}
+
+// legend explains the colours and counts each sign.
+func (p *gridPane) legend(width int) line {
+	t, field := &p.theme, p.heat()
+	var counts line
+	count := func(sign span, n uint64, noun string) {
+		if n > 0 && (field == nil || width >= 56) {
+			counts = append(counts, sign, span{fmt.Sprintf(" %d %s  ", n, noun), t.dim})
+		} else if n > 0 {
+			counts = append(counts, sign, span{fmt.Sprintf("%d ", n), t.dim})
+		}
+	}
+	if p.view.Surveyed {
+		count(span{faultGlyph, t.faultSpot}, p.view.Failed.Count(), "failed")
+	}
+	switch {
+	case p.expr != "" && p.field.err != nil:
+		return line{{p.describe(p.field.err), t.warning}}
+	case field == nil && counts == nil:
+		return line{{"m", t.accent}, {" colours them by a value", t.dim}}
+	case field == nil:
+		return counts
+	}
+	count(span{nanGlyph, t.nanSpot}, field.NaNs, "NaN")
+	count(span{unknownGlyph, t.warning}, field.Unknown, "unknown")
+	count(span{absentGlyph, t.plain}, field.Absent, "absent")
+	if len(field.Histogram) == 0 {
+		return counts
+	}
+	if field.Low == field.High {
+		return append(line{t.swatch(scale{field.Low, field.High}, field.Low), {" all " + shortNumber(field.Low) + "  ", t.plain}}, counts...)
+	}
+	bar := t.legend(shortNumber(field.Low), shortNumber(field.High), width-counts.width()-1)
+	return append(append(bar, span{text: " "}), counts...)
+}
+
+// shortNumber labels the end of a scale.
+func shortNumber(value float64) string {
+	if value == math.Trunc(value) && math.Abs(value) < 1e8 {
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(value, 'g', 4, 64)
+}
+
+// pickLine names the picked work-item with its value, and says how many work-items a tile holds.
+func (p *gridPane) pickLine(focused bool) line {
+	t, item, glyph := &p.theme, p.view.Cursor.Item.Linear, currentGlyph
+	if focused && p.pick != item {
+		item, glyph = p.pick, "+"
+	}
+	row := line{{glyph, t.accent}, {" " + p.itemID(item), bold(t.plain)}}
+	if field := p.heat(); field != nil {
+		row = append(row, span{": ", t.dim}, span{field.Text(item), t.number})
+	}
+	if p.view.Surveyed && p.view.Failed.Has(item) {
+		row = append(row, span{" failed", t.fault})
+	}
+	switch width, height := p.port.tile(); {
+	case height > 1:
+		row = append(row, span{fmt.Sprintf(" · %d×%d per cell", width, height), t.dim})
+	case width > 1:
+		row = append(row, span{fmt.Sprintf(" · %d per cell", width), t.dim})
+	}
+	return row
+}

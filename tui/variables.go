@@ -1,0 +1,248 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/session"
+)
+
+const (
+	// maxParts bounds how many members or elements an unfolded variable lists.
+	maxParts = 256
+	// Types and names up to these widths line up in columns; longer ones push the rest along.
+	typeColumn, nameColumn = 8, 12
+)
+
+// A variableRow is a variable, a part of one, or a display.
+type variableRow struct {
+	session.Variable
+	group string // the type, on the first row of its group
+	depth int
+}
+
+type unfoldKey struct {
+	spot
+	exprs string
+}
+
+// variablesPane lists the displays, then the selected frame's variables grouped by type.
+type variablesPane struct {
+	listPane
+	colour func(expr string) // makes a heat map
+
+	unfolded map[string]bool // by expression
+	parts    lookup[unfoldKey, map[string][]session.Variable]
+	rows     []variableRow
+	mostRows int
+	seen     spot
+}
+
+func newVariablesPane(s *shared) *variablesPane {
+	return &variablesPane{listPane: listPane{shared: s}, unfolded: map[string]bool{}}
+}
+
+func (p *variablesPane) name() string { return "Variables" }
+
+func (p *variablesPane) remark() line {
+	return append(p.staleRemark(len(p.unfolded) == 0 || p.parts.fresh()), p.listPane.remark()...)
+}
+
+// typeLabel spells a variable's type briefly, without what does not change its values.
+func typeLabel(t *types.Type) string {
+	return strings.NewReplacer("__", "", "const ", "", " *", "*", " [", "[").Replace(t.Unqualified().String())
+}
+
+// groupByType orders variables by type. Groups, and the variables in each, keep the order of declaration,
+// except that pointers and other handles, which seldom change, come last.
+func groupByType(variables []session.Variable) (rows []variableRow) {
+	isHandle := func(v session.Variable) int {
+		if v.Type.IsNumeric() || v.Type.IsAggregate() {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(variables, func(a, b session.Variable) int { return cmp.Compare(isHandle(a), isHandle(b)) })
+	groups := map[string][]session.Variable{}
+	var labels []string
+	for _, v := range variables {
+		label := typeLabel(v.Type)
+		if groups[label] == nil {
+			labels = append(labels, label)
+		}
+		groups[label] = append(groups[label], v)
+	}
+	for _, label := range labels {
+		for _, v := range groups[label] {
+			rows = append(rows, variableRow{Variable: v, group: label})
+		}
+	}
+	return rows
+}
+
+// inScope returns the frame's parameters and locals in the order of declaration, without those that others hide.
+func inScope(view *session.View) []session.Variable {
+	seen := map[string]bool{}
+	variables := slices.DeleteFunc(slices.Concat(view.Locals, view.Args), func(v session.Variable) bool {
+		hidden := seen[v.Name]
+		seen[v.Name] = true
+		return hidden
+	})
+	slices.SortStableFunc(variables, func(a, b session.Variable) int { return cmp.Compare(a.Pos.Line, b.Pos.Line) })
+	return variables
+}
+
+func (p *variablesPane) refresh(image.Point) {
+	p.fetchParts()
+	selected, _ := p.selection()
+	p.rows = nil
+	for _, d := range p.view.Displays {
+		row := variableRow{Variable: session.Variable{Name: d.Expr, Expr: d.Expr, Value: d.Value}, group: "display"}
+		if d.Err != nil {
+			row.Text = "<" + p.describe(d.Err) + ">"
+		}
+		p.rows = append(p.rows, row)
+	}
+	variables := groupByType(inScope(p.view))
+	p.mostRows = max(p.mostRows, len(p.rows)+len(variables))
+	for _, row := range variables {
+		p.add(row)
+	}
+
+	// The selection stays with its variable, but a move brings the latest change into sight.
+	moved := p.seen != p.spot()
+	sameItem := p.seen.item == p.spot().item
+	p.seen = p.spot()
+	changed := slices.IndexFunc(p.rows, func(row variableRow) bool { return row.Changed })
+	if moved && sameItem && changed >= 0 {
+		p.list.selected = changed
+	} else if i := slices.IndexFunc(p.rows, func(row variableRow) bool { return row.Expr == selected.Expr && row.group == selected.group }); i >= 0 {
+		p.list.selected = i
+	}
+	p.list.count = len(p.rows)
+}
+
+func (p *variablesPane) add(row variableRow) {
+	p.rows = append(p.rows, row)
+	if !p.unfolded[row.Expr] {
+		return
+	}
+	parts := p.parts.value[row.Expr]
+	for _, part := range parts {
+		p.add(variableRow{Variable: part, group: row.group, depth: row.depth + 1})
+	}
+	if len(parts) == maxParts && row.Parts > maxParts {
+		more := session.Variable{Name: "…", Value: session.Value{Text: fmt.Sprintf("<%d more>", row.Parts-maxParts)}}
+		p.rows = append(p.rows, variableRow{Variable: more, group: row.group, depth: row.depth + 1})
+	}
+}
+
+func (p *variablesPane) fetchParts() {
+	if len(p.unfolded) == 0 {
+		return
+	}
+	exprs, frame := slices.Sorted(maps.Keys(p.unfolded)), p.view.Frame
+	p.parts.want(p.work, unfoldKey{p.spot(), strings.Join(exprs, "\n")}, func(ctx context.Context) (map[string][]session.Variable, error) {
+		parts := map[string][]session.Variable{}
+		for _, expr := range exprs {
+			// An error means that the variable is out of scope, and then it has no row to unfold.
+			parts[expr], _ = p.session.Children(ctx, frame, expr, 0, maxParts)
+		}
+		return parts, nil
+	})
+}
+
+func (p *variablesPane) selection() (variableRow, bool) {
+	if p.list.selected >= len(p.rows) {
+		return variableRow{}, false
+	}
+	return p.rows[p.list.selected], p.rows[p.list.selected].Expr != ""
+}
+
+// with returns a key's effect on the selected row.
+func (p *variablesPane) with(act func(variableRow)) func() {
+	return func() {
+		if row, ok := p.selection(); ok {
+			act(row)
+		}
+	}
+}
+
+func (p *variablesPane) keys() []binding {
+	asks := func(command string) func() {
+		return p.with(func(row variableRow) { p.command("%s %s", command, row.Expr) })
+	}
+	return append(p.list.keys(),
+		bind("enter space", "enter", "unfold or fold; a number becomes a heat map", p.with(p.activate)).hinted("open"),
+		bind("m", "m", "heat map of this variable", p.with(func(row variableRow) { p.colour(row.Expr) })).hinted("map"),
+		bind("w", "w", "why has it this value?", asks("why")).hinted("why"),
+		bind("H", "H", "its history", asks("history")).hinted("history"),
+		bind("W", "W", "watch it", asks("watch")).hinted("watch"),
+		bind("P", "P", "print it whole", asks("print")),
+	)
+}
+
+func (p *variablesPane) activate(row variableRow) {
+	switch {
+	case p.unfolded[row.Expr]:
+		delete(p.unfolded, row.Expr)
+	case row.Parts > 0:
+		p.unfolded[row.Expr] = true
+	default:
+		p.colour(row.Expr)
+	}
+}
+
+func (p *variablesPane) click(at image.Point) {
+	if p.list.choose(at.Y) {
+		p.with(p.activate)()
+	}
+}
+
+func (p *variablesPane) draw(r region, focused bool) {
+	t := &p.theme
+	if len(p.rows) == 0 {
+		r.paragraph("No variables here yet.", t.dim)
+	}
+	typeWidth, nameWidth := 0, 0
+	for _, row := range p.rows {
+		if width := textWidth(row.group); width <= max(typeColumn, r.width()/3) {
+			typeWidth = max(typeWidth, width)
+		}
+		if width := textWidth(row.Name); width <= nameColumn && row.depth == 0 {
+			nameWidth = max(nameWidth, width)
+		}
+	}
+	p.list.draw(r, t, len(p.rows), focused, func(i int) line {
+		row := p.rows[i]
+		group := row.group
+		if i > p.list.top && p.rows[i-1].group == group {
+			group = ""
+		}
+		flag, value := " ", t.plain
+		switch {
+		case row.Changed:
+			flag, value = "*", t.changed
+		case strings.HasPrefix(row.Text, "<"):
+			value = t.dim
+		}
+		name := padRight(group, typeWidth)
+		// A long type eats into the name's padding, so that the values still line up where they can.
+		padding := typeWidth + nameWidth - textWidth(name)
+		cells := line{
+			{flag, t.changed}, {name + " ", t.typeName},
+			{padRight(strings.Repeat("  ", row.depth)+row.Name, padding), bold(t.plain)},
+			{" = ", t.dim}, {row.Text, value},
+		}
+		if row.Note != "" {
+			cells = append(cells, span{" (" + row.Note + ")", t.dim})
+		}
+		return cells
+	})
+}
