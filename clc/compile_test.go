@@ -5,9 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -95,10 +98,12 @@ func TestUnsupportedSparesTheRest(t *testing.T) {
 		int block(void) { int (^b)(void) = ^{ return 1; }; return b(); }
 		int typed(void) { maker m; return 0; }
 		int piped(read_only pipe int p) { int x; return read_pipe(p, &x); }
+		int takes(maker m) { return 0; }
+		int motion(void) { intel_sub_group_avc_ime_payload_t p; return 0; }
 		int missing(int); int linked(void) { return missing(1); }
 		int cycle(int n) { /* marker */ return cycle(n); }
 		kernel void k(global int *y) { *y = 1; }`, "-cl-std=CL2.0")).Unit
-	for i, want := range []string{"amd_unheard_of", "blocks", "blocks", "pipes", "does not define", "recursive"} {
+	for i, want := range []string{"amd_unheard_of", "blocks", "blocks", "pipes", "blocks", "avc", "does not define", "recursive"} {
 		if f := unit.Funcs[i]; f.Err == nil || !strings.Contains(f.Err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", f.Name, f.Err, want)
 		}
@@ -232,6 +237,7 @@ func TestLimits(t *testing.T) {
 		"void f(" + many("int g("),
 		many("struct { "),
 		many("typeof("),
+		"constant char a[1 << 27] = {1}; void f(void) { int x[a[0]]; }",
 		many("const ") + "int a;",
 		"constant char a[1L << 30][1L << 30] = {};",
 		"constant char a[][2000] = {[0 ... 2000][0 ... 1999] = 1};",
@@ -243,24 +249,38 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+// survives checks that a program gives either a sound tree or an error with a position.
+func survives(t interface{ Fatalf(string, ...any) }, source string, version2 bool) {
+	in := input(source)
+	if version2 {
+		in.Options = []string{"-cl-std=CL2.0"}
+	}
+	program, err := clc.Compile(in)
+	if err == nil {
+		if broken := audit(program.Unit); broken != nil {
+			t.Fatalf("broken promises: %v in\n%s", broken, source)
+		}
+	} else if fault := (*diag.Error)(nil); !errors.As(err, &fault) || !fault.Pos.IsValid() {
+		t.Fatalf("the error has no position: %v", err)
+	}
+}
+
+func TestSlipsOfTheFingers(t *testing.T) {
+	valid, word := samples(t, "accepted.txt"), regexp.MustCompile(`\w+|\n|\S`)
+	rapid.Check(t, func(t *rapid.T) {
+		s := rapid.SampledFrom(valid).Draw(t, "program")
+		words := rapid.SampledFrom(word.FindAllStringIndex(s.source, -1))
+		lost, other := words.Draw(t, "lost"), words.Draw(t, "other")
+		typed := rapid.SampledFrom([]string{"", s.source[other[0]:other[1]]}).Draw(t, "typed")
+		survives(t, s.source[:lost[0]]+typed+s.source[lost[1]:], strings.Contains(s.title, "CL2.0"))
+	})
+}
+
 func FuzzCompile(f *testing.F) {
 	for _, s := range slices.Concat(samples(f, "accepted.txt"), samples(f, "refused.txt")) {
 		f.Add(s.source, strings.Contains(s.title, "CL2.0"))
 	}
-	f.Fuzz(func(t *testing.T, source string, version2 bool) {
-		in := input(source)
-		if version2 {
-			in.Options = []string{"-cl-std=CL2.0"}
-		}
-		program, err := clc.Compile(in)
-		if err == nil {
-			if broken := audit(program.Unit); broken != nil {
-				t.Fatal(broken)
-			}
-		} else if fault := (*diag.Error)(nil); !errors.As(err, &fault) || !fault.Pos.IsValid() {
-			t.Fatalf("the error has no position: %v", err)
-		}
-	})
+	f.Fuzz(func(t *testing.T, source string, version2 bool) { survives(t, source, version2) })
 }
 
 func BenchmarkCompile(b *testing.B) {

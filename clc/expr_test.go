@@ -69,7 +69,8 @@ var expressions = []struct{ text, want string }{
 	{"c c", "error: unexpected 'c'"},
 	{"c +", "error: expected an expression before the end of the input"},
 	{"1@2", "error: this value of type int has no address"},
-	{"({ 1; })", "error: a statement expression can only stand in a function"},
+	{"({ if (c) ; long t = u; t; })", "({ ... }): long"},
+	{"assert(c)", "error: assert can only stand in a function"},
 }
 
 func describe(e ir.Expr, err error) string {
@@ -106,7 +107,7 @@ func TestInitializer(t *testing.T) {
 		{"Item", "{.bits = 1, 2, 3, .f = 4}", "{{4}, {2, 3}}: Item"},
 		{"Item", "{.pair = {1, 2}, .pair[0] = 3}", "{.pair = {3, 2}}: Item"},
 		{"float2 []", "{1, {2, 3}}", "{1, (float2)(2, 3)}: float2 [2]"},
-		{"unsigned char", "1 + 2", "1 + 2: uchar"},
+		{"unsigned char", "1 + 2", "1 + 2: unsigned char"},
 		{"int [2]", "{1, 2, 3}", "error: too many values for int [2]"},
 		{"Item", "{.m = 1}", "error: Item has no member 'm'"},
 	} {

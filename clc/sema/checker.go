@@ -7,6 +7,8 @@
 package sema
 
 import (
+	"strings"
+
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/pp"
 	"github.com/cldbg/cldbg/clc/syntax"
@@ -43,6 +45,8 @@ type checker struct {
 	literals map[*syntax.Paren]vectorCast
 
 	markers, pragmas []pp.Annotation // those not yet placed
+	packing          packing
+	constants        constants
 	depth            int
 	unevaluated      int // how many operands of sizeof and its kin enclose this point
 	ranges, repeats  int // how many range designators enclose it, and the expressions that they have repeated
@@ -50,20 +54,21 @@ type checker struct {
 
 func newChecker(dialect Dialect, tokens []token.Token) *checker {
 	return &checker{
-		Dialect:  dialect,
-		scopes:   scopes{names: map[string]*binding{}},
-		tokens:   tokens,
-		unit:     &ir.Unit{Version: dialect.Version},
-		overload: map[string][]*ir.Func{},
-		globals:  map[string]*ir.Var{},
-		defined:  map[string]bool{},
-		calls:    map[*ir.Func][]*ir.Call{},
-		skipped:  map[string]*diag.Error{},
-		private:  map[*types.Type]bool{},
-		spans:    map[*ir.Func][]token.Token{},
-		plain:    map[*types.Type]*types.Type{},
-		records:  map[*types.Record]recordFacts{},
-		literals: map[*syntax.Paren]vectorCast{},
+		Dialect:   dialect,
+		scopes:    scopes{names: map[string]*binding{}},
+		tokens:    tokens,
+		unit:      &ir.Unit{Version: dialect.Version},
+		constants: constants{objects: map[*ir.Var]int{}},
+		overload:  map[string][]*ir.Func{},
+		globals:   map[string]*ir.Var{},
+		defined:   map[string]bool{},
+		calls:     map[*ir.Func][]*ir.Call{},
+		skipped:   map[string]*diag.Error{},
+		private:   map[*types.Type]bool{},
+		spans:     map[*ir.Func][]token.Token{},
+		plain:     map[*types.Type]*types.Type{},
+		records:   map[*types.Record]recordFacts{},
+		literals:  map[*syntax.Paren]vectorCast{},
 	}
 }
 
@@ -83,7 +88,7 @@ func (c *checker) syntax() syntax.Source {
 		if entry := c.lookup(name); entry != nil {
 			return entry.Type != nil
 		}
-		return types.Lookup(name) != nil
+		return types.Lookup(name) != nil || mayBeBuiltIn(name) && strings.HasSuffix(name, "_t")
 	}}
 }
 
@@ -114,9 +119,17 @@ func (c *checker) external(node syntax.Stmt) {
 		c.staticAssert(node.(*syntax.StaticAssert))
 		return
 	}
-	if why := c.attempt(func() { c.declaration(d) }); why != nil {
-		for _, item := range d.Items {
-			c.skipped[item.Declarator.Identifier().Text] = why
+	why := c.attempt(func() { c.declaration(d) })
+	if why == nil {
+		return
+	}
+	for _, item := range d.Items {
+		name := item.Declarator.Identifier()
+		c.skipped[name.Text] = why
+		if d.Body != nil {
+			f := &ir.Func{Name: name.Text, Pos: c.pos(name.Pos.Offset), Kernel: d.Specifiers.Has("kernel"), Result: types.Scalar(types.Void)}
+			c.addDefinition(f, d)
+			c.skipBody(f, d.Body, why)
 		}
 	}
 }

@@ -8,11 +8,12 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/syntax"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
 )
 
 // integer returns the value of an integer constant expression.
 func (c *checker) integer(e syntax.Expr, what string) int64 {
-	return fold(needInteger(c.value(e), what), what)
+	return c.fold(needInteger(c.value(e), what), what)
 }
 
 func needInteger(x ir.Expr, what string) ir.Expr {
@@ -22,14 +23,58 @@ func needInteger(x ir.Expr, what string) ir.Expr {
 	return x
 }
 
-func fold(x ir.Expr, what string) int64 {
-	n, err := eval.Int(x)
-	if errors.Is(err, eval.ErrNotConstant) {
+func (c *checker) fold(x ir.Expr, what string) int64 {
+	v, err := eval.Eval(x, &c.constants)
+	if errors.Is(err, eval.ErrNotConstant) || err == nil && v.State() != value.Known {
 		failf(x.Pos(), "%s must be a constant", what)
 	} else if err != nil {
 		failf(x.Pos(), "%s must be a constant: %v", what, err)
 	}
-	return n
+	return v.Int()
+}
+
+// Limits on the const variables that constant expressions read.
+const (
+	maxConstantBytes = 16 << 20
+	maxConstantChain = 512
+)
+
+// constants computes each const variable once, however often it is read.
+type constants struct {
+	eval.Constants
+	objects      map[*ir.Var]int // from 1
+	values       []value.Value
+	bytes, depth int
+}
+
+func (k *constants) Variable(v *ir.Var) (value.Pointer, error) {
+	if object, known := k.objects[v]; known {
+		return value.Pointer{Object: object}, nil
+	}
+	if v.Init == nil || v.Type.Volatile || !v.Type.Const && v.Type.Space != types.Constant {
+		return value.Pointer{}, eval.ErrNotConstant
+	}
+	if k.bytes += v.Type.Size(); k.bytes > maxConstantBytes || k.depth == maxConstantChain {
+		return value.Pointer{}, errors.New("it reads more constants than cldbg can fold")
+	}
+	k.values = append(k.values, value.Missing(v.Type, value.Unset)) // for an initialiser that names v
+	object := len(k.values)
+	k.objects[v] = object
+	k.depth++
+	initial, err := eval.Initial(v.Type, v.Init, k)
+	k.depth--
+	if err != nil {
+		return value.Pointer{}, err
+	}
+	k.values[object-1] = initial
+	return value.Pointer{Object: object}, nil
+}
+
+func (k *constants) Read(p value.Pointer, t *types.Type) (value.Value, error) {
+	if p.Object < 1 || p.Object > len(k.values) || p.Offset < 0 || p.Offset+int64(t.Size()) > int64(len(k.values[p.Object-1].Bytes)) {
+		return value.Value{}, eval.ErrNotConstant
+	}
+	return k.values[p.Object-1].Slice(int(p.Offset), t), nil
 }
 
 // needConstant refuses an initialiser that only a running work-item could compute.

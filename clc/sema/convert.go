@@ -37,11 +37,20 @@ func isNull(x ir.Expr) bool {
 		target := cast.T.Elem
 		return target.Kind == types.Void && (target.Space == types.Private || target.Space == types.Generic) && isNull(cast.X)
 	}
-	if !x.Type().Kind.IsInteger() {
+	if !x.Type().Kind.IsInteger() || readsMemory(x) {
 		return false
 	}
 	n, err := eval.Int(x)
 	return err == nil && n == 0
+}
+
+func readsMemory(x ir.Expr) (found bool) {
+	ir.Walk(x, func(n ir.Node) bool {
+		_, loads := n.(*ir.Load)
+		found = found || loads
+		return !found
+	})
+	return found
 }
 
 // rank orders the implicit conversions, best first, for choosing among overloads.

@@ -135,7 +135,7 @@ func (c *checker) ident(name string, pos diag.Pos) ir.Expr {
 		handles := map[string]string{"CLK_NULL_EVENT": "clk_event_t", "CLK_NULL_QUEUE": "queue_t", "CLK_NULL_RESERVE_ID": "reserve_id_t"}
 		return &ir.Const{Typed: typed(types.Lookup(handles[name]), pos), Text: name, Builtin: true}
 	case "__func__", "__FUNCTION__", "__PRETTY_FUNCTION__":
-		if c.body != nil {
+		if c.body != nil && !c.debugging() {
 			return stringOf(c.body.Name, pos)
 		}
 	}

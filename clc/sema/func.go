@@ -43,12 +43,22 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 	if d.Body == nil {
 		return
 	}
+	c.addDefinition(f, d)
+	if why := c.attempt(func() { c.functionBody(f, d.Body) }); why != nil {
+		c.skipBody(f, d.Body, why)
+	}
+}
+
+func (c *checker) addDefinition(f *ir.Func, d *syntax.Declaration) {
 	c.unit.Funcs = append(c.unit.Funcs, f)
 	c.spans[f] = c.tokens[d.Token() : d.Body.End+1]
-	if why := c.attempt(func() { c.functionBody(f, d.Body) }); why != nil {
-		c.giveUp(f, why)
-		c.takeMarkers(d.Body.End.Token())
-	}
+}
+
+// skipBody gives up on f in the middle, and drops the markers that it has not reached.
+func (c *checker) skipBody(f *ir.Func, body *syntax.Block, why *diag.Error) {
+	c.giveUp(f, why)
+	c.takeMarkers(body.End.Token())
+	c.takePragmas(body.End.Token())
 }
 
 // giveUp leaves f as text, with the reason.

@@ -23,7 +23,7 @@ func (c *checker) intrinsic(ident *syntax.Ident, args []syntax.Expr) ir.Expr {
 	}
 	switch name {
 	case "assert", "assert_r", "assert_r0":
-		if c.body == nil {
+		if c.body == nil || c.debugging() {
 			failf(pos, "%s can only stand in a function", name)
 		}
 		takes(1)
@@ -42,6 +42,10 @@ func (c *checker) intrinsic(ident *syntax.Ident, args []syntax.Expr) ir.Expr {
 	case "__builtin_expect":
 		takes(2)
 		return c.assignable(c.value(args[0]), types.Scalar(types.Long))
+	case "__builtin_assume":
+		takes(1)
+		c.operandType(args[0])
+		return coerce(intConst(0, pos), types.Scalar(types.Void))
 	case "__builtin_types_compatible_p":
 		takes(2)
 		a, _ := c.operandType(args[0])

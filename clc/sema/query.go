@@ -27,7 +27,13 @@ func (q Query) Expr() (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return finish(func() ir.Expr { return c.expr(e) })
+	// A macro may hold a statement expression, whose variables need a function.
+	c.body = &body{Func: &ir.Func{Result: types.Scalar(types.Void)}, labels: map[string]*ir.Label{}}
+	return finish(func() ir.Expr {
+		x := c.expr(e)
+		c.body.resolveGotos()
+		return x
+	})
 }
 
 // TypeName checks the name of a type.

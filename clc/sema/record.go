@@ -77,6 +77,7 @@ func (c *checker) defineRecord(t *types.Type, spec *syntax.Record) {
 		if flexible := f.Type.Len < 0 && i > 0 && i == len(fields)-1; !flexible {
 			needComplete(f.Type, "member '"+f.Name+"'", f.Pos)
 		}
+		c.packing.apply(f, attrs.packed)
 		inner := c.records[element(f.Type).Record]
 		facts = recordFacts{max(facts.depth, inner.depth+1), facts.hasConst || inner.hasConst || f.Type.Const}
 	}

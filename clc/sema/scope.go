@@ -19,6 +19,9 @@ type scopes struct {
 // scopeAt returns the scope of a statement at pos. Statements share one only if
 // no directive fits between them, so a scope also stands for one set of macros.
 func (s *scopes) scopeAt(pos diag.Pos) *ir.Scope {
+	if s.scope == nil {
+		return nil
+	}
 	if gap := pos.Line - s.shownAt.Line; s.shownFor != s.scope || pos.File != s.shownAt.File || gap < 0 || gap > 1 {
 		same := *s.scope
 		s.shown, s.shownFor = &same, s.scope

@@ -91,22 +91,6 @@ func (c *checker) takeMarkers(token int) (taken []ir.Marker) {
 	return taken
 }
 
-// takePragmas returns the pragmas up to a token that can change what a program means.
-func (c *checker) takePragmas(token int) (taken []ir.Stmt) {
-	for ; len(c.pragmas) > 0 && c.pragmas[0].Before <= token; c.pragmas = c.pragmas[1:] {
-		if p := c.pragmas[0]; strings.HasPrefix(p.Text, "OPENCL") || strings.HasPrefix(p.Text, "STDC") {
-			taken = append(taken, &ir.Pragma{StmtInfo: ir.StmtInfo{Pos: p.Pos, Scope: c.scope}, Text: p.Text})
-		}
-	}
-	return taken
-}
-
-func (c *checker) filePragmas(token int) {
-	for _, p := range c.takePragmas(token) {
-		c.unit.Pragmas = append(c.unit.Pragmas, p.(*ir.Pragma).Text)
-	}
-}
-
 // statements checks list, which is all of block or its start, in the scope that is open.
 func (c *checker) statements(block *syntax.Block, list []syntax.Stmt) *ir.Block {
 	b := &ir.Block{StmtInfo: c.passing(block.Token()), List: make([]ir.Stmt, 0, len(list))}
@@ -259,7 +243,7 @@ func (c *checker) caseLabel(s *syntax.Case) ir.Stmt {
 	}
 	bound := func(e syntax.Expr) int64 {
 		const what = "a case's value"
-		return fold(coerce(needInteger(c.value(e), what), sw.Tag.Type()), what)
+		return c.fold(coerce(needInteger(c.value(e), what), sw.Tag.Type()), what)
 	}
 	if s.Low != nil {
 		label.Low = bound(s.Low)

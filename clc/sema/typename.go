@@ -41,7 +41,9 @@ func (c *checker) specifiers(s *syntax.Specifiers) specified {
 	case *syntax.Typeof:
 		t = c.typeof(spec)
 	default:
-		t = basicType(s.Basic, pos)
+		if t = basicType(s.Basic, pos); c.debugging() && s.Has("unsigned") {
+			t = c.amend(t, func(t *types.Type) { t.Name = "unsigned " + t.Kind.Signed().String() }) // as GDB echoes it
+		}
 	}
 	for _, words := range [][]string{s.Before.Words, s.Basic, s.After.Words} {
 		t = c.qualify(t, words, pos)

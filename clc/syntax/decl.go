@@ -37,7 +37,7 @@ func (p *parser) declaration(where place) Stmt {
 		return d
 	}
 	for more := true; more; more = p.accept(",") {
-		item := Item{Declarator: parse[Declarator](p)}
+		item := Item{Declarator: p.declarator()}
 		name := item.Declarator.Identifier()
 		if name == nil {
 			p.expected(p.at(), "a name")
@@ -78,7 +78,10 @@ func (s *Specifiers) Has(word string) bool {
 }
 
 func (p *parser) specifiers(what string) *Specifiers {
-	s := parse[Specifiers](p)
+	s := p.plainSpecifiers()
+	if s == nil {
+		s = parse[Specifiers](p)
+	}
 	if s.EndPos.Offset == s.Pos.Offset {
 		if p.peek().Type == classIdent {
 			p.unknownType()
@@ -149,12 +152,12 @@ func (p *parser) nested() Nested {
 
 // parameter = specifiers declarator
 func (p *parser) parameter() Parameter {
-	return &TypeName{At: At(p.at()), Specifiers: p.specifiers("a parameter"), Declarator: parse[Declarator](p)}
+	return &TypeName{At: At(p.at()), Specifiers: p.specifiers("a parameter"), Declarator: p.declarator()}
 }
 
 // type-name = specifiers declarator, with no name
 func (p *parser) typeName() *TypeName {
-	t := &TypeName{At: At(p.at()), Specifiers: p.specifiers("a type"), Declarator: parse[Declarator](p)}
+	t := &TypeName{At: At(p.at()), Specifiers: p.specifiers("a type"), Declarator: p.declarator()}
 	if name := t.Declarator.Identifier(); name != nil {
 		p.failf(name.Pos.Offset, "unexpected name '%s' in a type", name.Text)
 	}

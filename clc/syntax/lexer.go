@@ -33,20 +33,35 @@ func (definition) Lex(string, io.Reader) (lexer.Lexer, error) {
 	return nil, errors.New("syntax: source text must go through the preprocessor")
 }
 
-// feed yields the tokens in [at, end). A position's Offset is the token's index.
-type feed struct {
-	*parser
-	at, end int
+// blanks is a lexer that yields a number of empty tokens.
+type blanks int
+
+func (n *blanks) Next() (lexer.Token, error) {
+	if *n--; *n < 0 {
+		return lexer.EOFToken(lexer.Position{}), nil
+	}
+	return lexer.Token{}, nil
 }
 
-func (f *feed) Next() (lexer.Token, error) {
-	pos := lexer.Position{Offset: f.at}
-	if f.at >= f.end {
-		return lexer.EOFToken(pos), nil
+// load points participle at the tokens in [start, end). A position's Offset is
+// the token's index. Each chunk overwrites the last, as participle's buffer is slow to grow.
+func (p *parser) load(start, end int) {
+	if n := end - start + 1; n > p.room {
+		p.room = n + n/4
+		source := blanks(p.room)
+		lex, err := lexer.Upgrade(&source)
+		if err != nil {
+			panic(err) // blanks never fails
+		}
+		p.lex = lex
 	}
-	class, text := f.classify(f.at)
-	f.at++
-	return lexer.Token{Type: class, Value: text, Pos: pos}, nil
+	p.lex.LoadCheckpoint(lexer.Checkpoint{})
+	buffer := p.lex.Range(0, lexer.RawCursor(p.room))
+	for i := start; i < end; i++ {
+		class, text := p.classify(i)
+		buffer[i-start] = lexer.Token{Type: class, Value: text, Pos: lexer.Position{Offset: i}}
+	}
+	buffer[end-start] = lexer.EOFToken(lexer.Position{Offset: end})
 }
 
 // classify returns the class of token i and its text, in which a keyword has its plainest spelling.

@@ -68,6 +68,7 @@ type parser struct {
 	Source
 	grammar func() *participle.Parser[productions]
 	lex     *lexer.PeekingLexer // whichever copy participle is reading from
+	room    int                 // how many tokens lex can hold
 	depth   int
 	names   map[string]bool // whether each declared name is a type
 	hidden  []shadowed      // what to put back in names when scopes close
@@ -183,14 +184,6 @@ func (p *parser) describe(at int) string {
 		return fmt.Sprintf("'%.40s'", t.Text)
 	}
 	return "the end of the input"
-}
-
-func (p *parser) load(start, end int) {
-	lex, err := lexer.Upgrade(&feed{p, start, end})
-	if err != nil {
-		p.failf(start, "%v", err)
-	}
-	p.lex = lex
 }
 
 func (p *parser) token(i int) *token.Token { return &p.Tokens[min(i, len(p.Tokens)-1)] }
