@@ -1,0 +1,211 @@
+package capture_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cldbg/cldbg/capture"
+	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/launch"
+)
+
+func buildHost(t testing.TB) string {
+	path := filepath.Join(t.TempDir(), "a host")
+	if out, err := exec.Command("cc", "testdata/host.c", "-o", path, "-pthread", "-lOpenCL").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return path
+}
+
+type outcome struct {
+	capture.Summary
+	launches []capture.Launch
+	stdout   string
+	compiles int
+}
+
+func run(t testing.TB, selection capture.Selection, command ...string) outcome {
+	t.Helper()
+	var o outcome
+	var stdout bytes.Buffer
+	var err error
+	o.Summary, err = capture.Run(t.Context(), capture.Config{
+		Command: command, Stdout: &stdout, Stderr: os.Stderr, Select: selection,
+		Compile: func(_ context.Context, _ string, source launch.Source) (*clc.Program, error) {
+			o.compiles++
+			return clc.Compile(source.Input(nil))
+		},
+		Take: func(l capture.Launch) error {
+			o.launches = append(o.launches, l)
+			return nil
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	slices.SortFunc(o.launches, func(a, b capture.Launch) int { return cmp.Compare(a.Number, b.Number) })
+	o.stdout = stdout.String()
+	return o
+}
+
+// scenario runs one of testdata/host.c, all of whose launches can be captured.
+func scenario(t *testing.T, name, wantOutput string, wantLaunches int) outcome {
+	t.Helper()
+	o := run(t, capture.Selection{}, buildHost(t), name)
+	if o.stdout != wantOutput || len(o.launches) != wantLaunches || !o.State.Success() {
+		t.Fatalf("%d launches, output %q, %v", len(o.launches), o.stdout, o.State)
+	}
+	for _, l := range o.launches {
+		if l.Err != nil {
+			t.Fatalf("launch %d: %v", l.Number, l.Err)
+		}
+	}
+	return o
+}
+
+func first(arg launch.Arg) uint32 { return binary.LittleEndian.Uint32(arg.Bytes()) }
+
+func TestArgumentsOfEveryKind(t *testing.T) {
+	r := scenario(t, "arguments", "3821\n", 1).launches[0].Recording
+	if r.Dims != 2 || r.Offset != [3]uint64{5, 6} || r.Global != [3]uint64{1, 1} || r.Local != [3]uint64{} {
+		t.Errorf("ranges: %+v", r)
+	}
+	a := r.Args
+	for i, want := range map[int]uint32{0: 256, 1: 512, 2: 2048, 3: 2048, 4: 1000, 7: 1, 9: 77} {
+		if got := first(a[i]); got != want {
+			t.Errorf("argument %d starts with %d, want %d", i, got, want)
+		}
+	}
+	for what, ok := range map[string]bool{
+		"overlapping sub-buffers": a[0].Memory == a[1].Memory && a[0].Memory.Size == 3072 && a[1].Offset == 1024,
+		"a buffer passed twice":   a[2].Memory == a[3].Memory && a[2].Memory.Size == 8,
+		"access flags":            a[0].ReadOnly && !a[9].ReadOnly,
+		"local memory":            a[5].Kind == launch.Local && a[5].Size == 48,
+		"null":                    a[6].Kind == launch.Null,
+		"image":                   a[7].Image.Height == 2 && a[7].Size == 64 && a[7].Bytes()[60] == 16,
+		"sampler":                 a[8].Sampler == launch.Sampling{Addressing: 0x1132, Filter: 0x1140},
+	} {
+		if !ok {
+			t.Errorf("wrong: %s", what)
+		}
+	}
+	if err := r.Save(filepath.Join(t.TempDir(), "k.cldbg")); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestMemoryIsReadAfterTheEventsThatALaunchWaitsFor(t *testing.T) {
+	for i, l := range scenario(t, "events", "42\n", 2).launches {
+		if got := first(l.Recording.Args[0]); got != uint32(40+i) {
+			t.Errorf("launch %d found %d", l.Number, got)
+		}
+	}
+}
+
+func TestThreads(t *testing.T) {
+	o := scenario(t, "threads", "", 40)
+	found := map[uint32]int{}
+	for _, l := range o.launches {
+		found[first(l.Recording.Args[0])]++
+	}
+	if !slices.Equal(slices.Collect(maps.Values(found)), slices.Repeat([]int{4}, 10)) || o.compiles != 1 {
+		t.Errorf("counters seen: %v; %d compiles", found, o.compiles)
+	}
+}
+
+func TestHeadersAreThoseOfTheBuild(t *testing.T) {
+	t.Setenv("SCRATCH", t.TempDir())
+	for _, l := range scenario(t, "headers", "6\n10\n", 2).launches {
+		request, err := l.Recording.Request(launch.Flags{})
+		if err == nil {
+			_, err = clc.Compile(request.Input(nil))
+		}
+		if err != nil || len(l.Recording.Files) != 2 {
+			t.Errorf("launch %d has %d files: %v", l.Number, len(l.Recording.Files), err)
+		}
+	}
+}
+
+func TestAssertsNeedNoIncludeAndOwnDefinitionsWin(t *testing.T) {
+	for _, l := range scenario(t, "asserts", "20\n30\n", 2).launches {
+		if len(l.Recording.Options) > 0 {
+			t.Errorf("recorded the options %q", l.Recording.Options)
+		}
+	}
+}
+
+func TestUncapturableLaunchesAreNamed(t *testing.T) {
+	o := run(t, capture.Selection{}, buildHost(t), "uncapturable")
+	reasons := []string{"binary", "CL_INVALID_KERNEL_ARGS", "shared virtual memory", "CL_INVALID_WORK_GROUP_SIZE"}
+	if o.stdout != "2\n-52\n-54\n" || len(o.launches) != len(reasons) {
+		t.Fatalf("%d launches, output %q", len(o.launches), o.stdout)
+	}
+	for i, l := range o.launches {
+		if l.Kernel != "inc" || l.Err == nil || !strings.Contains(l.Err.Error(), reasons[i]) {
+			t.Errorf("launch %d of %s: %v, want %q", l.Number, l.Kernel, l.Err, reasons[i])
+		}
+	}
+}
+
+func TestALaunchThatCrashesTheProgramIsCaptured(t *testing.T) {
+	o := run(t, capture.Selection{}, buildHost(t), "crash")
+	if o.State.Success() || len(o.launches) != 1 || o.launches[0].Recording == nil {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestSelection(t *testing.T) {
+	host := buildHost(t)
+	o := run(t, capture.Selection{Kernel: "inc", First: 7000, Last: 7001}, host, "many", "10000")
+	if o.stdout != "10000\n" || o.Launches != 10000 || len(o.launches) != 2 || first(o.launches[0].Recording.Args[0]) != 6999 {
+		t.Errorf("got %+v", o)
+	}
+	if o := run(t, capture.Selection{Kernel: "in"}, host, "many", "3"); len(o.launches) != 0 || o.Launches != 3 || !o.Loaded {
+		t.Errorf("got %+v", o)
+	}
+	if o := run(t, capture.Selection{First: 4}, "sh", "-c", `"$0" many 3; "$0" many 2`, host); len(o.launches) != 2 {
+		t.Errorf("two processes: %+v", o)
+	}
+	if run(t, capture.Selection{}, "true").Loaded {
+		t.Error("a program without OpenCL loaded the layer")
+	}
+}
+
+func TestAnErrorOfTakeEndsTheProgram(t *testing.T) {
+	full := errors.New("the disk is full")
+	summary, err := capture.Run(t.Context(), capture.Config{
+		Command: []string{buildHost(t), "many", "2000000000"},
+		Compile: func(context.Context, string, launch.Source) (*clc.Program, error) { return nil, full },
+		Take:    func(l capture.Launch) error { return l.Err },
+	})
+	if !errors.Is(err, full) || summary.State.Success() {
+		t.Errorf("got %v, %v", summary.State, err)
+	}
+}
+
+// BenchmarkUnselected compares a program of 100,000 tiny launches with and without the layer.
+func BenchmarkUnselected(b *testing.B) {
+	host := buildHost(b)
+	b.Run("alone", func(b *testing.B) {
+		for b.Loop() {
+			if err := exec.Command(host, "many", "100000").Run(); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("captured", func(b *testing.B) {
+		for b.Loop() {
+			run(b, capture.Selection{Kernel: "other"}, host, "many", "100000")
+		}
+	})
+}

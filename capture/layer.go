@@ -1,0 +1,81 @@
+package capture
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch"
+)
+
+//go:embed layer/layer.c
+var layerSource []byte
+
+// buildLayer returns the path of the compiled layer. It is kept in the user's cache folder,
+// or in scratch for a user who has none.
+func buildLayer(ctx context.Context, scratch string) (string, error) {
+	folder, err := os.UserCacheDir()
+	if folder = filepath.Join(folder, "cldbg"); err != nil || os.MkdirAll(folder, 0o700) != nil {
+		folder = scratch
+	}
+	path := filepath.Join(folder, fmt.Sprintf("layer-%s-%.8x.so", runtime.GOARCH, sha256.Sum256(layerSource)))
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	built := filepath.Join(scratch, "layer.so")
+	cc := exec.CommandContext(ctx, "cc", "-std=gnu11", "-O2", "-shared", "-fPIC", "-pthread", "-o", built, "-x", "c", "-")
+	cc.Stdin = bytes.NewReader(layerSource)
+	if output, err := cc.CombinedOutput(); err != nil {
+		return "", cmp.Or(ctx.Err(), error(&diag.Error{
+			Message: fmt.Sprintf("cannot compile the layer that captures launches: %v\n%s", err, output),
+			Hint:    "this needs a C compiler, once (Debian, Ubuntu: sudo apt install gcc libc6-dev)",
+		}))
+	}
+	library, err := os.ReadFile(built)
+	if err != nil {
+		return "", err
+	}
+	return path, launch.WriteAtomically(path, func(w io.Writer) error {
+		_, err := w.Write(library)
+		return err
+	})
+}
+
+// control is the layer's struct control: the filter, and the counts that the program's processes share.
+type control struct {
+	Loads, Launches uint64
+	First, Last     uint64
+	Kernel          [1024]byte
+}
+
+func writeControl(path string, selection Selection) error {
+	c := control{First: selection.First, Last: cmp.Or(selection.Last, math.MaxUint64)}
+	if copy(c.Kernel[:], selection.Kernel) == len(c.Kernel) {
+		return errors.New("the kernel's name is too long")
+	}
+	data, err := binary.Append(nil, binary.NativeEndian, c)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o600)
+}
+
+func readControl(path string) (c control, err error) {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		_, err = binary.Decode(data, binary.NativeEndian, &c)
+	}
+	return c, err
+}
