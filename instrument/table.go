@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
@@ -16,6 +17,8 @@ type Table struct {
 
 	points  map[pointKey]*Point
 	objects map[any]*Object
+	unit    *ir.Unit
+	facts   *analysis.Facts
 }
 
 // PointKind says what happens at a point.
@@ -59,6 +62,8 @@ type Object struct {
 	Init  ir.Expr     // the constant initialiser of a static variable or string
 
 	Written bool // some statement may store to it
+
+	target analysis.Target
 }
 
 // Place is a step together with the calls and loop iterations around it, from
@@ -67,35 +72,13 @@ type Object struct {
 // compare lexicographically in the order of execution.
 type Place []uint32
 
-// Pointer is how a pointer is recorded, in the 8 bytes of a pointer's value.
-// The null pointer is zero, and any other pointer into no known object has Object 0.
-type Pointer struct {
-	Object int
-	Offset int64 // in bytes; may lie outside the object
-}
-
-const offsetBits = 44
-
-// DecodePointer reads a recorded pointer.
-func DecodePointer(bits uint64) Pointer {
-	return Pointer{Object: int(bits >> offsetBits), Offset: int64(bits<<(64-offsetBits)) >> (64 - offsetBits)}
-}
-
-// Bits is the inverse of DecodePointer.
-func (p Pointer) Bits() uint64 {
-	return uint64(p.Object)<<offsetBits | uint64(p.Offset)&(1<<offsetBits-1)
-}
-
 type pointKey struct {
 	node ir.Node
 	kind PointKind
 }
 
-// bufferOf keys the memory behind a kernel parameter.
-type bufferOf struct{ param *ir.Var }
-
 // Variable returns the object that holds v, or nil if the kernel does not reach it.
 func (t *Table) Variable(v *ir.Var) *Object { return t.objects[v] }
 
 // Buffer returns the memory that a kernel's pointer or image parameter is given, or nil.
-func (t *Table) Buffer(param *ir.Var) *Object { return t.objects[bufferOf{param}] }
+func (t *Table) Buffer(param *ir.Var) *Object { return t.objects[analysis.Buffer{Param: param}] }

@@ -8,8 +8,10 @@ import (
 // Access is a place in the code that reads or writes memory other than a register.
 type Access struct {
 	Targets Set
-	Lvalue  ir.Expr // nil where a built-in makes the access
-	Grain   int     // a power of two that divides both its size and its offset
+	Func    *ir.Func // nil in an initialiser or a debugger's expression
+	Lvalue  ir.Expr  // nil where a built-in makes the access
+	Type    *types.Type
+	Grain   int // a power of two that divides both its size and its offset
 	Atomic  bool
 	Swaps   bool // an atomic exchange, with or without comparison
 }
@@ -20,32 +22,35 @@ func (f *Facts) Written() Set { return f.written }
 // Recast returns the targets that may be reached through a pointer cast to a more aligned type.
 func (f *Facts) Recast() Set { return f.recast }
 
-func (f *Facts) collectAccesses() {
+func (f *Facts) collectAccesses(changed []Target) {
 	for _, w := range f.writes {
 		if v, ok := w.to.(*ir.Var); !ok || !v.Static {
 			f.written = f.written.union(f.destination(w))
 		}
 	}
-	f.walk(func(n ir.Node) {
+	for _, t := range changed {
+		f.written = f.written.union(f.Only(t))
+	}
+	f.walk(func(n ir.Node, fn *ir.Func) {
 		switch n := n.(type) {
 		case *ir.Load:
-			f.noteLvalue(n.X)
+			f.noteLvalue(n.X, fn)
 		case *ir.Assign:
-			f.noteLvalue(n.X)
+			f.noteLvalue(n.X, fn)
 		case *ir.Builtin:
-			f.noteBuiltin(n)
+			f.noteBuiltin(n, fn)
 		}
 	})
 }
 
-func (f *Facts) noteLvalue(lvalue ir.Expr) {
+func (f *Facts) noteLvalue(lvalue ir.Expr, fn *ir.Func) {
 	if ref, ok := Root(lvalue).(*ir.VarRef); ok && f.InRegister(ref.Var) {
 		return
 	}
-	f.note(Access{Targets: f.Storage(lvalue), Lvalue: lvalue, Grain: grainOf(lvalue)})
+	f.note(Access{Targets: f.Storage(lvalue), Func: fn, Lvalue: lvalue, Type: lvalue.Type(), Grain: grainOf(lvalue)})
 }
 
-func (f *Facts) noteBuiltin(call *ir.Builtin) {
+func (f *Facts) noteBuiltin(call *ir.Builtin, fn *ir.Func) {
 	class := Classify(call)
 	if class == Printf || class == Prefetch || class == ToSpace {
 		return
@@ -54,7 +59,7 @@ func (f *Facts) noteBuiltin(call *ir.Builtin) {
 		if t := arg.Type(); t.Kind == types.Pointer {
 			atomic := class == Atomic && i == 0
 			f.note(Access{
-				Targets: f.Pointees(arg), Grain: typeGrain(t.Elem),
+				Targets: f.Pointees(arg), Func: fn, Type: t.Elem, Grain: typeGrain(t.Elem),
 				Atomic: atomic, Swaps: atomic && swaps(call.Name),
 			})
 		}

@@ -15,8 +15,8 @@ import (
 
 // Extras is what the debugger adds to a kernel.
 type Extras struct {
-	Exprs  []ir.Expr // evaluated somewhere in it
-	Edited []*ir.Var // changed behind its back
+	Exprs   []ir.Expr // evaluated somewhere in it
+	Changed []Target  // behind its back
 }
 
 // Facts is what is known of one kernel and all that it reaches.
@@ -27,7 +27,7 @@ type Facts struct {
 	Targets  []Target   // in a fixed order
 	Accesses []Access
 
-	roots     []ir.Node
+	roots     []root
 	index     map[Target]int
 	addressed map[*ir.Var]bool
 	classes   map[Class]bool
@@ -39,6 +39,12 @@ type Facts struct {
 	written  Set
 	bySpace  map[types.Space]Set
 	meetings map[ir.Node]bool
+}
+
+// root is a function's body, or with no function an initialiser or a debugger's expression.
+type root struct {
+	node ir.Node
+	fn   *ir.Func
 }
 
 // Of analyses a kernel.
@@ -55,7 +61,7 @@ func Of(kernel *ir.Func, extras Extras) *Facts {
 	for _, p := range kernel.Params {
 		if Refers(p.Type) {
 			f.add(Buffer{p})
-			f.held[p] = f.only(Buffer{p})
+			f.held[p] = f.Only(Buffer{p})
 		}
 	}
 	seen := map[*ir.Func]bool{}
@@ -63,11 +69,14 @@ func Of(kernel *ir.Func, extras Extras) *Facts {
 	for _, e := range extras.Exprs {
 		f.reach(e, nil, seen)
 	}
-	for _, v := range extras.Edited {
-		f.addressed[v] = true
+	for _, t := range extras.Changed {
+		if v, ok := t.(*ir.Var); ok {
+			f.reachVar(v, seen)
+			f.addressed[v] = true
+		}
 	}
 	f.solvePointers()
-	f.collectAccesses()
+	f.collectAccesses(extras.Changed)
 	return f
 }
 
@@ -116,9 +125,9 @@ func (f *Facts) reachVar(v *ir.Var, seen map[*ir.Func]bool) {
 	f.Statics = append(f.Statics, v)
 }
 
-// reach notes all that root, which belongs to fn, names and writes.
-func (f *Facts) reach(root ir.Node, fn *ir.Func, seen map[*ir.Func]bool) {
-	f.roots = append(f.roots, root)
+// reach notes all that node, which belongs to fn, names and writes.
+func (f *Facts) reach(node ir.Node, fn *ir.Func, seen map[*ir.Func]bool) {
+	f.roots = append(f.roots, root{node, fn})
 	var visit func(n ir.Node) bool
 	visit = func(n ir.Node) (meets bool) {
 		ir.Children(n, func(child ir.Node) { meets = visit(child) || meets })
@@ -147,7 +156,7 @@ func (f *Facts) reach(root ir.Node, fn *ir.Func, seen map[*ir.Func]bool) {
 		}
 		return meets
 	}
-	visit(root)
+	visit(node)
 }
 
 func (f *Facts) expose(lvalue ir.Expr) {
@@ -232,7 +241,7 @@ func eachWrite(n ir.Node, fn *ir.Func, visit func(write)) {
 func (f *Facts) destination(w write) Set {
 	switch to := w.to.(type) {
 	case *ir.Var:
-		return f.only(to)
+		return f.Only(to)
 	case through:
 		return f.Pointees(to.pointer)
 	case ir.Expr:

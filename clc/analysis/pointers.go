@@ -88,9 +88,9 @@ func (f *Facts) Escaped() Set { return f.escaped }
 func (f *Facts) Storage(lvalue ir.Expr) Set {
 	switch root := Root(lvalue).(type) {
 	case *ir.VarRef:
-		return f.only(root.Var)
+		return f.Only(root.Var)
 	case *ir.String, *ir.Compound:
-		return f.only(root)
+		return f.Only(root)
 	case *ir.Deref:
 		return f.Pointees(root.X)
 	case *ir.Index:
@@ -142,7 +142,7 @@ func (f *Facts) pointerFlows() []write {
 			f.escaped = f.escaped.union(f.held[p])
 		}
 	}
-	f.walk(func(n ir.Node) {
+	f.walk(func(n ir.Node, _ *ir.Func) {
 		switch n := n.(type) {
 		case *ir.Convert:
 			if k := n.Type().Kind; k.IsInteger() && k != types.Bool {
@@ -167,10 +167,10 @@ func (f *Facts) pointerFlows() []write {
 	return flows
 }
 
-func (f *Facts) walk(visit func(ir.Node)) {
+func (f *Facts) walk(visit func(ir.Node, *ir.Func)) {
 	for _, root := range f.roots {
-		ir.Walk(root, func(n ir.Node) bool {
-			visit(n)
+		ir.Walk(root.node, func(n ir.Node) bool {
+			visit(n, root.fn)
 			return true
 		})
 	}

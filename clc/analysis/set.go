@@ -123,7 +123,8 @@ func (f *Facts) Select(keep func(Target) bool) Set {
 	return s
 }
 
-func (f *Facts) only(t Target) Set { return Set(nil).with(f.index[t]) }
+// Only returns the set that holds just t.
+func (f *Facts) Only(t Target) Set { return Set(nil).with(f.index[t]) }
 
 // add numbers a target, and reports whether it is new.
 func (f *Facts) add(t Target) bool {

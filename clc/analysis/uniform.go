@@ -13,6 +13,8 @@ type Uniformity struct {
 	causes  map[ir.Node]ir.Node // for a loop, call, jump, switch or function: what divides the group there
 	fn      *ir.Func
 	changed bool
+
+	everywhere bool // keep the cause of every node
 }
 
 // Uniformity analyses the kernel's branches. If cautious, whatever is read from
@@ -40,6 +42,18 @@ func (f *Facts) Uniformity(cautious bool) *Uniformity {
 		}
 		return false
 	})
+	return u.solve(f)
+}
+
+// Influence follows some inputs instead of the work-item's ids: Varies then says
+// whether a value depends on them, and Divider whether reaching any node does.
+func (f *Facts) Influence(inputs Set, source func(ir.Expr) bool) *Uniformity {
+	all := f.Select(func(Target) bool { return true })
+	u := &Uniformity{flow: f.newFlow(inputs, all, source), causes: map[ir.Node]ir.Node{}, everywhere: true}
+	return u.solve(f)
+}
+
+func (u *Uniformity) solve(f *Facts) *Uniformity {
 	for u.changed = true; u.changed; {
 		u.changed = false
 		for _, fn := range slices.Backward(f.Funcs) {
@@ -132,6 +146,9 @@ func (u *Uniformity) visit(n, cause ir.Node) (exits []exit) {
 
 // leave notes what n itself does to the flow of control.
 func (u *Uniformity) leave(n, cause ir.Node) []exit {
+	if u.everywhere {
+		u.divide(n, cause)
+	}
 	switch n := n.(type) {
 	case *ir.Builtin:
 		u.divide(n, cause)

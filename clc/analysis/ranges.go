@@ -1,0 +1,376 @@
+package analysis
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Shape is one launch, as far as indices depend on it.
+type Shape struct {
+	Local, Groups, Offset [3]uint64
+	Args                  map[*ir.Var]int64 // the kernel's integer arguments
+}
+
+// Range holds every value that an integer expression takes in a launch.
+type Range struct {
+	Min, Max int64
+
+	// If affine, the value is base plus each of the local ids and group ids times its weight.
+	affine  bool
+	base    int64
+	weights [6]int64
+}
+
+// Ranges bounds integer expressions in one launch.
+type Ranges struct {
+	facts    *Facts
+	shape    Shape
+	writes   map[*ir.Var]int
+	counters map[*ir.VarRef]*ir.Loop // uses of a loop's counter inside its body
+	jumpy    map[*ir.Func]bool       // a jump may pass an initialiser
+	known    map[*ir.Var]*Range
+}
+
+// rangeLimit keeps sums and products of bounds exact.
+const rangeLimit = 1 << 40
+
+// Ranges prepares to bound expressions.
+func (f *Facts) Ranges(shape Shape) *Ranges {
+	r := &Ranges{
+		facts: f, shape: shape, writes: map[*ir.Var]int{}, counters: map[*ir.VarRef]*ir.Loop{},
+		jumpy: map[*ir.Func]bool{}, known: map[*ir.Var]*Range{},
+	}
+	for _, w := range f.writes {
+		if lvalue, ok := w.to.(ir.Expr); ok {
+			if ref, named := Root(lvalue).(*ir.VarRef); named {
+				r.writes[ref.Var]++
+			}
+		}
+	}
+	for _, fn := range f.Funcs {
+		if fn.Body != nil {
+			r.findCounters(fn.Body, fn, map[*ir.Var]*ir.Loop{})
+		}
+	}
+	return r
+}
+
+func (r *Ranges) findCounters(n ir.Node, fn *ir.Func, open map[*ir.Var]*ir.Loop) {
+	switch n := n.(type) {
+	case *ir.Label:
+		r.jumpy[fn] = true
+	case *ir.Switch:
+		if body, ok := n.Body.(*ir.Block); ok {
+			r.jumpy[fn] = r.jumpy[fn] || !casesAreTopLevel(n, body)
+		}
+	case *ir.VarRef:
+		if loop := open[n.Var]; loop != nil {
+			r.counters[n] = loop
+		}
+	}
+	loop, _ := n.(*ir.Loop)
+	ir.Children(n, func(child ir.Node) {
+		if loop != nil && child == loop.Body {
+			if v := r.counterOf(loop); v != nil {
+				open[v] = loop
+				defer delete(open, v)
+			}
+		}
+		r.findCounters(child, fn, open)
+	})
+}
+
+// casesAreTopLevel reports whether no case of a switch jumps into the scope of a variable.
+func casesAreTopLevel(s *ir.Switch, body *ir.Block) bool {
+	cases := 0
+	for _, stmt := range body.List {
+		if _, declares := stmt.(*ir.Decl); declares && cases < len(s.Cases) {
+			return false
+		}
+		for c, ok := stmt.(*ir.Case); ok; c, ok = c.Body.(*ir.Case) {
+			cases++
+		}
+	}
+	return cases == len(s.Cases)
+}
+
+// counterOf returns k in "for (T k = …; k < …; k += …)", if nothing else changes it.
+func (r *Ranges) counterOf(loop *ir.Loop) *ir.Var {
+	decl, _ := loop.Init.(*ir.Decl)
+	test, _ := loop.Cond.(*ir.Binary)
+	step, _ := loop.Post.(*ir.Assign)
+	if decl == nil || test == nil || step == nil || test.Op != "<" && test.Op != "<=" || step.Op != "+" {
+		return nil
+	}
+	ref, _ := step.X.(*ir.VarRef)
+	if ref == nil || !slices.Contains(decl.Vars, ref.Var) || ref.Var.Init == nil || r.writes[ref.Var] != 1 ||
+		!r.facts.InRegister(ref.Var) || !test.X.Type().Kind.IsInteger() {
+		return nil
+	}
+	tested := test.X
+	if widened, ok := tested.(*ir.Convert); ok && !widened.Explicit {
+		tested = widened.X
+	}
+	if loadedVar(tested) != ref.Var {
+		return nil
+	}
+	return ref.Var
+}
+
+func loadedVar(e ir.Expr) *ir.Var {
+	if load, ok := e.(*ir.Load); ok {
+		if ref, named := load.X.(*ir.VarRef); named {
+			return ref.Var
+		}
+	}
+	return nil
+}
+
+// counted bounds a loop's counter in its body, and its number of iterations.
+func (r *Ranges) counted(loop *ir.Loop) (counter Range, trips int64, ok bool) {
+	v := r.counterOf(loop)
+	if v == nil || r.jumpy[v.Func] {
+		return counter, 0, false
+	}
+	test := loop.Cond.(*ir.Binary)
+	first, ok1 := r.Of(v.Init)
+	limit, ok2 := r.Of(test.Y)
+	step, ok3 := r.Of(loop.Post.(*ir.Assign).Y)
+	if test.Op == "<" {
+		limit.Max--
+	}
+	counter = Range{Min: first.Min, Max: max(limit.Max, first.Min)}
+	after := Range{Min: first.Min, Max: max(counter.Max+step.Max, first.Max)}
+	if !ok1 || !ok2 || !ok3 || step.Min < 1 || !after.fits(v.Type) || !after.fits(test.X.Type()) {
+		return counter, 0, false
+	}
+	return counter, (counter.Max-counter.Min)/step.Min + 1, true
+}
+
+// Trips returns the most iterations that a loop can make, if that is known.
+func (r *Ranges) Trips(loop *ir.Loop) (int64, bool) {
+	_, trips, ok := r.counted(loop)
+	return trips, ok
+}
+
+// Parameter returns the kernel's pointer parameter that e reads, if it never changes.
+func (r *Ranges) Parameter(e ir.Expr) *ir.Var {
+	if v := loadedVar(e); v != nil && v.Param && v.Func == r.facts.Kernel && r.fixed(v) {
+		return v
+	}
+	return nil
+}
+
+func (r *Ranges) fixed(v *ir.Var) bool { return r.writes[v] == 0 && r.facts.InRegister(v) }
+
+// Of bounds an integer expression.
+func (r *Ranges) Of(e ir.Expr) (Range, bool) {
+	if !e.Type().Kind.IsInteger() {
+		return Range{}, false
+	}
+	if found, ok := r.compute(e); ok && found.fits(e.Type()) {
+		return found, true
+	}
+	return typeRange(e.Type())
+}
+
+func typeRange(t *types.Type) (Range, bool) {
+	size := int64(1) << min(8*t.Size(), 41)
+	if t.Kind.IsSigned() {
+		return Range{Min: -size / 2, Max: size/2 - 1}, t.Size() < 8
+	}
+	return Range{Max: size - 1}, t.Size() < 8
+}
+
+func (a Range) fits(t *types.Type) bool {
+	all, _ := typeRange(t)
+	if t.Kind == types.Bool {
+		all.Max = 1
+	}
+	return a.Min >= all.Min && a.Max <= min(all.Max, rangeLimit)
+}
+
+func exactly(n int64) Range { return Range{Min: n, Max: n, affine: true, base: n} }
+
+func (r *Ranges) compute(e ir.Expr) (Range, bool) {
+	switch e := e.(type) {
+	case *ir.Const:
+		return exactly(int64(e.Bits)), !e.Builtin
+	case *ir.Convert:
+		return r.Of(e.X)
+	case *ir.Load:
+		if ref, ok := e.X.(*ir.VarRef); ok {
+			return r.variable(ref)
+		}
+	case *ir.Unary:
+		x, ok := r.Of(e.X)
+		return x.times(exactly(-1)), ok && e.Op == "-"
+	case *ir.Binary:
+		x, ok1 := r.Of(e.X)
+		y, ok2 := r.Of(e.Y)
+		if e.Op == "&" && ok2 && y.Min >= 0 {
+			return Range{Max: y.Max}, true
+		}
+		if ok1 && ok2 {
+			return x.combine(e.Op, y)
+		}
+	case *ir.Builtin:
+		return r.builtin(e)
+	}
+	return Range{}, false
+}
+
+func (r *Ranges) variable(ref *ir.VarRef) (Range, bool) {
+	v := ref.Var
+	found, seen := r.known[v]
+	loop := r.counters[ref]
+	if loop == nil && !r.fixed(v) {
+		return Range{}, false
+	}
+	if !seen {
+		r.known[v] = nil // in case it names itself
+		var bound Range
+		ok := false
+		if n, given := r.shape.Args[v]; given {
+			bound, ok = exactly(n), true
+		} else if loop != nil {
+			bound, _, ok = r.counted(loop)
+		} else if v.Init != nil && !r.jumpy[v.Func] {
+			bound, ok = r.Of(v.Init)
+		}
+		if ok {
+			found, r.known[v] = &bound, &bound
+		}
+	}
+	if found == nil {
+		return Range{}, false
+	}
+	return *found, true
+}
+
+func (r *Ranges) builtin(call *ir.Builtin) (Range, bool) {
+	args := make([]Range, len(call.Args))
+	for i, arg := range call.Args {
+		var ok bool
+		if args[i], ok = r.Of(arg); !ok {
+			return Range{}, false
+		}
+	}
+	switch call.Name {
+	case "min":
+		return Range{Min: min(args[0].Min, args[1].Min), Max: min(args[0].Max, args[1].Max)}, true
+	case "max":
+		return Range{Min: max(args[0].Min, args[1].Min), Max: max(args[0].Max, args[1].Max)}, true
+	case "clamp":
+		return Range{Min: args[1].Min, Max: args[2].Max}, args[1].Max <= args[2].Min
+	}
+	if len(args) != 1 || args[0].Min != args[0].Max || args[0].Min > 2 || args[0].Min < 0 {
+		return Range{}, false
+	}
+	d := args[0].Min
+	size, groups := exactly(int64(r.shape.Local[d])), exactly(int64(r.shape.Groups[d]))
+	local, group := Range{Max: size.Max - 1, affine: true}, Range{Max: groups.Max - 1, affine: true}
+	local.weights[d], group.weights[3+d] = 1, 1
+	found, ok := map[string]Range{
+		"get_local_id": local, "get_group_id": group, "get_local_size": size, "get_num_groups": groups,
+		"get_global_size": size.times(groups),
+		"get_global_id":   group.times(size).plus(local).plus(exactly(int64(min(r.shape.Offset[d], 2*rangeLimit)))),
+	}[call.Name]
+	return found, ok
+}
+
+func (a Range) combine(op ir.Op, b Range) (Range, bool) {
+	shift := a.Min >= 0 && b.Min == b.Max && b.Min >= 0 && b.Min < 32
+	switch {
+	case op == "+":
+		return a.plus(b), true
+	case op == "-":
+		return a.plus(b.times(exactly(-1))), true
+	case op == "*":
+		return a.times(b), true
+	case op == "<<" && shift:
+		return a.times(exactly(1 << b.Min)), true
+	case op == ">>" && shift:
+		return a.over(exactly(1 << b.Min)), true
+	case op == "/" && a.Min >= 0 && b.Min > 0:
+		return a.over(b), true
+	case op == "%" && a.Min >= 0 && b.Min > 0:
+		return Range{Max: min(a.Max, b.Max-1)}, true
+	}
+	return Range{}, false
+}
+
+func (a Range) over(b Range) Range {
+	if least, most := a.Min/b.Max, a.Max/b.Min; least != most {
+		return Range{Min: least, Max: most}
+	}
+	return exactly(a.Min / b.Max)
+}
+
+func (a Range) plus(b Range) Range {
+	sum := Range{Min: a.Min + b.Min, Max: a.Max + b.Max, affine: a.affine && b.affine, base: a.base + b.base}
+	for i := range sum.weights {
+		sum.weights[i] = a.weights[i] + b.weights[i]
+	}
+	return sum
+}
+
+func (a Range) times(b Range) Range {
+	if a.Min == a.Max {
+		a, b = b, a
+	}
+	if math.Abs(float64(max(a.Max, -a.Min))*float64(max(b.Max, -b.Min))) > 4*rangeLimit {
+		return Range{Min: -4 * rangeLimit, Max: 4 * rangeLimit}
+	}
+	corners := []int64{a.Min * b.Min, a.Min * b.Max, a.Max * b.Min, a.Max * b.Max}
+	product := Range{Min: slices.Min(corners), Max: slices.Max(corners), affine: a.affine && b.Min == b.Max, base: a.base * b.Min}
+	for i := range product.weights {
+		product.weights[i] = a.weights[i] * b.Min
+	}
+	return product
+}
+
+// Exclusive reports whether every access to a buffer is to one element that
+// belongs to the work-item alone, so that none can race.
+func (r *Ranges) Exclusive(buffer Buffer) bool {
+	var index *Range
+	for _, access := range r.facts.Accesses {
+		if !r.facts.Has(access.Targets, buffer) {
+			continue
+		}
+		element, _ := Root(access.Lvalue).(*ir.Index)
+		if element == nil || r.Parameter(element.X) != buffer.Param {
+			return false
+		}
+		found, ok := r.Of(element.Index)
+		if !ok || !found.affine || index != nil && *index != found {
+			return false
+		}
+		index = &found
+	}
+	return index == nil || r.distinct(*index)
+}
+
+// distinct reports whether each id's weight is more than all the lighter ones can add up to.
+func (r *Ranges) distinct(index Range) bool {
+	type axis struct{ weight, extent int64 }
+	var axes []axis
+	for i, extent := range slices.Concat(r.shape.Local[:], r.shape.Groups[:]) {
+		if extent > 1 {
+			axes = append(axes, axis{max(index.weights[i], -index.weights[i]), int64(extent)})
+		}
+	}
+	slices.SortFunc(axes, func(a, b axis) int { return cmp.Compare(a.weight, b.weight) })
+	span := int64(0)
+	for _, a := range axes {
+		if a.weight <= span {
+			return false
+		}
+		span += a.weight * (a.extent - 1)
+	}
+	return true
+}

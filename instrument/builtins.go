@@ -1,0 +1,236 @@
+package instrument
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+func (g *generator) builtin(e *ir.Builtin) value {
+	class := analysis.Classify(e)
+	if class == analysis.Printf && g.probing {
+		return g.printf(e)
+	}
+	args := g.operands(e.Args)
+	switch {
+	case class == analysis.Pure:
+		return g.pure(e, args)
+	case class == analysis.WorkItem:
+		return g.workItem(e, args)
+	case class == analysis.VectorLoad:
+		return g.vectorLoad(e, args)
+	case class == analysis.VectorStore:
+		g.vectorStore(e, args)
+		return value{}
+	case class == analysis.TwoResults:
+		return g.twoResults(e, args)
+	case !g.probing:
+		return g.effect(e, args)
+	case class.Meets():
+		return g.meeting(e, class, args)
+	case class == analysis.Atomic:
+		return g.atomic(e, args)
+	case class == analysis.ImageRead || class == analysis.ImageWrite:
+		return g.imageAccess(e, args)
+	case class == analysis.Prefetch:
+		return value{}
+	case class == analysis.ToSpace:
+		from := g.bind(args[0], e.Args[0].Type())
+		result := g.effect(e, []value{from})
+		result.object = fmt.Sprintf("cldbg_moved(%s, (ulong)%s, (ulong)%s)", or(from.object, nowhere), from.code, result.code)
+		return result
+	}
+	return g.unseen(e, e.Name, e.Args, args, func() value { return g.effect(e, args) })
+}
+
+func codesOf(values []value) []string {
+	codes := make([]string, len(values))
+	for i, v := range values {
+		codes[i] = v.code
+	}
+	return codes
+}
+
+func typesOf(exprs []ir.Expr) []*types.Type {
+	all := make([]*types.Type, len(exprs))
+	for i, e := range exprs {
+		all[i] = e.Type()
+	}
+	return all
+}
+
+// invocation returns the code that calls a built-in.
+func (g *generator) invocation(e *ir.Builtin, args []value) string {
+	return g.callCode(e.Name, e.Type(), typesOf(e.Args), codesOf(args))
+}
+
+// effect calls a built-in now.
+func (g *generator) effect(e *ir.Builtin, args []value) value {
+	result := g.newValue(e.Type(), false, false)
+	g.callInto(result, g.invocation(e, args))
+	return result
+}
+
+func (g *generator) callInto(result value, call string) {
+	if result.code == "" {
+		g.emit("%s;", call)
+	} else {
+		g.emit("%s = %s;", result.code, call)
+	}
+}
+
+func (g *generator) pure(e *ir.Builtin, args []value) value {
+	for i := range args {
+		args[i] = g.forNaNs(args[i], e.Args[i].Type())
+	}
+	unset := g.resultUnset(e, args)
+	result := value{code: g.invocation(e, args), unset: unset}
+	if strings.HasPrefix(e.Name, "as_") {
+		return result
+	}
+	return g.tagNaN(e, result, e.Args, args)
+}
+
+func (g *generator) workItem(e *ir.Builtin, args []value) value {
+	if g.plan.Pass == Trace && !strings.Contains(e.Name, "local") {
+		return value{code: fmt.Sprintf("cldbg_%s(%s)", e.Name, strings.Join(append([]string{"c"}, codesOf(args)...), ", "))}
+	}
+	return g.pure(e, args)
+}
+
+// twoResults has a function such as sincos store to a temporary, which then goes through the checks.
+func (g *generator) twoResults(e *ir.Builtin, args []value) value {
+	last := len(args) - 1
+	second := e.Args[last].Type().Elem.Unqualified()
+	p := g.through(e.Args[last], args[last], value{}, nil)
+	inputs := slices.Clone(args[:last])
+	for i := range inputs {
+		inputs[i] = g.bind(inputs[i], e.Args[i].Type())
+	}
+	unset := g.keep("uint", g.resultUnset(e, inputs))
+	result, other := g.newValue(e.Type(), false, false), value{code: g.temp(second), unset: unset}
+	g.callWithOutput(e, result.code, codesOf(inputs), other.code)
+	g.store(p, other, e)
+	result.unset = unset
+	return g.tagNaN(e, result, e.Args[:last], inputs)
+}
+
+// run returns the place of the elements that a vload or vstore moves. Halves are moved as their bits.
+func (g *generator) run(e *ir.Builtin, args []value) place {
+	last := len(args) - 1
+	pointer, index := e.Args[last], e.Args[last-1]
+	name, _, _ := strings.Cut(e.Name, "_rt")
+	count, err := strconv.Atoi(strings.TrimLeftFunc(name, func(r rune) bool { return r > '9' }))
+	if err != nil {
+		count = 1
+	}
+	p, elem := g.through(pointer, args[last], args[last-1], index), pointer.Type().Elem
+	kind, step := elem.Kind, count
+	if kind == types.Half {
+		kind = types.UShort
+	}
+	if strings.Contains(name, "a_half") {
+		step += step & 1 & (step >> 1)
+		p.align = step * elem.Size()
+	}
+	p.element = fmt.Sprintf("(%s * %d)", p.element, step)
+	p.t, p.run, p.inside, p.expr = types.VectorOf(kind, count), true, false, &ir.Index{X: pointer, Index: index}
+	p.code = fmt.Sprintf("((%s)%s + %s)", g.names.spell(types.PointerTo(types.Scalar(kind).In(elem.Space))), p.pointer, p.element)
+	return p
+}
+
+func (g *generator) vectorLoad(e *ir.Builtin, args []value) value {
+	p := g.run(e, args)
+	loaded := g.load(p, e)
+	switch {
+	case strings.Contains(e.Name, "_half"):
+		loaded.code = fmt.Sprintf("vload_half%s(0, (__private half *)&%s)", width(p.t), loaded.code)
+		return g.bind(loaded, e.Type())
+	case e.Type().Lane().Kind == types.Half:
+		loaded.code = g.reinterpret(loaded.code, e.Type())
+	}
+	return loaded
+}
+
+func (g *generator) vectorStore(e *ir.Builtin, args []value) {
+	data, t := args[0], e.Args[0].Type()
+	p := g.run(e, args)
+	if _, rest, converts := strings.Cut(e.Name, "_half"); converts {
+		data = g.bind(data, t)
+		if g.watchesNaNs() {
+			g.inSpace(p, types.Global, func() { g.storeNaN(data.code, t, e) })
+		}
+		bits := g.temp(p.t)
+		g.emit("vstore_half%s(%s, 0, (__private half *)&%s);", rest, data.code, bits)
+		data.code = bits
+	} else if t.Lane().Kind == types.Half {
+		data.code = g.reinterpret(data.code, p.t)
+	}
+	g.store(p, data, e)
+}
+
+func (g *generator) reinterpret(code string, t *types.Type) string {
+	return fmt.Sprintf("__builtin_astype(%s, %s)", code, g.names.spell(t))
+}
+
+func (g *generator) atomic(e *ir.Builtin, args []value) value {
+	operation := strings.TrimSuffix(e.Name[strings.IndexByte(e.Name, '_')+1:], "_explicit")
+	args[0] = g.bind(args[0], e.Args[0].Type())
+	p := g.through(e.Args[0], args[0], value{}, nil)
+	p.t = types.Scalar(p.t.Kind)
+	access := accessAtomic | accessRead | accessWrite
+	overwrites := slices.Contains([]string{"xchg", "exchange", "store", "init", "flag_clear"}, operation)
+	if operation == "load" {
+		access &^= accessWrite
+	}
+	var expected place
+	if strings.HasPrefix(operation, "compare_exchange") {
+		expected = g.through(e.Args[1], args[1], value{}, nil)
+		held := g.snapshot(g.load(expected, e), expected.valueType())
+		args[1] = value{code: "&" + held.code, unset: held.unset}
+		defer func() { g.store(expected, value{code: held.code}, e) }()
+	}
+	for _, arg := range args[1:] {
+		g.use(arg.unset, e, "the operand of "+e.Name)
+	}
+	result := g.newValue(e.Type(), false, p.marked)
+	g.guarded(p, e, access, result, func(p place) {
+		g.callInto(result, g.invocation(e, args))
+		if result.code != "" {
+			g.loadMarks(p, result)
+		}
+		if overwrites {
+			g.storeMarks(p, value{})
+		}
+		g.race(p, e, accessAtomic, value{})
+		g.recordAtomic(p, e, result, access&accessWrite != 0)
+	})
+	return result
+}
+
+// unseen runs code that the probes cannot see into, which may change whatever its pointers point to.
+func (g *generator) unseen(node ir.Expr, name string, exprs []ir.Expr, args []value, call func() value) value {
+	var pointers []place
+	for i, e := range exprs {
+		if t := e.Type(); t.Kind == types.Pointer && t.Elem.Space != types.Constant {
+			args[i] = g.bind(args[i], t)
+			pointers = append(pointers, g.located(g.through(e, args[i], value{}, nil)))
+			g.skip(node.Pos(), fmt.Sprintf("what %s does through its pointer arguments", name))
+		}
+	}
+	result := call()
+	for _, p := range pointers {
+		if p.marked {
+			g.emit("cldbg_store_marks(c, %[1]s, 0, %[1]s.size, 0);", p.object)
+		}
+		if !p.t.Const {
+			g.recordClobber(p.object, node)
+		}
+	}
+	return result
+}

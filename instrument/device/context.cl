@@ -1,0 +1,120 @@
+// What every probe shares. The CLDBG_ constants come from protocol.go.
+
+#define CLDBG_HOT static inline __attribute__((always_inline))
+#define CLDBG_COLD static __attribute__((noinline))
+
+// What a pointer carries beside its address.
+typedef struct {
+    ulong base, size;
+    ulong shadow; // private: the address of its marks; otherwise where its race words and marks begin
+    uint id, traits;
+} cldbg_object;
+
+// One work-item's hidden state.
+typedef struct {
+    __global const ulong *params;
+    __global uint *out, *items;
+    __global ulong *bulk;
+    CLDBG_AREA ulong *area; // the group's shadow of local memory
+    volatile __local uint *votes;
+    uint item, lane, group_size; // the linear global id, and the linear local one
+    ulong group;
+
+    uint muted;    // why nothing more is recorded, or 0
+    uint spoiled;  // which faults have replaced a value
+    uint suspects; // what a more detailed pass should look into
+    __private uint *seen;
+    uint operand;
+
+    long budget, fuel, group_fuel;
+    uint dry_site, dry_barriers;
+
+    uint off, why, tally; // lockstep: the label that the work-item waits for, and where it left
+    uint barriers, local_epoch, global_epoch;
+    ulong copies, pending;
+    uint pending_site;
+
+    ulong racer;
+    uint lane_bits, racer_bits;
+    ulong origins;
+    uint nan_site;
+    ulong nan_left, nan_right;
+
+    __global uint *words;
+    ulong at, from, room, steps;
+    uint hash, focus, shares;
+
+    uint quiet, depth, matched, passed, where;
+
+    cldbg_object result_object;
+    uint result_unset;
+    CLDBG_FIELDS
+} cldbg_context;
+
+#define CLDBG_C __private cldbg_context *c
+
+CLDBG_HOT cldbg_object cldbg_object_at(ulong base, ulong size, ulong shadow, uint id, uint traits)
+{
+    cldbg_object o = {base, size, shadow, id, traits};
+    return o;
+}
+
+#define cldbg_nowhere() cldbg_object_at(0, 0, 0, 0, 0)
+
+// An address changes with its space, so a cast moves the base along.
+CLDBG_HOT cldbg_object cldbg_moved(cldbg_object o, ulong from, ulong to)
+{
+    o.base += to - from;
+    return o;
+}
+
+CLDBG_HOT uint cldbg_space(cldbg_object o) { return o.traits >> CLDBG_SPACE_SHIFT & 7; }
+
+CLDBG_HOT bool cldbg_inside(cldbg_object o, ulong offset, ulong size)
+{
+    return offset < (o.size >= size ? o.size - size + 1 : 0);
+}
+
+CLDBG_HOT ulong cldbg_pack(cldbg_object o, ulong offset)
+{
+    return (ulong)o.id << CLDBG_OFFSET_BITS | (offset & ((1ul << CLDBG_OFFSET_BITS) - 1));
+}
+
+CLDBG_HOT ulong cldbg_pointer(cldbg_object o, ulong address)
+{
+    return address == 0 ? 0 : o.id == 0 ? 1 : cldbg_pack(o, address - o.base);
+}
+
+CLDBG_HOT void cldbg_copy(__private uchar *to, __private const uchar *from, uint size)
+{
+    for (uint i = 0; i < size; i++)
+        to[i] = from[i];
+}
+
+CLDBG_HOT void cldbg_fill(__private uchar *to, uchar byte, uint size)
+{
+    for (uint i = 0; i < size; i++)
+        to[i] = byte;
+}
+
+// A trace may run one group alone, which must still see the whole launch's ids.
+#if CLDBG_TRACE
+#define CLDBG_RANGE(name, slot, outside) \
+    CLDBG_HOT size_t name(CLDBG_C, uint d) { return d < 3 ? c->params[slot + d] : outside; }
+CLDBG_RANGE(cldbg_first_group, CLDBG_P_FIRST_GROUP, 0)
+CLDBG_RANGE(cldbg_get_num_groups, CLDBG_P_GROUPS, 1)
+CLDBG_RANGE(cldbg_get_global_offset, CLDBG_P_OFFSET, 0)
+CLDBG_HOT size_t cldbg_get_group_id(CLDBG_C, uint d) { return cldbg_first_group(c, d) + get_group_id(d); }
+CLDBG_HOT size_t cldbg_get_global_size(CLDBG_C, uint d)
+{
+    return d < 3 ? cldbg_get_num_groups(c, d) * get_local_size(d) : 1;
+}
+CLDBG_HOT size_t cldbg_get_global_id(CLDBG_C, uint d)
+{
+    return d < 3 ? cldbg_get_global_offset(c, d) + cldbg_get_group_id(c, d) * get_local_size(d) + get_local_id(d) : 0;
+}
+CLDBG_HOT size_t cldbg_get_global_linear_id(CLDBG_C) { return c->item; }
+#else
+#define cldbg_get_group_id(c, d) get_group_id(d)
+#define cldbg_get_num_groups(c, d) get_num_groups(d)
+#endif

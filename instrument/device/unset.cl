@@ -1,0 +1,106 @@
+// Uninitialised values. A scalar or vector carries a word: a bit for each unset
+// lane, and above bit 16 the number of the variable where they began. Memory
+// and aggregates carry a mark for each grain: that number, or 0.
+
+CLDBG_HOT uint cldbg_join(uint a, uint b) { return a ? a | (b & 0xffff) : b; }
+
+CLDBG_HOT uint cldbg_lanes(uint unset, uint lanes) { return lanes ? (unset & 0xffff0000u) | lanes : 0; }
+
+CLDBG_HOT uint cldbg_spread(uint unset, uint count) { return cldbg_lanes(unset, unset ? (1u << count) - 1 : 0); }
+
+// Local marks are kept relative to the object's own number, so that zeros mean unset.
+#define CLDBG_LOCAL_MARK(o, i) ((CLDBG_AREA uchar *)c->area)[(o.shadow >> 32) + (i)]
+
+CLDBG_HOT uchar cldbg_mark(CLDBG_C, cldbg_object o, ulong offset)
+{
+    ulong i = offset >> (o.traits >> CLDBG_MARK_SHIFT & 15);
+    if (cldbg_space(o) == CLDBG_LOCAL)
+        return CLDBG_LOCAL_MARK(o, i) ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
+    return ((__private uchar *)o.shadow)[i];
+}
+
+CLDBG_HOT void cldbg_set_mark(CLDBG_C, cldbg_object o, ulong offset, uchar mark)
+{
+    ulong i = offset >> (o.traits >> CLDBG_MARK_SHIFT & 15);
+    if (cldbg_space(o) == CLDBG_LOCAL)
+        CLDBG_LOCAL_MARK(o, i) = mark ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
+    else
+        ((__private uchar *)o.shadow)[i] = mark;
+}
+
+#define CLDBG_GRAIN(o) (1u << (o.traits >> CLDBG_MARK_SHIFT & 15))
+
+CLDBG_MARKS uint cldbg_load_unset(CLDBG_C, cldbg_object o, ulong offset, uint lanes, uint size)
+{
+    uint unset = 0;
+    if (o.traits & CLDBG_MARKED)
+        for (uint i = 0; i < lanes * size; i += CLDBG_GRAIN(o)) {
+            uint mark = cldbg_mark(c, o, offset + i);
+            unset = cldbg_join(unset, mark ? mark << 16 | 1u << i / size : 0);
+        }
+    return unset;
+}
+
+CLDBG_MARKS void cldbg_store_unset(CLDBG_C, cldbg_object o, ulong offset, uint lanes, uint size, uint unset)
+{
+    if (o.traits & CLDBG_MARKED)
+        for (uint i = 0; i < lanes * size; i += CLDBG_GRAIN(o))
+            cldbg_set_mark(c, o, offset + i, unset >> i / size & 1 ? unset >> 16 : 0);
+}
+
+CLDBG_MARKS void cldbg_load_marks(CLDBG_C, cldbg_object o, ulong offset, uint size, __private uchar *marks)
+{
+    for (uint i = 0; i < size; i++)
+        marks[i] = o.traits & CLDBG_MARKED ? cldbg_mark(c, o, offset + i) : 0;
+}
+
+// Null marks mean that all is set.
+CLDBG_MARKS void cldbg_store_marks(CLDBG_C, cldbg_object o, ulong offset, ulong size, __private const uchar *marks)
+{
+    if (o.traits & CLDBG_MARKED)
+        for (ulong i = 0; i < size; i += CLDBG_GRAIN(o))
+            cldbg_set_mark(c, o, offset + i, marks ? marks[i] : 0);
+}
+
+CLDBG_HOT uint cldbg_any_mark(__private const uchar *marks, uint from, uint to)
+{
+    uint unset = 0;
+    for (uint i = from; i < to; i++)
+        unset = cldbg_join(unset, marks[i] ? (uint)marks[i] << 16 | 1 : 0);
+    return unset;
+}
+
+// A value decides something. Each work-item reports each variable once.
+CLDBG_HOT void cldbg_use(CLDBG_C, uint site, uint unset)
+{
+    if (!unset)
+        return;
+    ulong origin = 1ul << (unset >> 16) % 64;
+    if (!(c->origins & origin))
+        cldbg_fault(c, site, CLDBG_SPOILED_MEMORY, CLDBG_SPOILED_UNSET, unset, 0, 0);
+    c->origins |= origin;
+}
+
+// The lanes of a colour that an image keeps, by its cl_channel_order.
+CLDBG_HOT uint cldbg_channels(int order)
+{
+    switch (order) {
+    case 0x10B1: // A
+        return 8;
+    case 0x10B2: // RG
+    case 0x10BB: // RGx
+        return 3;
+    case 0x10B3: // RA
+        return 9;
+    case 0x10B4: // RGB
+    case 0x10BC: // RGBx
+        return 7;
+    case 0x10B0: // R
+    case 0x10B8: // INTENSITY
+    case 0x10B9: // LUMINANCE
+    case 0x10BA: // Rx
+    case 0x10BD: // DEPTH
+        return 1;
+    }
+    return 15;
+}

@@ -1,0 +1,213 @@
+package instrument
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch"
+)
+
+// found is a finding with what is needed to tell whether it only follows from another.
+type found struct {
+	diag.Finding
+	site  *site
+	cause any
+	race  *race
+}
+
+// Findings returns one finding for each bug, in the order of the source.
+func (s *Summary) Findings() []diag.Finding {
+	p := s.program
+	var all []*found
+	for _, site := range p.sites {
+		if t := s.tallies[site]; t != nil && !site.hidden {
+			all = append(all, s.finding(site, t))
+		}
+	}
+	all = slices.DeleteFunc(all, func(f *found) bool {
+		return f.race != nil && (p.allows(f.Kind, f.Pos) || f.race.other != nil && p.allows(f.Kind, f.race.other.pos))
+	})
+	slices.SortStableFunc(all, func(a, b *found) int { return comparePositions(a.Pos, b.Pos) })
+	var findings []diag.Finding
+	guessed := p.guesses(len(all) > 0)
+	for _, f := range distinct(all) {
+		if guessed(f) {
+			f.Severity = diag.SeverityWarning
+			f.Related = append(f.Related, diag.Note{Pos: p.table.Kernel.Pos, Message: "this may only come from what was assumed about the launch"})
+		}
+		findings = append(findings, f.Finding)
+	}
+	if p.plan.checks(diag.Unchecked) {
+		for _, what := range p.skipped {
+			findings = append(findings, p.Unchecked(p.table.Kernel.Pos, what))
+		}
+		for _, note := range p.unchecked {
+			findings = append(findings, p.Unchecked(note.Pos, note.Message))
+		}
+	}
+	return findings
+}
+
+// Unchecked returns the warning that something was not checked.
+func (p *Program) Unchecked(pos diag.Pos, what string) diag.Finding {
+	return diag.Finding{Kind: diag.Unchecked, Severity: diag.SeverityWarning, Kernel: p.table.Kernel.Name, Pos: pos, Message: "not checked: " + what}
+}
+
+func comparePositions(a, b diag.Pos) int {
+	return cmp.Or(strings.Compare(a.File.Name, b.File.Name), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col))
+}
+
+// describe returns the finding of one failure.
+func (p *Program) describe(s *site, d description, item uint64) diag.Finding {
+	id := p.plan.Launch.WorkItem(item)
+	return diag.Finding{
+		Kind: s.kind, Severity: diag.SeverityError, Kernel: p.table.Kernel.Name, Function: s.fn.Name, Pos: s.pos,
+		Message: d.message, Related: d.related, WorkItems: 1,
+		Occurrences: []diag.Occurrence{{Item: id, Operands: d.operands}}, Last: id,
+	}
+}
+
+func (s *Summary) finding(site *site, t *tally) *found {
+	p, f := s.program, &found{site: site}
+	kind, d := site.kind, description{message: "the details of this fault did not fit in the device's log"}
+	if first, ok := t.details[t.first[0]]; ok && kind == diag.DataRace {
+		f.race = s.races[slices.IndexFunc(s.races, func(r *race) bool { return r.site == site })]
+		kind, d = p.describeRace(f.race)
+	} else if ok {
+		d = site.describe(first)
+	}
+	f.Finding, f.cause = p.describe(site, d, t.first[0]), d.cause
+	f.Kind, f.WorkItems, f.Last = kind, t.count, p.plan.Launch.WorkItem(t.last)
+	for _, item := range t.first[1:] {
+		occurrence := diag.Occurrence{Item: p.plan.Launch.WorkItem(item)}
+		if detail, ok := t.details[item]; ok && site.describe != nil {
+			occurrence.Operands = site.describe(detail).operands
+		}
+		f.Occurrences = append(f.Occurrences, occurrence)
+	}
+	if absent := s.tallies[site.absent]; absent != nil {
+		f.Related = append(f.Related, p.absentees(site, absent))
+	}
+	return f
+}
+
+// absentees says who did not come to a meeting, and where the first of them went instead.
+func (p *Program) absentees(site *site, t *tally) diag.Note {
+	l := p.plan.Launch
+	var names []string
+	for _, item := range t.first[:min(len(t.first), 4)] {
+		names = append(names, diag.FormatID(l.WorkItem(item).Global, l.Dims))
+	}
+	if t.count > uint64(len(names)) {
+		names = append(names, "…")
+	}
+	note := diag.Note{Pos: site.pos, Message: fmt.Sprintf("missed by %s (%s)", diag.Count(t.count, "work-item"), strings.Join(names, ", "))}
+	for _, where := range p.notesAt(t.details[t.first[0]].b, "") {
+		note.Pos, note.Message = where.Pos, note.Message+", starting here"
+	}
+	return note
+}
+
+// distinct drops the findings that follow from others, and folds those of one bug into its first.
+func distinct(all []*found) (kept []*found) {
+	disorder := slices.ContainsFunc(all, func(f *found) bool {
+		return f.Kind == diag.DataRace || f.Kind == diag.BarrierDivergence || f.Kind == diag.AsyncCopy
+	})
+	dropsStores := slices.ContainsFunc(all, func(f *found) bool { return f.site.access&accessWrite != 0 && f.race == nil })
+	for _, f := range all {
+		origin, _ := f.cause.(*Object)
+		if f.Kind == diag.NaN && disorder || origin != nil && origin.Space == types.Local && (disorder || dropsStores) {
+			continue
+		}
+		kept = append(kept, f)
+	}
+	groups := connect(kept)
+	return slices.DeleteFunc(kept, func(f *found) bool {
+		first := groups[f]
+		known := first.Pos.Line == f.Pos.Line || slices.ContainsFunc(first.Related, func(n diag.Note) bool { return n.Pos == f.Pos })
+		if first != f && !known {
+			first.Related = append(first.Related, diag.Note{Pos: f.Pos, Message: "likewise, " + f.Message})
+		}
+		return first != f
+	})
+}
+
+// connect maps each finding to the first of those that share its cause, or for races a line.
+func connect(all []*found) map[*found]*found {
+	keys := func(f *found) (keys []any) {
+		if f.cause != nil {
+			keys = append(keys, f.cause)
+		}
+		if f.race != nil {
+			keys = append(keys, diag.Pos{File: f.Pos.File, Line: f.Pos.Line})
+			if other := f.race.other; other != nil {
+				keys = append(keys, diag.Pos{File: other.pos.File, Line: other.pos.Line})
+			}
+		}
+		return keys
+	}
+	leader := make([]int, len(all))
+	find := func(i int) int {
+		for leader[i] != i {
+			i = leader[i]
+		}
+		return i
+	}
+	owners := map[any]int{}
+	for i, f := range all {
+		leader[i] = i
+		for _, key := range keys(f) {
+			if owner, ok := owners[key]; ok {
+				a, b := find(owner), find(i)
+				leader[max(a, b)] = min(a, b)
+			}
+			owners[key] = i
+		}
+	}
+	groups := map[*found]*found{}
+	for i, f := range all {
+		groups[f] = all[find(i)]
+	}
+	return groups
+}
+
+// guesses returns a test of whether something assumed about the launch may have caused a finding.
+func (p *Program) guesses(needed bool) func(*found) bool {
+	l, facts := p.plan.Launch, p.table.facts
+	if !needed || !l.Guessed() {
+		return func(*found) bool { return false }
+	}
+	guessed := func(parts launch.Guess) analysis.Set {
+		return facts.Select(func(t analysis.Target) bool {
+			o := p.table.objects[t]
+			if i := slices.Index(l.Kernel.Params, o.Var); i >= 0 && (o.Arg >= 0 || l.Args[i].Kind == launch.Value) {
+				return l.Args[i].Assumed&parts != 0
+			}
+			return false
+		})
+	}
+	sized := guessed(launch.GuessedSize)
+	influence := facts.Influence(guessed(launch.GuessedContents), func(e ir.Expr) bool {
+		call, ok := e.(*ir.Builtin)
+		return ok && (analysis.Classify(call) == analysis.WorkItem && (l.AssumedGlobal || l.AssumedLocal && !strings.Contains(call.Name, "global")) ||
+			slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return arg.Type().Kind == types.Image && facts.Pointees(arg).Overlaps(sized) }))
+	})
+	return func(f *found) bool {
+		if influence.Divider(f.site.node) != nil || f.race != nil && (l.AssumedGlobal || l.AssumedLocal) || f.site.targets.Overlaps(sized) {
+			return true
+		}
+		if f.race != nil && f.race.other != nil && slices.ContainsFunc(f.race.other.depends, influence.Varies) {
+			return true
+		}
+		if e, ok := f.site.node.(ir.Expr); ok && f.site.depends == nil {
+			return influence.Varies(e)
+		}
+		return slices.ContainsFunc(f.site.depends, influence.Varies)
+	}
+}

@@ -1,0 +1,252 @@
+package instrument
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+func (g *generator) begin(fn *ir.Func) {
+	g.function = &function{fn: fn, pos: fn.Pos, labels: map[target]string{}, placed: map[ir.Node]bool{}}
+}
+
+// finish adds the current function to the program.
+func (g *generator) finish(signature string, pragmas []string) {
+	g.closeGuard()
+	for _, text := range slices.Concat([]string{"", signature + " {"}, pragmas, g.declarations) {
+		g.code = append(g.code, line{text, g.fn.Pos})
+	}
+	g.code = append(append(g.code, g.body...), line{text: "}"})
+}
+
+// define prints one of the program's functions. Even the kernel becomes a helper, which the entry point calls.
+func (g *generator) define(fn *ir.Func) {
+	if fn.Body == nil {
+		g.defineVerbatim(fn)
+		return
+	}
+	g.begin(fn)
+	g.planLockstep()
+	g.funcNames[fn] = fmt.Sprintf("%s_f%d", fn.Name, len(g.funcNames))
+	var params []string
+	if g.hasContext() {
+		params = append(params, "CLDBG_C")
+	}
+	if g.plan.Across != nil {
+		g.declarations = append(g.declarations, "uint _depth = c->depth;")
+	}
+	for _, v := range fn.Locals {
+		g.declareVariable(v)
+	}
+	for _, v := range fn.Params {
+		params = append(params, g.declareParam(v)...)
+	}
+	returned := g.returnedWith(fn)
+	if g.result = g.newValue(fn.Result, returned.object != "", returned.unset != ""); fn.Result.Kind != types.Void {
+		g.assignValue(g.result, g.zero(fn.Result), fn.Result)
+	}
+	g.register(true)
+	for _, v := range fn.Params {
+		g.receive(v)
+	}
+
+	g.functionBody()
+
+	g.pos = fn.Body.End.Pos
+	g.step(g.table.points[pointKey{fn.Body, endPoint}])
+	g.recordReturn()
+	g.register(false)
+	g.assignValue(returned, g.result, fn.Result)
+	if g.closeGuard(); g.result.code != "" {
+		g.raw("return %s;", g.result.code)
+	}
+	name := fmt.Sprintf("%s(%s)", g.funcNames[fn], or(strings.Join(params, ", "), "void"))
+	g.finish(g.linkage(fn)+g.names.declare(fn.Result.Unqualified(), name), pragmasOf(fn.Body))
+}
+
+// linkage keeps the context in registers where the kernel's own code runs.
+func (g *generator) linkage(fn *ir.Func) string {
+	if g.probing && fn == g.table.Kernel {
+		return "CLDBG_HOT "
+	}
+	return "static "
+}
+
+// returnedWith names the fields of the context that accompany fn's result.
+func (g *generator) returnedWith(fn *ir.Func) (v value) {
+	if g.probing && fn.Result.Kind == types.Pointer {
+		v.object = "c->result_object"
+	}
+	if g.unset != nil && g.unset.Returns(fn) {
+		if v.unset = "c->result_unset"; fn.Result.IsAggregate() {
+			v.unset, g.marksSize = "c->result_marks", max(g.marksSize, fn.Result.Size(), 1)
+		}
+	}
+	return v
+}
+
+// passedWith names a parameter, and the hidden ones that accompany it.
+func (g *generator) passedWith(v *ir.Var) value {
+	passed := value{code: g.nameOf(v), unset: g.unsetOf(v)}
+	if g.carriesObject(v) {
+		passed.object = passed.code + "_object"
+	}
+	return passed
+}
+
+func (g *generator) declareParam(v *ir.Var) []string {
+	passed, t := g.passedWith(v), v.Type
+	if t.Kind == types.Sampler {
+		t = t.Unqualified()
+	}
+	params := []string{g.names.declare(t, passed.code)}
+	if passed.object != "" {
+		params = append(params, "cldbg_object "+passed.object)
+	}
+	if passed.unset != "" && v.Type.IsAggregate() {
+		params = append(params, "__private const uchar *"+passed.unset)
+	} else if passed.unset != "" {
+		params = append(params, "uint "+passed.unset)
+	}
+	g.declareMarks(v)
+	return params
+}
+
+// receive treats a parameter's arrival as a store.
+func (g *generator) receive(v *ir.Var) {
+	if !g.probing {
+		return
+	}
+	p, passed := g.variable(v), g.passedWith(v)
+	if p.register != nil {
+		passed = g.registerValue(v)
+	}
+	g.stored(p, passed, v)
+}
+
+// arguments returns what a call passes for one parameter.
+func (g *generator) arguments(param *ir.Var, arg value) []string {
+	args, passed := []string{arg.code}, g.passedWith(param)
+	if passed.object != "" {
+		args = append(args, or(arg.object, nowhere))
+	}
+	if passed.unset != "" {
+		args = append(args, or(arg.unset, "0"))
+	}
+	return args
+}
+
+func (g *generator) call(e *ir.Call) value {
+	values := g.operands(e.Args)
+	if e.Func.Body == nil {
+		return g.callVerbatim(e, values)
+	}
+	together := g.lockstep && g.facts.Meets(e.Func)
+	var args []string
+	if g.hasContext() {
+		args = append(args, "c")
+	}
+	for i, param := range e.Func.Params {
+		if together && param.Type.Kind < types.Image {
+			values[i] = g.snapshot(values[i], param.Type)
+		}
+		args = append(args, g.arguments(param, values[i])...)
+	}
+	g.enterCall(g.table.points[pointKey{e, CallPoint}])
+	returned := g.returnedWith(e.Func)
+	result := g.newValue(e.Type(), returned.object != "", returned.unset != "")
+	code := fmt.Sprintf("%s(%s);", g.funcNames[e.Func], strings.Join(args, ", "))
+	if result.code != "" {
+		code = result.code + " = " + code
+	}
+	if together {
+		g.everyone("%s", code)
+	} else {
+		g.emit("%s", code)
+	}
+	g.assignValue(value{object: result.object, unset: result.unset}, returned, e.Type())
+	return result
+}
+
+// entryPoint prints the kernel that the device launches.
+func (g *generator) entryPoint() {
+	kernel := g.table.Kernel
+	g.begin(kernel)
+	var params, args []string
+	for _, v := range kernel.Params {
+		params = append(params, g.names.declare(v.Type.Unqualified(), g.nameOf(v)))
+	}
+	locals := g.localVariables()
+	for _, v := range locals {
+		g.declarations = append(g.declarations, g.declaration(v)+";")
+	}
+	if g.probing {
+		params = append(params, "__global const ulong *restrict cldbg_params", "__global uint *cldbg_out",
+			"__global uint *cldbg_items", "__global ulong *cldbg_bulk", "CLDBG_AREA ulong *cldbg_area")
+	}
+	if g.hasContext() {
+		args = append(args, "c")
+		g.declarations = append(g.declarations, "cldbg_context cldbg_state = {0};", "CLDBG_C = &cldbg_state;")
+	}
+	for _, v := range locals {
+		g.fields = append(g.fields, g.names.declare(types.PointerTo(v.Type), g.nameOf(v))+";")
+		g.emit("c->%[1]s = &%[1]s;", g.nameOf(v))
+	}
+	if g.probing {
+		g.startContext()
+	}
+	for _, v := range kernel.Params {
+		passed := value{code: g.nameOf(v)}
+		if g.probing && analysis.Refers(v.Type) {
+			passed.object = g.objectOf(g.table.Buffer(v))
+		}
+		args = append(args, g.arguments(v, passed)...)
+	}
+	g.emit("%s(%s);", g.funcNames[kernel], strings.Join(args, ", "))
+	if g.probing {
+		g.emit("cldbg_end(c);")
+	}
+	attrs := ""
+	for _, attr := range kernel.Attrs {
+		if strings.Contains(attr, "reqd_sub_group_size") {
+			attrs += "__attribute__((" + attr + ")) "
+		}
+	}
+	// Probes take registers, and a GPU's compiler leaves enough for a large group only if it knows of it.
+	if l := g.plan.Launch; kernel.Required[0] != 0 || g.plan.Device.GPU && l.GroupSize() > 256 {
+		size := l.Local
+		attrs += fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d))) ", size[0], size[1], size[2])
+	}
+	g.finish(fmt.Sprintf("__kernel %svoid %s(%s)", attrs, g.Kernel, strings.Join(params, ", ")), nil)
+}
+
+// hasContext reports whether functions take a hidden parameter. Without probes it only holds the local variables.
+func (g *generator) hasContext() bool { return g.probing || len(g.localVariables()) > 0 }
+
+func (g *generator) startContext() {
+	g.emit("c->params = cldbg_params; c->out = cldbg_out; c->items = cldbg_items; c->bulk = cldbg_bulk; c->area = cldbg_area;")
+	if g.votes() {
+		g.declarations = append(g.declarations, "__local uint cldbg_votes[2];")
+		g.emit("c->votes = cldbg_votes;")
+	}
+	if g.detailed() {
+		g.declarations = append(g.declarations, "uint cldbg_seen[CLDBG_SITES / 32 + 1] = {0};")
+		g.emit("c->seen = cldbg_seen;")
+	}
+	g.emit("cldbg_begin(c);")
+	if g.plan.Pass == Trace && !g.facts.Meets(g.table.Kernel) {
+		g.emit("if (!c->focus && c->params[CLDBG_P_ALONE]) return;")
+	} else if g.hasFuel && !g.facts.Meets(g.table.Kernel) {
+		g.emit("if (c->muted) return;")
+	}
+	for _, o := range g.table.Objects[1:] {
+		if g.shadows[o.ID].slot != 0 && g.facts.Has(g.facts.In(o.Space), o.target) {
+			g.fields = append(g.fields, fmt.Sprintf("cldbg_object o%d;", o.ID))
+			g.emit("c->o%d = %s;", o.ID, g.describeShared(o))
+		}
+	}
+}

@@ -1,0 +1,221 @@
+package instrument
+
+import (
+	"math/bits"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	values "github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch"
+)
+
+const (
+	raceWordSize = 8
+	maxGrain     = 128
+	maxOrigins   = 255
+	maxArea      = 1 << 30 // for all groups together, when it lies in global memory
+)
+
+// shadow is how one object is watched.
+type shadow struct {
+	raceGrain, markGrain int // in bytes
+	races, marked        bool
+	origin               int    // its number as a source of uninitialised values, or 0
+	slot                 int    // of its size and place in the parameters, or 0
+	words, marks         uint64 // where its race words and, if local, its marks begin
+}
+
+// layout places the shadows of a launch's objects.
+type layout struct {
+	shadows     []shadow // by object
+	origins     []*Object
+	params      int    // slots in use
+	raceWords   uint64 // for global memory
+	areaWords   uint64 // for one group's local memory
+	areaIsLocal bool
+	unset       *analysis.Flow
+	localMarks  bool
+	ranges      *analysis.Ranges
+	skipped     []string // what could not be checked, and why
+}
+
+func (p *Program) layOut() {
+	facts := p.table.facts
+	p.ranges = facts.Ranges(shapeOf(p.plan.Launch))
+	p.shadows, p.params = make([]shadow, len(p.table.Objects)), paramObjects
+	for _, o := range p.table.Objects[1:] {
+		s := &p.shadows[o.ID]
+		s.raceGrain, s.markGrain = maxGrain, markGrainOf(o.Type)
+		if o.Arg >= 0 || o.Space == types.Local || o.Space == types.Global {
+			s.slot, p.params = p.params, p.params+2
+		}
+	}
+	for _, access := range facts.Accesses {
+		for target := range facts.Each(access.Targets) {
+			s := &p.shadows[p.table.objects[target].ID]
+			s.raceGrain = min(s.raceGrain, access.Grain)
+			s.markGrain = min(s.markGrain, access.Grain, markGrainOf(access.Type))
+		}
+	}
+
+	races := p.plan.Pass == Survey && p.plan.checks(diag.DataRace)
+	if races && !p.plan.Device.Atomics64 {
+		races = false
+		p.skipped = append(p.skipped, "data races: the device lacks cl_khr_int64_base_atomics")
+	}
+	if races {
+		p.layOutGlobal()
+	}
+	// Race words show cheaply whether local memory is read unwritten; only then is it worth marks.
+	marks := p.plan.Pass == Trace || len(p.plan.queries()) > 0 || p.plan.Pass == Survey && p.plan.checks(diag.Uninitialized)
+	p.localMarks = marks && (!races || p.plan.Detail&SuspectUnset != 0)
+	if !p.layOutLocal(races) {
+		p.localMarks = false
+		p.layOutLocal(false)
+		p.skipped = append(p.skipped, "local memory, for races and uninitialised values: its shadow does not fit on the device")
+	}
+	if marks {
+		p.markUnset()
+	}
+}
+
+func shapeOf(l *launch.Launch) analysis.Shape {
+	shape := analysis.Shape{Local: l.Local, Groups: l.Groups(), Offset: l.Offset, Args: map[*ir.Var]int64{}}
+	for _, arg := range l.Args {
+		if t := arg.Param.Type; t.Kind.IsInteger() {
+			shape.Args[arg.Param] = values.New(t, arg.Value).Int()
+		}
+	}
+	return shape
+}
+
+func markGrainOf(t *types.Type) int {
+	for t.Kind == types.Array {
+		t = t.Elem
+	}
+	if t.IsAggregate() {
+		return 1
+	}
+	return t.Lane().Size()
+}
+
+func (p *Program) markUnset() {
+	facts := p.table.facts
+	flow, sources := facts.Unset(p.localMarks)
+	p.unset = flow
+	for target := range facts.Each(flow.Marked()) {
+		o := p.table.objects[target]
+		p.shadows[o.ID].marked = true
+		if facts.Has(sources, target) {
+			p.origins = append(p.origins, o)
+			p.shadows[o.ID].origin = min(len(p.origins), maxOrigins)
+		}
+	}
+}
+
+// layOutGlobal gives race words to writable global memory. Arguments cut from one allocation share them.
+func (p *Program) layOutGlobal() {
+	facts := p.table.facts
+	parts := map[any][]*Object{}
+	var order []any
+	for _, o := range p.table.Objects[1:] {
+		if o.Space != types.Global || o.Type.Kind == types.Image || !facts.Has(facts.Written(), o.target) {
+			continue
+		}
+		var key any = o
+		if o.Arg >= 0 && p.plan.Launch.Args[o.Arg].Memory != nil {
+			key = p.plan.Launch.Args[o.Arg].Memory
+		}
+		if parts[key] == nil {
+			order = append(order, key)
+		}
+		parts[key] = append(parts[key], o)
+	}
+	for _, key := range order {
+		objects := parts[key]
+		if buffer, ok := objects[0].target.(analysis.Buffer); ok && len(objects) == 1 && p.ranges.Exclusive(buffer) {
+			continue
+		}
+		grain, size := maxGrain, p.size(objects[0])
+		if memory, ok := key.(*launch.Memory); ok {
+			size = memory.Size
+		}
+		for _, o := range objects {
+			grain = min(grain, p.shadows[o.ID].raceGrain)
+		}
+		words := ceilDiv(size, uint64(grain))
+		if (p.raceWords+words)*raceWordSize > p.plan.Device.MaxAlloc {
+			p.skipped = append(p.skipped, "data races in "+objects[0].Name+": its shadow does not fit on the device")
+			continue
+		}
+		for _, o := range objects {
+			s := &p.shadows[o.ID]
+			s.races, s.raceGrain, s.words = true, grain, p.raceWords
+			if o.Arg >= 0 {
+				s.words += p.plan.Launch.Args[o.Arg].Offset / uint64(grain)
+			}
+		}
+		p.raceWords += words
+	}
+}
+
+// layOutLocal fills the group's area, and reports whether the device has room for it.
+func (p *Program) layOutLocal(races bool) bool {
+	p.areaWords = 0
+	used := uint64(maxGrain)
+	for _, o := range p.table.Objects[1:] {
+		if o.Space != types.Local {
+			continue
+		}
+		s, size := &p.shadows[o.ID], p.size(o)
+		used += size + maxGrain
+		if s.races = races; races {
+			s.words = p.areaWords
+			p.areaWords += ceilDiv(size, uint64(s.raceGrain))
+		}
+		if p.localMarks {
+			s.marks = p.areaWords * raceWordSize
+			p.areaWords += ceilDiv(ceilDiv(size, uint64(s.markGrain)), raceWordSize)
+		}
+	}
+	p.areaIsLocal = used+p.areaWords*raceWordSize <= p.plan.Device.LocalMemory
+	return p.areaIsLocal || p.areaWords*raceWordSize*p.groups() <= min(maxArea, p.plan.Device.MaxAlloc)
+}
+
+func (p *Program) groups() uint64 { return p.plan.Launch.Items() / p.plan.Launch.GroupSize() }
+
+// size returns an object's size in bytes.
+func (p *Program) size(o *Object) uint64 {
+	switch {
+	case o.Arg >= 0:
+		return p.plan.Launch.Args[o.Arg].Size
+	case o.Type == nil:
+		return 0
+	}
+	return uint64(o.Type.Size())
+}
+
+func (p *Program) traits(o *Object) uint32 {
+	s := p.shadows[o.ID]
+	traits := log2(s.raceGrain) | log2(s.markGrain)<<traitMarkShift | int(o.Space)<<traitSpaceShift | s.origin<<traitOriginShift
+	flag := func(on bool, bit int) {
+		if on {
+			traits |= bit
+		}
+	}
+	flag(s.races, traitRaces)
+	flag(s.marked, traitMarked)
+	if o.Arg >= 0 {
+		arg := p.plan.Launch.Args[o.Arg]
+		flag(arg.ReadOnly, traitReadOnly)
+		flag(arg.WriteOnly, traitWriteOnly)
+		flag(p.plan.Pass == Survey && arg.Assumed&launch.GuessedSize != 0 && o.ID < maxGrown, traitGuessed)
+	}
+	return uint32(traits)
+}
+
+func log2(n int) int { return bits.Len(uint(n)) - 1 }
+
+func ceilDiv(n, unit uint64) uint64 { return (n + unit - 1) / unit }

@@ -1,0 +1,179 @@
+package instrument
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// Every run ends because each iteration spends fuel. Loops that the whole group
+// runs together have fuel of their own, so that the group also leaves together.
+
+const (
+	ownFuel   = "c->fuel"
+	groupFuel = "c->group_fuel"
+	// A counted loop this short runs unchecked, so that it can still be unrolled. Whatever loop is around it pays.
+	maxFreeWeight = 1 << 20
+)
+
+func (g *generator) loop(s *ir.Loop) {
+	g.stmt(s.Init)
+	g.pos = s.Pos
+	point, exit, spread := g.table.points[pointKey{s, LoopPoint}], target{node: s}, g.isSpread(s)
+	nextIteration := g.enterLoop(point)
+	checkFuel := g.fuelCheck(s)
+	test := func() {
+		if s.Cond != nil {
+			g.pos = s.Cond.Pos()
+		}
+		if g.step(g.table.points[pointKey{s, testPoint}]); s.Cond != nil {
+			g.nest(fmt.Sprintf("if (!(%s))", g.condition(s.Cond)), func() { g.jump(exit) })
+		}
+	}
+
+	if spread {
+		g.everyone("for (;;) {")
+	} else {
+		g.emit("for (;;) {")
+	}
+	checkFuel()
+	if !s.TestsLast {
+		test()
+	}
+	if spread {
+		g.anyoneIn(s.Body)
+	}
+	g.stmt(s.Body)
+	g.land(target{node: s, next: true})
+	if s.TestsLast {
+		test()
+	}
+	if s.Post != nil {
+		g.pos = s.Post.Pos()
+		g.step(g.table.points[pointKey{s.Post, StepPoint}])
+		g.expr(s.Post)
+	}
+	nextIteration()
+	if spread {
+		g.closeGuard()
+	}
+	g.raw("}")
+	g.depth -= 2
+	g.land(exit)
+}
+
+func (g *generator) fuelFor(n ir.Node) string {
+	if g.uniform != nil && !g.lockstep && g.uniform.Divider(n) == nil {
+		return groupFuel
+	}
+	return ownFuel
+}
+
+// fuelCheck prints what a loop needs before it, and returns what prints the check at the top of each iteration.
+func (g *generator) fuelCheck(s *ir.Loop) func() {
+	if !g.probing || g.isFree(s) {
+		return func() {}
+	}
+	fuel, onEntry := g.fuelFor(s), "0"
+	if g.detailed() || g.plan.Pass == Trace {
+		onEntry = g.helper("long")
+		g.emit("%s = %s;", onEntry, fuel)
+	}
+	checkRepeat := g.repeatCheck(s, fuel)
+	return func() {
+		g.nest(fmt.Sprintf("if (%s)", g.spend(s, fuel, g.iterationWeight(s), onEntry)), func() { g.jump(target{node: s}) })
+		checkRepeat()
+	}
+}
+
+func (g *generator) spend(s ir.Stmt, fuel string, cost int64, onEntry string) string {
+	g.hasFuel = true
+	return fmt.Sprintf("cldbg_spent(c, &%s, %d, %s, %d)", fuel, cost, onEntry, g.loopSite(s))
+}
+
+func (g *generator) loopSite(s ir.Stmt) int {
+	var state []*ir.Var
+	if loop, ok := s.(*ir.Loop); ok && g.plan.Detail&SuspectLoop != 0 {
+		state, _ = g.facts.LoopState(loop)
+	}
+	return g.site(diag.EndlessLoop, s, "", func(d detail) description {
+		if d.b == 0 {
+			return description{message: "this loop is still running"}
+		}
+		names := make([]string, len(state))
+		for i, v := range state {
+			names[i] = v.Name
+		}
+		if len(names) == 0 {
+			return description{message: "this loop never ends: nothing that it tests can change"}
+		}
+		return description{message: "this loop never ends: it comes back with the same " + strings.Join(names, ", ")}
+	})
+}
+
+// isFree reports whether a loop is known to end soon.
+func (g *generator) isFree(s *ir.Loop) bool {
+	trips, counted := g.ranges.Trips(s)
+	return counted && g.plan.Pass != Trace && trips <= maxFreeWeight/g.iterationWeight(s)
+}
+
+func (g *generator) iterationWeight(s *ir.Loop) int64 {
+	return 1 + g.weight(s.Cond) + g.weight(s.Body) + g.weight(s.Post)
+}
+
+// weight bounds the unchecked iterations that running n may take. It is rounded so that similar launches share a build.
+func (g *generator) weight(n ir.Node) (total int64) {
+	ir.Walk(n, func(n ir.Node) bool {
+		weight, known := g.weights[n]
+		switch n := n.(type) {
+		case *ir.Loop:
+			if trips, _ := g.ranges.Trips(n); !known && g.isFree(n) {
+				weight = g.iterationWeight(n) << bits.Len64(uint64(trips-1))
+			}
+		case *ir.Call:
+			if weight, known = g.weights[n.Func]; !known && n.Func.Body != nil {
+				weight = g.weight(n.Func.Body)
+			}
+			g.weights[n.Func], total = weight, min(total+weight, maxFreeWeight)
+			return true
+		default:
+			return true
+		}
+		g.weights[n], total = weight, min(total+weight, maxFreeWeight)
+		return false
+	})
+	return total
+}
+
+// repeatCheck proves a loop endless by Brent's method: it compares the loop's
+// state with the one saved at the last power of two.
+func (g *generator) repeatCheck(s *ir.Loop, fuel string) func() {
+	if g.plan.Detail&SuspectLoop == 0 {
+		return func() {}
+	}
+	state, ok := g.facts.LoopState(s)
+	varies := func(v *ir.Var) bool { return g.uniform.Varies(&ir.Load{X: &ir.VarRef{Var: v}}) }
+	if !ok || fuel == groupFuel && slices.ContainsFunc(state, varies) {
+		return func() {}
+	}
+	count := g.helper("ulong")
+	g.emit("%s = 0;", count)
+	return func() {
+		same, saves := []string{count + "++"}, []string{}
+		for _, v := range state {
+			for _, lane := range laneCodes(g.nameOf(v), v.Type) {
+				now, saved := g.bitsOf(lane, v.Type.Lane()), g.helper("ulong")
+				same, saves = append(same, saved+" == "+now), append(saves, saved+" = "+now+";")
+			}
+		}
+		g.nest(fmt.Sprintf("if (%s)", strings.Join(same, " && ")), func() {
+			g.emit("cldbg_repeats(c, %d);", g.loopSite(s))
+			g.jump(target{node: s})
+		})
+		g.emit("if (!(%[1]s & (%[1]s - 1))) { %s }", count, strings.Join(saves, " "))
+	}
+}

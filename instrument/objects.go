@@ -1,0 +1,288 @@
+package instrument
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// recastAlign is given to objects that are reached through casts, so that an
+// offset which passes the alignment check is also a good address.
+const recastAlign = 128
+
+// nameOf returns a name that no other object and no macro has.
+func (g *generator) nameOf(t analysis.Target) string {
+	o := g.table.objects[t]
+	if o.Var == nil {
+		return fmt.Sprintf("literal_%d", o.ID)
+	}
+	return fmt.Sprintf("%s_%d", o.Name, o.ID)
+}
+
+// lvalueOf names an object inside a function.
+func (g *generator) lvalueOf(o *Object) string {
+	if o.Space == types.Local {
+		return "(*c->" + g.nameOf(o.target) + ")"
+	}
+	return g.nameOf(o.target)
+}
+
+func (g *generator) declaration(t analysis.Target) string {
+	o, aligned := g.table.objects[t], 0
+	if o.Var != nil {
+		aligned = o.Var.Aligned
+	}
+	if g.probing && g.facts.Has(g.facts.Recast(), t) {
+		aligned = max(aligned, min(recastAlign, 1<<log2(max(o.Type.Size(), 1))), o.Type.Align())
+	}
+	return g.names.declare(o.Type, g.nameOf(t)) + attributes(false, aligned)
+}
+
+func (g *generator) localVariables() (locals []*ir.Var) {
+	for t := range g.facts.Each(g.facts.In(types.Local)) {
+		if v, ok := t.(*ir.Var); ok {
+			locals = append(locals, v)
+		}
+	}
+	return locals
+}
+
+// statics prints the strings and variables that exist once for the whole program.
+func (g *generator) statics() {
+	g.begin(g.table.Kernel)
+	g.static = true
+	for _, t := range g.facts.Targets {
+		if s, ok := t.(*ir.String); ok {
+			g.globals = append(g.globals, fmt.Sprintf("%s = %s;", g.declaration(s), quote(s.Value)))
+		}
+	}
+	for _, v := range g.facts.Statics {
+		if v.Type.Kind == types.Sampler {
+			continue
+		}
+		text := g.declaration(v)
+		if v.Init != nil {
+			text += " = " + g.constant(v.Init)
+		}
+		g.globals = append(g.globals, text+";")
+	}
+}
+
+// declareVariable declares a private variable or literal. Zeros keep the compiler from exploiting a read of an unset one.
+func (g *generator) declareVariable(t analysis.Target) {
+	o := g.table.objects[t]
+	if o.Space != types.Private || o.Var != nil && o.Var.Static || o.Type.Kind == types.Sampler {
+		return
+	}
+	text := g.declaration(t)
+	if g.probing && g.isData(o.Type) && !hasAtomics(o.Type) {
+		text += " = {0}"
+	}
+	g.declarations = append(g.declarations, text+";")
+	if v := o.Var; v != nil && g.facts.InRegister(v) {
+		if g.carriesObject(v) {
+			g.declarations = append(g.declarations, "cldbg_object "+g.nameOf(v)+"_object = {0};")
+		}
+		if unset := g.unsetOf(v); unset != "" {
+			g.declarations = append(g.declarations, fmt.Sprintf("uint %s = %s;", unset, g.allUnset(o)))
+		}
+	}
+	g.declareMarks(t)
+}
+
+// isData reports whether values of t can be copied, zeroed and recorded.
+func (g *generator) isData(t *types.Type) bool {
+	for t.Kind == types.Array {
+		t = t.Elem
+	}
+	return t.Kind < types.Image || isEvent(t) && g.probing
+}
+
+// carriesObject reports whether a variable needs a companion to say what it refers to.
+func (g *generator) carriesObject(v *ir.Var) bool {
+	return g.probing && analysis.Refers(v.Type) && g.facts.InRegister(v) && g.fixedObject(v) == nil
+}
+
+// fixedObject returns the only object that a register can refer to, if every function can name it.
+func (g *generator) fixedObject(v *ir.Var) *Object {
+	held := g.facts.Held(v)
+	if held.Loose() || v.Type.Kind == types.Sampler || v.Type.Kind == types.Pointer && v.Type.Elem.Space == types.Generic {
+		return nil
+	}
+	targets := slices.Collect(g.facts.Each(held))
+	if len(targets) != 1 || analysis.SpaceOf(targets[0]) == types.Private {
+		return nil
+	}
+	return g.table.objects[targets[0]]
+}
+
+// objectOf returns the cldbg_object of o, which if private belongs to the current function.
+func (g *generator) objectOf(o *Object) string {
+	if !g.probing || g.static {
+		return ""
+	}
+	s := g.shadows[o.ID]
+	if s.slot != 0 {
+		return fmt.Sprintf("c->o%d", o.ID)
+	}
+	marks := "0"
+	if s.marked {
+		marks = "(ulong)" + g.nameOf(o.target) + "_marks"
+	}
+	return fmt.Sprintf("cldbg_object_at((ulong)&%s, %d, %s, %d, %#x)", g.nameOf(o.target), g.size(o), marks, o.ID, g.traits(o))
+}
+
+// describeShared builds the cldbg_object of an argument or a shared variable, in the entry point.
+func (g *generator) describeShared(o *Object) string {
+	slot := g.shadows[o.ID].slot
+	base, size := "(ulong)&"+g.nameOf(o.Var), fmt.Sprint(g.size(o))
+	if o.Arg >= 0 {
+		base, size = "(ulong)"+g.nameOf(o.Var), fmt.Sprintf("cldbg_params[%d]", slot)
+		if o.Var.Type.Kind != types.Pointer {
+			base = "0"
+		}
+	}
+	return fmt.Sprintf("cldbg_object_at(%s, %s, cldbg_params[%d], %d, %#x)", base, size, slot+1, o.ID, g.traits(o))
+}
+
+// isRegistered reports whether the context must hold a private object while its function runs.
+func (g *generator) isRegistered(o *Object) bool {
+	edited := slices.ContainsFunc(g.plan.Edits, func(e Edit) bool { return e.Object.ID == o.ID })
+	return g.probing && o.Space == types.Private && (edited || g.facts.Has(g.facts.Escaped(), o.target))
+}
+
+// register makes the function's variables known to loose pointers, or forgets them.
+func (g *generator) register(live bool) {
+	for _, v := range slices.Concat(g.fn.Params, g.fn.Locals) {
+		if o := g.table.objects[v]; live {
+			g.registerObject(o)
+		} else if g.isRegistered(o) {
+			g.emit("c->o%d.size = 0;", o.ID)
+		}
+	}
+}
+
+func (g *generator) registerObject(o *Object) {
+	if g.isRegistered(o) {
+		g.emit("c->o%d = %s;", o.ID, g.objectOf(o))
+	}
+}
+
+// resolve returns the object of a pointer, looking its address up if it may have lost it.
+func (g *generator) resolve(object, address string, targets analysis.Set, space types.Space) string {
+	if object != "" && !targets.Loose() {
+		return object
+	}
+	return g.find(object, address, space)
+}
+
+func (g *generator) find(object, address string, space types.Space) string {
+	if !slices.Contains(g.finders, space) {
+		g.finders = append(g.finders, space)
+	}
+	return g.keep("cldbg_object", fmt.Sprintf("cldbg_find_%s(c, %s, (ulong)%s)", space, or(object, nowhere), address))
+}
+
+// defineFinders prints the functions that resolve uses. An address just past an object counts only if it is in no other.
+func (g *generator) defineFinders() {
+	for _, o := range g.table.Objects[1:] {
+		if g.isRegistered(o) {
+			g.fields = append(g.fields, fmt.Sprintf("cldbg_object o%d;", o.ID))
+		}
+	}
+	for _, space := range g.finders {
+		var tests [2]strings.Builder
+		var candidates []string
+		for t := range g.facts.Each(g.facts.Escaped()) {
+			if !g.facts.Has(g.facts.In(space), t) {
+				continue
+			}
+			o := g.table.objects[t]
+			object := g.objectOf(o)
+			if o.Space == types.Private {
+				object = fmt.Sprintf("c->o%d", o.ID)
+			}
+			if space == types.Generic {
+				object = fmt.Sprintf("cldbg_moved(%[1]s, %[1]s.base, (ulong)(void *)(__%s void *)%[1]s.base)", object, o.Space)
+			}
+			candidates = append(candidates, object)
+			fmt.Fprintf(&tests[0], "  o = %s;\n  if (address - o.base < o.size) return o;\n", object)
+			fmt.Fprintf(&tests[1], "  o = %s;\n  if (address - o.base == o.size && o.size) return o;\n", object)
+		}
+		last := nowhere
+		if len(candidates) == 1 {
+			last = candidates[0]
+		}
+		g.globals = append(g.globals, fmt.Sprintf(
+			"static cldbg_object cldbg_find_%s(CLDBG_C, cldbg_object o, ulong address) {\n  if (o.id) return o;\n%s%s  return %s;\n}",
+			space, &tests[0], &tests[1], last))
+	}
+}
+
+// sampler turns a constant into a sampler, which only a program-scope variable can portably hold.
+func (g *generator) sampler(bits ir.Expr) value {
+	code := g.staticCode(bits)
+	if g.samplers[code] == "" {
+		g.samplers[code] = fmt.Sprintf("cldbg_sampler%d", len(g.samplers))
+		g.globals = append(g.globals, fmt.Sprintf("__constant sampler_t %s = %s;", g.samplers[code], code))
+	}
+	v := value{code: g.samplers[code]}
+	if g.probing {
+		v.object = "cldbg_object_at(0, " + code + ", 0, 0, 0)"
+	}
+	return v
+}
+
+func (o *Object) declaredHere() diag.Note {
+	return diag.Note{Pos: o.Pos, Message: o.Name + " is declared here"}
+}
+
+// A leaf is a scalar, vector or pointer inside a type.
+type leaf struct {
+	path   string
+	offset int
+	t      *types.Type
+}
+
+// eachLeaf visits the leaves of t, and stops early when visit returns false.
+func eachLeaf(t *types.Type, at leaf, visit func(leaf) bool) bool {
+	switch t.Kind {
+	case types.Array:
+		for i := range t.Len {
+			if !eachLeaf(t.Elem, leaf{path: fmt.Sprintf("%s[%d]", at.path, i), offset: at.offset + i*t.Elem.Size()}, visit) {
+				return false
+			}
+		}
+	case types.Struct:
+		for _, field := range t.Record.Fields {
+			if !eachLeaf(field.Type, leaf{path: at.path + "." + fieldName(field), offset: at.offset + field.Offset}, visit) {
+				return false
+			}
+		}
+	default:
+		at.t = t
+		return visit(at)
+	}
+	return true
+}
+
+func contains(t *types.Type, match func(*types.Type) bool) bool {
+	switch {
+	case t.Kind == types.Array:
+		return contains(t.Elem, match)
+	case t.Record != nil:
+		return slices.ContainsFunc(t.Record.Fields, func(f *types.Field) bool { return contains(f.Type, match) })
+	}
+	return match(t)
+}
+
+func hasPointers(t *types.Type) bool {
+	return contains(t, func(t *types.Type) bool { return t.Kind == types.Pointer })
+}
+
+func hasAtomics(t *types.Type) bool { return contains(t, func(t *types.Type) bool { return t.Atomic }) }

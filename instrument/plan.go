@@ -1,0 +1,81 @@
+// Package instrument rewrites a checked kernel into the source that a device
+// gets, and decodes what its probes record.
+//
+// The rewriter prints the tree anew. Whatever has an effect or needs a check,
+// such as a load or a call, becomes a statement of its own, in the order in
+// which clang would run it. Arithmetic stays as one expression over the results,
+// so that the compiler fuses the same operations as it does without probes.
+package instrument
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch"
+)
+
+// Pass says what a rewritten kernel records.
+type Pass uint8
+
+// The passes.
+const (
+	Plain  Pass = iota // nothing
+	Survey             // the faults of every work-item
+	Trace              // the history of one
+	Query              // one answer from every work-item
+)
+
+// Half says how a device computes with half.
+type Half uint8
+
+// The ways to compute with half.
+const (
+	NativeHalf Half = iota
+	EmulatedHalf
+)
+
+// Device is what the rewriter needs to know of a device.
+type Device struct {
+	Half        Half
+	Double      bool
+	Atomics64   bool
+	GPU         bool
+	LocalMemory uint64
+	MaxAlloc    uint64
+}
+
+// Plan is one way to rewrite a launch's kernel. Equal plans give equal source.
+type Plan struct {
+	Pass   Pass
+	Launch *launch.Launch
+	Device Device
+	Checks []diag.Kind // nil for all
+	Edits  []Edit
+
+	// Detail makes a Survey say where its faults are, and look into these suspects.
+	Detail Suspects
+
+	// A Query finds the work-items that meet a step, or one of Conditions.
+	// With Across, it finds where each is at a place, and evaluates Across.Cond there unless it is nil.
+	Conditions []Stop
+	Across     *Stop
+}
+
+// Stop is a step with an expression that was checked in its scope, or nil.
+type Stop struct {
+	Point *Point
+	Cond  ir.Expr
+}
+
+func (p *Plan) checks(kind diag.Kind) bool {
+	return p.Pass != Plain && (p.Checks == nil || slices.Contains(p.Checks, kind))
+}
+
+// queries returns the debugger's expressions that the plan compiles in.
+func (p *Plan) queries() (stops []Stop) {
+	if p.Across != nil && p.Across.Cond != nil {
+		stops = append(stops, *p.Across)
+	}
+	return append(stops, p.Conditions...)
+}

@@ -1,0 +1,155 @@
+package instrument
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// The numbers that the host and the probes agree on. A probed kernel takes five
+// more arguments: its parameters, a small output, a word or bit for each
+// work-item, bulk memory, and the group's area.
+
+// Slots of the parameters, which are 64-bit words.
+const (
+	paramBudget = iota
+	paramGiveUp
+	paramLaneBits
+	paramRacerBits
+	paramAreaWords
+	paramItem
+	paramGroup
+	paramFrom
+	paramRoom
+	paramBarriers
+	paramAlone
+	paramList
+	paramListLength
+	paramFirstGroup
+	paramGroups  = paramFirstGroup + 3
+	paramOffset  = paramGroups + 3
+	paramObjects = paramOffset + 3 // a size and a shadow for each shared object
+)
+
+// Slots of the output, which are 32-bit words.
+const (
+	outDry = iota
+	outSuspects
+	outLogUsed
+	outLogEnd
+	outLength
+	outMuted
+	outHash
+	outSharedUsed
+	outSharedEnd
+	outSharedLost
+	outDryBarriers
+	outPartners = 16
+	outExtents  = outPartners + 2*maxExplained
+	outSites    = outExtents + maxGrown // the sites' tallies, and then the log
+)
+
+const (
+	offsetBits   = 44  // of a packed pointer, as value.DecodePointer reads it
+	maxExplained = 64  // races whose other access one run can find
+	maxGrown     = 256 // arguments that can ask for more room
+	firstItems   = 10
+	siteWords    = 2 + firstItems // a count, the last work-item and the first ones
+	logWords     = 1 << 18
+	sharedWords  = 1 << 24
+	hashPrime    = 16777619
+	faultBit     = 1 << 31 // in an event's first word: the rest is a site, not a record
+	silentSite   = 1<<31 - 1
+)
+
+// Flags in a Query's word for a work-item. The rest is a step's ID plus one.
+const (
+	wherePresent = 1 << 31
+	whereKnown   = 1 << 30
+)
+
+// Why a work-item stopped recording.
+const (
+	mutedDry    = 1 + iota // its budget ran out
+	mutedBlamed            // and the loop that spent it is known
+	mutedQuit
+	mutedFull
+)
+
+// Suspects is what a survey saw that a more detailed one must look into.
+type Suspects uint32
+
+// The suspects.
+const (
+	SuspectFault Suspects = 1 << iota // some check failed
+	SuspectUnset                      // local memory may hold uninitialised values
+	SuspectNaN                        // a NaN was stored
+	SuspectSmall                      // a guessed buffer was too small
+	SuspectLoop                       // a loop may never end; set by the host
+)
+
+// What has replaced a work-item's values.
+const (
+	spoiledMemory = 1 << iota
+	spoiledUnset
+	spoiledQuotient
+	spoiledAny = spoiledMemory | spoiledUnset | spoiledQuotient
+)
+
+// An object's traits. The low four bits are the logarithm of its grain for races.
+const (
+	traitMarkShift   = 4
+	traitRaces       = 1 << 8
+	traitMarked      = 1 << 9
+	traitReadOnly    = 1 << 10
+	traitWriteOnly   = 1 << 11
+	traitSpaceShift  = 12
+	traitGuessed     = 1 << 15
+	traitOriginShift = 16
+)
+
+// The kinds of access that races tell apart.
+const (
+	accessRead = 1 << iota
+	accessWrite
+	accessAtomic
+)
+
+type define struct {
+	name  string
+	value any
+}
+
+func writeDefines(b *strings.Builder, defines []define) {
+	for _, d := range defines {
+		if on, isFlag := d.value.(bool); isFlag {
+			d.value = map[bool]int{true: 1}[on]
+		}
+		fmt.Fprintf(b, "#define CLDBG_%s %v\n", d.name, d.value)
+	}
+}
+
+func protocolDefines() []define {
+	return []define{
+		{"P_BUDGET", paramBudget}, {"P_GIVE_UP", paramGiveUp}, {"P_LANE_BITS", paramLaneBits},
+		{"P_RACER_BITS", paramRacerBits}, {"P_AREA_WORDS", paramAreaWords}, {"P_ITEM", paramItem},
+		{"P_GROUP", paramGroup}, {"P_FROM", paramFrom}, {"P_ROOM", paramRoom}, {"P_BARRIERS", paramBarriers},
+		{"P_ALONE", paramAlone}, {"P_LIST", paramList}, {"P_LIST_LENGTH", paramListLength},
+		{"P_FIRST_GROUP", paramFirstGroup}, {"P_GROUPS", paramGroups}, {"P_OFFSET", paramOffset},
+		{"O_DRY", outDry}, {"O_SUSPECTS", outSuspects}, {"O_LOG_USED", outLogUsed}, {"O_LOG_END", outLogEnd},
+		{"O_LENGTH", outLength}, {"O_MUTED", outMuted}, {"O_HASH", outHash}, {"O_SHARED_USED", outSharedUsed},
+		{"O_SHARED_END", outSharedEnd}, {"O_SHARED_LOST", outSharedLost}, {"O_DRY_BARRIERS", outDryBarriers},
+		{"O_PARTNERS", outPartners}, {"O_EXTENTS", outExtents}, {"O_SITES", outSites},
+		{"FIRST_ITEMS", firstItems}, {"SITE_WORDS", siteWords}, {"LOG_WORDS", logWords}, {"SHARED_WORDS", sharedWords},
+		{"HASH_PRIME", hashPrime}, {"FAULT_BIT", "0x80000000u"}, {"SILENT", silentSite}, {"OFFSET_BITS", offsetBits},
+		{"PRESENT", "0x80000000u"}, {"KNOWN", whereKnown},
+		{"DRY", mutedDry}, {"BLAMED", mutedBlamed}, {"QUIT", mutedQuit}, {"FULL", mutedFull},
+		{"SUSPECT_FAULT", SuspectFault}, {"SUSPECT_UNSET", SuspectUnset}, {"SUSPECT_NAN", SuspectNaN},
+		{"SUSPECT_SMALL", SuspectSmall}, {"SPOILED_MEMORY", spoiledMemory}, {"SPOILED_UNSET", spoiledUnset},
+		{"MARK_SHIFT", traitMarkShift}, {"RACES", traitRaces}, {"MARKED", traitMarked}, {"READ_ONLY", traitReadOnly},
+		{"WRITE_ONLY", traitWriteOnly}, {"SPACE_SHIFT", traitSpaceShift}, {"GUESSED", traitGuessed},
+		{"ORIGIN_SHIFT", traitOriginShift}, {"LOCAL", int(types.Local)}, {"GLOBAL", int(types.Global)},
+		{"READ", accessRead}, {"WRITE", accessWrite}, {"ATOMIC", accessAtomic},
+	}
+}

@@ -1,0 +1,183 @@
+package instrument
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/launch"
+)
+
+// WindowWords is the most that one run records of a work-item's history.
+const WindowWords = 1 << 23
+
+// Settings is what can change between runs of one program without a rebuild.
+type Settings struct {
+	Budget int64 // loop iterations for each work-item
+	GiveUp bool  // once one budget has run out, skip the work-items that have not begun
+
+	Explain *Summary // a Survey finds the other access of these races
+
+	Item  uint64 // a Trace's focus
+	From  Position
+	Reach Reach
+
+	Steps []*Point // a Query's stops
+	Place Place    // or the place of its Across
+}
+
+// Needs is the memory behind a probed kernel's own arguments, in bytes. All must start as zeros but a Trace's Bulk.
+type Needs struct {
+	Out, Items, Bulk, Area uint64
+	AreaIsLocal            bool
+}
+
+// Reader returns part of a buffer as a run left it.
+type Reader func(offset, size uint64) ([]byte, error)
+
+// Needs returns the sizes of the buffers that a run takes after its parameters.
+func (p *Program) Needs() Needs {
+	items := p.plan.Launch.Items()
+	n := Needs{Out: 4 * outSites, Area: p.areaWords * raceWordSize, AreaIsLocal: p.areaIsLocal}
+	if !p.areaIsLocal {
+		n.Area *= p.groups()
+	}
+	switch across := p.plan.Across; {
+	case p.plan.Pass == Trace:
+		n.Bulk = 4 * (WindowWords + sharedWords)
+	case p.plan.Pass == Survey:
+		if n.Bulk = p.raceWords * raceWordSize; p.detailed() {
+			n.Out += 4 * uint64(len(p.sites)*siteWords+logWords)
+			n.Items = 4 * ceilDiv(items, 32)
+		}
+	case across == nil:
+		n.Items = 4 * ceilDiv(items, 32)
+	default:
+		if n.Items = 4 * items; across.Cond != nil {
+			n.Bulk = items * uint64(across.Cond.Type().Size())
+		}
+	}
+	return n
+}
+
+// Writes reports whether a run may change the memory of an argument.
+func (p *Program) Writes(arg int) bool {
+	o := p.table.Buffer(p.table.Kernel.Params[arg])
+	return o != nil && p.table.facts.Has(p.table.facts.Written(), o.target)
+}
+
+// WritesStatics reports whether a run may change a program-scope variable.
+func (p *Program) WritesStatics() bool {
+	facts := p.table.facts
+	for _, v := range facts.Statics {
+		if v.Type.Space == types.Global && facts.Has(facts.Written(), v) {
+			return true
+		}
+	}
+	return false
+}
+
+// laneBits leaves room for one more than a group's work-items.
+func (p *Program) laneBits() int { return bits.Len64(p.plan.Launch.GroupSize()) }
+
+// Params returns the first of a probed kernel's own arguments.
+func (p *Program) Params(s Settings) []byte {
+	l := p.plan.Launch
+	params := make([]uint64, p.params)
+	flag := func(slot int, on bool) {
+		if on {
+			params[slot] = 1
+		}
+	}
+	params[paramBudget], params[paramAreaWords] = uint64(s.Budget), p.areaWords
+	params[paramLaneBits] = uint64(p.laneBits())
+	params[paramRacerBits] = uint64(p.laneBits() + bits.Len64(p.groups()-1))
+	flag(paramGiveUp, s.GiveUp)
+	flag(paramAlone, s.Reach == OwnItem)
+
+	focus, groups := l.WorkItem(s.Item), l.Groups()
+	params[paramItem], params[paramGroup] = s.Item, linear(focus.Group, groups)
+	params[paramFrom], params[paramRoom], params[paramBarriers] = s.From.word, WindowWords, uint64(s.From.barriers)
+	copy(params[paramGroups:], groups[:])
+	copy(params[paramOffset:], l.Offset[:])
+	if s.Reach != WholeLaunch {
+		copy(params[paramFirstGroup:], focus.Group[:])
+	}
+
+	for _, o := range p.table.Objects {
+		if shadow := p.shadows[o.ID]; shadow.slot != 0 {
+			params[shadow.slot], params[shadow.slot+1] = p.size(o), shadow.marks<<32|shadow.words
+			if o.Type.Kind == types.Sampler {
+				params[shadow.slot] = samplerBits(l.Args[o.Arg].Sampler)
+			}
+		}
+	}
+	list := p.list(s)
+	params[paramList], params[paramListLength] = uint64(len(params)), uint64(len(list))
+	// cldbg_enter looks one past a place.
+	data, _ := binary.Append(nil, binary.LittleEndian, append(append(params, list...), 0))
+	return data
+}
+
+func (p *Program) list(s Settings) (list []uint64) {
+	switch {
+	case s.Explain != nil:
+		for _, r := range s.Explain.races[:min(len(s.Explain.races), maxExplained)] {
+			list = append(list, p.watch(r)...)
+		}
+	case p.plan.Across != nil:
+		for _, component := range s.Place {
+			list = append(list, uint64(component))
+		}
+	case p.plan.Pass == Query:
+		list = make([]uint64, len(p.table.Points)/64+1)
+		for _, step := range s.Steps {
+			list[step.ID/64] |= 1 << (step.ID % 64)
+		}
+	}
+	return list
+}
+
+// samplerBits returns the CLK_ flags of a host's sampler.
+func samplerBits(s launch.Sampling) uint64 {
+	const addressNone, filterNearest = 0x1130, 0x1140
+	flags := uint64(s.Addressing-addressNone)<<1 | 0x10<<(s.Filter-filterNearest)
+	if s.Normalized {
+		flags |= 1
+	}
+	return flags
+}
+
+// Whereabouts decodes a work-item's word from a Query with Across: the step
+// at the place or else the first after it, nil if there is none; whether it is the place; and whether the value is known.
+func (t *Table) Whereabouts(word uint32) (step *Point, present, known bool) {
+	if id := int(word&(whereKnown-1)) - 1; id >= 0 && id < len(t.Points) {
+		step = t.Points[id]
+	}
+	return step, word&wherePresent != 0, word&whereKnown != 0
+}
+
+// words is a device's buffer of 32-bit words.
+type words []byte
+
+func (w words) len() int          { return len(w) / 4 }
+func (w words) at(i int) uint32   { return binary.LittleEndian.Uint32(w[4*i:]) }
+func (w words) pair(i int) uint64 { return binary.LittleEndian.Uint64(w[4*i:]) }
+
+func (read Reader) words(from, count int) (words, error) {
+	if count == 0 {
+		return nil, nil
+	}
+	return read(4*uint64(from), 4*uint64(count))
+}
+
+// detailAt reads a fault's payload.
+func (w words) detailAt(at int, s *site, item uint64) detail {
+	d := detail{item: item, a: w.pair(at), b: w.pair(at + 2)}
+	for i := range s.operands {
+		d.operands = append(d.operands, w.pair(at+4+2*i))
+	}
+	return d
+}
+
+func (s *site) words() int { return 4 + 2*s.operands }

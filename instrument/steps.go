@@ -1,0 +1,125 @@
+package instrument
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// The probes at points: a trace's events, a query's questions, and the debugger's edits.
+
+// loadQueries makes each of the debugger's expressions a value.
+func (p *Plan) loadQueries() {
+	load := func(stop Stop) Stop {
+		if stop.Cond != nil && ir.IsLvalue(stop.Cond) {
+			stop.Cond = &ir.Load{Typed: ir.Typed{T: stop.Cond.Type().Unqualified(), At: stop.Cond.Pos()}, X: stop.Cond}
+		}
+		return stop
+	}
+	p.Conditions = slices.Clone(p.Conditions)
+	for i, stop := range p.Conditions {
+		p.Conditions[i] = load(stop)
+	}
+	if p.Across != nil {
+		across := load(*p.Across)
+		p.Across = &across
+	}
+}
+
+func (g *generator) step(point *Point) {
+	if point == nil || !g.probing {
+		return
+	}
+	g.applyEdits(point)
+	switch {
+	case g.plan.Pass != Query:
+		g.recordEvent(&record{kind: Step, point: point, node: point.Node, pos: point.Pos})
+	case g.plan.Across == nil:
+		g.emit("cldbg_stop(c, %d);", point.ID)
+		for _, stop := range g.plan.Conditions {
+			if stop.Point == point {
+				g.ask("!c->quiet && !c->muted && !c->where", stop.Cond, func(v value) { g.emit("c->where = !!%s;", v.code) })
+			}
+		}
+	default:
+		arrives := fmt.Sprintf("cldbg_arrive(c, _depth + %d, %d)", g.depth, point.ID)
+		if across := g.plan.Across; across.Point != point || across.Cond == nil {
+			g.emit("%s;", arrives)
+		} else {
+			g.ask(arrives, across.Cond, func(v value) {
+				g.emit("((__global %s *)c->bulk)[c->item] = %s; c->where |= CLDBG_KNOWN;", g.names.spell(across.Cond.Type()), v.code)
+			})
+		}
+	}
+}
+
+// ask evaluates one of the debugger's expressions without disturbing the kernel, and gives answer the result if it is known.
+func (g *generator) ask(when string, e ir.Expr, answer func(value)) {
+	if t := e.Type(); g.facts.Meets(e) {
+		g.fail(e.Pos(), "%s waits at a barrier, so it cannot be evaluated in single work-items", ir.Text(e))
+		return
+	} else if !t.IsNumeric() && (t.Kind != types.Pointer || g.plan.Across != nil) {
+		g.fail(e.Pos(), "%s is not a number", ir.Text(e))
+		return
+	}
+	g.nest("if ("+when+")", func() {
+		spoiled := g.helper("uint")
+		g.emit("%s = c->spoiled; c->spoiled = 0; c->origins = 0; c->quiet++;", spoiled)
+		v := g.bind(g.expr(e), e.Type())
+		if g.plan.Across == nil && e.Type().Kind == types.Vector {
+			v.code = fmt.Sprintf("any(%s != %s)", v.code, g.zero(e.Type()).code)
+		}
+		g.nest(fmt.Sprintf("if (!c->spoiled && !%s)", or(v.unset, "0")), func() { answer(v) })
+		g.emit("c->spoiled = %s; c->quiet--;", spoiled)
+	})
+}
+
+func (g *generator) enterCall(point *Point) {
+	if point == nil {
+		return
+	}
+	g.recordEvent(&record{kind: Call, point: point, node: point.Node, pos: point.Pos})
+	if g.plan.Across != nil {
+		g.emit("cldbg_enter(c, _depth + %[1]d, %[2]d); c->depth = _depth + %[1]d + 1;", g.depth, point.ID)
+	}
+}
+
+// enterLoop prints a loop's start, and returns what prints the start of its next iteration.
+func (g *generator) enterLoop(point *Point) func() {
+	depth := g.depth
+	g.depth += 2
+	switch {
+	case point == nil:
+		return func() {}
+	case g.plan.Across == nil:
+		g.recordEvent(&record{kind: LoopStart, point: point, node: point.Node, pos: point.Pos})
+		return func() { g.recordEvent(&record{kind: LoopNext, point: point, node: point.Node, pos: point.Pos}) }
+	}
+	iteration := g.helper("uint")
+	g.emit("cldbg_enter(c, _depth + %d, %d); cldbg_enter(c, _depth + %d, %s = 0);", depth, point.ID, depth+1, iteration)
+	return func() { g.emit("cldbg_enter(c, _depth + %d, ++%s);", depth+1, iteration) }
+}
+
+func (g *generator) applyEdits(point *Point) {
+	for _, edit := range g.plan.Edits {
+		if edit.Point.ID != point.ID {
+			continue
+		}
+		o, t := g.table.Objects[edit.Object.ID], edit.Type.Unqualified()
+		p := place{t: t, space: o.Space, named: o, object: fmt.Sprintf("c->o%d", o.ID), at: int(edit.Offset), marked: g.shadows[o.ID].marked}
+		when := fmt.Sprintf("if (c->item == %du && c->steps == %dul && !c->quiet && cldbg_inside(%s, %d, %d))", edit.Item, edit.Step, p.object, p.at, t.Size())
+		g.nest(when, func() {
+			held := g.temp(t)
+			for i, b := range edit.Value {
+				g.emit("((__private uchar *)&%s)[%d] = ((__%s uchar *)%s.base)[%d] = %d;", held, i, o.Space, p.object, p.at+i, b)
+			}
+			g.storeMarks(p, value{})
+			g.recordAccess(Store, p, value{code: held}, nil)
+		})
+	}
+	if len(g.plan.Edits) > 0 {
+		g.emit("c->steps += !c->quiet;")
+	}
+}

@@ -1,0 +1,102 @@
+package instrument
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// A function that the front end cannot model goes to the device as the user
+// wrote it, after everything at file scope that it names.
+
+func (g *generator) defineVerbatim(fn *ir.Func) {
+	if fn.Err == nil {
+		g.fail(fn.Pos, "%s is declared but never defined", fn.Name)
+		return
+	}
+	g.skip(fn.Pos, fmt.Sprintf("%s, which runs without probes: %v", fn.Name, fn.Err))
+	g.copyFunction(fn)
+}
+
+func (g *generator) copyFunction(fn *ir.Func) {
+	if g.verbatim[fn] {
+		return
+	}
+	g.verbatim[fn] = true
+	named := map[string]bool{}
+	for _, word := range strings.FieldsFunc(fn.Text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		named[word] = true
+	}
+	var entries []*ir.Scope
+	for entry := g.table.unit.Scope; entry != nil; entry = entry.Outer {
+		if named[entry.Name[strings.IndexByte(entry.Name, ' ')+1:]] {
+			entries = append(entries, entry)
+		}
+	}
+	for i := len(entries) - 1; i >= 0; i-- {
+		g.copyEntry(entries[i], fn)
+	}
+	// An inline definition alone leaves nothing to link with.
+	g.code = append(g.code, line{strings.Replace(" "+fn.Text, " inline ", " ", 1), fn.Pos})
+}
+
+func (g *generator) copyEntry(entry *ir.Scope, user *ir.Func) {
+	if entry.Func != nil {
+		if entry.Func.Text != "" {
+			g.copyFunction(entry.Func)
+		} else if entry.Func.Body != nil {
+			g.fail(user.Pos, "%s cannot be instrumented (%v), and so cannot call %s", user.Name, user.Err, entry.Name)
+		}
+		return
+	}
+	if g.verbatim[entry.Name] {
+		return
+	}
+	g.verbatim[entry.Name] = true
+	text := ""
+	switch {
+	case entry.Const != nil:
+		text = fmt.Sprintf("enum { %s = %s };", entry.Name, g.names.literal(entry.Const))
+	case entry.Var != nil:
+		text = g.copyVariable(entry.Var)
+	case strings.HasPrefix(entry.Name, "enum "):
+		text = fmt.Sprintf("%s { cldbg_%s = -1 };", entry.Name, entry.Name[len("enum "):])
+	case strings.Contains(entry.Name, " "):
+		g.names.complete(entry.Type)
+	case types.Lookup(entry.Name) == nil:
+		text = "typedef " + g.names.declare(entry.Type, entry.Name) + ";"
+	}
+	g.code = append(g.code, line{text, diag.Pos{}})
+}
+
+func (g *generator) copyVariable(v *ir.Var) string {
+	if g.facts.Has(g.facts.In(v.Type.Space), v) && v.Type.Kind != types.Sampler {
+		return fmt.Sprintf("#define %s %s", v.Name, g.nameOf(v))
+	}
+	text, init := g.names.declare(v.Type, v.Name), v.Init
+	if conversion, ok := init.(*ir.Convert); ok && v.Type.Kind == types.Sampler {
+		init = conversion.X
+	}
+	if init != nil {
+		g.begin(g.table.Kernel)
+		g.static = true
+		text += " = " + g.constant(init)
+	}
+	return text + ";"
+}
+
+func (g *generator) callVerbatim(e *ir.Call, args []value) value {
+	call := func() value {
+		result := g.newValue(e.Type(), false, false)
+		g.callInto(result, fmt.Sprintf("%s(%s)", e.Func.Name, strings.Join(codesOf(args), ", ")))
+		return result
+	}
+	if !g.probing {
+		return call()
+	}
+	return g.unseen(e, e.Func.Name, e.Args, args, call)
+}

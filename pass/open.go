@@ -1,0 +1,133 @@
+// Package pass runs the passes of one launch on one device: it has each kernel
+// rewritten, gives the probes their memory, and repeats a run until its answer is complete.
+package pass
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/launch"
+)
+
+// Options is how passes run.
+type Options struct {
+	Timeout  time.Duration // for one pass; zero takes the request's
+	Checks   []diag.Kind   // nil for all
+	Progress func(what string)
+}
+
+// Compile checks a source with the device's predefined macros.
+func Compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc.Program, error) {
+	names := clc.DeviceMacroNames()
+	for {
+		macros, err := client.Macros(ctx, buildOptions(source), names)
+		if err != nil {
+			return nil, rejection(err, "the device's compiler rejects the build options")
+		}
+		program, err := clc.Compile(source.Input(macros))
+		if err != nil {
+			return nil, err
+		}
+		asked := slices.DeleteFunc(slices.Clone(program.Asked), func(name string) bool { return slices.Contains(names, name) })
+		if len(asked) == 0 {
+			return program, nil
+		}
+		names = append(names, asked...)
+		more, err := client.Macros(ctx, buildOptions(source), names)
+		if err != nil || len(more) == len(macros) {
+			return program, err
+		}
+	}
+}
+
+// buildOptions returns the user's options for the device. Warnings would be about the generated code.
+func buildOptions(source launch.Source) string {
+	options := slices.DeleteFunc(strings.Fields(source.DeviceOptions()), func(option string) bool { return option == "-Werror" })
+	return strings.Join(append(options, "-w"), " ")
+}
+
+// rejection turns a failed build into an error in the user's input.
+func rejection(err error, message string) error {
+	var failed *cl.BuildError
+	if !errors.As(err, &failed) {
+		return err
+	}
+	rejected := &diag.Error{Message: message}
+	for line := range strings.Lines(failed.Log) {
+		if line = strings.TrimSpace(line); line != "" && len(rejected.Notes) < maxLogLines {
+			rejected.Notes = append(rejected.Notes, diag.Note{Message: line})
+		}
+	}
+	if len(rejected.Notes) > 0 {
+		rejected.Message += ": " + rejected.Notes[0].Message
+		rejected.Notes = rejected.Notes[1:]
+	}
+	return rejected
+}
+
+const maxLogLines = 20
+
+// Limits returns what a device allows a launch.
+func Limits(d cl.Device) launch.Limits {
+	return launch.Limits{MaxGroupSize: d.MaxGroupSize, MaxItemSizes: d.MaxItemSizes, LocalMemory: d.LocalMemory, MaxAlloc: d.MaxAlloc}
+}
+
+// Open compiles a request and resolves it to a launch on the client's device.
+func Open(ctx context.Context, client *cl.Client, request *launch.Request, options Options) (*Runner, error) {
+	program, err := Compile(ctx, client, request.Source)
+	if err != nil {
+		return nil, err
+	}
+	device, err := client.Device(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l, err := request.Resolve(program, Limits(device))
+	if err != nil {
+		return nil, err
+	}
+	return New(client, program, l, options)
+}
+
+// New returns the runner of a launch.
+func New(client *cl.Client, program *clc.Program, l *launch.Launch, options Options) (*Runner, error) {
+	if l.Items() > math.MaxUint32 {
+		return nil, diag.Errorf(diag.Pos{}, "the launch has %d work-items; the limit is %d", l.Items(), uint32(math.MaxUint32))
+	}
+	table, err := instrument.NewTable(program.Unit, l.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	if options.Timeout == 0 {
+		options.Timeout = l.Request().Timeout
+	}
+	if options.Progress == nil {
+		options.Progress = func(string) {}
+	}
+	shared := &bench{client: client, turn: make(chan struct{}, 1), memories: map[*launch.Memory]*cl.Memory{}}
+	return &Runner{Program: program, Table: table, options: options, bench: shared, launch: l, programs: map[programKey]*instrument.Program{}}, nil
+}
+
+// describeDevice returns what the rewriter needs to know.
+func describeDevice(d cl.Device) (instrument.Device, error) {
+	if d.AddressBits != 64 || !d.LittleEndian {
+		return instrument.Device{}, diag.Errorf(diag.Pos{}, "%s is not a little-endian device with 64-bit addresses, which cldbg needs", d.Name)
+	}
+	has := func(extension string) bool { return slices.Contains(d.Extensions, extension) }
+	facts := instrument.Device{
+		Double: has("cl_khr_fp64"), Atomics64: has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu",
+		LocalMemory: d.LocalMemory, MaxAlloc: d.MaxAlloc,
+	}
+	if !has("cl_khr_fp16") {
+		facts.Half = instrument.EmulatedHalf
+	}
+	return facts, nil
+}

@@ -1,0 +1,109 @@
+package pass
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/instrument"
+)
+
+// Stop is a step to stop at, with a condition that was checked in its scope, or nil.
+type Stop = instrument.Stop
+
+// Sample is where each work-item is at one place, and an expression's value there.
+type Sample struct {
+	Where  []uint32    // for each work-item; At reads it
+	Type   *types.Type // nil without an expression
+	Values []byte      // Type.Size() bytes for each work-item
+
+	table *instrument.Table
+}
+
+// At reports whether a work-item reached the place. If not, point is its first step after the place, or nil if it had ended.
+func (s *Sample) At(item uint64) (point *instrument.Point, present bool) {
+	point, present, _ = s.table.Whereabouts(s.Where[item])
+	return point, present
+}
+
+// Known reports whether a work-item reached the place with a value that was neither uninitialised nor read out of bounds.
+func (s *Sample) Known(item uint64) bool {
+	_, _, known := s.table.Whereabouts(s.Where[item])
+	return known
+}
+
+// Stops returns the work-items that meet any of the stops.
+func (r *Runner) Stops(ctx context.Context, stops []Stop) (met ItemSet, err error) {
+	var plan instrument.Plan
+	var settings instrument.Settings
+	for _, stop := range stops {
+		if stop.Cond == nil {
+			settings.Steps = append(settings.Steps, stop.Point)
+		} else {
+			plan.Conditions = append(plan.Conditions, stop)
+		}
+	}
+	if len(stops) == 0 {
+		return met, nil
+	}
+	err = r.query(ctx, plan, settings, func(done finished, items uint64) (err error) {
+		met, err = readItems(done.items, items)
+		return err
+	})
+	return met, err
+}
+
+// Across finds each work-item at a place, and evaluates expr there unless it is nil.
+func (r *Runner) Across(ctx context.Context, place instrument.Place, expr ir.Expr) (*Sample, error) {
+	plan := instrument.Plan{Across: &Stop{Point: r.Table.Points[place[len(place)-1]], Cond: expr}}
+	sample := &Sample{table: r.Table}
+	err := r.query(ctx, plan, instrument.Settings{Place: place}, func(done finished, items uint64) error {
+		where, err := done.items(0, 4*items)
+		if sample.Where = asWords(where); err == nil && expr != nil {
+			sample.Type = expr.Type().Unqualified()
+			sample.Values, err = done.bulk(0, items*uint64(sample.Type.Size()))
+		}
+		return err
+	})
+	return sample, err
+}
+
+// asWords saves a copy of what may be 64 MiB. The device is little-endian, like every host that cldbg builds for.
+func asWords(data []byte) []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4)
+}
+
+// query runs a Query with enough budget for every work-item that ends.
+func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings instrument.Settings, collect func(finished, uint64) error) error {
+	known := r.known()
+	plan.Pass, plan.Detail = instrument.Query, known.proof()
+	job, err := r.rewrite(ctx, plan)
+	if err != nil {
+		return err
+	}
+	hopeless := known.endless && !known.proven
+	settings.Budget, settings.GiveUp = max(known.budget, firstBudget), true
+	if hopeless {
+		settings.Budget, settings.GiveUp = traceBudget, false
+	}
+	r.options.Progress("asking " + diag.Count(job.launch.Items(), "work-item"))
+	for job.settings = settings; ; {
+		complete := false
+		err := r.execute(ctx, &job, func(done finished) error {
+			summary, err := job.program.Summarize(done.out)
+			if err != nil {
+				return err
+			}
+			if complete = !summary.Dry || hopeless; complete {
+				return collect(done, job.launch.Items())
+			}
+			job.settings.Budget = nextBudget(job.settings.Budget, done.elapsed, r.options.Timeout)
+			return nil
+		})
+		if err != nil || complete {
+			return err
+		}
+	}
+}

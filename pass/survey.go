@@ -1,0 +1,147 @@
+package pass
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/instrument"
+)
+
+const (
+	firstBudget = 1 << 24
+	maxBudget   = 1 << 60
+	maxGrowth   = 64
+	// After a pass this long that still runs dry, it is worth a build to try to prove the loop endless.
+	patience = 200 * time.Millisecond
+)
+
+// Report is the result of a survey.
+type Report struct {
+	Findings []diag.Finding
+	Failed   ItemSet // the work-items with any finding
+}
+
+// surveyed is one run of a survey.
+type surveyed struct {
+	*instrument.Summary
+	job     *run
+	elapsed time.Duration
+	failed  ItemSet
+}
+
+// Survey checks every work-item. A quick build settles a correct kernel in one
+// run; anything that it suspects is then looked into by a detailed one.
+func (r *Runner) Survey(ctx context.Context) (*Report, error) {
+	var detail instrument.Suspects
+	var last *surveyed
+	budget, outOfTime := max(r.known().budget, firstBudget), false
+	for {
+		s, err := r.surveyOnce(ctx, detail, budget)
+		if errors.Is(err, ErrTimeout) && last != nil && last.Dry && !outOfTime && r.checks(diag.EndlessLoop) {
+			// The loop outlasted the limit, so the last run that ended has the finding.
+			if budget, outOfTime = last.job.settings.Budget, true; detail == 0 {
+				detail = instrument.SuspectLoop
+				continue
+			}
+			return r.report(ctx, last)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if last = s; r.grow(s.Wanted) {
+			continue
+		}
+		wanted := detail | s.Suspects&^instrument.SuspectSmall
+		if s.Dry && s.elapsed > min(patience, r.options.Timeout/4) {
+			wanted |= instrument.SuspectLoop
+		}
+		switch {
+		case wanted != detail:
+			detail = wanted
+		case !s.Dry || outOfTime:
+			return r.report(ctx, s)
+		case detail&instrument.SuspectLoop == 0:
+			budget = nextBudget(budget, s.elapsed, 2*min(patience, r.options.Timeout/4))
+		default:
+			budget = nextBudget(budget, s.elapsed, r.options.Timeout*5/4)
+		}
+	}
+}
+
+func (r *Runner) checks(kind diag.Kind) bool {
+	return r.options.Checks == nil || slices.Contains(r.options.Checks, kind)
+}
+
+// nextBudget returns a larger budget, aimed at a run of the given length.
+func nextBudget(budget int64, elapsed, aim time.Duration) int64 {
+	return int64(min(float64(budget)*min(max(float64(aim)/float64(elapsed), 2), maxGrowth), maxBudget))
+}
+
+func (r *Runner) surveyOnce(ctx context.Context, detail instrument.Suspects, budget int64) (*surveyed, error) {
+	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Survey, Detail: detail})
+	if err != nil {
+		return nil, err
+	}
+	job.settings = instrument.Settings{Budget: budget, GiveUp: true}
+	switch items := diag.Count(job.launch.Items(), "work-item"); {
+	case detail&instrument.SuspectLoop != 0:
+		r.options.Progress(fmt.Sprintf("waiting up to %s for a long loop", r.options.Timeout))
+	case detail != 0:
+		r.options.Progress("locating faults in " + items)
+	default:
+		r.options.Progress("checking " + items)
+	}
+	s := &surveyed{job: &job}
+	err = r.execute(ctx, &job, func(done finished) (err error) {
+		s.elapsed = done.elapsed
+		if s.Summary, err = job.program.Summarize(done.out); err == nil && detail != 0 {
+			s.failed, err = readItems(done.items, job.launch.Items())
+		}
+		return err
+	})
+	// Tagged NaNs are not what the kernel computes.
+	if err == nil && detail&instrument.SuspectNaN == 0 {
+		r.keep(&job)
+	}
+	return s, err
+}
+
+// grow gives assumed arguments the room that they were found to need, and reports whether any changed.
+func (r *Runner) grow(wanted map[int]uint64) (grew bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, arg := range slices.Sorted(maps.Keys(wanted)) {
+		if larger, ok := r.launch.Grow(arg, wanted[arg]); ok {
+			r.launch, grew = larger, true
+		}
+	}
+	return grew
+}
+
+func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
+	if s.HasRaces() {
+		r.options.Progress("finding the other side of each race")
+		again := *s.job
+		again.settings.Explain = s.Summary
+		if err := r.execute(ctx, &again, func(done finished) error { return s.Explain(done.out) }); err != nil {
+			return nil, err
+		}
+	}
+	findings := s.Findings()
+	for i, f := range findings {
+		if f.Kind == diag.EndlessLoop && s.Dry {
+			findings[i].Related = append(f.Related, diag.Note{Pos: f.Pos, Message: fmt.Sprintf(
+				"the pass was stopped at its limit of %s, which --timeout sets; work-items that had not begun were not checked", r.options.Timeout)})
+		}
+	}
+	endless := s.Dry || s.Has(diag.EndlessLoop)
+	r.mu.Lock()
+	r.learned = learned{budget: s.job.settings.Budget, reach: s.Reach(), endless: endless, proven: endless && !s.Dry, failed: s.failed}
+	r.mu.Unlock()
+	return &Report{Findings: findings, Failed: s.failed}, nil
+}

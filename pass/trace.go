@@ -1,0 +1,63 @@
+package pass
+
+import (
+	"context"
+
+	"github.com/cldbg/cldbg/instrument"
+)
+
+// ErrDiverged means that a work-item's past differs from the run that a Position came from.
+var ErrDiverged = instrument.ErrDiverged
+
+// traceBudget is enough for most kernels, and keeps the history of an endless loop short enough to look through.
+const traceBudget = 1 << 16
+
+// Trace records one window of a work-item's history.
+func (r *Runner) Trace(ctx context.Context, item uint64, from instrument.Position) (*instrument.Window, error) {
+	window, _, err := r.trace(ctx, instrument.Settings{Item: item, From: from, Reach: max(r.Table.Reach(), r.known().reach)})
+	return window, err
+}
+
+// TraceAll runs the Trace build over the whole launch, so that Output gives what it computes.
+func (r *Runner) TraceAll(ctx context.Context) error {
+	_, job, err := r.trace(ctx, instrument.Settings{Reach: instrument.WholeLaunch})
+	r.keep(job)
+	return err
+}
+
+func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (window *instrument.Window, _ *run, err error) {
+	known := r.known()
+	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Trace, Detail: known.proof()})
+	if err != nil {
+		return nil, nil, err
+	}
+	job.settings = settings
+	job.settings.Budget = traceBudget
+	hopeless := known.endless && !known.proven
+	// A work-item that runs alone is stopped by the end of its window.
+	if settings.Reach == instrument.OwnItem && !(hopeless && known.failed.Has(settings.Item)) {
+		job.settings.Budget = maxBudget
+	}
+	for {
+		err := r.execute(ctx, &job, func(done finished) (err error) {
+			window, err = job.program.ReadWindow(job.settings, done.out, done.bulk, hopeless)
+			return err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		if !window.Starved && (!window.Dry || hopeless && known.failed.Has(settings.Item)) {
+			return window, &job, nil
+		}
+		r.options.Progress("recording a long history")
+		job.settings.Budget = min(job.settings.Budget*16, maxBudget)
+	}
+}
+
+// proof returns the detail that makes a pass stop the loops that are known to be endless.
+func (l learned) proof() instrument.Suspects {
+	if l.endless {
+		return instrument.SuspectLoop
+	}
+	return 0
+}
