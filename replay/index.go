@@ -1,0 +1,110 @@
+package replay
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/instrument"
+)
+
+const (
+	faultsPerSite = 4096     // later ones in the same work-item are not listed
+	outputLimit   = 16 << 20 // bytes of one work-item's output
+)
+
+// Fault is a failed assert or check.
+type Fault struct {
+	Step    uint64 // of the statement that holds it
+	Finding diag.Finding
+}
+
+type printed struct {
+	step uint64
+	end  int // in the whole output
+}
+
+// index is what a history notes while recording, to answer without replaying.
+type index struct {
+	faults     []Fault // by step
+	faultCount map[diag.Pos]int
+	output     strings.Builder
+	prints     []printed
+	lastStore  []uint64 // by object ID: the step that last wrote to it
+	lastVisit  []uint64 // by point ID
+}
+
+func newIndex(layout *Layout) index {
+	return index{
+		faultCount: map[diag.Pos]int{},
+		lastStore:  make([]uint64, len(layout.Table.Objects)),
+		lastVisit:  make([]uint64, len(layout.Table.Points)),
+	}
+}
+
+func (x *index) noter(w *instrument.Window) Visitor {
+	return func(s *State, e *instrument.Event, _ *instrument.SharedStore) {
+		switch e.Kind {
+		case instrument.Step:
+			x.lastVisit[e.Point.ID] = s.Step + 1
+		case instrument.Declare, instrument.Store, instrument.Clobber:
+			if e.Object != nil {
+				x.lastStore[e.Object.ID] = s.Step
+			}
+		case instrument.Print:
+			if x.output.Len() < outputLimit {
+				x.output.WriteString(w.Output(s.at))
+				if x.output.Len() >= outputLimit {
+					x.output.WriteString("\n[later output is left out]\n")
+				}
+				x.prints = append(x.prints, printed{s.Step, x.output.Len()})
+			}
+		case instrument.Fault:
+			if x.faultCount[e.Pos]++; x.faultCount[e.Pos] <= faultsPerSite {
+				step := s.Statement()
+				x.faults = slices.Insert(x.faults, x.faultsBefore(step+1), Fault{step, w.Finding(s.at)})
+			}
+		}
+	}
+}
+
+// Statement returns the step that the event now being visited belongs to. It is
+// not the latest step once a call has returned, or while parameters are set.
+func (s *State) Statement() uint64 {
+	if top := s.Top(); top.Point != nil || len(s.Frames) == 1 {
+		return top.Step
+	}
+	return s.Frames[len(s.Frames)-2].Step
+}
+
+func (x *index) faultsBefore(step uint64) int {
+	i, _ := slices.BinarySearchFunc(x.faults, step, func(f Fault, step uint64) int { return cmp.Compare(f.Step, step) })
+	return i
+}
+
+// Faults returns the faults recorded so far, in order.
+func (x *index) Faults() []Fault { return x.faults }
+
+// FaultsAt returns the faults of the statement at a step that has been reached.
+func (x *index) FaultsAt(step uint64) []Fault {
+	if len(x.faults) == 0 {
+		return nil
+	}
+	return x.faults[x.faultsBefore(step):x.faultsBefore(step+1)]
+}
+
+// Output returns what the steps from from up to but not including to printed.
+func (x *index) Output(from, to uint64) string {
+	offset := func(step uint64) int {
+		if i := sort.Search(len(x.prints), func(i int) bool { return x.prints[i].step >= step }); i > 0 {
+			return x.prints[i-1].end
+		}
+		return 0
+	}
+	return x.output.String()[offset(min(from, to)):offset(to)]
+}
+
+// LastVisit returns a step after which no recorded step is at the point.
+func (x *index) LastVisit(point *instrument.Point) uint64 { return x.lastVisit[point.ID] }

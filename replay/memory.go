@@ -1,0 +1,152 @@
+package replay
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/instrument"
+)
+
+// Status says how far a byte of memory can be trusted.
+type Status uint8
+
+// The statuses, from the most certain to the least.
+const (
+	untold  Status = iota // in a page: no event has told about this byte
+	Known                 // the device stored or loaded it
+	Input                 // the launch's input, which nobody else can have changed
+	Initial               // the launch's input, which other work-items may have changed
+	Unset                 // never set, or computed from something that was not
+	Unknown               // changed to something that was not recorded
+	Outside               // not in the object
+)
+
+// Bytes is a copy of some memory.
+type Bytes struct {
+	Data   []byte
+	Status []Status // one for each byte
+}
+
+// Read returns x as the work-item sees it: the latest of its own loads and stores
+// and of its group's stores before the last barrier, and otherwise the input.
+func (s *State) Read(x Extent) Bytes {
+	b := s.history.layout.Input(x)
+	if x.Object == nil {
+		return b
+	}
+	if slices.Contains(s.painted, x.Object) {
+		fill(b.Status, Unknown)
+	}
+	r := &s.history.layout.regions[x.Object.ID]
+	for at, end := max(x.Offset, 0), min(x.Offset+x.Size, r.size); at < end; {
+		start := (r.base + at) % pageSize
+		n := min(pageSize-start, end-at)
+		if p := s.memory[r.memory].find(r.base + at); p != nil {
+			for i := range n {
+				if status := p.status[start+i]; status != untold {
+					b.Data[at-x.Offset+i], b.Status[at-x.Offset+i] = p.data[start+i], status
+				}
+			}
+		}
+		at += n
+	}
+	return b
+}
+
+// Write changes memory in this state alone, to show an assignment before the launch is replayed with it.
+func (s *State) Write(o *instrument.Object, offset int64, data []byte) {
+	s.put(Extent{o, offset, int64(len(data))}, data, nil, Known)
+}
+
+// put gives x the status, except where unset is not zero. Like the device, it drops a store that is out of bounds.
+func (s *State) put(x Extent, data, unset []byte, status Status) {
+	layout := s.history.layout
+	if !layout.Inside(x) {
+		return
+	}
+	r := &layout.regions[x.Object.ID]
+	memory := &s.memory[r.memory]
+	for done := int64(0); done < x.Size; {
+		address := r.base + x.Offset + done
+		start := address % pageSize
+		n := min(pageSize-start, x.Size-done)
+		if status != untold || memory.find(address) != nil {
+			p, made := memory.claim(address, s.owner)
+			s.copied += made * nodeCost
+			fill(p.status[start:start+n], status)
+			if data != nil {
+				copy(p.data[start:start+n], data[done:])
+			}
+			if unset != nil {
+				for i, flag := range unset[done : done+n] {
+					if flag != 0 {
+						p.status[start+int64(i)] = Unset
+					}
+				}
+			}
+		}
+		done += n
+	}
+	s.work += int(x.Size / pageSize)
+}
+
+// remember applies an event about memory.
+func (s *State) remember(e *instrument.Event) {
+	layout := s.history.layout
+	x := layout.ExtentOf(e)
+	switch {
+	case x.Object == nil:
+	case e.Kind == instrument.Declare:
+		s.put(x, nil, nil, untold)
+	case x.Object.Arg >= 0 && x.Object.Type.Kind == types.Image:
+		if e.Kind != instrument.Load && !slices.Contains(s.painted, x.Object) {
+			s.painted = append(slices.Clip(s.painted), x.Object)
+		}
+	case e.Kind == instrument.Clobber:
+		x.Size = min(x.Size, layout.Size(x.Object)-x.Offset)
+		s.put(x, nil, nil, Unknown)
+	case e.Kind == instrument.Load && layout.regions[x.Object.ID].fixed:
+	default:
+		s.put(x, e.Value, e.Unset, Known)
+	}
+}
+
+// share applies the stores that the rest of the group made between two barriers.
+// Only atomics are ordered, so where other stores disagree the result is unknown.
+func (s *State) share(stores []instrument.SharedStore, visit Visitor) {
+	type address struct {
+		object int
+		offset int64
+	}
+	latest := make(map[address]*instrument.SharedStore, len(stores))
+	var doubtful []Extent
+	for i := range stores {
+		store := &stores[i]
+		if store.Object == nil {
+			continue
+		}
+		if visit != nil {
+			visit(s, &store.Event, store)
+		}
+		s.Clock++
+		s.remember(&store.Event)
+		key := address{store.Object.ID, store.Offset}
+		other := latest[key]
+		if other != nil && other.Item != store.Item && string(other.Value) != string(store.Value) && !IsAtomic(store.Node) {
+			doubtful = append(doubtful, s.history.layout.ExtentOf(&store.Event))
+		}
+		latest[key] = store
+	}
+	for _, x := range doubtful {
+		s.put(x, nil, nil, Unknown)
+	}
+	s.work += 8 * len(stores)
+}
+
+// IsAtomic reports whether the node of an event is an atomic read-modify-write.
+func IsAtomic(n ir.Node) bool {
+	call, ok := n.(*ir.Builtin)
+	return ok && strings.HasPrefix(call.Name, "atom") && call.Name != "atomic_init" && !strings.HasPrefix(call.Name, "atomic_store")
+}

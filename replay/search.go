@@ -1,0 +1,128 @@
+package replay
+
+import (
+	"context"
+
+	"github.com/cldbg/cldbg/instrument"
+)
+
+// Forward returns the first state after from that matches, or else the ended state. visit may be nil.
+func (h *History) Forward(ctx context.Context, from *State, visit Visitor, match func(*State) bool) (found *State, ok bool, err error) {
+	s := from.Clone()
+	for !s.Ended {
+		if err := s.Advance(ctx, visit); err != nil {
+			return nil, false, err
+		}
+		if match(s) {
+			return s, true, nil
+		}
+	}
+	return s, false, nil
+}
+
+// Backward returns the last state before the given step that matches, or else the first state.
+// It replays each stretch between marks forwards, so match is asked out of order.
+func (h *History) Backward(ctx context.Context, before uint64, match func(*State) bool) (found *State, ok bool, err error) {
+	var step uint64
+	err = h.Stretches(before, func(s *State, end uint64) (bool, error) {
+		for {
+			if match(s) {
+				step, ok = s.Step, true
+			}
+			if s.Step+1 >= end || s.Ended {
+				return ok, ctx.Err()
+			}
+			if err := s.Advance(ctx, nil); err != nil {
+				return false, err
+			}
+		}
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	found, err = h.At(ctx, step)
+	return found, ok, err
+}
+
+// Stretches calls each with the start and end of every stretch between marks before a step, latest first, until it is done.
+func (h *History) Stretches(before uint64, each func(s *State, end uint64) (done bool, err error)) error {
+	for end := before; end > 0; {
+		mark := h.markAt(end - 1)
+		if done, err := each(mark.Clone(), end); done || err != nil {
+			return err
+		}
+		end = mark.Step
+	}
+	return nil
+}
+
+// Record is a copy of an event, together with when it happened.
+type Record struct {
+	instrument.Event
+	Before    *State // just before the event; only for reading
+	Statement uint64 // the step that the event belongs to
+	Shared    bool   // it is a store by another work-item:
+	Item      uint64 // this one,
+	Epoch     uint32 // when it had passed this many barriers
+}
+
+// LastWrite returns the latest Store, Clobber or Declare that touches x before now,
+// which may be a state shown to a Visitor. It returns nil if there is none among the steps.
+func (h *History) LastWrite(ctx context.Context, x Extent, now *State) (*Record, error) {
+	var latest uint64
+	for _, o := range h.layout.Table.Objects[1:] {
+		if h.layout.Overlap(x, Extent{o, 0, h.layout.Size(o)}) {
+			latest = max(latest, h.lastStore[o.ID])
+		}
+	}
+	var clock, step uint64
+	found := false
+	visit := func(s *State, e *instrument.Event, _ *instrument.SharedStore) {
+		if s.Clock < now.Clock && Writes(e) && h.layout.Overlap(x, h.layout.ExtentOf(e)) {
+			clock, step, found = s.Clock, s.Step, true
+		}
+	}
+	err := h.Stretches(min(now.Step, latest)+1, func(s *State, end uint64) (bool, error) {
+		err := s.RunTo(ctx, end, visit)
+		return found, err
+	})
+	if err != nil || !found {
+		return nil, err
+	}
+	s, err := h.At(ctx, step)
+	if err != nil {
+		return nil, err
+	}
+	var record *Record
+	err = s.Advance(ctx, func(s *State, e *instrument.Event, shared *instrument.SharedStore) {
+		if s.Clock == clock {
+			record = NewRecord(s, e, shared)
+		}
+	})
+	return record, err
+}
+
+// NewRecord keeps the event that a Visitor is being shown.
+func NewRecord(s *State, e *instrument.Event, shared *instrument.SharedStore) *Record {
+	r := &Record{Event: *e, Before: s.Clone(), Statement: s.Statement()}
+	r.Value, r.Unset = append([]byte(nil), e.Value...), append([]byte(nil), e.Unset...)
+	if shared != nil {
+		r.Shared, r.Item, r.Epoch = true, shared.Item, shared.Before
+	}
+	return r
+}
+
+// Writes reports whether an event changes memory.
+func Writes(e *instrument.Event) bool {
+	return e.Kind == instrument.Store || e.Kind == instrument.Clobber || e.Kind == instrument.Declare
+}
+
+// RunTo advances s to a step, or to the end if that comes first.
+func (s *State) RunTo(ctx context.Context, step uint64, visit Visitor) error {
+	for s.Step < step && !s.Ended {
+		if err := s.Advance(ctx, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}

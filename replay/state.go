@@ -1,0 +1,176 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sort"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/instrument"
+)
+
+// Frame is one call that has not returned.
+type Frame struct {
+	Func   *ir.Func
+	Serial uint64            // tells this call from every other in the history
+	Point  *instrument.Point // its current step
+	Step   uint64            // the index of that step
+	First  bool              // that step is the call's first
+	Call   *instrument.Point // the call that it waits for; nil in the innermost frame
+}
+
+// State is a work-item just before one of its steps, or after the last.
+type State struct {
+	Step      uint64  // how many steps it has taken
+	Clock     uint64  // how many events have happened
+	Barriers  uint32  // how many it has passed
+	Frames    []Frame // the kernel first
+	LineStart bool    // the step is the first of a run on one source line in its frame
+	Ended     bool
+
+	history    *History
+	memory     [2]tree
+	iterations []uint32
+	painted    []*instrument.Object // images that have been written; which pixels is not recorded
+	started    bool                 // a step has been reached
+	window, at int                  // of the next event
+	owner      uint64               // of the memory nodes that no other state shares
+	work       int                  // since the last mark, in about the time of a word of record
+	copied     int                  // bytes of memory nodes made since the last mark
+	event      instrument.Event
+}
+
+// A Visitor is shown each event just before s applies it. For a store by
+// another work-item, shared is not nil. It may Clone s, but only to read it.
+type Visitor func(s *State, e *instrument.Event, shared *instrument.SharedStore)
+
+// Clone returns a copy that moves on its own. It takes constant time, whatever the size of memory.
+func (s *State) Clone() *State {
+	c := *s
+	c.Frames, c.iterations = slices.Clone(s.Frames), slices.Clone(s.iterations)
+	c.event = instrument.Event{}
+	s.owner, c.owner = s.history.newOwner(), s.history.newOwner()
+	return &c
+}
+
+// Top returns the innermost frame.
+func (s *State) Top() *Frame { return &s.Frames[len(s.Frames)-1] }
+
+// Point returns the step that is about to run, or the last one if the work-item has ended.
+func (s *State) Point() *instrument.Point { return s.Top().Point }
+
+// Place returns the step with its calls and loop iterations.
+func (s *State) Place() instrument.Place { return s.AppendPlace(nil) }
+
+// AppendPlace is Place, into memory that the caller can reuse.
+func (s *State) AppendPlace(place instrument.Place) instrument.Place {
+	for i := range s.Frames {
+		point := cmp.Or(s.Frames[i].Call, s.Frames[i].Point)
+		for _, loop := range point.Loops {
+			place = append(place, uint32(loop.ID), s.iterations[s.history.layout.loops[loop.ID]])
+		}
+		place = append(place, uint32(point.ID))
+	}
+	return place
+}
+
+// Advance runs one step. visit may be nil. After an error s must not be used again.
+func (s *State) Advance(ctx context.Context, visit Visitor) error {
+	h := s.history
+	for !s.Ended {
+		w, err := h.window(ctx, s.window)
+		if err != nil {
+			return err
+		}
+		if !s.run(w, visit) {
+			continue
+		}
+		if s.Step%pollInterval == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		// A step's faults come after it, perhaps in the next window.
+		return h.record(ctx, s.Step+1)
+	}
+	return nil
+}
+
+// pollInterval is how many steps may pass before a cancellation is noticed.
+const pollInterval = 1 << 10
+
+// run applies events of w until it arrives at a step, which it reports, or the window ends.
+func (s *State) run(w *instrument.Window, visit Visitor) (arrived bool) {
+	e := &s.event
+	for s.at < w.Len() {
+		next := w.Decode(s.at, e)
+		if visit != nil {
+			visit(s, e, nil)
+		}
+		s.work += next - s.at
+		s.at = next
+		s.Clock++
+		if e.Kind == instrument.Step {
+			s.arrive(e.Point)
+			return true
+		}
+		s.apply(w, e, visit)
+	}
+	if w.Last {
+		s.end()
+	} else {
+		s.window, s.at = s.window+1, 0
+	}
+	return false
+}
+
+func (s *State) apply(w *instrument.Window, e *instrument.Event, visit Visitor) {
+	switch e.Kind {
+	case instrument.Call:
+		s.Top().Call = e.Point
+		s.Frames = append(s.Frames, Frame{Func: e.Point.Callee, Serial: s.Clock})
+	case instrument.Return:
+		if len(s.Frames) > 1 {
+			s.Frames = s.Frames[:len(s.Frames)-1]
+			s.Top().Call = nil
+		}
+	case instrument.LoopStart:
+		s.iterations[s.history.layout.loops[e.Point.ID]] = 0
+	case instrument.LoopNext:
+		s.iterations[s.history.layout.loops[e.Point.ID]]++
+	case instrument.Declare, instrument.Load, instrument.Store, instrument.Clobber:
+		s.remember(e)
+	case instrument.Barrier:
+		from := sort.Search(len(w.Shared), func(i int) bool { return w.Shared[i].Before >= s.Barriers })
+		to := sort.Search(len(w.Shared), func(i int) bool { return w.Shared[i].Before > s.Barriers })
+		s.share(w.Shared[from:to], visit)
+		s.Barriers++
+	}
+}
+
+func (s *State) arrive(point *instrument.Point) {
+	if s.started {
+		s.Step++
+	}
+	top := s.Top()
+	s.LineStart = top.Point == nil || top.Point.Pos.Line != point.Pos.Line || top.Point.Pos.File != point.Pos.File
+	top.Point, top.Step, top.First = point, s.Step, top.Point == nil
+	for i := range s.history.edits {
+		if edit := &s.history.edits[i]; edit.Step == s.Step {
+			s.Write(edit.Object, edit.Offset, edit.Value)
+		}
+	}
+	if !s.started || s.work >= markInterval {
+		s.started = true
+		s.history.mark(s)
+	}
+}
+
+// end keeps the frames, so that variables can still be read, except for one that was cut short before its first step.
+func (s *State) end() {
+	for len(s.Frames) > 1 && s.Point() == nil {
+		s.Frames = s.Frames[:len(s.Frames)-1]
+	}
+	s.Top().Call = nil
+	s.Step++
+	s.Ended, s.LineStart = true, true
+}

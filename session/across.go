@@ -1,0 +1,175 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/pass"
+)
+
+type cachedField struct {
+	key   string
+	field *Field
+}
+
+// question is an expression at a place, ready to be put to the device.
+type question struct {
+	run   *run
+	place instrument.Place
+	expr  ir.Expr
+	key   string
+	known *Field
+}
+
+func (s *Session) ask(ctx context.Context, text string) (q question, err error) {
+	if err := s.sync(ctx); err != nil {
+		return q, err
+	}
+	q.run, q.place = s.run, s.place()
+	q.key = fmt.Sprint(q.place, text)
+	if q.known = s.run.cachedField(q.key); q.known != nil || text == "" {
+		return q, nil
+	}
+	if q.expr, err = s.checkForDevice(text, s.current().Point.Scope); err == nil && !q.expr.Type().IsNumeric() {
+		err = fmt.Errorf("%s has type %s; across takes a number or a vector", text, q.expr.Type())
+	}
+	return q, err
+}
+
+// Across gives the value of expr at the cursor's place in every work-item. Repeats come from a cache.
+func (s *Session) Across(ctx context.Context, expr string) (*Field, error) {
+	defer s.news.busy()()
+	q, err := look(ctx, s, func() (question, error) {
+		if expr == "" {
+			return question{}, errNoExpression
+		}
+		return s.ask(ctx, expr)
+	})
+	if err != nil || q.known != nil {
+		return q.known, err
+	}
+	sample, err := q.run.runner.Across(ctx, q.place, q.expr)
+	if err != nil {
+		return nil, err
+	}
+	field := newField(expr, q.run.launch, sample)
+	return look(ctx, s, func() (*Field, error) {
+		q.run.keepField(q.key, field)
+		return field, nil
+	})
+}
+
+func (r *run) cachedField(key string) *Field {
+	i := slices.IndexFunc(r.fields, func(c cachedField) bool { return c.key == key })
+	if i < 0 {
+		return nil
+	}
+	cached := r.fields[i]
+	r.fields = append(slices.Delete(r.fields, i, i+1), cached)
+	return cached.field
+}
+
+func (r *run) keepField(key string, field *Field) {
+	r.fields = append(r.fields, cachedField{key, field})
+	room := int(min(fieldsKept, max(1, fieldsBudget/r.launch.Items())))
+	r.fields = slices.Delete(r.fields, 0, max(len(r.fields)-room, 0))
+}
+
+// WorkItems merges the work-items by where they are, in order of their first members.
+func (s *Session) WorkItems(ctx context.Context) ([]Cohort, error) {
+	return look(ctx, s, func() ([]Cohort, error) {
+		q, err := s.ask(ctx, "")
+		if err != nil {
+			return nil, err
+		}
+		sample, err := s.run.runner.Across(ctx, q.place, nil)
+		if err != nil {
+			return nil, err
+		}
+		return cohorts(sample, s.run.launch.Items(), s.history.Item), nil
+	})
+}
+
+func cohorts(sample *pass.Sample, items, current uint64) (all []Cohort) {
+	type spot struct {
+		point *instrument.Point
+		here  bool
+	}
+	spotOf := func(item uint64) (at spot) {
+		at.point, at.here = sample.At(item)
+		return at
+	}
+	index := map[spot]int{}
+	for first := uint64(0); first < items; {
+		at, last := spotOf(first), first
+		for last+1 < items && spotOf(last+1) == at {
+			last++
+		}
+		if _, seen := index[at]; !seen {
+			index[at] = len(all)
+			all = append(all, Cohort{Here: at.here})
+		}
+		c := &all[index[at]]
+		if at.point != nil {
+			c.Pos, c.Function = at.point.Pos, at.point.Func.Name
+		}
+		c.Count += last - first + 1
+		c.Current = c.Current || first <= current && current <= last
+		if len(c.Ranges) < MaxRanges {
+			c.Ranges = append(c.Ranges, Range{first, last})
+		} else {
+			c.Omitted++
+		}
+		first = last + 1
+	}
+	return all
+}
+
+// Table evaluates the expressions at the cursor's place in a few work-items, without moving the cursor.
+func (s *Session) Table(ctx context.Context, exprs []string, items []uint64) ([]Row, error) {
+	return look(ctx, s, func() (rows []Row, err error) {
+		if err := s.sync(ctx); err != nil {
+			return nil, err
+		}
+		checked := make([]ir.Expr, len(exprs))
+		for i, text := range exprs {
+			if checked[i], err = s.checkPure(text, s.scope()); err != nil {
+				return nil, err
+			}
+		}
+		for _, item := range items {
+			row, err := s.row(ctx, item, checked)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, row)
+		}
+		return rows, nil
+	})
+}
+
+func (s *Session) row(ctx context.Context, item uint64, exprs []ir.Expr) (row Row, err error) {
+	if err := s.checkItem(item); err != nil {
+		return row, err
+	}
+	row = Row{Item: s.run.launch.WorkItem(item), Present: true, Cells: make([]string, len(exprs))}
+	at := s.at
+	if item != s.history.Item {
+		if at, row.Present, err = s.run.seekPlace(ctx, s.run.history(item), s.at.Place()); err != nil || !row.Present {
+			return row, err
+		}
+	}
+	for i, e := range exprs {
+		v := s.inFrame(s.current())
+		v.item, v.at = item, at
+		d, err := v.eval(ctx, e)
+		if isDeviceFailure(err) {
+			return row, err
+		}
+		row.Cells[i] = s.run.showOrError(d, err).Text
+	}
+	return row, nil
+}

@@ -1,0 +1,186 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/instrument"
+)
+
+type breakpoint struct {
+	Breakpoint
+	site
+	conditions []ir.Expr         // Condition, checked at each of the points; a watchpoint has one
+	watched    ir.Expr           // of a watchpoint
+	origin     *instrument.Point // where a watchpoint's names were looked up
+}
+
+func (b breakpoint) watches() bool { return b.Enabled && b.Kind == Watchpoint }
+
+func (b breakpoint) unconditional() bool {
+	return b.Enabled && b.Kind != Watchpoint && b.Condition == ""
+}
+
+// count notes a hit, and reports whether it stops.
+func (b *breakpoint) count() bool {
+	if b.Hits++; b.Ignore == 0 {
+		return true
+	}
+	b.Ignore--
+	return false
+}
+
+func (s *Session) describeBreakpoint(b *breakpoint) Breakpoint {
+	described := b.Breakpoint
+	if len(b.points) > 0 {
+		described.Pos, described.Function = b.points[0].Pos, b.points[0].Func.Name
+		if set, ok := s.run.stops[stopsKey(*b)]; ok && b.Condition != "" {
+			described.Counted, described.Matches = true, set.Count()
+		}
+	}
+	return described
+}
+
+func (s *Session) addBreakpoint(b breakpoint) *breakpoint {
+	s.lastBreak++
+	b.ID, b.Enabled = s.lastBreak, true
+	s.breakpoints = append(s.breakpoints, b)
+	return &s.breakpoints[len(s.breakpoints)-1]
+}
+
+// markers returns a breakpoint for each marker comment that the kernel reaches, in source order.
+func (s *Session) markers() (markers []breakpoint) {
+	for _, point := range s.steps(func(p *instrument.Point) bool { return len(p.Markers) > 0 }) {
+		for _, m := range point.Markers {
+			markers = append(markers, breakpoint{
+				Breakpoint: Breakpoint{Kind: MarkerBreak, MarkerPos: m.Pos, Name: m.Name},
+				site:       site{points: []*instrument.Point{point}},
+			})
+		}
+	}
+	slices.SortStableFunc(markers, func(a, b breakpoint) int {
+		return cmp.Or(strings.Compare(a.MarkerPos.File.Name, b.MarkerPos.File.Name), cmp.Compare(a.MarkerPos.Line, b.MarkerPos.Line))
+	})
+	return markers
+}
+
+func (s *Session) addMarkers() {
+	for _, marker := range s.markers() {
+		s.addBreakpoint(marker)
+	}
+}
+
+// Break sets a breakpoint at LINE, FILE:LINE, FUNCTION, +N, -N or, for "", the cursor. A condition runs on the device at once, to count.
+func (s *Session) Break(ctx context.Context, location, condition string, temporary bool) (Breakpoint, error) {
+	return change(ctx, s, func() (Breakpoint, error) {
+		site, err := s.resolve(location, condition)
+		if err != nil {
+			return Breakpoint{}, err
+		}
+		return s.condition(ctx, s.addBreakpoint(breakpoint{Breakpoint: Breakpoint{Temporary: temporary}, site: site}), condition)
+	})
+}
+
+// Condition sets a breakpoint's condition, or with "" removes it.
+func (s *Session) Condition(ctx context.Context, id int, condition string) (Breakpoint, error) {
+	return change(ctx, s, func() (Breakpoint, error) {
+		b, err := s.breakpoint(id)
+		if err != nil {
+			return Breakpoint{}, err
+		}
+		return s.condition(ctx, b, condition)
+	})
+}
+
+func (s *Session) condition(ctx context.Context, b *breakpoint, text string) (Breakpoint, error) {
+	err := s.setCondition(b, text)
+	if err == nil && b.Condition != "" && b.Kind != Watchpoint {
+		_, err = s.run.matching(ctx, *b)
+	}
+	return s.describeBreakpoint(b), err
+}
+
+func (s *Session) setCondition(b *breakpoint, text string) error {
+	b.Condition, b.conditions = strings.TrimSpace(text), nil
+	if b.Condition == "" {
+		return nil
+	}
+	var scopes []*ir.Scope
+	for _, point := range b.points {
+		scopes = append(scopes, point.Scope)
+	}
+	if b.Kind == Watchpoint {
+		scopes = append(scopes, s.run.names(b.origin).scope)
+	}
+	for _, scope := range scopes {
+		e, err := s.checkCondition(b.Condition, scope)
+		if err != nil {
+			return err
+		}
+		b.conditions = append(b.conditions, e)
+	}
+	return nil
+}
+
+func (s *Session) checkCondition(text string, scope *ir.Scope) (ir.Expr, error) {
+	e, err := s.checkForDevice(text, scope)
+	if err != nil {
+		return nil, err
+	}
+	if t := e.Type(); t.Kind == types.Vector {
+		return nil, fmt.Errorf("the condition has type %s; use any() or all() to make it a scalar", t)
+	} else if !t.IsNumeric() && t.Kind != types.Pointer {
+		return nil, fmt.Errorf("the condition has type %s, which is not a scalar", t)
+	}
+	return e, nil
+}
+
+func (s *Session) breakpoint(id int) (*breakpoint, error) {
+	if i := slices.IndexFunc(s.breakpoints, func(b breakpoint) bool { return b.ID == id }); i >= 0 {
+		return &s.breakpoints[i], nil
+	}
+	return nil, fmt.Errorf("no breakpoint number %d", id)
+}
+
+// eachBreakpoint changes the breakpoints, or all of them if none is named, and keeps those for which f returns true.
+func (s *Session) eachBreakpoint(ids []int, f func(*breakpoint) (keep bool)) error {
+	return s.update(func() error {
+		for _, id := range ids {
+			if _, err := s.breakpoint(id); err != nil {
+				return err
+			}
+		}
+		var kept []breakpoint
+		for _, b := range s.breakpoints {
+			if len(ids) > 0 && !slices.Contains(ids, b.ID) || f(&b) {
+				kept = append(kept, b)
+			}
+		}
+		s.breakpoints = kept
+		return nil
+	})
+}
+
+// Ignore passes over the next count hits of a breakpoint.
+func (s *Session) Ignore(id, count int) error {
+	if count < 0 {
+		return errors.New("the count must not be negative")
+	}
+	return s.eachBreakpoint([]int{id}, func(b *breakpoint) bool { b.Ignore = count; return true })
+}
+
+// Delete removes the breakpoints, or all of them if none is named.
+func (s *Session) Delete(ids ...int) error {
+	return s.eachBreakpoint(ids, func(*breakpoint) bool { return false })
+}
+
+// Enable switches the breakpoints on or off, or all of them if none is named.
+func (s *Session) Enable(on bool, ids ...int) error {
+	return s.eachBreakpoint(ids, func(b *breakpoint) bool { b.Enabled = on; return true })
+}

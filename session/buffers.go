@@ -1,0 +1,209 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/launch/pixel"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// Buffer is memory that the buffer pane can show.
+type Buffer struct {
+	Name    string
+	Space   types.Space
+	Elem    *types.Type // of one element, or one pixel
+	Len     int
+	Shape   [3]int // of an image or a local array of arrays; else Len, 1, 1
+	Image   bool
+	Written bool // the kernel may store to it
+
+	object *instrument.Object
+	stored *types.Type // Elem, except that a pixel is bytes
+	stride int
+	format pixel.Format
+}
+
+// Contents is a copy of part of a buffer. Indexes count from the buffer's start.
+type Contents struct {
+	Buffer
+	First, Count int
+	Accesses     []Access // what the statement at the cursor does to this buffer
+
+	now, input replay.Bytes
+	describe   func(value.Value) string
+}
+
+// Access is a read or a write of one element, which may lie outside the buffer.
+type Access struct {
+	Index int
+	Write bool
+}
+
+// Buffers lists the launch's buffers and images, and the kernel's local arrays.
+func (s *Session) Buffers() []Buffer {
+	all, _ := look(context.Background(), s, func() ([]Buffer, error) { return s.run.buffers(), nil })
+	return all
+}
+
+func (r *run) buffers() (all []Buffer) {
+	for _, arg := range r.launch.Args {
+		if o := r.runner.Table.Buffer(arg.Param); o != nil && arg.Size > 0 {
+			all = append(all, r.describeBuffer(o))
+		}
+	}
+	for _, o := range r.runner.Table.Objects[1:] {
+		if o.Arg < 0 && o.Space == types.Local {
+			all = append(all, r.describeBuffer(o))
+		}
+	}
+	return all
+}
+
+func (r *run) describeBuffer(o *instrument.Object) Buffer {
+	b := Buffer{Name: o.Name, Space: o.Space, Elem: o.Type.Unqualified(), Written: o.Written, object: o}
+	var axes []int
+	if o.Arg < 0 {
+		for ; b.Elem.Kind == types.Array && len(axes) < len(b.Shape); b.Elem = b.Elem.Elem {
+			axes = slices.Insert(axes, 0, b.Elem.Len)
+		}
+	} else if arg := r.launch.Args[o.Arg]; arg.Kind == launch.Image {
+		b.Image, b.Space, b.format = true, types.Global, arg.Image.Format
+		b.Elem, b.stored = pixelType(b.format), types.ArrayOf(types.Scalar(types.UChar), b.format.PixelSize())
+		for _, size := range arg.Image.Axes() {
+			axes = append(axes, int(size))
+		}
+	} else {
+		b.Elem = arg.Elem()
+	}
+	if b.stored == nil {
+		b.stored = b.Elem
+	}
+	b.stride = max(b.stored.Size(), 1)
+	b.Len = int(r.layout.Size(o)) / b.stride
+	b.Shape = [3]int{b.Len, 1, 1}
+	copy(b.Shape[:], axes)
+	return b
+}
+
+func pixelType(f pixel.Format) *types.Type {
+	switch {
+	case !f.Type.Integer():
+		return types.VectorOf(types.Float, 4)
+	case f.Type.Signed():
+		return types.VectorOf(types.Int, 4)
+	}
+	return types.VectorOf(types.UInt, 4)
+}
+
+// decode turns an element as it is stored into an Elem.
+func (b *Buffer) decode(stored value.Value) value.Value {
+	if !b.Image {
+		return stored
+	}
+	color := b.format.Decode(stored.Bytes)
+	return value.Build(b.Elem, func(i int) (uint64, value.State) {
+		return value.FromFloat(b.Elem.Elem, color[i]).Bits(), stored.State()
+	})
+}
+
+// output returns an argument's memory as the launch leaves it, or nil if it has none that the kernel stores to.
+func (r *run) output(ctx context.Context, arg int) (data []byte, err error) {
+	data, known := r.outputs[arg]
+	a := r.launch.Args[arg]
+	if o := r.runner.Table.Buffer(a.Param); known || a.Memory == nil || o == nil || !r.layout.Mutable(o) {
+		return data, nil
+	}
+	if data, err = r.runner.Output(ctx, arg); err == nil {
+		r.outputs[arg] = data
+	}
+	return data, err
+}
+
+// Contents returns count elements of a buffer from first, as the cursor sees them or, if final, as the launch leaves them.
+// Local memory has no final contents, and is always shown as the cursor sees it.
+func (s *Session) Contents(ctx context.Context, name string, first, count int, final bool) (*Contents, error) {
+	return look(ctx, s, func() (c *Contents, err error) {
+		if final {
+			_, err = s.survey(ctx)
+		} else {
+			err = s.sync(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all := s.run.buffers()
+		i := slices.IndexFunc(all, func(b Buffer) bool { return b.Name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("no buffer named %s", name)
+		}
+		c = &Contents{Buffer: all[i], First: min(max(first, 0), all[i].Len), describe: s.run.describe}
+		c.Count = min(max(count, 0), c.Len-c.First)
+		x := replay.Extent{Object: c.object, Offset: int64(c.First * c.stride), Size: int64(c.Count * c.stride)}
+		c.input = s.run.layout.Input(x)
+		if !final || c.Space == types.Local {
+			c.now = s.at.Read(x)
+		} else if data, err := s.run.output(ctx, c.object.Arg); err != nil {
+			return nil, err
+		} else if c.now = c.input; data != nil {
+			c.now = replay.Bytes{Data: data[x.Offset:][:x.Size]}
+		}
+		c.Accesses, err = s.accesses(ctx, c.Buffer)
+		return c, err
+	})
+}
+
+// accesses returns what the cursor's statement itself does to a buffer.
+func (s *Session) accesses(ctx context.Context, b Buffer) (all []Access, err error) {
+	err = s.at.Clone().Advance(ctx, func(_ *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+		if shared != nil || e.Object != b.object || e.Kind != instrument.Load && e.Kind != instrument.Store {
+			return
+		}
+		x := s.run.layout.ExtentOf(e)
+		index := func(offset int64) int { return int(math.Floor(float64(offset) / float64(b.stride))) }
+		for i := index(x.Offset); i <= index(x.Offset+max(x.Size, 1)-1); i++ {
+			if access := (Access{i, e.Kind == instrument.Store}); !slices.Contains(all, access) {
+				all = append(all, access)
+			}
+		}
+	})
+	return all, err
+}
+
+func (c *Contents) element(of replay.Bytes, i int) value.Value {
+	if i < c.First || i >= c.First+c.Count {
+		return value.Missing(c.Elem, value.Unknown)
+	}
+	from := (i - c.First) * c.stride
+	part := replay.Bytes{Data: of.Data[from : from+c.stride]}
+	if of.Status != nil {
+		part.Status = of.Status[from : from+c.stride]
+	}
+	return c.decode(newDatum(part, c.stored).Value)
+}
+
+// Text prints element i.
+func (c *Contents) Text(i int) string {
+	return value.Format{Describe: c.describe}.Sprint(c.element(c.now, i))
+}
+
+// Input prints what element i was at the launch.
+func (c *Contents) Input(i int) string { return c.element(c.input, i).String() }
+
+// Changed reports whether element i differs from the launch's input.
+func (c *Contents) Changed(i int) bool { return !c.element(c.now, i).Same(c.element(c.input, i)) }
+
+// Number returns a lane of element i, and false if it is not a known number.
+func (c *Contents) Number(i, lane int) (float64, bool) {
+	if !c.Elem.IsNumeric() {
+		return 0, false
+	}
+	v := c.element(c.now, i).Lane(lane)
+	return v.Float(), v.State() == value.Known
+}

@@ -1,0 +1,198 @@
+package session
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/clc/eval"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// callsKept bounds the cache of calls whose results depend on their arguments alone.
+const callsKept = 4096
+
+// Call implements eval.Env.
+func (v *viewpoint) Call(f *ir.Func, args []value.Value) (value.Value, error) {
+	if f.Body == nil && f.Err == nil {
+		return value.Value{}, fmt.Errorf("%s is declared but not defined", f.Name)
+	}
+	return v.onDevice(f.Name, f.Pos, args, func(args []ir.Expr) ir.Expr {
+		return &ir.Call{Typed: ir.Typed{T: f.Result, At: f.Pos}, Func: f, Args: args}
+	})
+}
+
+// Builtin implements eval.Env.
+func (v *viewpoint) Builtin(name string, result *types.Type, args []value.Value) (value.Value, error) {
+	collective := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	if slices.ContainsFunc([]string{"barrier", "work_group_", "sub_group_", "async_work_group_", "wait_group_"}, collective) {
+		return value.Value{}, fmt.Errorf("%s needs the whole group, so it cannot be called from the debugger", name)
+	}
+	return v.onDevice(name, diag.Pos{}, args, func(args []ir.Expr) ir.Expr {
+		return &ir.Builtin{Typed: ir.Typed{T: result, At: v.run.launch.Kernel.Pos}, Name: name, Args: args}
+	})
+}
+
+// outcome is what a call on the device did.
+type outcome struct {
+	result  datum
+	writes  []write
+	output  string
+	private bool // it touched nothing of the launch's
+}
+
+func (v *viewpoint) onDevice(name string, defined diag.Pos, args []value.Value, call func([]ir.Expr) ir.Expr) (value.Value, error) {
+	if v.session == nil {
+		return value.Value{}, eval.ErrNotConstant
+	}
+	key := fmt.Sprint(name, defined, v.item)
+	for _, arg := range args {
+		key += fmt.Sprint(arg.Type, arg.Bytes, arg.Unset, arg.Unknown)
+	}
+	if d, ok := v.run.calls[key]; ok {
+		return d.Clone(), nil
+	}
+	out, err := v.settle(args, call)
+	if err != nil {
+		return value.Value{}, fmt.Errorf("calling %s: %w", name, err)
+	}
+	for _, w := range out.writes {
+		if err := v.Write(value.Pointer{Object: w.object.ID, Offset: w.offset}, w.value); err != nil {
+			return value.Value{}, err
+		}
+	}
+	if out.output != "" {
+		v.session.news.note("%s", diag.Clean(strings.TrimSuffix(out.output, "\n")))
+	} else if out.private {
+		if len(v.run.calls) >= callsKept {
+			clear(v.run.calls)
+		}
+		v.run.calls[key] = out.result
+	}
+	return out.result.Clone(), nil
+}
+
+// settle runs a call. If it was given bytes with no known value, it runs again with others, to see whether they matter.
+func (v *viewpoint) settle(args []value.Value, call func([]ir.Expr) ir.Expr) (*outcome, error) {
+	var outcomes []*outcome
+	var doubt value.State
+	for _, filler := range []byte{0, 0x41} {
+		k, err := newCallKernel(v, filler, args, call)
+		if err != nil {
+			return nil, err
+		}
+		out, err := k.execute()
+		if doubt = k.doubtful; err != nil || doubt == value.Known {
+			return out, err
+		}
+		outcomes = append(outcomes, out)
+	}
+	a, b := outcomes[0], outcomes[1]
+	if !slices.EqualFunc(a.writes, b.writes, func(x, y write) bool {
+		return x.object == y.object && x.offset == y.offset && x.value.Same(y.value)
+	}) {
+		return nil, fmt.Errorf("what it stores depends on memory that is %s", doubt)
+	}
+	if !a.result.Same(b.result.Value) {
+		a.result.Value = value.Missing(a.result.Type, doubt)
+	}
+	return a, nil
+}
+
+func (k *callKernel) execute() (*outcome, error) {
+	from, s := k.from, k.from.session
+	unit := *from.run.runner.Program.Unit
+	unit.Funcs = append(slices.Clip(unit.Funcs), k.kernel)
+	real := from.run.launch
+	l := &launch.Launch{
+		Source: real.Source, Kernel: k.kernel, Args: k.args,
+		Dims: real.Dims, Global: real.Global, Local: real.Local, Offset: real.Offset,
+	}
+	runner, err := pass.New(s.client, &clc.Program{Unit: &unit}, l, s.options)
+	if err != nil {
+		return nil, err
+	}
+	r := newRun(runner, nil, s.news.progress)
+	h := r.history(from.item)
+	at, err := h.At(from.ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	out := &outcome{private: len(k.copies) == 0, result: datum{Value: value.Zero(types.Scalar(types.Void))}}
+	var refusal error
+	if at, _, err = h.Forward(from.ctx, at, func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+		if shared == nil && refusal == nil {
+			refusal = k.observe(out, at, e)
+		}
+	}, func(*replay.State) bool { return false }); err != nil {
+		return nil, err
+	}
+	if faults := h.Faults(); len(faults) > 0 {
+		f := faults[0].Finding
+		return nil, fmt.Errorf("%s: %s: %s", f.Pos, f.Kind, f.Message)
+	}
+	if refusal == nil && h.Cut() {
+		refusal = errors.New("it did not run to its end")
+	}
+	out.output = h.Output(0, at.Step)
+	if k.result != nil {
+		out.result = location{object: runner.Table.Variable(k.result), typ: k.result.Type}.read(at)
+		out.result.Value = k.translated(r, out.result.Value)
+	}
+	return out, refusal
+}
+
+// observe collects what the call does to the launch's memory.
+func (k *callKernel) observe(out *outcome, at *replay.State, e *instrument.Event) error {
+	if e.Kind == instrument.Barrier {
+		return errors.New("it waits at a barrier")
+	}
+	if e.Object == nil || e.Kind == instrument.Declare || len(at.Frames) == 1 && !isBuiltin(e.Node) {
+		return nil
+	}
+	o := k.original(e.Object)
+	if o == nil || o.Space == types.Constant {
+		return nil
+	}
+	out.private = false
+	x := replay.Extent{Object: o, Offset: e.Offset, Size: int64(len(e.Value))}
+	switch {
+	case e.Kind == instrument.Clobber:
+		return fmt.Errorf("what it stores in %s cannot be recorded", o.Name)
+	case e.Kind == instrument.Store:
+		out.writes = append(out.writes, write{o, e.Offset, eventDatum(e, e.Type).Value})
+	case k.copies[o] == nil && !bytes.Equal(k.from.at.Read(x).Data, k.from.run.layout.Input(x).Data):
+		return fmt.Errorf("it reads %s, which has changed since the launch began", o.Name)
+	default:
+		k.from.initial = k.from.initial || slices.Contains(k.from.at.Read(x).Status, replay.Initial)
+	}
+	return nil
+}
+
+func isBuiltin(n ir.Node) bool {
+	_, ok := n.(*ir.Builtin)
+	return ok
+}
+
+// translated makes a result that is a pointer refer to the session's objects.
+func (k *callKernel) translated(r *run, result value.Value) value.Value {
+	if !holdsPointers(result.Type) || result.Type.Kind == types.Pointer && result.Bits() == 0 {
+		return result
+	}
+	if result.Type.Kind == types.Pointer {
+		if o, err := r.object(result.Pointer()); err == nil && k.original(o) != nil {
+			return value.FromBits(result.Type, value.Pointer{Object: k.original(o).ID, Offset: result.Pointer().Offset}.Bits())
+		}
+	}
+	return value.Missing(result.Type, value.Unknown)
+}

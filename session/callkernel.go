@@ -1,0 +1,227 @@
+package session
+
+// A call in an expression runs on the device, in a small kernel built as a checked tree:
+//
+//	kernel void cldbg_call(global uchar *in, /* each buffer or image that an argument refers to */) {
+//		if (/* this is the cursor's work-item */) {
+//			copy = *(global Copy *)(in + …);  // for each variable that an argument points into
+//			T result = f(*(global A *)(in + …), (B *)((uchar *)&copy + …), …);
+//		}
+//	}
+//
+// It is traced like any other, so a wrong call is a finding and not a crash. Values
+// travel in a buffer, so that calls share a build and the compiler cannot fold them.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// widestAlignment is that of long16.
+const widestAlignment = 128
+
+type callKernel struct {
+	from   *viewpoint
+	filler byte // stands in for bytes that have no known value
+
+	kernel   *ir.Func
+	args     []launch.Arg
+	in       []byte
+	outer    []ir.Stmt
+	guarded  []ir.Stmt
+	copies   map[*instrument.Object]*ir.Var
+	result   *ir.Var
+	doubtful value.State // the worst of the bytes that filler stands in for
+}
+
+// newCallKernel builds the kernel around the expression that call makes of the arguments.
+func newCallKernel(from *viewpoint, filler byte, args []value.Value, call func([]ir.Expr) ir.Expr) (*callKernel, error) {
+	k := &callKernel{from: from, filler: filler, copies: map[*instrument.Object]*ir.Var{}}
+	k.kernel = &ir.Func{Name: "cldbg_call", Pos: from.run.launch.Kernel.Pos, Kernel: true, Result: types.Scalar(types.Void)}
+	k.param(bytePointer(types.Global), launch.Arg{Kind: launch.Buffer})
+	exprs := make([]ir.Expr, len(args))
+	for i, arg := range args {
+		var err error
+		if exprs[i], err = k.argument(arg); err != nil {
+			return nil, err
+		}
+	}
+	if e := call(exprs); e.Type().Kind == types.Void {
+		k.guarded = append(k.guarded, &ir.ExprStmt{StmtInfo: k.info(), X: e})
+	} else {
+		k.result = k.local(e.Type().Unqualified())
+		k.result.Init = e
+		k.guarded = append(k.guarded, &ir.Decl{StmtInfo: k.info(), Vars: []*ir.Var{k.result}})
+	}
+	guard := &ir.If{StmtInfo: k.info(), Cond: k.isCursor(), Then: k.block(k.guarded)}
+	k.kernel.Body = k.block(append(k.outer, guard))
+	k.args[0].Size, k.args[0].Memory = uint64(len(k.in)), &launch.Memory{Size: uint64(len(k.in)), Data: k.in}
+	return k, nil
+}
+
+func bytePointer(space types.Space) *types.Type {
+	return types.PointerTo(types.Scalar(types.UChar).In(space))
+}
+
+func (k *callKernel) pos() diag.Pos { return k.kernel.Pos }
+
+func (k *callKernel) info() ir.StmtInfo { return ir.StmtInfo{Pos: k.pos()} }
+
+func (k *callKernel) typed(t *types.Type) ir.Typed { return ir.Typed{T: t, At: k.pos()} }
+
+func (k *callKernel) block(list []ir.Stmt) *ir.Block {
+	return &ir.Block{StmtInfo: k.info(), List: list, End: k.info()}
+}
+
+func (k *callKernel) ref(v *ir.Var) ir.Expr { return &ir.VarRef{Typed: k.typed(v.Type), Var: v} }
+
+func (k *callKernel) load(x ir.Expr) ir.Expr {
+	return &ir.Load{Typed: k.typed(x.Type().Unqualified()), X: x}
+}
+
+func (k *callKernel) cast(t *types.Type, x ir.Expr) ir.Expr {
+	return &ir.Convert{Typed: k.typed(t), X: x, Explicit: true}
+}
+
+func (k *callKernel) constant(kind types.Kind, bits uint64) ir.Expr {
+	return &ir.Const{Typed: k.typed(types.Scalar(kind)), Bits: bits}
+}
+
+func (k *callKernel) plus(pointer, bytes ir.Expr) ir.Expr {
+	return &ir.Binary{Typed: k.typed(pointer.Type()), Op: "+", X: pointer, Y: bytes}
+}
+
+func (k *callKernel) param(t *types.Type, arg launch.Arg) *ir.Var {
+	arg.Param = &ir.Var{Name: fmt.Sprintf("param%d", len(k.args)), Pos: k.pos(), Type: t, Func: k.kernel, Param: true}
+	k.kernel.Params, k.args = append(k.kernel.Params, arg.Param), append(k.args, arg)
+	return arg.Param
+}
+
+func (k *callKernel) local(t *types.Type) *ir.Var {
+	v := &ir.Var{Name: fmt.Sprintf("local%d", len(k.kernel.Locals)), Pos: k.pos(), Type: t, Func: k.kernel}
+	k.kernel.Locals = append(k.kernel.Locals, v)
+	return v
+}
+
+// known returns v's bytes, with the filler where it has none.
+func (k *callKernel) known(v value.Value) []byte {
+	data := slices.Clone(v.Bytes)
+	for state, flags := range map[value.State][]byte{value.Unset: v.Unset, value.Unknown: v.Unknown} {
+		for i, flag := range flags {
+			if flag != 0 {
+				data[i], k.doubtful = k.filler, max(k.doubtful, state)
+			}
+		}
+	}
+	return data
+}
+
+// input returns an expression that reads v from the kernel's first buffer.
+func (k *callKernel) input(v value.Value) ir.Expr {
+	offset := (len(k.in) + widestAlignment - 1) &^ (widestAlignment - 1)
+	k.in = append(append(k.in, make([]byte, offset-len(k.in))...), k.known(v)...)
+	t := v.Type.Unqualified().In(types.Global)
+	address := k.plus(k.load(k.ref(k.kernel.Params[0])), k.constant(types.Long, uint64(offset)))
+	return k.load(&ir.Deref{Typed: k.typed(t), X: k.cast(types.PointerTo(t), address)})
+}
+
+func (k *callKernel) isCursor() (test ir.Expr) {
+	truth := k.typed(types.Scalar(types.Int))
+	for dim, id := range k.from.run.launch.WorkItem(k.from.item).Global {
+		own := &ir.Builtin{Typed: k.typed(types.SizeT()), Name: "get_global_id", Args: []ir.Expr{k.constant(types.UInt, uint64(dim))}}
+		same := &ir.Binary{Typed: truth, Op: "==", X: own, Y: k.input(value.FromBits(types.Scalar(types.ULong), id))}
+		if test == nil {
+			test = same
+		} else {
+			test = &ir.Binary{Typed: truth, Op: "&&", X: test, Y: same}
+		}
+	}
+	return test
+}
+
+func (k *callKernel) argument(v value.Value) (ir.Expr, error) {
+	t := v.Type.Unqualified()
+	switch {
+	case t.Kind == types.Sampler:
+		return k.cast(t, k.constant(types.Int, v.Bits())), nil
+	case t.Kind == types.Pointer && v.Bits() == 0:
+		return k.cast(t, k.constant(types.Int, 0)), nil
+	case t.Kind == types.Pointer || t.Kind == types.Image:
+		return k.reference(t, v.Pointer())
+	case t.Kind == types.Opaque || holdsPointers(t):
+		return nil, fmt.Errorf("a value of type %s cannot be passed from the debugger", t)
+	}
+	return k.input(v), nil
+}
+
+// reference returns a pointer or an image that refers to a copy of the object, as the cursor sees it.
+func (k *callKernel) reference(t *types.Type, p value.Pointer) (ir.Expr, error) {
+	o, err := k.from.run.object(p)
+	if err != nil {
+		return nil, err
+	}
+	if o.Arg < 0 && holdsPointers(o.Type) {
+		return nil, fmt.Errorf("%s holds pointers, so it cannot be passed from the debugger", o.Name)
+	}
+	if k.copies[o] == nil {
+		k.copies[o] = k.copyOf(o)
+	}
+	v := k.copies[o]
+	if t.Kind == types.Image {
+		return k.load(k.ref(v)), nil
+	}
+	start := k.load(k.ref(v))
+	if !v.Param {
+		start = k.cast(bytePointer(o.Space), &ir.Addr{Typed: k.typed(types.PointerTo(v.Type)), X: k.ref(v)})
+	}
+	return k.cast(t, k.plus(start, k.input(value.FromInt(types.Scalar(types.Long), p.Offset)))), nil
+}
+
+func (k *callKernel) copyOf(o *instrument.Object) *ir.Var {
+	size := k.from.run.layout.Size(o)
+	byteArray := types.ArrayOf(types.Scalar(types.UChar), int(size))
+	d := newDatum(k.from.at.Read(replay.Extent{Object: o, Size: size}), byteArray)
+	k.from.reads = append(k.from.reads, replay.Extent{Object: o, Size: size})
+	arg, t := launch.Arg{Kind: launch.Buffer}, bytePointer(o.Space)
+	if o.Type.Kind == types.Image {
+		arg, t = launch.Arg{Kind: launch.Image, Image: k.from.run.launch.Args[o.Arg].Image}, o.Type
+	} else if o.Space == types.Private || o.Space == types.Local {
+		// Arrays cannot be assigned, but a struct of one can.
+		record := &types.Record{Pos: k.pos(), Fields: []*types.Field{{Name: "bytes", Type: byteArray}}}
+		record.Layout(min(o.Type.Align(), widestAlignment))
+		d.Type = &types.Type{Kind: types.Struct, Record: record}
+		v := k.local(d.Type.In(o.Space))
+		v.Name = o.Name
+		k.outer = append(k.outer, &ir.Decl{StmtInfo: k.info(), Vars: []*ir.Var{v}})
+		assign := &ir.Assign{Typed: k.typed(d.Type), X: k.ref(v), Y: k.input(d.Value)}
+		k.guarded = append(k.guarded, &ir.ExprStmt{StmtInfo: k.info(), X: assign})
+		return v
+	}
+	if arg.Size = uint64(size); size == 0 {
+		arg.Kind = launch.Null
+	} else {
+		arg.Memory = &launch.Memory{Size: arg.Size, Data: k.known(d.Value)}
+	}
+	return k.param(t, arg)
+}
+
+// original returns the session's object that an object of this kernel is a copy of, or nil.
+func (k *callKernel) original(o *instrument.Object) *instrument.Object {
+	for original, v := range k.copies {
+		if o.Var == v && v.Param == (o.Arg >= 0) {
+			return original
+		}
+	}
+	if o.Var != nil && o.Var.Static {
+		return k.from.run.runner.Table.Variable(o.Var)
+	}
+	return nil
+}

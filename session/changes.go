@@ -1,0 +1,87 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// changesKept bounds a variable's history on each side of the cursor.
+const changesKept = 50
+
+// History lists the stores to the lvalue expr in this work-item's history.
+func (s *Session) History(ctx context.Context, expr string) (*Changes, error) {
+	return look(ctx, s, func() (*Changes, error) {
+		if err := s.sync(ctx); err != nil {
+			return nil, err
+		}
+		e, err := s.checkPure(expr, s.scope())
+		if err != nil {
+			return nil, err
+		}
+		target, err := s.viewpoint(s.history.Item, s.at).locate(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		return s.changes(ctx, target)
+	})
+}
+
+// store is a Change whose value is not printed yet, since most are dropped.
+type store struct {
+	Change
+	after datum
+}
+
+func (s *Session) changes(ctx context.Context, target location) (*Changes, error) {
+	at, err := s.history.At(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	all, item, layout := &Changes{}, s.history.Item, s.run.layout
+	var past, future []store
+	if v := target.object.Var; v != nil && v.Param && v.Func == s.run.launch.Kernel && target.object.Arg < 0 {
+		first := Change{Moment: s.run.moment(item, at), By: "the launch"}
+		first.Pos = v.Pos
+		past = append(past, store{first, target.read(at)})
+	}
+	var pending Change
+	var touched bool
+	extents := target.extents()
+	visit := func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+		if e.Kind != instrument.Store && e.Kind != instrument.Clobber ||
+			!slices.ContainsFunc(extents, func(x replay.Extent) bool { return layout.Overlap(x, layout.ExtentOf(e)) }) {
+			return
+		}
+		touched, pending = true, Change{Moment: s.run.moment(item, at), Future: at.Clock >= s.at.Clock}
+		if e.Node == nil {
+			pending.By = "the debugger"
+		} else if shared != nil && shared.Item != item {
+			pending.By, pending.Pos = s.run.itemName(shared.Item), e.Pos
+		}
+	}
+	for !at.Ended {
+		if err := at.Advance(ctx, visit); err != nil {
+			return nil, err
+		}
+		switch {
+		case !touched:
+		case !pending.Future:
+			if past = append(past, store{pending, target.read(at)}); len(past) > changesKept {
+				past, all.Earlier = past[1:], all.Earlier+1
+			}
+		case len(future) < changesKept:
+			future = append(future, store{pending, target.read(at)})
+		default:
+			all.Later++
+		}
+		touched = false
+	}
+	for _, kept := range append(past, future...) {
+		kept.Value = s.run.show(kept.after, 0)
+		all.List = append(all.List, kept.Change)
+	}
+	return all, nil
+}

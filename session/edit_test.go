@@ -1,0 +1,72 @@
+package session
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestAssignmentsReplay(t *testing.T) {
+	u := open(t, "testdata/walk.cl")
+	must(u.Opening(u.ctx))
+	u.prints("sum = 100", "100", "v.y = 2", "2", "v.xy", "{0.5, 2}")
+	u.move(Next, Forward)
+	u.prints("out[0]", "102")
+	equal(t, "origin", must(u.Why(u.ctx, "sum"))[0].Origin, FromEdit)
+	must(u.Move(u.ctx, Next, Backward, 1))
+	u.move(Next, Backward)
+	u.prints("sum", "5")
+	must(u.Run(u.ctx))
+	u.prints("sum", "5")
+	u.refuses("slot = out", "cannot assign")
+	u.prints("slot", "&out[0]")
+
+	u.at(must(u.SetArg(u.ctx, "in[8]=1000")), Stepped, 0, 29)
+	u.prints("sum", "1005")
+}
+
+func TestReloadAndSave(t *testing.T) {
+	text := string(must(os.ReadFile("testdata/walk.cl")))
+	path := sourceFile(t, text)
+	u := open(t, path)
+	check(u.Enable(false, 1))
+	must(u.Break(u.ctx, "21", "", false))
+	must(u.Focus(u.ctx, 3))
+	must(u.Move(u.ctx, Continue, Forward, 2))
+	must(u.Display(u.ctx, "sum", ""))
+	equal(t, "stale", u.Stale(), false)
+
+	check(os.WriteFile(path, []byte(text+"oops"), 0o600))
+	equal(t, "stale", u.Stale(), true)
+	_, err := u.Reload(u.ctx)
+	fails(t, err, "k.cl")
+	u.prints("sum", "9")
+
+	check(os.WriteFile(path, []byte("\n\n"+strings.Replace(text, "x * x;", "x * x;\n    y++;", 1)), 0o600))
+	u.at(must(u.Reload(u.ctx)), Stepped, 3, 24)
+	saved := filepath.Join(t.TempDir(), "k.cldbg")
+	check(u.Save(saved))
+	again := open(t, saved)
+	again.at(must(again.Opening(u.ctx)), Stepped, 3, 24)
+	for _, view := range []*View{u.View(), again.View()} {
+		b := view.Breakpoints
+		equal(t, "kept", []any{len(b), b[0].Enabled, b[0].Pos.Line, b[1].Pos.Line, view.Displays[0].Value.Text}, []any{2, false, int32(32), int32(24), "10"})
+	}
+}
+
+func TestMovedLine(t *testing.T) {
+	before := strings.Fields("a b c d e f")
+	for now, want := range map[string][]int{
+		"a b c d e f":   {0, 1, 2, 3, 4, 5},
+		"x a b c d e y": {1, 2, 3, 4, 5, 6},
+		"a b X d e f":   {0, 1, 2, 3, 4, 5},
+		"a d e f":       {0, 1, 1, 1, 2, 3},
+	} {
+		var got []int
+		for i := range before {
+			got = append(got, movedLine(before, strings.Fields(now), i))
+		}
+		equal(t, now, got, want)
+	}
+}

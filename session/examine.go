@@ -1,0 +1,169 @@
+package session
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/replay"
+)
+
+const (
+	maxExamined   = 1 << 20 // units in one command
+	longestString = 200
+)
+
+// examination is how x shows memory, and where it goes on.
+type examination struct {
+	next   value.Pointer
+	count  int
+	letter byte
+	size   int
+}
+
+func parseExamination(spec string) (x examination, err error) {
+	letters := strings.TrimLeft(spec, "-0123456789")
+	if digits := spec[:len(spec)-len(letters)]; digits != "" {
+		if x.count, err = strconv.Atoi(digits); err != nil || x.count == 0 || max(x.count, -x.count) > maxExamined {
+			return x, fmt.Errorf("the count must be from 1 to %d", maxExamined)
+		}
+	}
+	for _, c := range letters {
+		if i := strings.IndexRune("bhwg", c); i >= 0 {
+			x.size = 1 << i
+		} else if x.letter, err = formatLetter(string(c)); err != nil {
+			return x, err
+		}
+	}
+	return x, nil
+}
+
+// Examine shows memory as x/SPEC does; spec is what follows the slash. An empty expr goes on from the last.
+// What spec leaves out is taken from the type that expr points to.
+func (s *Session) Examine(ctx context.Context, spec, expr string) ([]MemoryRow, error) {
+	return look(ctx, s, func() ([]MemoryRow, error) {
+		x, err := parseExamination(spec)
+		if err != nil {
+			return nil, err
+		}
+		defaults := s.examined
+		if strings.TrimSpace(expr) != "" {
+			if defaults, err = s.examinationOf(ctx, expr); err != nil {
+				return nil, err
+			}
+		} else if defaults.size == 0 {
+			return nil, errors.New("a starting address is needed")
+		}
+		x.next, x.count, x.letter = defaults.next, cmp.Or(x.count, defaults.count), cmp.Or(x.letter, defaults.letter)
+		switch {
+		case x.letter == 's', x.letter == 'c' && x.size == 0:
+			x.size = 1
+		case x.letter == 'f' && cmp.Or(x.size, defaults.size) == 1:
+			x.size = 4
+		}
+		if x.size = cmp.Or(x.size, defaults.size); x.count < 0 {
+			x.next, x.count = x.next.Add(int64(x.count*x.size)), -x.count
+		}
+		rows, err := s.examine(&x)
+		if err == nil {
+			s.examined = x
+		}
+		return rows, err
+	})
+}
+
+// examinationOf starts at a pointer's target, or at any other lvalue itself.
+func (s *Session) examinationOf(ctx context.Context, text string) (x examination, err error) {
+	e, err := s.checkPure(text, s.scope())
+	if err != nil {
+		return x, err
+	}
+	v, t := s.inFrame(s.current()), e.Type()
+	switch {
+	case t.Kind == types.Pointer:
+		d, err := v.eval(ctx, e)
+		if err != nil {
+			return x, err
+		}
+		if d.State() != value.Known {
+			return x, fmt.Errorf("the address is %s", d.State())
+		}
+		x.next, t = d.Pointer(), t.Elem
+	case ir.IsLvalue(e):
+		where, err := v.locate(ctx, e)
+		if err != nil {
+			return x, err
+		}
+		x.next = value.Pointer{Object: where.object.ID, Offset: where.extents()[0].Offset}
+	default:
+		return x, fmt.Errorf("x needs a pointer or an array, and %s has type %s", ir.Text(e), t)
+	}
+	for t.Kind == types.Array || t.Kind == types.Vector {
+		t = t.Elem
+	}
+	if x.count, x.letter, x.size = 1, 'x', 4; t.IsNumeric() {
+		x.size = t.Size()
+	}
+	if t.Kind.IsFloat() {
+		x.letter = 'f'
+	}
+	return x, nil
+}
+
+func (x *examination) unit() *types.Type {
+	if x.letter == 'f' {
+		return types.Scalar(map[int]types.Kind{2: types.Half, 4: types.Float, 8: types.Double}[x.size])
+	}
+	return types.Scalar(map[int]types.Kind{1: types.Char, 2: types.Short, 4: types.Int, 8: types.Long}[x.size])
+}
+
+// examine reads until the count or the object runs out. It fails only if there is nothing to show.
+func (s *Session) examine(x *examination) (rows []MemoryRow, err error) {
+	t, format := x.unit(), value.Format{Letter: x.letter}
+	perRow := min(16/x.size, 8)
+	switch x.letter {
+	case 'x':
+		format.Letter = 'z' // x pads its numbers, and print does not
+	case 's':
+		perRow = 1
+	}
+	for i := range x.count {
+		extent, err := s.run.extent(x.next, t)
+		if err != nil {
+			if i == 0 {
+				return nil, err
+			}
+			s.news.note("%s.", s.run.bounds(extent.Object))
+			break
+		}
+		if i%perRow == 0 {
+			rows = append(rows, MemoryRow{Address: s.run.address(extent.Object, extent.Offset, t)})
+		}
+		d := newDatum(s.at.Read(extent), t)
+		if x.letter == 's' {
+			d = s.stringAt(extent)
+		}
+		if d.initial {
+			s.news.note("Some of these are initial values; other work-items may have written them.")
+		}
+		rows[len(rows)-1].Cells = append(rows[len(rows)-1].Cells, format.Sprint(d.Value))
+		x.next = x.next.Add(int64(len(d.Bytes)))
+	}
+	return rows, nil
+}
+
+// stringAt reads characters through the first zero.
+func (s *Session) stringAt(x replay.Extent) datum {
+	x.Size = min(longestString, s.run.layout.Size(x.Object)-x.Offset)
+	if end := bytes.IndexByte(s.at.Read(x).Data, 0); end >= 0 {
+		x.Size = int64(end + 1)
+	}
+	return newDatum(s.at.Read(x), types.ArrayOf(types.Scalar(types.Char), int(x.Size)))
+}

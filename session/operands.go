@@ -1,0 +1,190 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// An operand is a value that a statement used: one in memory, or the result of a call.
+type operand struct {
+	name     string
+	value    datum
+	item     uint64
+	at       *replay.State  // when it was read
+	where    location       // if it is in memory
+	returned *replay.Record // if a call gave it
+}
+
+// statement is one run of a statement, with the events that its own expressions made.
+type statement struct {
+	ctx      context.Context
+	run      *run
+	item     uint64
+	start    *replay.State
+	last     *replay.State // just before the event that is being explained
+	events   map[ir.Node][]*replay.Record
+	operands []operand
+}
+
+// replayStatement runs the statement at a step, up to the event at a clock or else to its end.
+func (r *run) replayStatement(ctx context.Context, h *history, step, until uint64) (*statement, error) {
+	at, err := h.At(ctx, step)
+	if err != nil {
+		return nil, err
+	}
+	st := &statement{ctx: ctx, run: r, item: h.Item, start: at.Clone(), events: map[ir.Node][]*replay.Record{}}
+	st.last = st.start
+	depth := len(at.Frames)
+	visit := func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+		node := e.Node
+		switch {
+		case at.Clock == until:
+			st.last = at.Clone()
+			return
+		case at.Clock > until || shared != nil:
+			return
+		case e.Kind == instrument.Return && len(at.Frames) == depth+1:
+			node = at.Frames[depth-1].Call.Node
+		case len(at.Frames) != depth || e.Kind != instrument.Load && e.Kind != instrument.Store:
+			return
+		}
+		st.events[node] = append(st.events[node], replay.NewRecord(at, e, nil))
+	}
+	for more := true; more; more = !at.Ended && at.Clock <= until && len(at.Frames) > depth {
+		if err := at.Advance(ctx, visit); err != nil {
+			return nil, err
+		}
+	}
+	return st, nil
+}
+
+// operandsOf returns what some expressions of the statement read, leaving out arms that were not taken.
+func (st *statement) operandsOf(exprs ...ir.Expr) []operand {
+	// Private reads leave no events. An assignment inside the expression may have changed them since.
+	if slices.ContainsFunc(exprs, func(e ir.Expr) bool { return e != nil && assigns(e) }) {
+		st.last = st.start
+	}
+	for _, e := range exprs {
+		st.walk(e)
+	}
+	return st.operands
+}
+
+func (st *statement) viewpoint() *viewpoint {
+	return &viewpoint{run: st.run, item: st.item, at: st.last}
+}
+
+func (st *statement) walk(n ir.Node) {
+	switch e := n.(type) {
+	case nil:
+	case *ir.Load:
+		st.read(e, e.X)
+	case *ir.Assign:
+		if e.Op != "" {
+			st.read(e, e.X)
+		}
+		st.walk(e.Y)
+	case *ir.Call:
+		for _, record := range st.events[e] {
+			st.operands = append(st.operands, operand{
+				name: e.Func.Name + "()", value: eventDatum(&record.Event, e.T), item: st.item, at: record.Before, returned: record,
+			})
+		}
+		if e.Func.Body == nil {
+			ir.Children(e, st.walk)
+		}
+	case *ir.Builtin:
+		st.loads(e)
+		ir.Children(e, st.walk)
+	case *ir.Cond:
+		st.walk(e.Cond)
+		holds, known := st.truth(e.Cond)
+		if holds || !known {
+			st.walk(e.Then)
+		}
+		if !holds {
+			st.walk(e.Else)
+		}
+	case *ir.Binary:
+		st.walk(e.X)
+		if e.Op == "&&" || e.Op == "||" {
+			if holds, known := st.truth(e.X); known && holds == (e.Op == "||") {
+				return
+			}
+		}
+		st.walk(e.Y)
+	case *ir.StmtExpr:
+		st.walk(e.Result)
+	default:
+		ir.Children(e, st.walk)
+	}
+}
+
+func (st *statement) truth(e ir.Expr) (holds, known bool) {
+	d, err := st.viewpoint().eval(st.ctx, e)
+	known = err == nil && d.Type.Kind != types.Vector && d.State() == value.Known && !d.initial
+	return known && d.IsTrue(), known
+}
+
+// read adds the lvalue that a node reads, and then what its address was computed from.
+func (st *statement) read(node ir.Node, lvalue ir.Expr) {
+	if !st.loads(node) {
+		if where, err := st.viewpoint().locate(st.ctx, lvalue); err == nil && !st.isLaunchPointer(where) {
+			name := ir.Text(lvalue)
+			if where.lanes == nil {
+				name = st.run.nameOf(where.extents()[0], where.typ)
+			}
+			st.add(operand{name: name, value: where.read(st.last), item: st.item, at: st.last, where: where})
+		}
+	}
+	ir.Children(lvalue, st.walk)
+}
+
+// isLaunchPointer reports whether a kernel parameter still points where the launch put it, which explains nothing.
+func (st *statement) isLaunchPointer(where location) bool {
+	buffer := st.run.runner.Table.Buffer(where.object.Var)
+	return buffer != nil && buffer != where.object && where.read(st.last).Pointer() == value.Pointer{Object: buffer.ID}
+}
+
+// loads adds the recorded loads of a node, and reports whether it has any.
+func (st *statement) loads(node ir.Node) (found bool) {
+	for _, record := range st.events[node] {
+		if record.Kind != instrument.Load || record.Object == nil || record.Type == nil {
+			continue
+		}
+		found = true
+		where := location{object: record.Object, offset: record.Offset, typ: record.Type}
+		st.add(operand{
+			name: st.run.nameOf(where.extents()[0], where.typ), value: eventDatum(&record.Event, record.Type),
+			item: st.item, at: record.Before, where: where,
+		})
+	}
+	return found
+}
+
+func (st *statement) add(o operand) {
+	if !slices.ContainsFunc(st.operands, func(other operand) bool { return other.name == o.name && other.returned == nil }) {
+		st.operands = append(st.operands, o)
+	}
+}
+
+// expressionsOf returns what a step evaluates.
+func expressionsOf(point *instrument.Point) (exprs []ir.Expr) {
+	if e, ok := point.Node.(ir.Expr); ok {
+		return []ir.Expr{e}
+	}
+	if _, testless := point.Node.(*ir.Loop); !testless {
+		ir.Children(point.Node, func(n ir.Node) {
+			if e, ok := n.(ir.Expr); ok {
+				exprs = append(exprs, e)
+			}
+		})
+	}
+	return exprs
+}

@@ -1,0 +1,114 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/replay"
+)
+
+const (
+	historiesKept = 24      // of work-items with short histories
+	longHistory   = 100_000 // steps; only the two latest longer ones are kept
+	fieldsBudget  = 1 << 25 // work-items in all cached fields together
+	fieldsKept    = 32
+)
+
+// run is a launch with some assignments, and all that has been learnt about it.
+type run struct {
+	runner   *pass.Runner
+	launch   *launch.Launch
+	layout   *replay.Layout
+	edits    []instrument.Edit
+	progress func(what string)
+	survey   *survey
+
+	histories []*history // latest used last
+	stops     map[string]pass.ItemSet
+	fields    []cachedField // latest used last
+	scopes    map[*instrument.Point]*names
+	calls     map[string]datum
+	outputs   map[int][]byte // by argument
+}
+
+// history is a work-item's, with the steps of the findings that leave no event in it.
+type history struct {
+	*replay.History
+	sites map[uint64][]int // indexes of findings, by step; nil until they are looked for
+}
+
+// survey is run once, by whoever asks first.
+type survey struct {
+	turn   turn
+	report atomic.Pointer[pass.Report]
+}
+
+func newRun(runner *pass.Runner, edits []instrument.Edit, progress func(string)) *run {
+	l := runner.Launch()
+	return &run{
+		runner: runner, launch: l, edits: edits, progress: progress,
+		layout:  replay.NewLayout(runner.Table, l, func(o *instrument.Object) []byte { return initialBytes(runner.Table, o) }),
+		survey:  &survey{turn: make(turn, 1)},
+		stops:   map[string]pass.ItemSet{},
+		scopes:  map[*instrument.Point]*names{},
+		calls:   map[string]datum{},
+		outputs: map[int][]byte{},
+	}
+}
+
+// edited returns r with other assignments. What depends on the program and its inputs alone is shared.
+func (r *run) edited(runner *pass.Runner, edits []instrument.Edit) *run {
+	edited := newRun(runner, edits, r.progress)
+	edited.scopes, edited.calls = r.scopes, r.calls
+	return edited
+}
+
+// regrown returns r with the buffers that its survey grew.
+func (r *run) regrown() *run {
+	grown := newRun(r.runner, r.edits, r.progress)
+	grown.survey = r.survey
+	return grown
+}
+
+func (r *run) history(item uint64) *history {
+	var h *history
+	if i := slices.IndexFunc(r.histories, func(h *history) bool { return h.Item == item }); i >= 0 {
+		h = r.histories[i]
+		r.histories = slices.Delete(r.histories, i, i+1)
+	} else {
+		h = &history{History: replay.New(r.layout, r.runner, item, r.edits, r.progress)}
+	}
+	long := 0
+	for i, old := range slices.Backward(r.histories) {
+		old.Trim()
+		steps, _ := old.Steps()
+		if steps > longHistory {
+			long++
+		}
+		if steps > longHistory && long > 1 || len(r.histories)-i >= historiesKept {
+			r.histories = slices.Delete(r.histories, i, i+1)
+		}
+	}
+	r.histories = append(r.histories, h)
+	return h
+}
+
+// surveyed returns the survey's report. It needs no turn of the session.
+func (r *run) surveyed(ctx context.Context) (*pass.Report, error) {
+	if err := r.survey.turn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer r.survey.turn.release()
+	if report := r.survey.report.Load(); report != nil {
+		return report, nil
+	}
+	report, err := r.runner.Survey(ctx)
+	if err == nil {
+		r.survey.report.Store(report)
+	}
+	return report, err
+}

@@ -1,0 +1,182 @@
+package session
+
+// Every motion is one search through a history, in either direction, for the
+// nearest state that meets the motion's goal, a breakpoint, a finding or a watchpoint.
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// stops decides where one work-item stops.
+type stops struct {
+	*Session
+	history *history
+	armed   []bool // by point ID
+	err     error  // of the device, while evaluating a condition
+}
+
+func (s *Session) stopsIn(ctx context.Context, h *history) (*stops, error) {
+	t := &stops{Session: s, history: h, armed: make([]bool, len(s.run.runner.Table.Points))}
+	for _, b := range s.breakpoints {
+		for _, point := range b.points {
+			t.armed[point.ID] = t.armed[point.ID] || b.Enabled
+		}
+	}
+	return t, s.findSites(ctx, h)
+}
+
+func (t *stops) match(ctx context.Context, at *replay.State) bool {
+	return !at.Ended && (len(t.breakpointsAt(ctx, at)) > 0 || len(t.hitsAt(t.history, at.Step)) > 0 || t.err != nil)
+}
+
+func (t *stops) breakpointsAt(ctx context.Context, at *replay.State) (ids []int) {
+	if at.Ended || !t.armed[at.Point().ID] {
+		return nil
+	}
+	for i := range t.breakpoints {
+		if b := &t.breakpoints[i]; b.Enabled && b.holds(at) && t.satisfied(ctx, b, at) {
+			ids = append(ids, b.ID)
+		}
+	}
+	return ids
+}
+
+// satisfied tests a condition. As in GDB, one that cannot be tested stops.
+func (t *stops) satisfied(ctx context.Context, b *breakpoint, at *replay.State) bool {
+	if b.Condition == "" {
+		return true
+	}
+	holds, err := t.viewpoint(t.history.Item, at).test(ctx, b.conditions[slices.Index(b.points, at.Point())])
+	if isDeviceFailure(err) {
+		t.err = err
+	} else if err != nil {
+		t.news.note("The condition of breakpoint %d cannot be tested here: %v.", b.ID, err)
+	}
+	return holds || err != nil
+}
+
+// arrive counts the hits at the cursor, and returns nil if nothing stops there after all.
+func (t *stops) arrive(ctx context.Context) (*Stop, error) {
+	if t.at.Ended {
+		return nil, t.err
+	}
+	stop := &Stop{Reason: AtBreakpoint, Findings: t.hitsAt(t.history, t.at.Step)}
+	for _, id := range t.breakpointsAt(ctx, t.at) {
+		b, _ := t.breakpoint(id)
+		if !b.count() {
+			continue
+		}
+		stop.Breakpoints = append(stop.Breakpoints, t.describeBreakpoint(b))
+		if b.Temporary {
+			t.breakpoints = slices.DeleteFunc(t.breakpoints, func(b breakpoint) bool { return b.ID == id })
+		}
+	}
+	if len(stop.Breakpoints) == 0 {
+		if stop.Reason = AtFinding; len(stop.Findings) == 0 {
+			stop = nil
+		}
+	}
+	return stop, t.err
+}
+
+// travel moves within the work-item until it meets reached, which may be nil, or a stop. visit sees the events of a forward move.
+func (s *Session) travel(ctx context.Context, direction Direction, reached goal, visit replay.Visitor) (*Stop, error) {
+	t, err := s.stopsIn(ctx, s.history)
+	if err != nil {
+		return nil, err
+	}
+	match := func(at *replay.State) bool { return reached != nil && reached(at) || t.match(ctx, at) }
+	for {
+		var found bool
+		var watched *WatchHit
+		if direction == Forward {
+			found, watched, err = s.searchForward(ctx, match, visit)
+		} else {
+			found, watched, err = s.searchBackward(ctx, match, t.ceiling(reached))
+		}
+		if err != nil {
+			return nil, err
+		}
+		stop, err := t.arrive(ctx)
+		if watched != nil {
+			if b, _ := s.breakpoint(watched.Breakpoint.ID); b.count() {
+				if watched.Breakpoint = s.describeBreakpoint(b); stop == nil {
+					stop = &Stop{}
+				}
+				stop.Reason, stop.Watch = AtWatchpoint, watched
+			}
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case stop != nil && (found || watched != nil):
+			return stop, nil
+		case direction == Forward && s.at.Ended:
+			return &Stop{Reason: EndOfItem}, nil
+		case !found && watched == nil:
+			return &Stop{Reason: StartOfItem}, nil
+		case reached != nil && reached(s.at):
+			return &Stop{Reason: Stepped}, nil
+		}
+	}
+}
+
+// ceiling returns a step from which on nothing before the cursor can match, which spares going back through a long history.
+func (t *stops) ceiling(reached goal) uint64 {
+	if reached != nil {
+		return t.at.Step
+	}
+	var last uint64
+	for id, armed := range t.armed {
+		if armed {
+			last = max(last, t.history.LastVisit(t.run.runner.Table.Points[id])+1)
+		}
+	}
+	if faults := t.history.Faults(); len(faults) > 0 {
+		last = max(last, faults[len(faults)-1].Step+1)
+	}
+	for step := range t.history.sites {
+		last = max(last, step+1)
+	}
+	return min(last, t.at.Step)
+}
+
+func (s *Session) searchForward(ctx context.Context, match goal, visit replay.Visitor) (found bool, hit *WatchHit, err error) {
+	if w := s.watching(ctx, s.at); w != nil {
+		otherVisit, otherMatch := visit, match
+		visit = func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+			if w.visit(at, e, shared); otherVisit != nil {
+				otherVisit(at, e, shared)
+			}
+		}
+		match = func(at *replay.State) bool {
+			hit, _ = w.change(ctx, at)
+			return hit != nil || otherMatch(at)
+		}
+	}
+	at, found, err := s.history.Forward(ctx, s.at, visit, match)
+	if err == nil {
+		s.at = at
+	}
+	return found, hit, err
+}
+
+func (s *Session) searchBackward(ctx context.Context, match goal, before uint64) (found bool, hit *WatchHit, err error) {
+	at, found, err := s.history.Backward(ctx, before, match)
+	if err != nil {
+		return false, nil, err
+	}
+	hit, step, err := s.lastChange(ctx, at.Step)
+	if err != nil {
+		return false, nil, err
+	}
+	if hit != nil {
+		return true, hit, s.jump(ctx, s.history.Item, step)
+	}
+	s.at = at
+	return found, nil, nil
+}

@@ -1,0 +1,319 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/clc/eval"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// datum is a value and what is doubtful about it.
+type datum struct {
+	value.Value
+	initial bool // some of it is input that other work-items may have changed
+}
+
+func newDatum(b replay.Bytes, t *types.Type) datum {
+	d := datum{Value: value.New(t, b.Data)}
+	for i, status := range b.Status {
+		switch status {
+		case replay.Initial:
+			d.initial = true
+		case replay.Unset:
+			d.Mark(i, 1, value.Unset)
+		case replay.Unknown, replay.Outside:
+			d.Mark(i, 1, value.Unknown)
+		}
+	}
+	return d
+}
+
+// eventDatum copies the value of an event.
+func eventDatum(e *instrument.Event, t *types.Type) datum {
+	if len(e.Value) == 0 {
+		return datum{Value: value.Missing(t, value.Unknown)}
+	}
+	d := datum{Value: value.Zero(t)}
+	copy(d.Bytes, e.Value)
+	if len(e.Unset) > 0 {
+		d.Unset = make([]byte, len(d.Bytes))
+		copy(d.Unset, e.Unset)
+	}
+	return d
+}
+
+// viewpoint is a work-item at one moment, as expressions see it. It is an eval.Env.
+type viewpoint struct {
+	run     *run
+	session *Session // nil if the device and the value history are not to be used
+	item    uint64
+	at      *replay.State
+	unborn  []*ir.Var // variables that can be named although their declarations have not run
+
+	ctx     context.Context
+	initial bool
+	reads   []replay.Extent
+	writes  []write // made in at, which is by then a copy
+}
+
+type write struct {
+	object *instrument.Object
+	offset int64
+	value  value.Value
+}
+
+func (s *Session) viewpoint(item uint64, at *replay.State) *viewpoint {
+	return &viewpoint{run: s.run, session: s, item: item, at: at}
+}
+
+// inFrame returns the cursor's viewpoint for names looked up in a frame.
+func (s *Session) inFrame(f *replay.Frame) *viewpoint {
+	v := s.viewpoint(s.history.Item, s.at)
+	v.unborn = s.run.names(f.Point).unborn
+	return v
+}
+
+func (v *viewpoint) eval(ctx context.Context, e ir.Expr) (datum, error) {
+	v.ctx, v.initial = ctx, false
+	result, err := eval.Eval(e, v)
+	return datum{result, v.initial}, err
+}
+
+// test evaluates a condition. One that is uninitialised does not hold.
+func (v *viewpoint) test(ctx context.Context, e ir.Expr) (bool, error) {
+	d, err := v.eval(ctx, e)
+	if err == nil && d.State() == value.Unknown {
+		err = errors.New("its value was not recorded")
+	}
+	return err == nil && d.State() == value.Known && d.IsTrue(), err
+}
+
+// isDeviceFailure tells an error that ends a command from one that belongs to an expression.
+func isDeviceFailure(err error) bool {
+	return err != nil && (cl.IsDeviceError(err) || errors.Is(err, pass.ErrTimeout) ||
+		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded))
+}
+
+// location is where an lvalue is.
+type location struct {
+	object *instrument.Object
+	offset int64
+	typ    *types.Type
+	lanes  []int // of a swizzle with several; offset is then the whole vector's
+}
+
+func (v *viewpoint) locate(ctx context.Context, e ir.Expr) (l location, err error) {
+	if !ir.IsLvalue(e) {
+		return l, fmt.Errorf("%s is not in memory; name a variable or an element", ir.Text(e))
+	}
+	l.typ = e.Type()
+	for swizzle, ok := e.(*ir.Swizzle); ok && l.typ.Kind == types.Vector; swizzle, ok = e.(*ir.Swizzle) {
+		if l.lanes == nil {
+			l.lanes = slices.Clone(swizzle.Lanes)
+		} else {
+			for i, lane := range l.lanes {
+				l.lanes[i] = swizzle.Lanes[min(lane, len(swizzle.Lanes)-1)]
+			}
+		}
+		e = swizzle.X
+	}
+	v.ctx = ctx
+	p, err := eval.Address(e, v)
+	if err != nil {
+		return l, err
+	}
+	l.offset = p.Offset
+	l.object, err = v.run.object(p)
+	return l, err
+}
+
+func (l location) extents() (all []replay.Extent) {
+	if l.lanes == nil {
+		return []replay.Extent{{Object: l.object, Offset: l.offset, Size: int64(l.typ.Size())}}
+	}
+	size := int64(l.typ.Elem.Size())
+	for _, lane := range l.lanes {
+		all = append(all, replay.Extent{Object: l.object, Offset: l.offset + int64(lane)*size, Size: size})
+	}
+	return all
+}
+
+func (l location) read(at *replay.State) datum {
+	if l.lanes == nil {
+		return newDatum(at.Read(l.extents()[0]), l.typ)
+	}
+	d := datum{Value: value.Zero(l.typ)}
+	for i, x := range l.extents() {
+		lane := newDatum(at.Read(x), l.typ.Elem)
+		d.Put(i*int(x.Size), lane.Value)
+		d.initial = d.initial || lane.initial
+	}
+	return d
+}
+
+// object returns what a pointer points into.
+func (r *run) object(p value.Pointer) (*instrument.Object, error) {
+	if objects := r.runner.Table.Objects; p.Object > 0 && p.Object < len(objects) {
+		return objects[p.Object], nil
+	}
+	if p.Object == 0 && p.Offset >= 0 {
+		return nil, fmt.Errorf("cannot access memory at address %#x", p.Offset)
+	}
+	return nil, errors.New("cannot access memory: the pointer is into no known object")
+}
+
+func (r *run) extent(p value.Pointer, t *types.Type) (replay.Extent, error) {
+	o, err := r.object(p)
+	if err != nil {
+		return replay.Extent{}, err
+	}
+	x := replay.Extent{Object: o, Offset: p.Offset, Size: int64(t.Size())}
+	if !r.layout.Inside(x) {
+		return x, fmt.Errorf("cannot access %s: %s", r.nameOf(x, t), r.bounds(o))
+	}
+	return x, nil
+}
+
+// Variable implements eval.Env.
+func (v *viewpoint) Variable(variable *ir.Var) (value.Pointer, error) {
+	return tableEnv{table: v.run.runner.Table}.Variable(variable)
+}
+
+// Literal implements eval.Env.
+func (v *viewpoint) Literal(e *ir.String) (value.Pointer, bool) {
+	return tableEnv{table: v.run.runner.Table}.Literal(e)
+}
+
+// Read implements eval.Env.
+func (v *viewpoint) Read(p value.Pointer, t *types.Type) (value.Value, error) {
+	x, err := v.run.extent(p, t)
+	if err != nil {
+		return value.Value{}, err
+	}
+	v.reads = append(v.reads, x)
+	if x.Object.Arg < 0 && x.Object.Space == types.Private && x.Object.Init == nil && slices.Contains(v.unborn, x.Object.Var) {
+		return value.Missing(t, value.Unset), nil
+	}
+	d := newDatum(v.at.Read(x), t)
+	v.initial = v.initial || d.initial
+	return d.Value, nil
+}
+
+// Write implements eval.Env.
+func (v *viewpoint) Write(p value.Pointer, stored value.Value) error {
+	x, err := v.run.extent(p, stored.Type)
+	switch {
+	case err != nil:
+		return err
+	case stored.State() != value.Known:
+		return fmt.Errorf("cannot assign a value that is %s", stored.State())
+	case x.Object.Arg < 0 && slices.Contains(v.unborn, x.Object.Var):
+		return fmt.Errorf("cannot assign to %s before its declaration has run", x.Object.Name)
+	case len(v.writes) == 0:
+		v.at = v.at.Clone()
+	}
+	v.at.Write(x.Object, x.Offset, stored.Bytes)
+	v.writes = append(v.writes, write{x.Object, x.Offset, stored.Clone()})
+	return nil
+}
+
+// Extern implements eval.Env.
+func (v *viewpoint) Extern(name string) (value.Value, error) {
+	if v.session == nil {
+		return value.Value{}, eval.ErrNotConstant
+	}
+	d, _ := v.session.extern(name)
+	v.initial = v.initial || d.initial
+	return d.Clone(), nil
+}
+
+// WorkItem implements eval.Env.
+func (v *viewpoint) WorkItem(name string, dim int) (uint64, error) {
+	l := v.run.launch
+	item := l.WorkItem(v.item)
+	switch name {
+	case "get_work_dim":
+		return uint64(l.Dims), nil
+	case "get_global_linear_id":
+		return v.item, nil
+	case "get_local_linear_id":
+		return (item.Local[2]*l.Local[1]+item.Local[1])*l.Local[0] + item.Local[0], nil
+	case "get_global_id":
+		return item.Global[dim], nil
+	case "get_local_id":
+		return item.Local[dim], nil
+	case "get_group_id":
+		return item.Group[dim], nil
+	case "get_global_offset":
+		return l.Offset[dim], nil
+	case "get_global_size":
+		return l.Global[dim], nil
+	case "get_local_size", "get_enqueued_local_size":
+		return l.Local[dim], nil
+	case "get_num_groups":
+		return l.Groups()[dim], nil
+	}
+	return 0, fmt.Errorf("%s cannot be evaluated", name)
+}
+
+// tableEnv knows where things are but not what they hold, which is enough for the initialiser of a static variable.
+type tableEnv struct {
+	eval.Constants
+	table *instrument.Table
+}
+
+func (t tableEnv) Variable(v *ir.Var) (value.Pointer, error) {
+	if o := t.table.Variable(v); o != nil {
+		return value.Pointer{Object: o.ID}, nil
+	}
+	return value.Pointer{}, fmt.Errorf("%w: the kernel does not use %s", eval.ErrNotConstant, v.Name)
+}
+
+func (t tableEnv) Literal(e *ir.String) (value.Pointer, bool) {
+	i := slices.IndexFunc(t.table.Objects, func(o *instrument.Object) bool {
+		text, ok := o.Init.(*ir.String)
+		return ok && o.Var == nil && text == e
+	})
+	return value.Pointer{Object: i}, i >= 0
+}
+
+// initialBytes returns what a static object holds at first, or nil.
+func initialBytes(table *instrument.Table, o *instrument.Object) []byte {
+	v, err := eval.Initial(o.Type, o.Init, tableEnv{table: table})
+	if err != nil || v.State() != value.Known {
+		// Without addresses, other constants are computed from their initialisers.
+		v, err = eval.Initial(o.Type, o.Init, nil)
+	}
+	if err != nil || v.State() != value.Known {
+		return nil
+	}
+	return v.Bytes
+}
+
+// hasNaN reports whether an event's value is or holds a NaN.
+func hasNaN(e *instrument.Event) bool {
+	return e.Type != nil && len(e.Value) > 0 && anyScalar(eventDatum(e, e.Type).Value, isNaN)
+}
+
+func isNaN(v value.Value) bool {
+	return v.Type.Kind.IsFloat() && v.State() == value.Known && math.IsNaN(v.Float())
+}
+
+func anyScalar(v value.Value, match func(value.Value) bool) bool {
+	for i := range v.Len() {
+		if anyScalar(v.At(i), match) {
+			return true
+		}
+	}
+	return v.Len() == 0 && match(v)
+}
