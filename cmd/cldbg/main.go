@@ -1,0 +1,104 @@
+// Command cldbg is a debugger and checker for OpenCL C kernels.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/cldbg/cldbg/cl"
+)
+
+const description = `Debug and check OpenCL C kernels on a real device.
+
+FILE is a .cl source, an Oclgrind .sim launch, or a saved .cldbg. "cldbg FILE" is short for "cldbg debug FILE".
+In its place, "-- PROGRAM ARGS" gives debug and check the launches that a program makes.`
+
+// commandLine is the grammar of the command line. Each command has a Run method.
+type commandLine struct {
+	Debug      debugCmd      `cmd:"" default:"withargs" help:"Step through a kernel, forwards and backwards (the default)."`
+	Check      checkCmd      `cmd:"" help:"Find faults in every work-item."`
+	Run        runCmd        `cmd:"" help:"Run with no probes, and print a .sim file's dump buffers."`
+	Record     recordCmd     `cmd:"" help:"Save the launches of a program as .cldbg files: record -o DIR -- PROGRAM ARGS."`
+	Diff       diffCmd       `cmd:"" help:"Find the first value that differs between two devices or two sets of options."`
+	Lint       lintCmd       `cmd:"" help:"Check the source alone; needs no device."`
+	Types      typesCmd      `cmd:"" help:"List every parameter and variable with its type; needs no device."`
+	Instrument instrumentCmd `cmd:"" help:"Print the source that the device would get."`
+	Devices    devicesCmd    `cmd:"" help:"List the OpenCL devices."`
+	Header     headerCmd     `cmd:"" help:"Print a header that gives kernels assert and PRINT without cldbg."`
+	DAP        dapCmd        `cmd:"" name:"dap" help:"Serve an editor with the Debug Adapter Protocol, on standard input and output."`
+	Completion completionCmd `cmd:"" help:"Print a completion script for bash, zsh or fish."`
+	Manual     manualCmd     `cmd:"" help:"Print the manual page, for man -l -."`
+	Worker     workerCmd     `cmd:"" help:"Serve a device on standard input and output; --remote starts this."`
+
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+func main() {
+	cl.RunWorkerIfAsked()
+	os.Exit(run(os.Args[1:]))
+}
+
+func run(args []string) int {
+	lifetime, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	ctx, stopInterrupts := signal.NotifyContext(lifetime, os.Interrupt)
+	defer stopInterrupts()
+	// A closed pipe then fails the write, and the worker is still shut down.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	a := newApp(lifetime)
+	defer a.close()
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, a.program = args[:i], args[i+1:]
+	}
+	parser := newParser()
+	if len(args) == 0 && a.program == nil {
+		parser.Stdout = os.Stderr
+		parser.Exit = func(int) { os.Exit(exitBadInput) }
+		args = []string{"--help"}
+	}
+	parsed, err := parser.Parse(longOptions(args))
+	if err != nil {
+		return a.exit(usageError(err.Error()))
+	}
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	return a.exit(errors.Join(parsed.Run(a), a.stdout.err))
+}
+
+func newParser() *kong.Kong {
+	return kong.Must(&commandLine{},
+		kong.Name("cldbg"),
+		kong.Description(description),
+		kong.Vars{"version": "cldbg " + version(), "kinds": kindNames()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
+		kong.WithHyphenPrefixedParameters(true),
+		kong.IgnoreFields(`^diffFlags\.Device$`),
+	)
+}
+
+// longOptions respells GDB's long options, which have one dash.
+func longOptions(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		switch name, _, _ := strings.Cut(arg, "="); name {
+		case "-batch", "-ex", "-eval-command", "-command", "-nx", "-quiet", "-help", "-version":
+			args[i] = "-" + arg
+		}
+	}
+	return args
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,91 @@
+package dap
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/google/go-dap"
+
+	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/session"
+)
+
+// evaluate serves hovers, watches and the console. In the console, what is not
+// an expression may be a command of the line prompt.
+func (s *server) evaluate(ctx context.Context, args dap.EvaluateArguments) (any, error) {
+	f, err := s.enterID(ctx, args.FrameId)
+	if err != nil {
+		return nil, err
+	}
+	line := strings.TrimSpace(args.Expression)
+	switch v, err := s.session.Evaluate(ctx, f.level, line, ""); {
+	case err == nil:
+		return s.result(f, v), nil
+	case args.Context != "repl" || ctx.Err() != nil:
+		return nil, err
+	case isCommand(line):
+		return s.execute(ctx, line)
+	}
+	return s.execute(ctx, "print "+line) // an assignment, or else the same error again
+}
+
+func isCommand(line string) bool {
+	word, rest, _ := strings.Cut(line, " ")
+	word, _, _ = strings.Cut(word, "/")
+	if operator, _, _ := strings.Cut(strings.TrimSpace(rest), " "); strings.HasSuffix(operator, "=") {
+		return false
+	}
+	for _, group := range command.Help() {
+		for _, doc := range group.Commands {
+			if name, _, _ := strings.Cut(doc.Name, " "); name == word || slices.Contains(doc.Aliases, word) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *server) execute(ctx context.Context, line string) (any, error) {
+	before := s.session.View()
+	var out strings.Builder
+	switch err := s.console.Execute(ctx, line, &out); {
+	case errors.Is(err, command.ErrQuit):
+		s.afterAnswer = func(context.Context) { s.event("terminated", nil) }
+	case err != nil:
+		return nil, err
+	case s.session.View().Cursor != before.Cursor:
+		s.afterAnswer = func(context.Context) {
+			s.announce(&session.Stop{Cursor: s.session.View().Cursor}, dap.StoppedEventBody{Reason: "goto"})
+		}
+	case s.session.View().Epoch != before.Epoch:
+		s.afterAnswer = s.invalidate
+	}
+	return dap.EvaluateResponseBody{Result: strings.TrimSuffix(out.String(), "\n")}, nil
+}
+
+// completions offers the word that the console's cursor is in, as a command's or as a name in an expression.
+func (s *server) completions(ctx context.Context, args dap.CompletionsArguments) (any, error) {
+	if _, err := s.enterID(ctx, args.FrameId); err != nil {
+		return nil, err
+	}
+	units := utf16.Encode([]rune(args.Text))
+	typed := string(utf16.Decode(units[:min(max(args.Column-1+shift(s.editor.ColumnsStartAt1), 0), len(units))]))
+	start := 1 + strings.LastIndexAny(typed, " ()[]+*/%&|^~!<>=?:,.")
+	var words []string
+	for _, prefix := range []string{"", "print "} {
+		for _, line := range s.console.Complete(prefix + typed) {
+			if word, ok := strings.CutPrefix(line, prefix+typed[:start]); ok {
+				words = append(words, strings.TrimSpace(word))
+			}
+		}
+	}
+	slices.Sort(words)
+	targets := []dap.CompletionItem{}
+	for _, word := range slices.Compact(words) {
+		targets = append(targets, dap.CompletionItem{Label: word})
+	}
+	return dap.CompletionsResponseBody{Targets: targets}, nil
+}

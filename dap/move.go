@@ -1,0 +1,109 @@
+package dap
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/google/go-dap"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+// mover serves a request that moves a thread. All of them take a thread id.
+func (s *server) mover(motion session.Motion, direction session.Direction) handler {
+	return typed(func(_ context.Context, args dap.ContinueArguments) (any, error) {
+		item, err := s.threads.get("thread", args.ThreadId)
+		if err != nil {
+			return nil, err
+		}
+		s.moveAfterAnswer(func(ctx context.Context) (*session.Stop, error) {
+			if err := s.enter(ctx, frame{item: item}); err != nil {
+				return nil, err
+			}
+			return s.session.Move(ctx, motion, direction, 1)
+		})
+		return dap.ContinueResponseBody{AllThreadsContinued: true}, nil
+	})
+}
+
+// moveAfterAnswer makes a move once the request is answered. The editor then
+// waits for a stop, so a move that fails ends in one too.
+func (s *server) moveAfterAnswer(move func(context.Context) (*session.Stop, error)) {
+	s.afterAnswer = func(ctx context.Context) {
+		stop, err := move(ctx)
+		if err == nil {
+			s.announce(stop, explain(stop))
+			return
+		}
+		if !errors.Is(err, context.Canceled) {
+			s.say("stderr", describe(err)+"\n")
+		}
+		s.announce(&session.Stop{Cursor: s.session.View().Cursor}, dap.StoppedEventBody{Reason: "pause", Description: describe(err)})
+	}
+}
+
+func (s *server) announce(stop *session.Stop, why dap.StoppedEventBody) {
+	s.stop, s.frames, s.containers = stop, handles[frame]{}, handles[container]{}
+	s.say("stdout", stop.Output)
+	for _, note := range append(s.session.Notes(), stop.Notes...) {
+		s.say("console", note+"\n")
+	}
+	if stop.Returned != nil {
+		s.say("console", "Value returned: "+stop.Returned.Text+"\n")
+	}
+	if why.Reason == "step" && why.Description != "" {
+		s.say("console", why.Description+"\n")
+	}
+	s.endProgress()
+	why.ThreadId, why.AllThreadsStopped = s.threads.id(stop.Cursor.Item.Linear), true
+	s.event("stopped", why)
+}
+
+// explain says why the cursor stopped. The launch never terminates, since the user can step back from its end.
+func explain(stop *session.Stop) dap.StoppedEventBody {
+	switch {
+	case len(stop.Findings) > 0:
+		f := stop.Findings[0].Finding
+		return dap.StoppedEventBody{Reason: "exception", Description: string(f.Kind), Text: diag.CleanLine(f.Message)}
+	case stop.Watch != nil:
+		w := stop.Watch
+		return dap.StoppedEventBody{
+			Reason: "data breakpoint", HitBreakpointIds: []int{w.Breakpoint.ID},
+			Description: w.Breakpoint.Name + " changed from " + w.Old.Text + " to " + w.New.Text,
+		}
+	case len(stop.Breakpoints) > 0:
+		why := dap.StoppedEventBody{Reason: "breakpoint"}
+		for _, b := range stop.Breakpoints {
+			why.HitBreakpointIds = append(why.HitBreakpointIds, b.ID)
+		}
+		return why
+	}
+	return dap.StoppedEventBody{Reason: "step", Description: map[session.Reason]string{
+		session.StartOfItem:   "This is the first step of the work-item.",
+		session.EndOfItem:     "The work-item has finished.",
+		session.StartOfLaunch: "There is no earlier stop in the launch.",
+		session.EndOfLaunch:   "There is no later stop in the launch.",
+	}[stop.Reason]}
+}
+
+func (s *server) exceptionInfo(context.Context, json.RawMessage) (any, error) {
+	if s.stop == nil || len(s.stop.Findings) == 0 {
+		return nil, errors.New("the work-item is not stopped at a finding")
+	}
+	var reports strings.Builder
+	for _, hit := range s.stop.Findings {
+		reports.WriteString(s.report(hit.Finding))
+	}
+	f := s.stop.Findings[0].Finding
+	return dap.ExceptionInfoResponseBody{
+		ExceptionId: string(f.Kind), Description: diag.CleanLine(f.Message), BreakMode: "always",
+		Details: &dap.ExceptionDetails{StackTrace: reports.String()},
+	}, nil
+}
+
+func (s *server) report(f diag.Finding) string {
+	return diag.Printer{Dims: s.session.View().Launch.Dims}.Finding(f, "")
+}

@@ -1,0 +1,255 @@
+// Package dap lets editors debug kernels through the Debug Adapter Protocol.
+// Work-items are threads, and findings are exceptions.
+//
+// Requests are served one at a time, in order. Only pause and disconnect act as
+// they arrive, by cancelling the request in progress.
+package dap
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/google/go-dap"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+// maxPending is how many requests may wait behind a slow one before reading pauses.
+const maxPending = 1024
+
+// server is the state of one connection.
+type server struct {
+	sender
+	editor editor
+
+	client  *cl.Client
+	session *session.Session
+	console *command.Interpreter
+	config  configuration
+
+	stop        *session.Stop    // the latest that the editor was told of
+	owned       map[string][]int // the editor's breakpoints, by the source or kind that it sets them for
+	threads     handles[uint64]
+	frames      handles[frame]
+	containers  handles[container]
+	afterAnswer func(context.Context) // what the current request does once it is answered
+
+	running  sync.Mutex // guards the fields below
+	cancel   context.CancelFunc
+	progress bool // the editor is showing progress
+}
+
+// Serve answers an editor until it disconnects, in ends, or ctx is cancelled.
+func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	s := &server{sender: sender{out: out}, owned: map[string][]int{}}
+	defer s.close()
+
+	requests := make(chan request, maxPending)
+	go func() {
+		err := s.receive(ctx, bufio.NewReader(in), requests)
+		if err != nil {
+			end(err)
+		}
+	}()
+	for s.failure() == nil {
+		select {
+		case r := <-requests:
+			if s.serve(ctx, r); r.Command == "disconnect" {
+				return s.failure()
+			}
+		case <-ctx.Done():
+			if err := context.Cause(ctx); !errors.Is(err, io.EOF) {
+				return fmt.Errorf("reading from the editor: %w", err)
+			}
+			return nil
+		}
+	}
+	return s.failure()
+}
+
+func (s *server) receive(ctx context.Context, in *bufio.Reader, requests chan<- request) error {
+	for {
+		r, err := readRequest(in)
+		if err != nil {
+			return err
+		}
+		if r.Command == "pause" || r.Command == "disconnect" {
+			s.interrupt()
+		}
+		select {
+		case requests <- r:
+		case <-ctx.Done():
+			return nil
+		}
+		if r.Command == "disconnect" {
+			return nil
+		}
+	}
+}
+
+func (s *server) interrupt() {
+	s.running.Lock()
+	defer s.running.Unlock()
+	if s.cancel != nil {
+		s.cancel()
+	}
+}
+
+func (s *server) serve(ctx context.Context, r request) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.running.Lock()
+	s.cancel = cancel
+	s.running.Unlock()
+	defer s.endProgress()
+
+	s.afterAnswer = nil
+	body, err := s.dispatch(ctx, r)
+	if err != nil {
+		s.respond(r, nil, describe(err))
+		return
+	}
+	if s.respond(r, body, ""); s.afterAnswer != nil {
+		s.afterAnswer(ctx)
+	}
+}
+
+type handler func(ctx context.Context, arguments json.RawMessage) (body any, err error)
+
+// typed makes a handler of a function that takes its arguments decoded.
+func typed[A any](f func(context.Context, A) (any, error)) handler {
+	return func(ctx context.Context, encoded json.RawMessage) (any, error) {
+		var arguments A
+		if len(encoded) > 0 {
+			if err := json.Unmarshal(encoded, &arguments); err != nil {
+				return nil, fmt.Errorf("bad arguments: %w", err)
+			}
+		}
+		return f(ctx, arguments)
+	}
+}
+
+func acknowledge(context.Context, json.RawMessage) (any, error) { return nil, nil }
+
+func (s *server) dispatch(ctx context.Context, r request) (any, error) {
+	atAnyTime := map[string]handler{
+		"initialize":              typed(s.initialize),
+		"launch":                  typed(s.launch),
+		"threads":                 s.listThreads,
+		"setExceptionBreakpoints": acknowledge,
+		"pause":                   acknowledge,
+		"disconnect":              acknowledge,
+	}
+	onceLaunched := map[string]handler{
+		"configurationDone":      s.begin,
+		"restart":                s.restart,
+		"setBreakpoints":         typed(s.setBreakpoints),
+		"setFunctionBreakpoints": typed(s.setFunctionBreakpoints),
+		"dataBreakpointInfo":     typed(s.dataBreakpointInfo),
+		"setDataBreakpoints":     typed(s.setDataBreakpoints),
+		"continue":               s.mover(session.Continue, session.Forward),
+		"next":                   s.mover(session.Next, session.Forward),
+		"stepIn":                 s.mover(session.Step, session.Forward),
+		"stepOut":                s.mover(session.Finish, session.Forward),
+		"stepBack":               s.mover(session.Next, session.Backward),
+		"reverseContinue":        s.mover(session.Continue, session.Backward),
+		"exceptionInfo":          s.exceptionInfo,
+		"stackTrace":             typed(s.stackTrace),
+		"source":                 typed(s.sourceText),
+		"scopes":                 typed(s.scopes),
+		"variables":              typed(s.variables),
+		"evaluate":               typed(s.evaluate),
+		"setVariable":            typed(s.setVariable),
+		"setExpression":          typed(s.setExpression),
+		"completions":            typed(s.completions),
+	}
+	switch {
+	case atAnyTime[r.Command] != nil:
+		return atAnyTime[r.Command](ctx, r.Arguments)
+	case onceLaunched[r.Command] == nil:
+		return nil, fmt.Errorf("the request %q is not supported", r.Command)
+	case s.session == nil:
+		return nil, errors.New("no kernel has been launched")
+	}
+	return onceLaunched[r.Command](ctx, r.Arguments)
+}
+
+func describe(err error) string {
+	if errors.Is(err, context.Canceled) {
+		return "interrupted"
+	}
+	return strings.TrimSuffix(diag.Printer{}.Error(err), "\n")
+}
+
+func (s *server) say(category, text string) {
+	if text != "" {
+		s.event("output", dap.OutputEventBody{Category: category, Output: diag.Clean(text)})
+	}
+}
+
+// progressID names the only operation that can be under way.
+const progressID = "device"
+
+// showProgress may be called from any goroutine.
+func (s *server) showProgress(what string) {
+	s.running.Lock()
+	defer s.running.Unlock()
+	switch {
+	case what == "" || !s.editor.SupportsProgressReporting:
+	case s.progress:
+		s.event("progressUpdate", dap.ProgressUpdateEventBody{ProgressId: progressID, Message: what})
+	default:
+		s.event("progressStart", dap.ProgressStartEventBody{ProgressId: progressID, Title: "cldbg", Message: what})
+		s.progress = true
+	}
+}
+
+func (s *server) endProgress() {
+	s.running.Lock()
+	defer s.running.Unlock()
+	if s.progress {
+		s.event("progressEnd", dap.ProgressEndEventBody{ProgressId: progressID})
+		s.progress = false
+	}
+}
+
+func (s *server) close() {
+	if s.client != nil {
+		_ = s.client.Close() // it always succeeds
+	}
+}
+
+// handles gives things the small positive numbers that the protocol names them by.
+type handles[T comparable] struct {
+	list []T
+	ids  map[T]int
+}
+
+func (h *handles[T]) id(thing T) int {
+	if h.ids == nil {
+		h.ids = map[T]int{}
+	}
+	if h.ids[thing] == 0 {
+		h.list = append(h.list, thing)
+		h.ids[thing] = len(h.list)
+	}
+	return h.ids[thing]
+}
+
+func (h *handles[T]) get(what string, id int) (thing T, err error) {
+	if id < 1 || id > len(h.list) {
+		return thing, fmt.Errorf("there is no %s %d", what, id)
+	}
+	return h.list[id-1], nil
+}

@@ -1,0 +1,118 @@
+package dap
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/google/go-dap"
+
+	"github.com/cldbg/cldbg/diag"
+)
+
+// A launch may have billions of work-items, so only these many are threads.
+const (
+	maxNeighbours = 32 // the aligned run that holds the one that stopped
+	maxFailed     = 32 // the first few of each finding
+)
+
+// frame is one call in one work-item.
+type frame struct {
+	item  uint64
+	level int
+}
+
+func (s *server) listThreads(context.Context, json.RawMessage) (any, error) {
+	threads := []dap.Thread{}
+	if s.session == nil {
+		return dap.ThreadsResponseBody{Threads: threads}, nil
+	}
+	view := s.session.View()
+	labels := map[uint64]string{}
+	for _, f := range view.Findings {
+		for _, met := range f.Occurrences {
+			if len(labels) < maxFailed && labels[met.Item.Linear] == "" {
+				labels[met.Item.Linear] = " · " + string(f.Kind)
+			}
+		}
+	}
+	first := s.stoppedItem() / maxNeighbours * maxNeighbours
+	for item := first; item < min(first+maxNeighbours, view.Launch.Items()); item++ {
+		labels[item] += ""
+	}
+	for _, item := range slices.Sorted(maps.Keys(labels)) {
+		ids, dims := view.Launch.WorkItem(item), view.Launch.Dims
+		name := fmt.Sprintf("work-item %s · group %s%s", diag.FormatID(ids.Global, dims), diag.FormatID(ids.Group, dims), labels[item])
+		threads = append(threads, dap.Thread{Id: s.threads.id(item), Name: name})
+	}
+	return dap.ThreadsResponseBody{Threads: threads}, nil
+}
+
+func (s *server) stoppedItem() uint64 {
+	if s.stop == nil {
+		return s.session.View().Cursor.Item.Linear
+	}
+	return s.stop.Cursor.Item.Linear
+}
+
+// enter puts the session's one cursor in a frame of any thread. Every thread is
+// shown at the place of the latest stop, so the way there leads through that stop.
+func (s *server) enter(ctx context.Context, f frame) error {
+	at := func(item uint64) bool { return s.session.View().Cursor.Item.Linear == item }
+	if !at(f.item) && !at(s.stoppedItem()) {
+		if _, err := s.session.Goto(ctx, s.stoppedItem(), s.stop.Cursor.Step); err != nil {
+			return err
+		}
+	}
+	if !at(f.item) {
+		if _, err := s.session.Focus(ctx, f.item); err != nil {
+			return err
+		}
+	}
+	if s.session.View().Frame == f.level {
+		return nil
+	}
+	_, err := s.session.SelectFrame(f.level)
+	return err
+}
+
+// enterID enters the frame with an id, or with none the innermost one of the latest stop.
+func (s *server) enterID(ctx context.Context, id int) (f frame, err error) {
+	f.item = s.stoppedItem()
+	if id != 0 {
+		if f, err = s.frames.get("frame", id); err != nil {
+			return frame{}, err
+		}
+	}
+	return f, s.enter(ctx, f)
+}
+
+func (s *server) stackTrace(ctx context.Context, args dap.StackTraceArguments) (any, error) {
+	item, err := s.threads.get("thread", args.ThreadId)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.enter(ctx, frame{item: item}); err != nil {
+		return nil, err
+	}
+	calls := s.session.View().Frames
+	frames := make([]dap.StackFrame, len(calls))
+	for i, call := range calls {
+		frames[i] = dap.StackFrame{
+			Id: s.frames.id(frame{item, call.Level}), Name: call.Function,
+			Source: s.source(call.Pos.File), Line: s.line(call.Pos), Column: s.column(call.Pos),
+		}
+	}
+	return dap.StackTraceResponseBody{StackFrames: page(frames, args.StartFrame, args.Levels), TotalFrames: len(frames)}, nil
+}
+
+// page returns count elements from start, or all the rest if count is 0.
+func page[T any](list []T, start, count int) []T {
+	list = list[min(max(start, 0), len(list)):]
+	if count > 0 {
+		list = list[:min(count, len(list))]
+	}
+	return list
+}
