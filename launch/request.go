@@ -113,13 +113,6 @@ func (r *Request) WithKernel(name string) (*Request, error) {
 	return chosen.configure()
 }
 
-// WithFlags returns r with its command line changed by edit, which must not write into the slices.
-func (r *Request) WithFlags(edit func(*Flags)) (*Request, error) {
-	changed := *r
-	edit(&changed.flags)
-	return changed.configure()
-}
-
 // Reload reads r's files again.
 func (r *Request) Reload() (*Request, error) {
 	if r.Path == "" {

@@ -1,0 +1,155 @@
+package kernelgen_test
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/kernelgen"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
+)
+
+var (
+	first   = flag.Uint64("first", 0, "the first seed")
+	kernels = flag.Uint64("kernels", 3, "how many kernels to generate")
+)
+
+const outArg = 2
+
+func TestMain(m *testing.M) {
+	cl.RunWorkerIfAsked()
+	m.Run()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// forEachSeed runs test on one device, and shows the kernel if it fails.
+func forEachSeed(t *testing.T, test func(*testing.T, *cl.Client, kernelgen.Kernel)) {
+	client := cl.Connect(cl.Config{Device: os.Getenv("CLDBG_DEVICE")})
+	defer func() { must(t, client.Close()) }()
+	for seed := *first; seed < *first+*kernels; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, client, kernelgen.Generate(seed)) })
+	}
+}
+
+// save writes k where "go test -artifacts" keeps it, and returns the path of its .sim file.
+func save(t *testing.T, k kernelgen.Kernel) string {
+	dir := t.ArtifactDir()
+	must(t, os.WriteFile(filepath.Join(dir, "k.cl"), []byte(k.Source()), 0o644))
+	must(t, os.WriteFile(filepath.Join(dir, "k.sim"), []byte(k.Sim("k.cl")), 0o644))
+	return filepath.Join(dir, "k.sim")
+}
+
+func open(t *testing.T, client *cl.Client, path string) *pass.Runner {
+	request, err := launch.Load(path, launch.Flags{})
+	must(t, err)
+	runner, err := pass.Open(t.Context(), client, request, pass.Options{Timeout: request.Timeout})
+	must(t, err)
+	return runner
+}
+
+// runRaw gives the driver the source as it was generated, and returns the output.
+func runRaw(t *testing.T, client *cl.Client, l *launch.Launch) []byte {
+	job := cl.Job{Source: l.Main.Text, Kernel: l.Kernel.Name, Dims: l.Dims, Global: l.Global, Local: l.Local}
+	for _, a := range l.Args {
+		arg := cl.Arg{Value: a.Value}
+		if a.Memory != nil {
+			arg.Memory = &cl.Memory{Size: a.Size, Data: a.Bytes()}
+		}
+		job.Args = append(job.Args, arg)
+	}
+	_, err := client.Run(t.Context(), job)
+	if err != nil {
+		t.Skipf("the driver fails on the kernel itself: %v", err)
+	}
+	out, err := client.Read(t.Context(), job.Args[outArg].Memory, 0, l.Args[outArg].Size)
+	must(t, err)
+	return out
+}
+
+func TestProbesChangeNothing(t *testing.T) {
+	forEachSeed(t, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
+		runner := open(t, client, save(t, k))
+		want := runRaw(t, client, runner.Launch())
+		compare := func(name string) {
+			got, err := runner.Output(t.Context(), outArg)
+			must(t, err)
+			if !bytes.Equal(got, want) {
+				t.Errorf("the output of %s differs from that of the source as written", name)
+			}
+		}
+		_, err := runner.Plain(t.Context())
+		must(t, err)
+		compare("Plain")
+		report, err := runner.Survey(t.Context())
+		must(t, err)
+		compare("Survey")
+		for _, f := range report.Findings {
+			t.Errorf("false finding: %s: %s: %s", f.Pos, f.Kind, f.Message)
+		}
+	})
+}
+
+// oclgrind returns what Oclgrind reports. Optimising would let it drop or hide a fault.
+func oclgrind(t *testing.T, path string) string {
+	command := exec.CommandContext(t.Context(), "oclgrind-kernel", "--data-races", "--uninitialized", "--build-options", "-cl-opt-disable -w", "k.sim")
+	command.Dir = filepath.Dir(path)
+	report, err := command.CombinedOutput()
+	if err != nil {
+		t.Skipf("Oclgrind fails: %v", err)
+	}
+	return string(report)
+}
+
+func TestPlantedFaultsAreFound(t *testing.T) {
+	if _, err := exec.LookPath("oclgrind-kernel"); err != nil {
+		t.Skip("needs Oclgrind, to say which faults take effect")
+	}
+	// Oclgrind's words for each kind of finding.
+	phrases := map[diag.Kind][]string{
+		diag.DataRace:      {"data race"},
+		diag.OutOfBounds:   {"Invalid read", "Invalid write", "exceeds static array size"},
+		diag.Uninitialized: {"Uninitialized", "uninitialized"},
+	}
+	kinds := map[kernelgen.Fault][]diag.Kind{
+		kernelgen.DroppedBarrier:     {diag.DataRace},
+		kernelgen.ShiftedIndex:       {diag.OutOfBounds, diag.DataRace},
+		kernelgen.RemovedInitialiser: {diag.Uninitialized},
+	}
+	reports := func(text string, kinds []diag.Kind) bool {
+		return slices.ContainsFunc(kinds, func(kind diag.Kind) bool {
+			return slices.ContainsFunc(phrases[kind], func(phrase string) bool { return strings.Contains(text, phrase) })
+		})
+	}
+	forEachSeed(t, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
+		falseAlarms := oclgrind(t, save(t, k))
+		for fault := kernelgen.DroppedBarrier; fault <= kernelgen.RemovedInitialiser; fault++ {
+			t.Run(fault.String(), func(t *testing.T) {
+				broken, line := k.Plant(fault)
+				path := save(t, broken)
+				if reports(falseAlarms, kinds[fault]) || !reports(oclgrind(t, path), kinds[fault]) {
+					t.Skip("Oclgrind does not tell this kernel from the correct one")
+				}
+				report, err := open(t, client, path).Survey(t.Context())
+				must(t, err)
+				if !slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return slices.Contains(kinds[fault], f.Kind) }) {
+					t.Errorf("the fault on line %d was missed; found %v", line, report.Findings)
+				}
+			})
+		}
+	})
+}
