@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/session"
+	"github.com/cldbg/cldbg/tui"
+)
+
+type debugCmd struct {
+	File    string   `arg:"" optional:"" help:"A .cl source, a .sim launch or a saved .cldbg."`
+	Batch   bool     `help:"Run the commands of -ex and -x, then exit; with 1 if any of them failed."`
+	Ex      []string `sep:"none" aliases:"eval-command" placeholder:"COMMAND" help:"Run a debugger command; -ex works too."`
+	Command []string `sep:"none" short:"x" placeholder:"SCRIPT" help:"Run the debugger commands in a file."`
+	NoTUI   bool     `name:"no-tui" help:"Use the line prompt, even on a terminal."`
+	Quiet   bool     `short:"q" aliases:"nx" hidden:"" help:"Accepted as by GDB."`
+	checksFlag
+	launchFlag
+	Launch launch.Flags `embed:"" group:"Launch flags"`
+
+	script []string // the commands of -ex and -x, in the order given
+}
+
+// AfterApply merges -ex and -x, whose order only the parser knows.
+func (c *debugCmd) AfterApply(parsed *kong.Context) error {
+	ex, scripts := c.Ex, c.Command
+	for _, step := range parsed.Path {
+		switch {
+		case step.Flag == nil:
+		case step.Flag.Name == "ex":
+			c.script, ex = append(c.script, ex[0]), ex[1:]
+		case step.Flag.Name == "command":
+			lines, err := command.ReadScript(scripts[0])
+			if err != nil {
+				return err
+			}
+			c.script, scripts = append(c.script, lines...), scripts[1:]
+		}
+	}
+	return nil
+}
+
+func (c *debugCmd) Run(ctx context.Context, a *app) error {
+	if c.usesProgram(a) {
+		return c.debugProgram(ctx, a)
+	}
+	client, request, err := a.load(c.File, c.Launch)
+	if err != nil {
+		return err
+	}
+	return c.debug(ctx, a, client, request)
+}
+
+// useTUI reports whether the full-screen interface is wanted and possible.
+func (c *debugCmd) useTUI() bool {
+	return !c.Batch && !c.NoTUI && isTerminal(os.Stdin) && isCapableTerminal(os.Stdout)
+}
+
+// debug runs the debugger on a launch, in the mode that the flags and the terminal call for.
+func (c *debugCmd) debug(ctx context.Context, a *app, client *cl.Client, request *launch.Request) error {
+	s, err := session.Open(ctx, client, request, a.options(request, c.Checks))
+	if several, ok := errors.AsType[*launch.AmbiguousError](err); ok && c.useTUI() {
+		a.progress.hide()
+		if request, err = pickKernel(ctx, request, several); err == nil {
+			return c.debug(ctx, a, client, request)
+		}
+	}
+	if errors.Is(err, tui.ErrCancelled) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	in := command.New(s)
+	if c.Batch {
+		return a.batch(ctx, in, c.script)
+	}
+
+	// Debugging goes on without the history if its file cannot be read or written.
+	history, _ := command.LoadHistory(historyFile())
+	defer func() { _ = history.Save() }()
+	if c.useTUI() {
+		a.progress.disable()
+		return tui.Run(a.lifetime, s, tui.Options{Interpreter: in, History: history, Commands: c.script})
+	}
+	return a.prompt(in, history, c.script)
+}
+
+// historyFile returns where typed commands are kept. Piped ones are not kept.
+func historyFile() string {
+	if !isTerminal(os.Stdin) {
+		return ""
+	}
+	return command.HistoryFile()
+}
+
+func pickKernel(ctx context.Context, request *launch.Request, several *launch.AmbiguousError) (*launch.Request, error) {
+	choices := make([]tui.Choice, len(several.Kernels))
+	for i, kernel := range several.Kernels {
+		params := make([]string, len(kernel.Params))
+		for j, param := range kernel.Params {
+			params[j] = param.Name
+		}
+		choices[i] = tui.Choice{Name: kernel.Name, Detail: fmt.Sprintf("line %d  (%s)", kernel.Pos.Line, strings.Join(params, ", "))}
+	}
+	i, err := tui.Pick(ctx, "Which kernel?", choices)
+	if err != nil {
+		return nil, err
+	}
+	return request.WithKernel(choices[i].Name)
+}
+
+// batch runs every command, even after one fails.
+func (a *app) batch(ctx context.Context, in *command.Interpreter, script []string) error {
+	in.Color = a.stdout.color
+	if err := in.Open(ctx, a.stdout); err != nil {
+		return err
+	}
+	var outcome error
+	for _, line := range script {
+		err := in.Execute(ctx, line, a.stdout)
+		switch {
+		case errors.Is(err, command.ErrQuit):
+			return outcome
+		case ctx.Err() != nil || a.stdout.err != nil:
+			return ctx.Err()
+		case err != nil:
+			a.stderr.print(in.Describe(err))
+			outcome = errFound
+		}
+	}
+	return outcome
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/session"
+)
+
+// diffFlags are the launch flags under a name for which the parser leaves out Device.
+type diffFlags launch.Flags
+
+type diffCmd struct {
+	File    string    `arg:"" help:"A .cl source, a .sim launch or a saved .cldbg."`
+	Devices []string  `name:"device" sep:"none" env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"Give this twice, or --options twice: first for run A, then for run B."`
+	ULPs    uint64    `name:"ulps" placeholder:"N" help:"Let floats differ by this many units in the last place (default 0)."`
+	Launch  diffFlags `embed:"" group:"Launch flags"`
+}
+
+func (c *diffCmd) Run(ctx context.Context, a *app) error {
+	if max(len(c.Devices), len(c.Launch.Options)) != 2 {
+		return usageError("diff compares two runs: give --device twice, or --options twice, or both")
+	}
+	var runners [2]*pass.Runner
+	for i, name := range [2]string{"A", "B"} {
+		flags := launch.Flags(c.Launch)
+		flags.Device, flags.Options = side(c.Devices, i), []string{side(flags.Options, i)}
+		client, request, err := a.load(c.File, flags)
+		if err != nil {
+			return err
+		}
+		if runners[i], err = pass.Open(ctx, client, request, a.options(request, nil)); err != nil {
+			return err
+		}
+		device, err := client.Device(ctx)
+		if err != nil {
+			return err
+		}
+		a.stdout.say("%s", strings.TrimSpace(fmt.Sprintf("%s: %s %s", name, device.Name, flags.Options[0])))
+	}
+	difference, err := session.Diff(ctx, runners[0], runners[1], c.ULPs)
+	a.printNotes(runners[0])
+	if err != nil {
+		return err
+	}
+	if difference == nil {
+		a.stdout.say("No value differs by more than %s.", diag.Count(c.ULPs, "ULP"))
+		return nil
+	}
+	printDifference(a, difference, runners[0].Launch().Dims)
+	return errFound
+}
+
+// side returns run i's value of a flag that was given for each run, once for both, or not at all.
+func side(values []string, i int) string {
+	if len(values) == 0 {
+		return ""
+	}
+	return values[i%len(values)]
+}
+
+func printDifference(a *app, d *session.Difference, dims int) {
+	both := func(p session.Pair) string {
+		return fmt.Sprintf("%s is %s in A and %s in B", p.Name, p.A.Text, p.B.Text)
+	}
+	report := &diag.Error{Pos: d.Moment.Pos, Message: both(d.Pair)}
+	if d.ULPs > 0 {
+		report.Message += fmt.Sprintf(", %s apart", diag.Count(d.ULPs, "ULP"))
+	}
+	if d.Control {
+		report.Message = "the runs go different ways here"
+		for i, name := range [2]string{"A", "B"} {
+			note := diag.Note{Pos: d.Next[i].Pos, Message: name + " goes here"}
+			if !note.Pos.IsValid() {
+				note.Message = name + " ends"
+			}
+			report.Notes = append(report.Notes, note)
+		}
+	}
+	report.Message = fmt.Sprintf("work-item %s, step %d: %s", diag.FormatID(d.Moment.Item.Global, dims), d.Moment.Step, report.Message)
+	for _, input := range d.Inputs {
+		message := both(input)
+		if input.A.Text == input.B.Text {
+			message = fmt.Sprintf("%s is %s in both", input.Name, input.A.Text)
+		}
+		report.Notes = append(report.Notes, diag.Note{Message: message})
+	}
+	a.stdout.print(diag.Printer{Color: a.stdout.color}.Error(report))
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/peterh/liner"
+
+	"github.com/cldbg/cldbg/command"
+)
+
+const promptText = "(cldbg) "
+
+// prompt runs the script, and then commands from standard input until it ends or the user quits.
+func (a *app) prompt(in *command.Interpreter, history *command.History, script []string) error {
+	in.Color = a.stdout.color
+	execute := func(line string) bool {
+		return a.interruptibly(in, func(ctx context.Context) error { return in.Execute(ctx, line, a.stdout) })
+	}
+	a.interruptibly(in, func(ctx context.Context) error { return in.Open(ctx, a.stdout) })
+	for _, line := range script {
+		if !execute(line) {
+			return nil
+		}
+	}
+
+	editor := newEditor(in, history)
+	defer func() { _ = editor.Close() }() // it fails only if the terminal is gone
+	for {
+		line, err := readLine(a.lifetime, editor)
+		switch {
+		case errors.Is(err, liner.ErrPromptAborted):
+			a.stderr.say("Quit")
+			continue
+		case errors.Is(err, io.EOF):
+			a.stdout.say("quit")
+			return nil
+		case err != nil:
+			return err
+		}
+		if line != "" {
+			history.Add(line)
+			editor.AppendHistory(line)
+		}
+		if !execute(line) {
+			return nil
+		}
+	}
+}
+
+// interruptibly does work that Ctrl-C cancels, prints its error, and reports whether to go on.
+func (a *app) interruptibly(in *command.Interpreter, work func(context.Context) error) bool {
+	ctx, stop := signal.NotifyContext(a.lifetime, os.Interrupt)
+	defer stop()
+	err := work(ctx)
+	a.progress.hide()
+	if errors.Is(err, command.ErrQuit) || a.lifetime.Err() != nil || a.stdout.err != nil {
+		return false
+	}
+	if err != nil {
+		a.stderr.print(in.Describe(err))
+	}
+	return true
+}
+
+// newEditor returns the line editor, which reads plain lines if it has no capable terminal.
+func newEditor(in *command.Interpreter, history *command.History) *liner.State {
+	editor := liner.NewLiner()
+	editor.SetCtrlCAborts(true)
+	editor.SetTabCompletionStyle(liner.TabPrints)
+	editor.SetWordCompleter(func(line string, at int) (head string, words []string, tail string) {
+		chars := []rune(line)
+		head, words = lastWords(string(chars[:at]), in.Complete(string(chars[:at])))
+		return head, words, string(chars[at:])
+	})
+	for _, line := range history.Lines() {
+		editor.AppendHistory(line)
+	}
+	return editor
+}
+
+// lastWords cuts the completions of a line to their last words, which are what Tab lists.
+func lastWords(line string, completions []string) (head string, words []string) {
+	head = line[:strings.LastIndexByte(line, ' ')+1]
+	for _, completion := range completions {
+		words = append(words, completion[len(head):])
+	}
+	return head, words
+}
+
+// readLine waits for a line, or for ctx to end.
+func readLine(ctx context.Context, editor *liner.State) (string, error) {
+	type reply struct {
+		line string
+		err  error
+	}
+	replies := make(chan reply, 1)
+	go func() {
+		line, err := editor.Prompt(promptText)
+		replies <- reply{line, err}
+	}()
+	select {
+	case r := <-replies:
+		return r.line, r.err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}

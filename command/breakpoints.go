@@ -1,0 +1,219 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+// maxRange bounds a range of numbers such as 2-4.
+const maxRange = 10000
+
+func (c *call) setBreak(temporary bool) error {
+	location, condition := cutCondition(c.args)
+	b, err := c.session.Break(c.ctx, unquote(location), condition, temporary)
+	if err != nil {
+		return err
+	}
+	c.say("%s at %s: file %s, line %d.", breakTitle(b), b.Function, b.Pos.File.Name, b.Pos.Line)
+	c.printMatches(b)
+	return nil
+}
+
+// cutCondition splits "20 if n > 1" at the word "if".
+func cutCondition(args string) (before, condition string) {
+	for i := range args {
+		after, ok := strings.CutPrefix(args[i:], "if")
+		if ok && after != "" && strings.ContainsAny(after[:1], " \t(") && (i == 0 || strings.ContainsAny(args[i-1:i], " \t")) {
+			return strings.TrimSpace(args[:i]), strings.TrimSpace(after)
+		}
+	}
+	return args, ""
+}
+
+func (c *call) printMatches(b session.Breakpoint) {
+	if b.Counted && b.Condition != "" {
+		c.say("The condition holds in %d of %s.", b.Matches, diag.Count(c.view().Launch.Items(), "work-item"))
+	}
+}
+
+func (c *call) watch() error {
+	expr, condition := cutCondition(c.args)
+	b, err := c.session.Watch(c.ctx, expr)
+	if err != nil {
+		return err
+	}
+	if condition != "" {
+		if _, err := c.session.Condition(c.ctx, b.ID, condition); err != nil {
+			return errors.Join(err, c.session.Delete(b.ID))
+		}
+	}
+	c.say("%s: %s", breakTitle(b), b.Name)
+	return nil
+}
+
+func (c *call) condition() error {
+	field, expr := cutField(c.args)
+	id, err := number(field, 0)
+	if err != nil {
+		return err
+	}
+	b, err := c.session.Condition(c.ctx, id, expr)
+	if err != nil {
+		return err
+	}
+	if expr == "" {
+		c.say("Breakpoint %d now unconditional.", id)
+	}
+	c.printMatches(b)
+	return nil
+}
+
+func (c *call) ignore() error {
+	field, rest := cutField(c.args)
+	id, err := number(field, 0)
+	if err != nil {
+		return err
+	}
+	if rest == "" {
+		return refuse("Second argument (specified ignore-count) is missing.")
+	}
+	count, err := number(rest, 0)
+	if err != nil {
+		return err
+	}
+	if err := c.session.Ignore(id, count); err != nil {
+		return err
+	}
+	c.say("Will ignore next %s of breakpoint %d.", diag.Count(count, "crossing"), id)
+	return nil
+}
+
+func (c *call) deleteBreaks() error {
+	if word, rest := cutWord(c.args); word == "display" {
+		c.args = rest
+		return c.undisplay()
+	}
+	ids, err := c.numbers()
+	if err != nil {
+		return err
+	}
+	return c.session.Delete(ids...)
+}
+
+func (c *call) clearBreaks() error {
+	pos := selectedFrame(c.view()).Pos
+	if c.args != "" {
+		var err error
+		if pos, err = c.session.Locate(unquote(c.args)); err != nil {
+			return err
+		}
+	}
+	at := func(p diag.Pos) bool { return p.File == pos.File && p.Line == pos.Line }
+	var ids []int
+	for _, b := range c.view().Breakpoints {
+		if at(b.Pos) || at(b.MarkerPos) || c.args != "" && b.Function == c.args {
+			ids = append(ids, b.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return refuse("No breakpoint at %s.", fileLine(pos))
+	}
+	if err := c.session.Delete(ids...); err != nil {
+		return err
+	}
+	c.say("Deleted breakpoint %s", strings.Trim(fmt.Sprint(ids), "[]"))
+	return nil
+}
+
+func (c *call) enable(on bool) error {
+	ids, err := c.numbers()
+	if err != nil {
+		return err
+	}
+	return c.session.Enable(on, ids...)
+}
+
+// numbers reads a list such as "1 3-5", after the optional word "breakpoints".
+func (c *call) numbers() ([]int, error) {
+	var ids []int
+	for i, field := range strings.Fields(c.args) {
+		if i == 0 && strings.HasPrefix("breakpoints", field) {
+			continue
+		}
+		low, high, isRange := strings.Cut(field, "-")
+		if !isRange {
+			high = low
+		}
+		first, errFirst := number(low, 0)
+		last, errLast := number(high, first)
+		if errFirst != nil || errLast != nil || last-first > maxRange {
+			return nil, refuse("Arguments must be numbers or ranges such as 2-4, not %q.", field)
+		}
+		for n := range last - first + 1 {
+			ids = append(ids, first+n)
+		}
+	}
+	return ids, nil
+}
+
+func (c *call) infoBreakpoints() error {
+	ids, err := c.numbers()
+	if err != nil {
+		return err
+	}
+	list := slices.DeleteFunc(slices.Clone(c.view().Breakpoints), func(b session.Breakpoint) bool {
+		return len(ids) > 0 && !slices.Contains(ids, b.ID)
+	})
+	if len(list) == 0 {
+		c.say("No breakpoints or watchpoints.")
+		return nil
+	}
+	const row = "%-7v %-14s %-4s %-3s %s"
+	c.say(row, "Num", "Type", "Disp", "Enb", "What")
+	for _, b := range list {
+		kind, what := "breakpoint", fmt.Sprintf("in %s at %s", b.Function, fileLine(b.Pos))
+		switch b.Kind {
+		case session.MarkerBreak:
+			what += " (" + markerName(b) + ")"
+		case session.Watchpoint:
+			kind, what = "watchpoint", b.Name
+		}
+		c.say(row, b.ID, kind, choose(b.Temporary, "del", "keep"), choose(b.Enabled, "y", "n"), what)
+		if b.Condition != "" {
+			c.say("\tstop only if %s", b.Condition)
+		}
+		if b.Counted {
+			c.say("\tstops in %s", diag.Count(b.Matches, "work-item"))
+		}
+		if b.Hits > 0 {
+			c.say("\tbreakpoint already hit %s", diag.Count(b.Hits, "time"))
+		}
+		if b.Ignore > 0 {
+			c.say("\tignore next %s", diag.Count(b.Ignore, "hit"))
+		}
+	}
+	return nil
+}
+
+func breakTitle(b session.Breakpoint) string {
+	if b.Kind == session.Watchpoint {
+		return fmt.Sprintf("Watchpoint %d", b.ID)
+	}
+	return fmt.Sprintf("%s %d", choose(b.Temporary, "Temporary breakpoint", "Breakpoint"), b.ID)
+}
+
+func markerName(b session.Breakpoint) string {
+	return strings.TrimSpace("marker " + b.Name)
+}
+
+func choose(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,124 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// unlisted is the group of the commands that the help leaves out.
+const unlisted = "-"
+
+// Doc describes one command.
+type Doc struct {
+	Name    string // as "print" or "info locals"
+	Args    string // as "[/FMT] EXPR"
+	Summary string // one sentence
+	Detail  string // may be empty
+	Aliases []string
+}
+
+// Usage returns the command's name with its arguments.
+func (d Doc) Usage() string {
+	if strings.HasPrefix(d.Args, "[/") {
+		return d.Name + d.Args
+	}
+	return strings.TrimSpace(d.Name + " " + d.Args)
+}
+
+// Group is a section of the help.
+type Group struct {
+	Name     string
+	Commands []Doc
+}
+
+// Help returns every command, in the order of the manual.
+func Help() []Group {
+	commands := table()
+	var groups []Group
+	for _, cmd := range commands {
+		if len(groups) == 0 || groups[len(groups)-1].Name != cmd.group {
+			groups = append(groups, Group{Name: cmd.group})
+		}
+	}
+	var leaves []command
+	for _, cmd := range commands {
+		if leaves = append(leaves, cmd.subs...); cmd.subs == nil {
+			leaves = append(leaves, cmd)
+		}
+	}
+	for _, cmd := range leaves {
+		if i := slices.IndexFunc(groups, func(g Group) bool { return g.Name == cmd.group }); i >= 0 {
+			groups[i].Commands = append(groups[i].Commands, cmd.Doc)
+		}
+	}
+	return groups
+}
+
+const conventions = `A command may be cut to any prefix that is unique. An empty line repeats a move, a ` + "`print`, an `x` or a `list`" + `.`
+
+// Reference returns the manual's page on commands, in Markdown.
+func Reference() string {
+	var b strings.Builder
+	b.WriteString("# Commands\n\n<!-- Generated from command/table.go by `go test ./command -update`. -->\n\n" +
+		"The cursor is a work-item and a point in its history, just before a statement runs.\n" +
+		"*First* means the lowest linear global id, then the earliest step.\n" + conventions + "\n")
+	cell := strings.NewReplacer("|", `\|`, "\n", " ")
+	for _, group := range Help() {
+		fmt.Fprintf(&b, "\n## %s\n\n| Command | Also | What it does |\n|---|---|---|\n", group.Name)
+		for _, d := range group.Commands {
+			var aliases string
+			if len(d.Aliases) > 0 {
+				aliases = "`" + strings.Join(d.Aliases, "`, `") + "`"
+			}
+			fmt.Fprintf(&b, "| `%s` | %s | %s |\n", cell.Replace(d.Usage()), aliases, cell.Replace(strings.TrimSpace(d.Summary+" "+d.Detail)))
+		}
+	}
+	return b.String()
+}
+
+// helpOn explains a command or a group, or lists everything if topic is empty.
+func (c *call) helpOn(topic string) error {
+	if topic == "" {
+		for _, group := range Help() {
+			c.listCommands(group)
+			c.say("")
+		}
+		c.say("%s\nType \"help COMMAND\" for more.", conventions)
+		return nil
+	}
+	cmd, _, err := resolve(c.commands, topic)
+	if err != nil {
+		for _, group := range Help() {
+			if strings.EqualFold(group.Name, topic) {
+				c.listCommands(group)
+				return nil
+			}
+		}
+		return err
+	}
+	c.say("Usage: %s", cmd.Usage())
+	if len(cmd.Aliases) > 0 {
+		c.say("Also: %s", strings.Join(cmd.Aliases, ", "))
+	}
+	c.say("%s", strings.TrimSpace(cmd.Summary+"\n"+cmd.Detail))
+	if cmd.subs != nil {
+		group := Group{Name: "\nSubcommands"}
+		for _, sub := range cmd.subs {
+			group.Commands = append(group.Commands, sub.Doc)
+		}
+		c.listCommands(group)
+	}
+	return nil
+}
+
+func (c *call) listCommands(group Group) {
+	c.say("%s:", group.Name)
+	for _, d := range group.Commands {
+		name := d.Name
+		if len(d.Aliases) > 0 && !strings.Contains(name, " ") {
+			name += ", " + d.Aliases[0]
+		}
+		c.say("  %-21s %s", name, d.Summary)
+	}
+}

@@ -1,0 +1,158 @@
+// Package command is the GDB-style command language over a session. One table
+// gives the dispatch, the help, the completion and the reference manual.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+// ErrQuit is what Execute returns when the user asks to leave.
+var ErrQuit = errors.New("quit")
+
+// Interpreter runs commands on one session. It is for one goroutine at a time.
+type Interpreter struct {
+	// Brief leaves the source line and the displays out of what a move prints,
+	// for a front end that draws them itself.
+	Brief bool
+	// Color allows terminal colours in reports.
+	Color bool
+	// Observe, if set, is given the data behind a command's text: a *session.Stop,
+	// *session.Field, []session.Link, *session.Changes or *session.Comparison.
+	Observe func(result any)
+
+	session   *session.Session
+	commands  []command
+	again     string // what an empty line runs
+	direction session.Direction
+	listing   listing
+	listSize  int
+	links     []session.Moment // what the latest why, history or compare numbered
+	scripts   int              // how many source commands are under way
+}
+
+// New returns an interpreter for s.
+func New(s *session.Session) *Interpreter {
+	return &Interpreter{session: s, commands: table(), direction: session.Forward, listSize: defaultListSize}
+}
+
+// Execute runs one command and writes its results to out, as text that is safe
+// for a terminal. An empty line repeats the previous command where GDB would.
+func (in *Interpreter) Execute(ctx context.Context, line string, out io.Writer) error {
+	if line = strings.TrimSpace(line); line == "" {
+		line = in.again
+	}
+	if line == "" || line[0] == '#' {
+		return nil
+	}
+	in.again = ""
+	cmd, rest, err := resolve(in.commands, line)
+	if err != nil {
+		return err
+	}
+	in.again = cmd.repetition(line)
+	format, args, err := cmd.parse(rest)
+	if err != nil {
+		return err
+	}
+	c := &call{Interpreter: in, ctx: ctx, out: out, args: args, format: format}
+	return c.finish(cmd.run(c))
+}
+
+// Open moves to where the debugger opens, and reports the findings and that place.
+func (in *Interpreter) Open(ctx context.Context, out io.Writer) error {
+	c := &call{Interpreter: in, ctx: ctx, out: out}
+	return c.finish(c.open())
+}
+
+// Describe returns the text to show for an error of Execute, with a final newline.
+func (in *Interpreter) Describe(err error) string {
+	if errors.Is(err, context.Canceled) {
+		return "Quit\n"
+	}
+	fault, ok := errors.AsType[*diag.Error](err)
+	if ok && in.inSourceFile(fault.Pos) {
+		return diag.Printer{Color: in.Color}.Error(err)
+	}
+	text := err.Error()
+	if ok {
+		// A position within what was just typed tells the user nothing.
+		text = strings.TrimSpace(strings.Replace(text, fault.Error(), fault.Message, 1) + "\n" + fault.Hint)
+	}
+	return diag.Clean(text) + "\n"
+}
+
+// inSourceFile tells a position in the program, even a reloaded one, from one in a typed line.
+func (in *Interpreter) inSourceFile(pos diag.Pos) bool {
+	named := func(f *diag.File) bool { return f.Name == pos.File.Name }
+	return pos.IsValid() && (len(pos.File.Lines()) > 1 || slices.ContainsFunc(in.session.View().Files, named))
+}
+
+// call is one command being run.
+type call struct {
+	*Interpreter
+	ctx    context.Context
+	args   string
+	format string // what followed the slash
+	out    io.Writer
+	outErr error
+}
+
+// finish passes on the session's news, and returns the command's error or else the output's.
+func (c *call) finish(err error) error {
+	c.printNotes(c.session.Notes())
+	if err != nil {
+		return err
+	}
+	return c.outErr
+}
+
+// write prints text that is already safe for a terminal.
+func (c *call) write(text string) {
+	if c.outErr == nil {
+		_, c.outErr = io.WriteString(c.out, text)
+	}
+}
+
+// say prints one line.
+func (c *call) say(format string, args ...any) {
+	c.write(diag.Clean(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func (c *call) printNotes(notes []string) {
+	for _, note := range notes {
+		c.say("note: %s", note)
+	}
+}
+
+func (c *call) observe(result any) {
+	if c.Observe != nil {
+		c.Observe(result)
+	}
+}
+
+func (c *call) view() *session.View { return c.session.View() }
+
+func (c *call) printer() diag.Printer {
+	return diag.Printer{Color: c.Color, Dims: c.view().Launch.Dims}
+}
+
+// id spells a work-item's or a group's id in the launch's dimensions.
+func (c *call) id(id [3]uint64) string { return diag.FormatID(id, c.view().Launch.Dims) }
+
+// itemID spells the global id of the work-item with this linear id.
+func (c *call) itemID(linear uint64) string { return c.id(c.view().Launch.WorkItem(linear).Global) }
+
+// refusal is an error in GDB's style: a whole sentence, shown as it is.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }

@@ -1,0 +1,105 @@
+package command
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+const defaultListSize = 10
+
+// listing is what list printed last. It lapses when the cursor moves.
+type listing struct {
+	cursor      session.Cursor
+	file        *diag.File
+	first, last int
+}
+
+func (c *call) list() error {
+	view, previous := c.view(), c.listing
+	onward := c.args == "" || c.args == "+"
+	if c.args == "." || (onward || c.args == "-") && (previous.file == nil || previous.cursor != view.Cursor) {
+		return c.listAround(selectedFrame(view).Pos)
+	}
+	switch {
+	case onward:
+		return c.listLines(previous.file, previous.last+1, previous.last+c.listSize)
+	case c.args == "-" && previous.first == 1:
+		return refuse("Already at the start of %s.", previous.file.Name)
+	case c.args == "-":
+		return c.listLines(previous.file, previous.first-c.listSize, previous.first-1)
+	}
+	if from, to, isRange := strings.Cut(c.args, ","); isRange {
+		return c.listRange(strings.TrimSpace(from), strings.TrimSpace(to))
+	}
+	pos, err := c.session.Locate(unquote(c.args))
+	if err != nil {
+		return err
+	}
+	return c.listAround(pos)
+}
+
+// listRange lists "FIRST,LAST", of which either may be missing.
+func (c *call) listRange(from, to string) error {
+	if from == "" {
+		end, err := c.session.Locate(to)
+		if err != nil {
+			return err
+		}
+		return c.listLines(end.File, int(end.Line)-c.listSize+1, int(end.Line))
+	}
+	start, err := c.session.Locate(from)
+	if err != nil {
+		return err
+	}
+	if to == "" {
+		return c.listLines(start.File, int(start.Line), int(start.Line)+c.listSize-1)
+	}
+	// A bare number counts in the first location's file, and may lie past its end.
+	last, err := strconv.Atoi(to)
+	if err != nil {
+		end, err := c.session.Locate(to)
+		if err != nil {
+			return err
+		}
+		if end.File != start.File {
+			return refuse("Specified first and last lines are in different files.")
+		}
+		last = int(end.Line)
+	}
+	return c.listLines(start.File, int(start.Line), last)
+}
+
+func (c *call) listAround(pos diag.Pos) error {
+	first := max(int(pos.Line)-c.listSize/2, 1)
+	return c.listLines(pos.File, first, first+c.listSize-1)
+}
+
+func (c *call) listLines(file *diag.File, first, last int) error {
+	lines := file.Lines()
+	if first > len(lines) {
+		return refuse("Line number %d out of range; %q has %d lines.", first, file.Name, len(lines))
+	}
+	first = max(first, 1)
+	last = max(min(last, len(lines)), first-1)
+	for n := first; n <= last; n++ {
+		c.say("%d\t%s", n, lines[n-1])
+	}
+	c.listing = listing{c.view().Cursor, file, first, last}
+	return nil
+}
+
+func (c *call) setListSize() error {
+	const unlimited = 1 << 30
+	size, err := number(strings.Replace(c.args, "unlimited", "0", 1), 0)
+	if err != nil {
+		return err
+	}
+	if size == 0 || size > unlimited {
+		size = unlimited
+	}
+	c.listSize = size
+	return nil
+}

@@ -1,0 +1,87 @@
+package command
+
+import (
+	"math"
+	"strings"
+
+	"github.com/cldbg/cldbg/session"
+)
+
+func (c *call) runLaunch() error { return c.arrive(c.session.Run(c.ctx)) }
+
+func (c *call) start() error { return c.arrive(c.session.Start(c.ctx)) }
+
+func (c *call) move(motion session.Motion, direction session.Direction) error {
+	count, err := c.count()
+	if err != nil {
+		return err
+	}
+	if c.direction == session.Backward {
+		if direction == session.Backward {
+			return refuse(`Already in reverse mode. Use "set exec-direction forward".`)
+		}
+		direction = session.Backward
+	}
+	from := c.view()
+	stop, err := c.session.Move(c.ctx, motion, direction, count)
+	if err != nil {
+		return err
+	}
+	if motion == session.Finish {
+		heading := "Run till exit from"
+		if direction == session.Backward {
+			heading = "Run back to call of"
+		}
+		frame := selectedFrame(from)
+		c.say("%s #%d  %s", heading, frame.Level, frameHeader(frame))
+	}
+	return c.step(stop, nil)
+}
+
+func (c *call) until() error {
+	if c.args != "" {
+		return c.advance()
+	}
+	return c.step(c.session.Move(c.ctx, session.Until, session.Forward, 1))
+}
+
+func (c *call) advance() error { return c.arrive(c.session.Advance(c.ctx, c.args)) }
+
+func (c *call) goTo() error {
+	item := c.view().Cursor.Item.Linear
+	if link, ok := strings.CutPrefix(c.args, "#"); ok {
+		n, err := number(link, 0)
+		if err != nil {
+			return err
+		}
+		if n >= len(c.links) || !c.links[n].Pos.IsValid() {
+			return refuse(`No link #%d to a statement.  "why", "history" and "compare" print links.`, n)
+		}
+		return c.arrive(c.session.Goto(c.ctx, c.links[n].Item.Linear, c.links[n].Step))
+	}
+	var step uint64
+	switch c.args {
+	case "begin", "start":
+	case "end":
+		step = math.MaxUint64
+	default:
+		n, err := number(c.args, 0)
+		if err != nil {
+			return err
+		}
+		step = uint64(n)
+	}
+	return c.arrive(c.session.Goto(c.ctx, item, step))
+}
+
+func (c *call) setDirection() error {
+	switch {
+	case strings.HasPrefix("forward", c.args):
+		c.direction = session.Forward
+	case strings.HasPrefix("reverse", c.args):
+		c.direction = session.Backward
+	default:
+		return refuse("Undefined item: %q.", c.args)
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package command
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/cldbg/cldbg/diag"
+)
+
+// maxScriptDepth stops a script that sources itself.
+const maxScriptDepth = 32
+
+// ReadScript returns the commands in a file, without blank lines and comments.
+func ReadScript(path string) ([]string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("reading commands: %w", err)
+	}
+	var lines []string
+	for _, line := range diag.NewFile(path, data).Lines() {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			lines = append(lines, line)
+		}
+	}
+	return lines, nil
+}
+
+func (c *call) source() error {
+	if c.scripts >= maxScriptDepth {
+		return refuse("Scripts are nested more than %d deep.", maxScriptDepth)
+	}
+	lines, err := ReadScript(unquote(c.args))
+	if err != nil {
+		return err
+	}
+	c.scripts++
+	defer func() { c.scripts, c.again = c.scripts-1, "" }()
+	for _, line := range lines {
+		if err := c.ctx.Err(); err != nil {
+			return err
+		}
+		if err := c.Execute(c.ctx, line, c.out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *call) echo() error {
+	c.write(diag.Clean(strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\\`, `\`, `\"`, `"`, `\ `, " ", `"`, "").Replace(c.args)))
+	return nil
+}

@@ -1,0 +1,219 @@
+package command
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/session"
+)
+
+// table returns every command, in the order of the manual.
+func table() []command {
+	return slices.Concat(
+		inGroup("Move", moveCommands()),
+		inGroup("Stop", stopCommands()),
+		inGroup("Focus", focusCommands()),
+		inGroup("Look", lookCommands()),
+		inGroup("Explain", explainCommands()),
+		inGroup("Change", changeCommands()),
+		inGroup("Session", sessionCommands()),
+	)
+}
+
+// inGroup puts the commands in a group of the manual, apart from subcommands that name their own.
+func inGroup(group string, commands []command) []command {
+	for i := range commands {
+		if commands[i].group == "" {
+			commands[i].group = group
+		}
+		inGroup(group, commands[i].subs)
+	}
+	return commands
+}
+
+// doc describes a command by its name, arguments, summary and aliases.
+func doc(name, args, summary string, aliases ...string) Doc {
+	return Doc{Name: name, Args: args, Summary: summary, Aliases: aliases}
+}
+
+func (d Doc) detail(text string) Doc {
+	d.Detail = text
+	return d
+}
+
+func moveCommands() []command {
+	motion := func(d Doc, m session.Motion, direction session.Direction) command {
+		return command{Doc: d, repeat: repeatWhole, run: func(c *call) error { return c.move(m, direction) }}
+	}
+	return []command{
+		{Doc: doc("run", "", "Go to the first stop of the launch.", "r").detail(
+			"Stops are breakpoints, markers and findings. Assignments made in the debugger are forgotten."),
+			run: (*call).runLaunch},
+		{Doc: doc("start", "", "Go to the first statement of the first work-item."), run: (*call).start},
+		motion(doc("continue", "[N]", "Go to the next stop.", "c", "fg").detail(
+			"That is this work-item's next stop, or else the first in the next work-item that has one."),
+			session.Continue, session.Forward),
+		motion(doc("next", "[N]", "Run to the next line, passing over calls.", "n").detail(
+			"Stepping stays in one work-item, and passes barriers."), session.Next, session.Forward),
+		motion(doc("step", "[N]", "Run to the next line, entering calls.", "s"), session.Step, session.Forward),
+		motion(doc("stepi", "[N]", "Run one statement, loop test or loop increment.", "si"), session.StepOne, session.Forward),
+		motion(doc("finish", "[N]", "Run until the selected function returns, and print its result.", "fin"),
+			session.Finish, session.Forward),
+		{Doc: doc("until", "[LOCATION]", "Run to a later line, leaving a loop; or to LOCATION.", "u"),
+			run: (*call).until, repeat: repeatWhole, complete: completeLocation},
+		{Doc: doc("advance", "LOCATION", "Run to LOCATION, or until the function returns."),
+			run: (*call).advance, needs: "a location", repeat: repeatWhole, complete: completeLocation},
+		motion(doc("reverse-continue", "[N]", "Go back to the previous stop.", "rc"), session.Continue, session.Backward),
+		motion(doc("reverse-next", "[N]", "Go back one line, passing over calls.", "rn"), session.Next, session.Backward),
+		motion(doc("reverse-step", "[N]", "Go back one line, entering calls.", "rs"), session.Step, session.Backward),
+		motion(doc("reverse-stepi", "[N]", "Go back one statement, loop test or loop increment.", "rsi"),
+			session.StepOne, session.Backward),
+		motion(doc("reverse-finish", "[N]", "Go back to where the selected function was called.", "rf"),
+			session.Finish, session.Backward),
+		{Doc: doc("goto", "STEP|begin|end|#N", "Go to a step of this work-item, or follow a link.").detail(
+			"`goto #2` goes to the line numbered #2 by the latest `why`, `history` or `compare`."),
+			run: (*call).goTo, needs: "a step, begin, end, or a link such as #1", complete: completeWords("begin", "end")},
+	}
+}
+
+func stopCommands() []command {
+	return []command{
+		{Doc: doc("break", "[LOCATION] [if EXPR]", "Set a breakpoint.", "b").detail(
+			"LOCATION is LINE, FILE:LINE, FUNCTION, +N or -N; the default is the current line.\n" +
+				"A condition runs on the device for every work-item at once, and the matches are counted:\n" +
+				"`break 20 if sum > 1e6`."),
+			run: func(c *call) error { return c.setBreak(false) }, complete: completeLocation},
+		{Doc: doc("tbreak", "[LOCATION] [if EXPR]", "Set a breakpoint that is deleted when it is hit."),
+			run: func(c *call) error { return c.setBreak(true) }, complete: completeLocation},
+		{Doc: doc("watch", "EXPR [if EXPR]", "Stop where a value changes, going in either direction.").detail(
+			"A watchpoint stays in one work-item."),
+			run: (*call).watch, needs: "expression to compute", complete: completeExpr},
+		{Doc: doc("condition", "N [EXPR]", "Set breakpoint N's condition, or remove it."),
+			run: (*call).condition, needs: "breakpoint number", complete: completeExpr},
+		{Doc: doc("ignore", "N COUNT", "Pass over the next COUNT hits of breakpoint N."),
+			run: (*call).ignore, needs: "a breakpoint number"},
+		{Doc: doc("delete", "[N...]", "Delete breakpoints, markers or watchpoints; by default, all.", "d").detail(
+			"Numbers may be ranges, as in `delete 2-4`."), run: (*call).deleteBreaks},
+		{Doc: doc("clear", "[LOCATION]", "Delete the breakpoints on a line or in a function; by default, on this line."),
+			run: (*call).clearBreaks, complete: completeLocation},
+		{Doc: doc("disable", "[N...]", "Switch breakpoints off; by default, all.", "dis"),
+			run: func(c *call) error { return c.enable(false) }},
+		{Doc: doc("enable", "[N...]", "Switch breakpoints on; by default, all.", "en"),
+			run: func(c *call) error { return c.enable(true) }},
+	}
+}
+
+func focusCommands() []command {
+	return []command{
+		{Doc: doc("work-item", "[X[,Y,Z]|+|-]", "Go to the same place in another work-item, by global id.", "wi", "thread", "t").detail(
+			"A place is a statement with its call path and the iteration of each enclosing loop.\n" +
+				"A work-item that never gets there stops at the branch where it went elsewhere.\n" +
+				"`wi +` and `wi -` go to the neighbours, `wi +8` further, and `wi` alone says where you are."),
+			run: (*call).workItem, repeat: repeatWhole},
+		{Doc: doc("group", "[X[,Y,Z]]", "Go to the same place and local id in another work-group."), run: (*call).workGroup},
+	}
+}
+
+func lookCommands() []command {
+	return []command{
+		{Doc: doc("print", "[/FMT] [EXPR]", "Print the value of an OpenCL C expression.", "p", "inspect", "call").detail(
+			"Swizzles, casts, macros, built-ins such as `get_global_id(0)` and assignments all work.\n" +
+				"`a[i]@8` gives eight elements, and `$`, `$$` and `$3` are earlier results.\n" +
+				"FMT is x (hex), z (padded hex), o (octal), t (binary), d (signed), u (unsigned),\n" +
+				"c (character) or f (float)."),
+			run: (*call).printValue, slash: true, repeat: repeatWhole, complete: completeExpr},
+		{Doc: doc("output", "[/FMT] EXPR", "Print a value alone, without numbering it."),
+			run: (*call).output, slash: true, needs: "expression to compute", complete: completeExpr},
+		{Doc: doc("display", "[/FMT] [EXPR]", "Print an expression at every stop."),
+			run: (*call).display, slash: true, complete: completeExpr},
+		{Doc: doc("undisplay", "[N...]", "Cancel displays; by default, all."), run: (*call).undisplay},
+		{Doc: doc("x", "[/NFU] [ADDRESS]", "Examine memory.").detail(
+			"N is a count, F a format letter and U a unit of b, h, w or g (1, 2, 4 or 8 bytes): `x/8fw &a[4]`."),
+			run: (*call).examine, slash: true, repeat: repeatOnward, complete: completeExpr},
+		{Doc: doc("whatis", "EXPR|TYPE", "Print the type of an expression."),
+			run: func(c *call) error { return c.printType(c.session.Whatis) }, complete: completeExpr},
+		{Doc: doc("ptype", "EXPR|TYPE", "Print a type in full, with its members."),
+			run: func(c *call) error { return c.printType(c.session.Ptype) }, complete: completeExpr},
+		{Doc: doc("across", "[-o FILE] EXPR", "Sum up a value at this place in every work-item.").detail(
+			"It gives the count, the absentees, the minimum, the maximum, the NaNs and a histogram.\n" +
+				"`-o` also writes all the values, in the launch's shape, to a .npy or .png file."),
+			run: (*call).across, needs: "expression to compute", complete: completeExpr},
+		{Doc: doc("backtrace", "[full] [N]", "Print the call stack; with `full`, its variables too.", "bt", "where").detail(
+			"N keeps the innermost N frames, and -N the outermost."), run: (*call).backtrace, complete: completeWords("full")},
+		{Doc: doc("frame", "[N]", "Select and print a stack frame.", "f"), run: (*call).frame},
+		{Doc: doc("up", "[N]", "Select the caller's frame."), run: func(c *call) error { return c.climb(1) }, repeat: repeatWhole},
+		{Doc: doc("down", "[N]", "Select the callee's frame."), run: func(c *call) error { return c.climb(-1) }, repeat: repeatWhole},
+		{Doc: doc("list", "[LOCATION|FIRST,LAST|-|.]", "Print source lines.", "l").detail(
+			"Alone, it lists around the current line and then goes on. `-` goes back, and `.` starts again."),
+			run: (*call).list, repeat: repeatOnward, complete: completeLocation},
+		{Doc: doc("info", "TOPIC", "Print facts about the launch; `help info` lists the topics.", "i"),
+			run: func(c *call) error { return c.helpOn("info") }, subs: infoCommands()},
+	}
+}
+
+func infoCommands() []command {
+	return []command{
+		{Doc: doc("info locals", "[TYPE]", "Print the local variables, or only those of a type.").detail(
+			"`info locals float` also takes in vectors and arrays of float."), run: (*call).infoLocals, complete: completeExpr},
+		{Doc: doc("info args", "", "Print the selected function's arguments."), run: (*call).infoArgs},
+		{Doc: doc("info frame", "", "Say where the cursor is: work-item, step and function.", "info f", "info program"), run: (*call).infoFrame},
+		{Doc: doc("info stack", "[full] [N]", "Print the call stack.", "info s"), run: (*call).backtrace},
+		{Doc: doc("info display", "", "List the displays."), run: (*call).infoDisplay},
+		{Doc: doc("info output", "", "Print what this work-item has printed so far."), run: (*call).infoOutput},
+		{Doc: doc("info buffers", "", "List the buffers, images and local arrays."), run: (*call).infoBuffers},
+		{Doc: doc("info launch", "", "Print the launch as flags that can be pasted."), run: (*call).infoLaunch},
+		{Doc: doc("info breakpoints", "[N...]", "List the breakpoints, markers and watchpoints.", "info b", "info watchpoints"),
+			run: (*call).infoBreakpoints, group: "Stop"},
+		{Doc: doc("info work-items", "", "List all work-items, merged by where they are.", "info wi", "info threads"),
+			run: (*call).infoWorkItems, group: "Focus"},
+		{Doc: doc("info findings", "", "List the failed asserts and the faults."), run: (*call).infoFindings, group: "Explain"},
+	}
+}
+
+func explainCommands() []command {
+	return []command{
+		{Doc: doc("why", "EXPR", "Print the chain of stores that made a value.").detail(
+			"It leads through assignments, calls and local memory, into the work-item that stored it.\n" +
+				"`goto #N` follows a link."), run: (*call).why, needs: "expression to explain", complete: completeExpr},
+		{Doc: doc("history", "VARIABLE", "List every value that a variable takes in this work-item."),
+			run: (*call).history, needs: "a variable", complete: completeExpr},
+		{Doc: doc("compare", "X[,Y,Z]", "Show where another work-item parts from this one."),
+			run: (*call).compare, needs: "a work-item's global id"},
+		{Doc: doc("finding", "N [X[,Y,Z]]", "Go to finding N, in its first work-item or in the given one."),
+			run: (*call).finding, needs: "a number from \"info findings\""},
+	}
+}
+
+func changeCommands() []command {
+	ignored := func(name string) command {
+		return command{Doc: doc("set "+name, "VALUE", "Do nothing; it is accepted so that GDB scripts run."),
+			run: func(*call) error { return nil }, group: unlisted}
+	}
+	return []command{
+		{Doc: doc("set", "LVALUE = EXPR", "Assign, or change a setting; `help set` lists them."),
+			run: (*call).assign, needs: "expression to compute", complete: completeExpr, subs: []command{
+				{Doc: doc("set variable", "LVALUE = EXPR", "Assign to a variable or to memory, in this work-item.", "set var").detail(
+					"The value shows at once. Moving on replays the launch with the change made at this point,\n" +
+						"and `run` forgets it."), run: (*call).assign, needs: "expression to compute", complete: completeExpr},
+				{Doc: doc("set arg", "NAME=VALUE", "Change a kernel argument, written as for --arg, and keep the place."),
+					run: (*call).setArg, needs: "NAME=VALUE", complete: completeExpr},
+				{Doc: doc("set exec-direction", "forward|reverse", "Make `continue`, `next`, `step` and `finish` go that way."),
+					run: (*call).setDirection, needs: "forward or reverse", complete: completeWords("forward", "reverse")},
+				{Doc: doc("set listsize", "N", "Set how many lines `list` prints."), run: (*call).setListSize, needs: "a number of lines"},
+				ignored("confirm"), ignored("height"), ignored("pagination"), ignored("width"),
+			}},
+		{Doc: doc("reload", "", "Read the source again, keeping breakpoints, displays and focus."), run: (*call).reload},
+		{Doc: doc("save", "FILE.cldbg", "Save the launch, the breakpoints and the cursor in one file."),
+			run: (*call).save, needs: "file name", complete: completeFile},
+	}
+}
+
+func sessionCommands() []command {
+	return []command{
+		{Doc: doc("help", "[COMMAND]", "List the commands, or explain one.", "h"),
+			run: func(c *call) error { return c.helpOn(c.args) }, complete: completeCommand},
+		{Doc: doc("source", "FILE", "Run the commands in a file, up to the first that fails."),
+			run: (*call).source, needs: "file name", complete: completeFile},
+		{Doc: doc("echo", "TEXT", "Print text, in which `\\n` is a newline."), run: (*call).echo},
+		{Doc: doc("quit", "", "Leave the debugger.", "q", "exit"), run: func(*call) error { return ErrQuit }},
+	}
+}

@@ -1,0 +1,157 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+func (c *call) printValue() error {
+	printed, err := c.session.Print(c.ctx, cmp.Or(c.args, "$"), c.format)
+	if err != nil || printed.Number == 0 {
+		return err
+	}
+	c.say("$%d = %s", printed.Number, printed.Text)
+	c.printCaveat(printed.Value)
+	return nil
+}
+
+func (c *call) output() error {
+	v, err := c.session.Evaluate(c.ctx, c.view().Frame, c.args, c.format)
+	if err == nil {
+		c.say("%s", v.Text)
+		c.printCaveat(v.Value)
+	}
+	return err
+}
+
+// printCaveat gives a value's caveat a line of its own, so that the value's line reads as in GDB.
+func (c *call) printCaveat(v session.Value) {
+	if v.Note != "" {
+		c.say("  (%s)", v.Note)
+	}
+}
+
+func valueText(v session.Value) string {
+	if v.Note == "" {
+		return v.Text
+	}
+	return v.Text + "  (" + v.Note + ")"
+}
+
+func (c *call) printType(spell func(string) (string, error)) error {
+	spelled, err := spell(cmp.Or(c.args, "$"))
+	if err == nil {
+		c.say("type = %s", spelled)
+	}
+	return err
+}
+
+func (c *call) examine() error {
+	rows, err := c.session.Examine(c.ctx, c.format, c.args)
+	for _, row := range rows {
+		c.say("%s:\t%s", row.Address, strings.Join(row.Cells, "\t"))
+	}
+	return err
+}
+
+func (c *call) display() error {
+	if c.args == "" {
+		c.printDisplays()
+		return nil
+	}
+	d, err := c.session.Display(c.ctx, c.args, c.format)
+	if err == nil {
+		c.printDisplay(d)
+	}
+	return err
+}
+
+func (c *call) undisplay() error {
+	ids, err := c.numbers()
+	if err != nil {
+		return err
+	}
+	return c.session.Undisplay(ids...)
+}
+
+func (c *call) printDisplays() {
+	for _, d := range c.view().Displays {
+		c.printDisplay(d)
+	}
+}
+
+// printDisplay prints a display if it has a value here; as in GDB, one that is out of scope is silent.
+func (c *call) printDisplay(d session.Display) {
+	if d.Err == nil {
+		c.say("%d: %s = %s", d.ID, displayText(d), valueText(d.Value))
+	}
+}
+
+func displayText(d session.Display) string {
+	if d.Format == "" {
+		return d.Expr
+	}
+	return "/" + d.Format + " " + d.Expr
+}
+
+func (c *call) infoDisplay() error {
+	displays := c.view().Displays
+	if len(displays) == 0 {
+		c.say("There are no auto-display expressions now.")
+		return nil
+	}
+	c.say("Auto-display expressions now in effect:\nNum Enb Expression")
+	for _, d := range displays {
+		c.say("%d:   y  %s%s", d.ID, displayText(d), choose(d.Err != nil, " (cannot be evaluated in the current context)", ""))
+	}
+	return nil
+}
+
+func (c *call) infoLocals() error {
+	if c.args == "" {
+		c.printVariables(c.view().Locals, "", "No locals.")
+		return nil
+	}
+	// GDB spells the filter "-t TYPE".
+	name := unquote(strings.TrimSpace(strings.TrimPrefix(c.args, "-t")))
+	locals, err := c.session.LocalsOfType(name)
+	if err == nil {
+		c.printVariables(locals, "", "No matching locals.")
+	}
+	return err
+}
+
+func (c *call) infoArgs() error {
+	c.printVariables(c.view().Args, "", "No arguments.")
+	return nil
+}
+
+func (c *call) printVariables(variables []session.Variable, indent, none string) {
+	if len(variables) == 0 {
+		c.say("%s%s", indent, none)
+	}
+	for _, v := range variables {
+		c.say("%s%s = %s", indent, v.Name, valueText(v.Value))
+	}
+}
+
+func (c *call) infoOutput() error {
+	text, err := c.session.Output(c.ctx)
+	if err == nil {
+		c.printOutput(cmp.Or(text, "This work-item has printed nothing yet."))
+	}
+	return err
+}
+
+func (c *call) infoBuffers() error {
+	rows := [][]string{{"Name", "Space", "Element", "Count", "Use"}}
+	for _, b := range c.session.Buffers() {
+		rows = append(rows, []string{b.Name, b.Space.String(), b.Elem.String(), fmt.Sprint(b.Len), choose(b.Written, "written", "only read")})
+	}
+	c.write(diag.Table(rows))
+	return nil
+}
