@@ -86,20 +86,29 @@ func bit(b bool) uint32 {
 	return 0
 }
 
-// enqueue starts the kernel. PoCL compiles it for its group size only now, on a thread of its own,
-// so the client is told when it really begins: a crash before that is the compiler's.
-// A user event holds the kernel back until that callback is in place.
+// enqueue starts the kernel and tells the client when it begins: a crash before that is the compiler's.
+//
+// PoCL compiles it for its group size only now, on a thread of its own, so there an event callback
+// tells, and a user event holds the kernel back until that is in place. Other drivers may put off
+// the callback until the kernel has ended.
 func (w *worker) enqueue(kernel handle, req request) (event handle, code Code) {
 	const complete, running = 0, 1
 	d, l := w.driver, req.Launch
+	enqueue := func(waits uint32, wait *handle) Code {
+		return d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), waits, wait, &event)
+	}
+	if d.facts.Platform != "Portable Computing Language" {
+		w.send(reply{ID: req.ID, Started: true}, nil)
+		code = enqueue(0, nil)
+		return event, code
+	}
 	gate := d.CreateUserEvent(d.context, &code)
 	if code != 0 {
 		return 0, code
 	}
 	defer d.ReleaseEvent(gate)
 	defer d.SetUserEventStatus(gate, complete)
-	code = d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), 1, &gate, &event)
-	if code == 0 {
+	if code = enqueue(1, &gate); code == 0 {
 		d.SetEventCallback(event, running, w.onStart, uintptr(req.ID))
 	}
 	return event, code

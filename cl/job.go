@@ -16,7 +16,6 @@ type Job struct {
 	Fresh bool
 
 	// Started, if set, is called when compiling is over and the kernel begins. It must not block.
-	// A driver may report the start late.
 	Started func()
 }
 
