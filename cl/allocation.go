@@ -107,7 +107,7 @@ func (a *allocation) backUp() (err error) {
 }
 
 func (a *allocation) restore() error {
-	if a.stored > 0 {
+	if a.pristine != 0 { // or else there is no Data, or the job failed before it could write any
 		if err := a.d.copy(a.pristine, 0, a.buffer, 0, a.stored); err != nil {
 			return err
 		}
