@@ -11,14 +11,12 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
-// diffFlags are the launch flags under a name for which the parser leaves out Device.
-type diffFlags launch.Flags
-
+// diffCmd takes --device twice, so newParser leaves out the one in Launch.
 type diffCmd struct {
-	File    string    `arg:"" help:"A .cl source, a .sim launch or a saved .cldbg."`
-	Devices []string  `name:"device" sep:"none" env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"Give this twice, or --options twice: first for run A, then for run B."`
-	ULPs    uint64    `name:"ulps" placeholder:"N" help:"Let floats differ by this many units in the last place (default 0)."`
-	Launch  diffFlags `embed:"" group:"Launch flags"`
+	File    string       `arg:"" help:"A .cl source, a .sim launch or a saved .cldbg."`
+	Devices []string     `name:"device" sep:"none" env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"Give this twice, or --options twice: first for run A, then for run B."`
+	ULPs    uint64       `name:"ulps" placeholder:"N" help:"Let floats differ by this many units in the last place (default 0)."`
+	Launch  launch.Flags `embed:"" group:"Launch flags"`
 }
 
 func (c *diffCmd) Run(ctx context.Context, a *app) error {
@@ -27,7 +25,7 @@ func (c *diffCmd) Run(ctx context.Context, a *app) error {
 	}
 	var runners [2]*pass.Runner
 	for i, name := range [2]string{"A", "B"} {
-		flags := launch.Flags(c.Launch)
+		flags := c.Launch
 		flags.Device, flags.Options = side(c.Devices, i), []string{side(flags.Options, i)}
 		client, request, err := a.load(c.File, flags)
 		if err != nil {

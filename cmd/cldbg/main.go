@@ -80,7 +80,7 @@ func newParser() *kong.Kong {
 		kong.Vars{"version": "cldbg " + version(), "kinds": kindNames()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 		kong.WithHyphenPrefixedParameters(true),
-		kong.IgnoreFields(`^diffFlags\.Device$`),
+		kong.IgnoreFields(`^diffCmd\.Device$`),
 	)
 }
 
