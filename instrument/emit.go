@@ -72,25 +72,36 @@ func (g *generator) fresh(prefix string) string {
 	return fmt.Sprintf("_%s%d", prefix, g.serial)
 }
 
-// declareTemp declares a temporary; declaration gives the text for its name.
-func (g *generator) declareTemp(declaration func(name string) string) string {
-	name := g.fresh("t")
+func (g *generator) declareTemp(declaration, zero string) {
 	// A waiting work-item passes its temporaries to calls, and the compiler may assume that arguments are defined.
 	if g.stepwise.on {
-		g.declarations = append(g.declarations, declaration(name)+" = {0};")
-	} else {
-		g.declarations = append(g.declarations, declaration(name)+";")
+		declaration += zero
 	}
-	return name
+	g.declarations = append(g.declarations, declaration+";")
 }
 
 func (g *generator) temp(t *types.Type) string {
-	return g.declareTemp(func(name string) string { return g.names.declare(t.Unqualified(), name) })
+	name := g.fresh("t")
+	g.declareTemp(g.names.declare(t.Unqualified(), name), g.zeroed(t))
+	return name
+}
+
+// zeroed returns an initialiser of zeros, if t can have one.
+func (g *generator) zeroed(t *types.Type) string {
+	switch {
+	case !g.isData(t) || hasAtomics(t):
+		return ""
+	case t.IsAggregate():
+		return " = {}"
+	}
+	return " = 0"
 }
 
 // helper declares a temporary of a type that only probes use.
 func (g *generator) helper(typeName string) string {
-	return g.declareTemp(func(name string) string { return typeName + " " + name })
+	name := g.fresh("t")
+	g.declareTemp(typeName+" "+name, " = {0}")
+	return name
 }
 
 // keep evaluates code into a helper, unless it is as cheap to repeat.
@@ -164,7 +175,7 @@ func (g *generator) assignValue(to, from value, t *types.Type) {
 
 func (g *generator) zero(t *types.Type) value {
 	if t.IsAggregate() {
-		return value{code: "(" + g.names.spell(t) + "){0}"}
+		return value{code: "(" + g.names.spell(t) + "){}"}
 	}
 	return value{code: "(" + g.names.spell(t) + ")(0)"}
 }

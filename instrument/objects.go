@@ -80,8 +80,8 @@ func (g *generator) declareVariable(t analysis.Target) {
 		return
 	}
 	text := g.declaration(t)
-	if g.probing && g.isData(o.Type) && !hasAtomics(o.Type) {
-		text += " = {0}"
+	if g.probing {
+		text += g.zeroed(o.Type)
 	}
 	g.declarations = append(g.declarations, text+";")
 	if v := o.Var; v != nil && g.facts.InRegister(v) {

@@ -258,7 +258,7 @@ func (g *generator) constant(init ir.Expr) string {
 			}
 			parts = append(parts, designator+g.constant(elem.Value))
 		}
-		return "{" + or(strings.Join(parts, ", "), "0") + "}"
+		return "{" + strings.Join(parts, ", ") + "}"
 	}
 	return g.staticCode(init)
 }

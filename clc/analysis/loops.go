@@ -13,22 +13,28 @@ import (
 func (f *Facts) LoopState(loop *ir.Loop) (state []*ir.Var, ok bool) {
 	var pending []ir.Expr
 	sources := map[*ir.Var][]ir.Expr{}
-	ok = true
-	for _, part := range []ir.Node{loop.Cond, loop.Body, loop.Post} {
-		ir.Walk(part, func(n ir.Node) bool {
-			if cond := conditionOf(n); cond != nil {
-				pending = append(pending, cond)
-			}
-			eachWrite(n, nil, func(w write) {
-				for t := range f.Each(f.destination(w)) {
-					if v, isVar := t.(*ir.Var); isVar {
-						sources[v] = append(sources[v], w.from)
-					}
+	var visit func(n ir.Node, conditions []ir.Expr)
+	visit = func(n ir.Node, conditions []ir.Expr) {
+		if cond := conditionOf(n); cond != nil {
+			conditions = append(slices.Clip(conditions), cond)
+		}
+		switch n.(type) {
+		case *ir.Jump, *ir.Return, *ir.Assert:
+			pending = append(pending, conditions...)
+		}
+		eachWrite(n, nil, func(w write) {
+			for t := range f.Each(f.destination(w)) {
+				if v, isVar := t.(*ir.Var); isVar {
+					sources[v] = append(append(sources[v], w.from), conditions...)
 				}
-			})
-			return true
+			}
 		})
+		ir.Children(n, func(child ir.Node) { visit(child, conditions) })
 	}
+	for _, part := range []ir.Node{loop.Cond, loop.Body, loop.Post} {
+		visit(part, nil)
+	}
+	ok = true
 	for pending = append(pending, loop.Cond); len(pending) > 0 && ok; pending = pending[1:] {
 		ir.Walk(pending[0], func(n ir.Node) bool {
 			switch n := n.(type) {
@@ -70,7 +76,9 @@ func conditionOf(n ir.Node) ir.Expr {
 	case *ir.Switch:
 		return n.Tag
 	case *ir.Assert:
-		return n.Cond
+		if n.Returns {
+			return n.Cond
+		}
 	case *ir.Cond:
 		return n.Cond
 	case *ir.Binary:

@@ -37,8 +37,9 @@ typedef struct {
     ulong racer;
     uint lane_bits, racer_bits;
     ulong origins;
-    uint nan_site;
-    ulong nan_left, nan_right;
+#if CLDBG_NAN_ORIGINS
+    struct { ulong site, left, right; } nans[8]; // the operands of recent NaNs
+#endif
 
     __global uint *words;
     ulong at, from, room, steps;

@@ -22,6 +22,7 @@ CLDBG_HOT uint cldbg_origin_double(double x)
 CLDBG_HOT double cldbg_tag_double(double x, uint origin) { return origin > 1 ? as_double(0x7ffd0000ul << 32 | origin) : x; }
 #endif
 
+#if CLDBG_NAN_ORIGINS
 // Returns the origin to give an operation's result, or 0 to leave it.
 CLDBG_HOT uint cldbg_inherit(CLDBG_C, uint result, uint operands, uint site, ulong left, ulong right)
 {
@@ -29,19 +30,21 @@ CLDBG_HOT uint cldbg_inherit(CLDBG_C, uint result, uint operands, uint site, ulo
         return result == 1 ? operands : 0;
     if (c->spoiled)
         return 0;
-    c->nan_site = site + 2;
-    c->nan_left = left;
-    c->nan_right = right;
+    c->nans[site % 8].site = site + 2;
+    c->nans[site % 8].left = left;
+    c->nans[site % 8].right = right;
     return site + 2;
 }
+#endif
 
 CLDBG_HOT void cldbg_store_nan(CLDBG_C, uint origin, uint store)
 {
 #if CLDBG_NAN_ORIGINS
-    if (origin > 1 && origin - 2 < CLDBG_SITES) {
-        cldbg_fault(c, origin - 2, CLDBG_SPOILED_UNSET, 0, store, c->nan_site == origin, 2);
-        cldbg_operand(c, c->nan_left);
-        cldbg_operand(c, c->nan_right);
+    uint site = origin - 2;
+    if (site < CLDBG_SITES) {
+        cldbg_fault(c, site, CLDBG_SPOILED_UNSET, 0, store, c->nans[site % 8].site == origin, 2);
+        cldbg_operand(c, c->nans[site % 8].left);
+        cldbg_operand(c, c->nans[site % 8].right);
     }
 #else
     c->suspects |= origin ? CLDBG_SUSPECT_NAN : 0;
