@@ -66,7 +66,7 @@ func (s *Session) switchTo(ctx context.Context, runner *pass.Runner) (*Stop, err
 		if _, err := s.run.surveyed(ctx); err != nil {
 			return nil, err
 		}
-		s.followGrowth()
+		s.followSurvey()
 	}
 	var item, step uint64
 	if s.run.launch.Contains(global) {

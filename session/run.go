@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
@@ -26,6 +27,7 @@ type run struct {
 	edits    []instrument.Edit
 	progress func(what string)
 	survey   *survey
+	informed bool // it was made after the survey
 
 	histories []*history // latest used last
 	stops     map[string]pass.ItemSet
@@ -67,11 +69,19 @@ func (r *run) edited(runner *pass.Runner, edits []instrument.Edit) *run {
 	return edited
 }
 
-// regrown returns r with the buffers that its survey grew.
-func (r *run) regrown() *run {
-	grown := newRun(r.runner, r.edits, r.progress)
-	grown.survey = r.survey
-	return grown
+// outdated reports whether the survey has changed how work-items are traced: by growing
+// a buffer, or by finding that they affect each other or have to be stopped.
+func (r *run) outdated() bool {
+	report := r.survey.report.Load()
+	return report != nil && !r.informed && (r.launch != r.runner.Launch() ||
+		slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.DataRace || f.Kind == diag.EndlessLoop }))
+}
+
+// renewed returns r with nothing but its survey.
+func (r *run) renewed() *run {
+	renewed := newRun(r.runner, r.edits, r.progress)
+	renewed.survey, renewed.informed = r.survey, true
+	return renewed
 }
 
 func (r *run) history(item uint64) *history {

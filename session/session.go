@@ -183,15 +183,15 @@ func (s *Session) jump(ctx context.Context, item, step uint64) error {
 
 // sync replays the launch if it has changed since the cursor's history was recorded.
 func (s *Session) sync(ctx context.Context) error {
-	if s.followGrowth(); s.of == s.run {
+	if s.followSurvey(); s.of == s.run {
 		return nil
 	}
 	return s.jump(ctx, s.history.Item, s.at.Step)
 }
 
-func (s *Session) followGrowth() {
-	if s.run.launch != s.run.runner.Launch() {
-		s.setRun(s.run.regrown())
+func (s *Session) followSurvey() {
+	if s.run.outdated() {
+		s.setRun(s.run.renewed())
 	}
 }
 
