@@ -84,9 +84,24 @@ func (in *Interpreter) Describe(err error) string {
 	text := err.Error()
 	if ok {
 		// A position within what was just typed tells the user nothing.
-		text = strings.TrimSpace(strings.Replace(text, fault.Error(), fault.Message, 1) + "\n" + fault.Hint)
+		text = strings.Replace(text, fault.Error(), fault.Message, 1)
+	}
+	text = sentence(text)
+	if ok && fault.Hint != "" {
+		text += "\nhint: " + fault.Hint
 	}
 	return diag.Clean(text) + "\n"
+}
+
+// sentence gives a one-line message GDB's capital and full stop, if it begins
+// with an English word. Any other could be a name, whose case matters.
+func sentence(text string) string {
+	first, _, _ := strings.Cut(text, " ")
+	words := []string{"cannot", "expected", "invalid", "no", "nothing", "only", "the", "there", "this", "too", "unknown", "work-item"}
+	if !slices.Contains(words, first) || strings.Contains(text, "\n") {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + strings.TrimSuffix(text[1:], ".") + "."
 }
 
 // inSourceFile tells a position in the program, even a reloaded one, from one in a typed line.
