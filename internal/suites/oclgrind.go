@@ -3,8 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,15 +17,26 @@ import (
 
 const findingsAgree = "finds the expected kind of fault, or none"
 
+// buildOptions is the comment by which a test asks Oclgrind's own runner for options.
+var buildOptions = regexp.MustCompile(`^# ARGS: --build-options (\S+)`)
+
 // oclgrindTests has one test for each .sim file, with the errors that its .ref file expects.
 func oclgrindTests(dir string) ([]test, error) {
 	paths, err := filepath.Glob(filepath.Join(dir, "*", "*.sim"))
 	var tests []test
 	for _, path := range paths {
+		sim, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		var flags launch.Flags
+		if found := buildOptions.FindSubmatch(sim); found != nil {
+			flags.Options = launch.Words{string(found[1])}
+		}
 		stem := strings.TrimSuffix(path, ".sim")
 		tests = append(tests, test{
 			name:     filepath.Base(filepath.Dir(stem)) + "/" + filepath.Base(stem),
-			request:  fromFile(path, launch.Flags{}),
+			request:  fromFile(path, flags),
 			measures: []string{findingsAgree},
 			run:      func(t *trial) error { return runOclgrind(t, stem+".ref") },
 		})
@@ -33,7 +46,7 @@ func oclgrindTests(dir string) ([]test, error) {
 
 func runOclgrind(t *trial, referencePath string) error {
 	reference, err := os.ReadFile(referencePath)
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // one test, of a correct kernel, has none
 		return err
 	}
 	runner, err := t.openRunner()
@@ -45,6 +58,9 @@ func runOclgrind(t *trial, referencePath string) error {
 		return err
 	}
 	expected := expectedKinds(string(reference))
+	if strings.HasPrefix(t.name, "async_copy/") && slices.Contains(expected, diag.DataRace) {
+		expected = append(expected, diag.AsyncCopy) // cldbg's name for a race with an asynchronous copy
+	}
 	err = unexpected(report.Findings, func(f diag.Finding) bool { return slices.Contains(expected, f.Kind) })
 	// Oclgrind also expects errors that only follow from the first, so one of its kinds is enough.
 	found := slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return slices.Contains(expected, f.Kind) })

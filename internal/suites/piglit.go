@@ -32,7 +32,7 @@ func piglitTests(dir string) (tests []test, err error) {
 		for i, l := range launches {
 			if !l.MustFail {
 				tests = append(tests, test{
-					name:     fmt.Sprintf("%s#%d %s", filepath.Base(path), i+1, l.Kernel),
+					name:     fmt.Sprintf("%s/%s#%d %s", filepath.Base(filepath.Dir(path)), filepath.Base(path), i+1, l.Kernel),
 					request:  func() (*launch.Request, error) { return piglitRequest(l) },
 					measures: []string{sameWhenPlain, sameWhenSurveyed, sameWhenTraced, noFalseFinding},
 					run:      func(t *trial) error { return runPiglit(t, l) },
