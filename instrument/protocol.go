@@ -86,7 +86,7 @@ const (
 	SuspectUnset                      // local memory may hold uninitialised values
 	SuspectNaN                        // a NaN was stored
 	SuspectSmall                      // a guessed buffer was too small
-	SuspectLoop                       // a loop may never end; set by the host
+	SuspectLoop                       // a loop may never end
 )
 
 // What has replaced a work-item's values.
@@ -146,7 +146,7 @@ func protocolDefines() []define {
 		{"PRESENT", "0x80000000u"}, {"KNOWN", whereKnown},
 		{"DRY", mutedDry}, {"BLAMED", mutedBlamed}, {"QUIT", mutedQuit}, {"FULL", mutedFull},
 		{"SUSPECT_FAULT", SuspectFault}, {"SUSPECT_UNSET", SuspectUnset}, {"SUSPECT_NAN", SuspectNaN},
-		{"SUSPECT_SMALL", SuspectSmall}, {"SPOILED_MEMORY", spoiledMemory}, {"SPOILED_UNSET", spoiledUnset},
+		{"SUSPECT_SMALL", SuspectSmall}, {"SUSPECT_LOOP", SuspectLoop}, {"SPOILED_MEMORY", spoiledMemory}, {"SPOILED_UNSET", spoiledUnset},
 		{"MARK_SHIFT", traitMarkShift}, {"RACES", traitRaces}, {"MARKED", traitMarked}, {"READ_ONLY", traitReadOnly},
 		{"WRITE_ONLY", traitWriteOnly}, {"SPACE_SHIFT", traitSpaceShift}, {"GUESSED", traitGuessed},
 		{"ORIGIN_SHIFT", traitOriginShift}, {"LOCAL", int(types.Local)}, {"GLOBAL", int(types.Global)},

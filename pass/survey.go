@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,39 +39,57 @@ type surveyed struct {
 // run; anything that it suspects is then looked into by a detailed one.
 func (r *Runner) Survey(ctx context.Context) (*Report, error) {
 	var detail instrument.Suspects
-	var last *surveyed
-	budget, outOfTime := max(r.known().budget, firstBudget), false
+	var blamed *surveyed // names the loops that ran dry, in case more time does not end them
+	budget, limit := max(r.known().budget, firstBudget), r.options.Timeout
 	for {
 		s, err := r.surveyOnce(ctx, detail, budget)
-		if errors.Is(err, ErrTimeout) && last != nil && last.Dry && !outOfTime && r.checks(diag.EndlessLoop) {
-			// The loop outlasted the limit, so the last run that ended has the finding.
-			if budget, outOfTime = last.job.settings.Budget, true; detail == 0 {
-				detail = instrument.SuspectLoop
-				continue
-			}
-			return r.report(ctx, last)
+		if errors.Is(err, ErrTimeout) && r.checks(diag.EndlessLoop) {
+			return r.blame(ctx, blamed, detail, err)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if last = s; r.grow(s.Wanted) {
+		if r.grow(s.Wanted) {
+			blamed = nil
 			continue
 		}
 		wanted := detail | s.Suspects&^instrument.SuspectSmall
-		if s.Dry && s.elapsed > min(patience, r.options.Timeout/4) {
-			wanted |= instrument.SuspectLoop
-		}
 		switch {
 		case wanted != detail:
 			detail = wanted
-		case !s.Dry || outOfTime:
+		case !s.Dry:
 			return r.report(ctx, s)
-		case detail&instrument.SuspectLoop == 0:
-			budget = nextBudget(budget, s.elapsed, 2*min(patience, r.options.Timeout/4))
+		case blamed == nil && detail&instrument.SuspectLoop == 0:
+			if brief := min(patience, limit/8); s.elapsed < brief && budget < maxBudget {
+				budget = nextBudget(budget, s.elapsed, 2*brief)
+			} else {
+				detail |= instrument.SuspectLoop
+			}
+		case budget == maxBudget:
+			return r.blame(ctx, cmp.Or(blamed, s), detail, ErrTimeout)
 		default:
-			budget = nextBudget(budget, s.elapsed, r.options.Timeout*5/4)
+			if detail != 0 {
+				blamed = s
+			}
+			// Proofs slow a loop down, so they stay only if they stopped one.
+			detail = detail&^instrument.SuspectLoop | s.Suspects&instrument.SuspectLoop
+			budget = nextBudget(budget, s.elapsed, limit*5/4)
 		}
 	}
+}
+
+// blame reports the loops that were still running when a pass timed out. If none is long, the launch is just too large.
+func (r *Runner) blame(ctx context.Context, s *surveyed, detail instrument.Suspects, timeout error) (*Report, error) {
+	if s == nil {
+		var err error
+		if s, err = r.surveyOnce(ctx, detail|instrument.SuspectLoop, traceBudget); err != nil {
+			return nil, err
+		}
+	}
+	if !s.Has(diag.EndlessLoop) {
+		return nil, timeout
+	}
+	return r.report(ctx, s)
 }
 
 func (r *Runner) checks(kind diag.Kind) bool {
@@ -89,7 +108,7 @@ func (r *Runner) surveyOnce(ctx context.Context, detail instrument.Suspects, bud
 	}
 	job.settings = instrument.Settings{Budget: budget, GiveUp: true}
 	switch items := diag.Count(job.launch.Items(), "work-item"); {
-	case detail&instrument.SuspectLoop != 0:
+	case budget > firstBudget:
 		r.options.Progress(fmt.Sprintf("waiting up to %s for a long loop", r.options.Timeout))
 	case detail != 0:
 		r.options.Progress("locating faults in " + items)
@@ -135,8 +154,7 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 	findings := s.Findings()
 	for i, f := range findings {
 		if f.Kind == diag.EndlessLoop && s.Dry {
-			findings[i].Related = append(f.Related, diag.Note{Pos: f.Pos, Message: fmt.Sprintf(
-				"the pass was stopped at its limit of %s, which --timeout sets; work-items that had not begun were not checked", r.options.Timeout)})
+			findings[i].Message += fmt.Sprintf(" (--timeout is %s; later work-items were not checked)", r.options.Timeout)
 		}
 	}
 	endless := s.Dry || s.Has(diag.EndlessLoop)

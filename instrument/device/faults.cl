@@ -111,7 +111,8 @@ CLDBG_HOT bool cldbg_spent(CLDBG_C, __private long *fuel, long cost, long on_ent
 // A loop has come back to a state that it was in before.
 CLDBG_HOT void cldbg_repeats(CLDBG_C, uint site)
 {
-    cldbg_fault(c, site, ~0u, 0, c->budget - c->fuel + c->budget - c->group_fuel, 1, 0);
+    cldbg_fault(c, site, ~0u, 0, 0, 1, 0);
+    c->suspects |= CLDBG_SUSPECT_LOOP;
     c->muted = c->muted ? c->muted : CLDBG_QUIT;
     c->fuel = 0;
 }

@@ -1,0 +1,113 @@
+// cldbg: --global 16 --local 8 --arg out[16]
+__kernel void missing_barrier(__global int *out)
+{
+    __local int tile[8];
+    int l = get_local_id(0);
+    tile[l] = l;
+    out[get_global_id(0)] = tile[7 - l]; // want data-race: tile\[\d\] and work-item \d+ (reads|writes) it
+}
+
+// cldbg: --global 16 --local 8 --arg data[16]=i
+__kernel void between_groups(__global int *data)
+{
+    int i = get_global_id(0);
+    int v = data[15 - i]; // want data-race: in another group
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    data[i] = v;
+}
+
+// cldbg: --global 8 --local 8 --arg data[8]=i
+__kernel void wrong_fence(__global int *data)
+{
+    int i = get_global_id(0);
+    int v = data[7 - i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    data[i] = v; // want data-race: no barrier on global memory
+}
+
+// cldbg: --global 16 --local 8 --arg out[2]
+__kernel void different_values(__global int *out)
+{
+    out[0] = 7;
+    out[1] = get_global_id(0) / 15; // want data-race: writes out\[1\]
+}
+
+static int total(__local int *sums)
+{
+    barrier(CLK_LOCAL_MEM_FENCE); // want barrier-divergence x6: only 3 of the group's 8 .* missed by 10 work-items
+    return sums[0];
+}
+
+// cldbg: --global 16 --local 8 --arg out[16]
+__kernel void divergent_call(__global int *out)
+{
+    __local int sums[8];
+    int l = get_local_id(0);
+    sums[l] = l;
+    out[get_global_id(0)] = l < 3 ? total(sums) : 0;
+}
+
+// cldbg: --global 8 --local 8 --arg out[8]
+__kernel void divergent_loop(__global int *out)
+{
+    int l = get_local_id(0);
+    for (int k = l; k < 12; k += 8) {
+        out[l] += k;
+        barrier(CLK_GLOBAL_MEM_FENCE); // want barrier-divergence x4: only 4
+    }
+}
+
+// cldbg: --global 16 --local 8 --arg out[16] --arg n=3
+__kernel void endless_with_barriers(__global int *out, int n)
+{
+    int sum = 0;
+    for (int step = n; step >= 0; step /= 2) { // want endless-loop x16: same step
+        for (int k = 0; k < get_local_id(0); k++)
+            sum += k;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[get_global_id(0)] = sum;
+}
+
+// cldbg: --global 4 --local 4 --arg flag[1] --timeout 500ms
+__kernel void spins(volatile __global int *flag)
+{
+    while (*flag == 0) // want endless-loop: still running
+        ;
+}
+
+// cldbg: --global 8 --local 8 --arg in[8]=i --arg out[8]
+__kernel void use_before_wait(__global const int *in, __global int *out)
+{
+    __local int tile[8];
+    event_t e = async_work_group_copy(tile, in, 8, 0);
+    out[get_global_id(0)] = tile[get_local_id(0)]; // want async-copy: asynchronous copy
+    wait_group_events(1, &e);
+}
+
+// cldbg: --global 8 --local 8 --arg in[8]=i
+__kernel void never_waits(__global const int *in)
+{
+    __local int tile[8];
+    async_work_group_copy(tile, in, 8, 0); // want async-copy: without a wait
+}
+
+// cldbg: --global 8 --local 8 --arg in[16]=i
+__kernel void copies_too_much(__global const int *in)
+{
+    __local int tile[8];
+    event_t e = async_work_group_copy(tile, in, 16, 0); // want out-of-bounds: write to tile\[8\]
+    wait_group_events(1, &e);
+}
+
+// cldbg: --global 16 --local 8 --arg out[16] --timeout 1s
+__kernel void endless_unprovably(__global int *out)
+{
+    ulong sum = 0;
+    for (ulong step = 1; step != 0; step += 2) { // want endless-loop: still running
+        for (int k = 0; k < get_local_id(0); k++)
+            sum += k * step;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[get_global_id(0)] = sum;
+}

@@ -1,0 +1,71 @@
+typedef struct { float weight; int id; } Entry;
+
+static Entry half_made(int id)
+{
+    Entry e;
+    e.id = id;
+    return e;
+}
+
+// cldbg: --global 4 --local 4 --arg ids[4] --arg out[4]
+__kernel void unset_member(__global int *ids, __global Entry *out)
+{
+    int i = get_global_id(0);
+    Entry made = half_made(i);
+    ids[i] = made.id + half_made(i).id;
+    out[i] = made; // want uninitialized x4: depends on e,
+}
+
+// cldbg: --global 4 --local 4 --arg out[8]
+__kernel void unset_lane(__global float *out)
+{
+    int i = get_global_id(0);
+    float4 v;
+    v.xz = 1.0f;
+    if (i < 3)
+        v.y = 2.0f;
+    float4 w = select(v, (float4)(0.0f), (int4)(0, 0, 0, -1)) * 2.0f;
+    out[i] = w.x + w.w;
+    if (w.y > 0) // want uninitialized x1: the condition depends on v
+        out[i + 4] = w.y;
+}
+
+// cldbg: --global 8 --local 8 --arg out[8]
+__kernel void unset_local(__global int *out)
+{
+    __local int tile[8];
+    int l = get_local_id(0), picks[2];
+    if (l < 6)
+        tile[l] = l;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    picks[0] = tile[7 - l];
+    out[l] = picks[0] + 1; // want uninitialized x2: depends on tile
+}
+
+// cldbg: --global 4 --local 4 --arg in[4]=i-1 --arg out[8]
+__kernel void makes_nan(__global const float *in, __global float *out)
+{
+    __local float staged[4];
+    int i = get_global_id(0);
+    float root = sqrt(in[i]); // want nan x1: sqrt\(in\[i\]\) makes a NaN
+    float dropped = in[i] / in[i];
+    staged[i] = 2 * root + fmax(dropped, 0.0f);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = staged[3 - i] + 1;
+    out[i + 4] = 1 / in[i] + 0 / in[i]; // want nan x1: from 0 and 0
+}
+
+// cldbg: --global 4 --local 4 --arg in[4]=NAN --arg out[8]
+__kernel void passes_nan_on(__global const float *in, __global float *out)
+{
+    int i = get_global_id(0);
+    out[i] = in[i] * 2;
+    out[i + 4] = NAN;
+}
+
+// cldbg: --global 4 --local 4 --arg out[4]
+__kernel void divides(__global int2 *out)
+{
+    int i = get_global_id(0);
+    out[i] = (int2)(INT_MIN) / (int2)(-1, i); // want division-by-zero x1: a lane of
+}
