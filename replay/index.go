@@ -32,8 +32,9 @@ type index struct {
 	faultCount map[diag.Pos]int
 	output     strings.Builder
 	prints     []printed
-	lastStore  []uint64 // by object ID: the step that last wrote to it
-	lastVisit  []uint64 // by point ID
+	lastStore  []uint64    // by object ID: the step that last wrote to it
+	lastVisit  []uint64    // by point ID
+	rounds     [][2]uint64 // by point ID: the steps that began a loop's last two iterations
 }
 
 func newIndex(layout *Layout) index {
@@ -41,6 +42,7 @@ func newIndex(layout *Layout) index {
 		faultCount: map[diag.Pos]int{},
 		lastStore:  make([]uint64, len(layout.Table.Objects)),
 		lastVisit:  make([]uint64, len(layout.Table.Points)),
+		rounds:     make([][2]uint64, len(layout.Table.Points)),
 	}
 }
 
@@ -49,6 +51,11 @@ func (x *index) noter(w *instrument.Window) Visitor {
 		switch e.Kind {
 		case instrument.Step:
 			x.lastVisit[e.Point.ID] = s.Step + 1
+		case instrument.LoopStart, instrument.LoopNext:
+			rounds := &x.rounds[e.Point.ID]
+			if rounds[0], rounds[1] = rounds[1], s.Step+1; !s.started {
+				rounds[1] = 0
+			}
 		case instrument.Declare, instrument.Store, instrument.Clobber:
 			if e.Object != nil {
 				x.lastStore[e.Object.ID] = s.Step
@@ -63,11 +70,23 @@ func (x *index) noter(w *instrument.Window) Visitor {
 			}
 		case instrument.Fault:
 			if x.faultCount[e.Pos]++; x.faultCount[e.Pos] <= faultsPerSite {
-				step := s.Statement()
-				x.faults = slices.Insert(x.faults, x.faultsBefore(step+1), Fault{step, w.Finding(s.at)})
+				x.addFault(s, w.Finding(s.at))
 			}
 		}
 	}
+}
+
+// addFault puts an endless loop at the start of its last whole iteration, so that there is one to step through.
+func (x *index) addFault(s *State, finding diag.Finding) {
+	step := s.Statement()
+	if finding.Kind == diag.EndlessLoop && s.Point() != nil {
+		for _, loop := range s.Point().Loops {
+			if loop.Pos == finding.Pos && s.iterations[s.history.layout.loops[loop.ID]] > 0 {
+				step = x.rounds[loop.ID][0]
+			}
+		}
+	}
+	x.faults = slices.Insert(x.faults, x.faultsBefore(step+1), Fault{step, finding})
 }
 
 // Statement returns the step that the event now being visited belongs to. It is

@@ -73,3 +73,15 @@ kernel void k(global float *out) {
 	equal(t, "difference", []any{d.Moment.Item.Linear, d.Moment.Pos.Line, d.Name, d.A.Text, d.ULPs}, []any{uint64(3000), int32(4), "x", "1", uint64(5)})
 	equal(t, "within the limit", must(Diff(t.Context(), runners[0], runners[1], 5)), nil)
 }
+
+func TestWhyFollowsLanes(t *testing.T) {
+	u := open(t, "../testdata/cases/chroma_coords.sim")
+	must(u.Opening(u.ctx))
+	equal(t, "why", u.why("c.y"), `
+c.y = 0, line 13 of 5
+ c.y = 0, line 12 of 5
+  c.xyz = {0.01, 0.02, 0.01}, line 11 of 5
+   in[20]@4 = {0.01, 0.02, 0.01, 1}, input of the launch
+   i = 5, line 10 of 5
+  black = 0.03, argument of the kernel`)
+}

@@ -184,3 +184,9 @@ func TestForwardThenBackRestoresEveryVariable(t *testing.T) {
 		})
 	}
 }
+
+func TestOpensAtTheLastRoundOfAnEndlessLoop(t *testing.T) {
+	u := open(t, "../testdata/cases/fog_march.sim")
+	u.at(must(u.Opening(u.ctx)), AtFinding, 2, 15)
+	equal(t, "lines", u.lines(Next, Forward, 2), []int32{16, 17})
+}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -160,10 +161,11 @@ func (st *statement) loads(node ir.Node) (found bool) {
 		}
 		found = true
 		where := location{object: record.Object, offset: record.Offset, typ: record.Type}
-		st.add(operand{
-			name: st.run.nameOf(where.extents()[0], where.typ), value: eventDatum(&record.Event, record.Type),
-			item: st.item, at: record.Before, where: where,
-		})
+		name := st.run.nameOf(where.extents()[0], where.typ)
+		if where.typ.Kind == types.Array {
+			name = fmt.Sprintf("%s@%d", st.run.nameOf(where.extents()[0], where.typ.Elem), where.typ.Len)
+		}
+		st.add(operand{name: name, value: eventDatum(&record.Event, record.Type), item: st.item, at: record.Before, where: where})
 	}
 	return found
 }

@@ -1,0 +1,195 @@
+package session
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// explainStore fills in a link whose value a store made, here or in another work-item, and returns the store's operands.
+func (q *inquiry) explainStore(r *reason, x replay.Extent, record *replay.Record) (causes []operand, err error) {
+	item := r.item
+	if record.Kind == instrument.Store && q.layout.ExtentOf(&record.Event) == x && len(record.Value) == len(r.value.Bytes) &&
+		r.value.State() == value.Known && !eventDatum(&record.Event, r.where.typ).Same(r.value.Value) {
+		r.link.Origin, r.link.Note = FromUnknown, "changed by another work-item after the store at "+record.Pos.String()
+		return nil, nil
+	}
+	if record.Shared {
+		seen := record
+		if item = seen.Item; item != r.item {
+			r.link.Origin = FromOtherItem
+		}
+		if record, err = q.ownStore(q.ctx, x, seen); err != nil {
+			return nil, err
+		}
+		if record == nil {
+			r.link.Origin, r.link.Note = FromUnknown, "stored by "+q.itemName(item)+" at "+seen.Pos.String()+", which it did not repeat when traced"
+			return nil, nil
+		}
+	}
+	h := q.history(item)
+	if r.node = record.Node; r.repeats() && isBad(r.value.Value) && !record.Shared && item == r.item {
+		if record, err = q.turnedBad(h, r, record); err != nil {
+			return nil, err
+		}
+	} else if r.repeats() {
+		r.link.Moment, r.link.More = q.moment(item, record.Before), true
+		return nil, nil
+	}
+	r.link.Moment = q.moment(item, record.Before)
+	if record.Kind == instrument.Clobber {
+		r.link.Note = "what was stored is not recorded"
+	}
+	exprs := sources(record)
+	if v, ok := record.Node.(*ir.Var); ok && v.Param {
+		r.link.Origin = FromArgument
+	}
+	if causes, err = q.causes(r, h, record, record.Statement, exprs); len(causes) > 0 && len(exprs) == 1 {
+		if _, copied := exprs[0].(*ir.Load); copied {
+			causes[0] = q.narrowed(causes[0], record, r.where)
+		}
+	}
+	return causes, err
+}
+
+// narrowed returns the part of a copied value that ended up in the location being explained.
+func (q *inquiry) narrowed(source operand, store *replay.Record, target location) operand {
+	offset, size := target.offset-store.Offset, int64(target.typ.Size())
+	if target.lanes != nil || source.where.lanes != nil || target.object != store.Object ||
+		len(source.value.Bytes) != len(store.Value) || offset < 0 || offset+size > int64(len(store.Value)) || size == int64(len(store.Value)) {
+		return source
+	}
+	source.where = location{object: source.where.object, offset: source.where.offset + offset, typ: target.typ}
+	source.name, source.value.Value = q.nameOf(source.where.extents()[0], target.typ), source.value.Slice(int(offset), target.typ)
+	return source
+}
+
+// repeats reports whether the same store already explains a link above, as in each round of a loop.
+func (r *reason) repeats() bool {
+	for above := r.parent; above != nil; above = above.parent {
+		if above.node == r.node && above.item == r.item && above.where.offset == r.where.offset {
+			return true
+		}
+	}
+	return false
+}
+
+func isBad(v value.Value) bool {
+	return v.State() == value.Unset || anyScalar(v, func(v value.Value) bool {
+		return isNaN(v) || v.Type.Kind.IsFloat() && v.State() == value.Known && math.IsInf(v.Float(), 0)
+	})
+}
+
+// turnedBad skips the rounds of a loop that only passed a NaN, an infinity or an unset value on, and returns the store that began them.
+func (q *inquiry) turnedBad(h *history, r *reason, last *replay.Record) (*replay.Record, error) {
+	at, err := h.At(q.ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	x, first, continuing := r.where.extents()[0], last, false
+	err = at.RunTo(q.ctx, last.Before.Step+1, func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+		if at.Clock > last.Before.Clock || !replay.Writes(e) || !q.layout.Overlap(x, q.layout.ExtentOf(e)) {
+			return
+		}
+		bad := shared == nil && e.Node == last.Node && e.Kind == instrument.Store && isBad(eventDatum(e, e.Type).Value)
+		if bad && !continuing {
+			first = replay.NewRecord(at, e, nil)
+		}
+		continuing = bad
+	})
+	if first.Before.Clock != last.Before.Clock {
+		r.link.Note = "the first such value; later rounds passed it on"
+		if q.layout.ExtentOf(&first.Event) == x {
+			r.link.Value = q.show(eventDatum(&first.Event, r.where.typ), 0)
+		}
+	}
+	return first, err
+}
+
+// ownStore finds, in the history of the work-item that made it, a store that was seen at a barrier.
+func (r *run) ownStore(ctx context.Context, x replay.Extent, seen *replay.Record) (record *replay.Record, err error) {
+	h := r.history(seen.Item)
+	at, err := h.At(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	_, _, err = h.Forward(ctx, at, func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+		if shared == nil && at.Barriers == seen.Epoch && replay.Writes(e) && e.Pos == seen.Pos && r.layout.Overlap(x, r.layout.ExtentOf(e)) {
+			record = replay.NewRecord(at, e, nil)
+		}
+	}, func(at *replay.State) bool { return at.Barriers > seen.Epoch })
+	return record, err
+}
+
+// sources returns the expressions that a store took its value from.
+func sources(record *replay.Record) []ir.Expr {
+	switch node := record.Node.(type) {
+	case *ir.Var:
+		frames := record.Before.Frames
+		if i := slices.Index(node.Func.Params, node); i >= 0 && len(frames) > 1 {
+			return frames[len(frames)-2].Call.Node.(*ir.Call).Args[i : i+1]
+		}
+		return []ir.Expr{node.Init}
+	case *ir.Assign:
+		if node.Op == "" {
+			return []ir.Expr{node.Y}
+		}
+		return []ir.Expr{&ir.Load{X: node.X}, node.Y}
+	case ir.Expr:
+		return []ir.Expr{node}
+	}
+	return nil
+}
+
+// causes returns the operands of exprs, which the statement at a step evaluated to make a record. Each is given once.
+func (q *inquiry) causes(r *reason, h *history, record *replay.Record, step uint64, exprs []ir.Expr) ([]operand, error) {
+	st, err := q.replayStatement(q.ctx, h, step, record.Before.Clock)
+	if err != nil {
+		return nil, err
+	}
+	// A swizzle is stored lane by lane, and was read before the first.
+	events := st.events[record.Node]
+	if i := slices.IndexFunc(events, func(e *replay.Record) bool { return e.Kind == instrument.Store }); i >= 0 {
+		st.last = events[i].Before
+	}
+	key := explanation{item: h.Item, clock: st.last.Clock}
+	if len(exprs) == 1 {
+		if _, copied := exprs[0].(*ir.Load); copied {
+			key.offset = r.where.offset
+		}
+	}
+	if q.explained[key] {
+		return nil, nil
+	}
+	q.explained[key] = true
+	if _, compound := r.node.(*ir.Assign); compound && len(exprs) == 2 {
+		st.events[exprs[0]] = st.events[r.node]
+	}
+	return st.operandsOf(exprs...), nil
+}
+
+// explainReturn goes back from the end of a call, past its closing brace, to the return statement.
+func (q *inquiry) explainReturn(r *reason) ([]operand, error) {
+	h, end := q.history(r.item), r.returned.Before
+	serial := end.Top().Serial
+	at, found, err := h.Backward(q.ctx, end.Step+1, func(at *replay.State) bool {
+		_, returns := at.Point().Node.(*ir.Return)
+		return at.Top().Serial == serial && (returns || at.Top().First)
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.link.Origin, r.link.Moment = FromReturn, q.moment(r.item, end)
+	ret, ok := at.Point().Node.(*ir.Return)
+	if !found || !ok {
+		r.link.Note = "the function ended without a return statement"
+		return nil, nil
+	}
+	r.link.Moment = q.moment(r.item, at)
+	return q.causes(r, h, r.returned, at.Step, []ir.Expr{ret.X})
+}
