@@ -1,0 +1,158 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/capture"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/tui"
+)
+
+// What is saved of a program unless --launch gives a closed range.
+const (
+	maxSavedPerKernel = 100
+	maxSavedBytes     = 1 << 30
+)
+
+type recordCmd struct {
+	Output string `short:"o" required:"" placeholder:"DIR" help:"The folder for the .cldbg files."`
+	Kernel string `placeholder:"NAME" help:"Only the launches of this kernel."`
+	launchFlag
+}
+
+func (c *recordCmd) Run(ctx context.Context, a *app) error {
+	h, err := newHost(a, "", launch.Flags{Kernel: c.Kernel}, c.Numbers)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(c.Output, 0o777); err != nil {
+		return err
+	}
+	saved, summary, err := h.record(ctx, c.Output)
+	if err != nil {
+		return err
+	}
+	a.stderr.say("Saved %d of %s in %s.", len(saved), launches(summary.Launches), c.Output)
+	return ctx.Err()
+}
+
+// A savedLaunch is a .cldbg file.
+type savedLaunch struct {
+	number                      uint64
+	kernel, shape, device, path string
+}
+
+// record saves the selected launches in folder, within the limits. It is an error if there is none.
+func (h *host) record(ctx context.Context, folder string) ([]savedLaunch, capture.Summary, error) {
+	var saved []savedLaunch
+	var size int64
+	taken, skipped, failed := map[string]int{}, map[string]int{}, map[string]bool{}
+	want := func(kernel string) bool {
+		if h.numbers.last == 0 && (taken[kernel] >= maxSavedPerKernel || size >= maxSavedBytes) {
+			skipped[kernel]++
+			return false
+		}
+		taken[kernel]++
+		return true
+	}
+	summary, err := h.run(ctx, want, func(l capture.Launch) error {
+		if l.Err != nil {
+			if key := l.Kernel + l.Err.Error(); !failed[key] {
+				failed[key] = true
+				h.stderr.say("warning: launch %d, of %s, cannot be captured: %v", l.Number, l.Kernel, l.Err)
+			}
+			return nil
+		}
+		path := filepath.Join(folder, label(l)+".cldbg")
+		if err := l.Recording.Save(path); err != nil {
+			return err
+		}
+		saved = append(saved, savedLaunch{l.Number, l.Kernel, shape(l.Recording), l.Device, path})
+		info, err := os.Stat(path)
+		if err == nil {
+			size += info.Size()
+		}
+		return err
+	})
+	for _, kernel := range slices.Sorted(maps.Keys(skipped)) {
+		h.stderr.say("note: left out %s of %s, past the limit of %d a kernel and %d GiB in all; --launch N-M takes any",
+			launches(skipped[kernel]), kernel, maxSavedPerKernel, maxSavedBytes>>30)
+	}
+	if err == nil && len(saved) == 0 {
+		err = errors.New("no launch could be captured")
+	}
+	slices.SortFunc(saved, func(a, b savedLaunch) int { return cmp.Compare(a.number, b.number) })
+	return saved, summary, err
+}
+
+func shape(r *launch.Recording) string {
+	text := "global " + diag.FormatID(r.Global, r.Dims)
+	if r.Local[0] != 0 {
+		text += ", local " + diag.FormatID(r.Local, r.Dims)
+	}
+	return text
+}
+
+// debugProgram runs the program, and then debugs one of its launches.
+func (c *debugCmd) debugProgram(ctx context.Context, a *app) error {
+	h, err := newHost(a, c.File, c.Launch, c.Numbers)
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "cldbg")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	saved, _, err := h.record(ctx, folder)
+	if err != nil {
+		return err
+	}
+	// Ctrl-C ends a program that hangs or never stops; what it has launched can still be debugged.
+	ctx, stop := signal.NotifyContext(a.lifetime, os.Interrupt)
+	defer stop()
+	chosen, err := c.pickLaunch(ctx, saved)
+	if errors.Is(err, tui.ErrCancelled) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	request, err := launch.Load(chosen.path, c.Launch)
+	if err != nil {
+		return err
+	}
+	return c.debug(ctx, a, h.client(ctx, chosen.device), request)
+}
+
+func (c *debugCmd) pickLaunch(ctx context.Context, saved []savedLaunch) (savedLaunch, error) {
+	if len(saved) == 1 {
+		return saved[0], nil
+	}
+	choices := make([]tui.Choice, len(saved))
+	rows := make([][]string, len(saved))
+	for i, s := range saved {
+		choices[i] = tui.Choice{Name: fmt.Sprintf("%d %s", s.number, s.kernel), Detail: s.shape}
+		rows[i] = []string{fmt.Sprintf("  %d", s.number), s.kernel, s.shape}
+	}
+	if !c.useTUI() {
+		return savedLaunch{}, &diag.Error{
+			Message: "the program made several launches:\n" + strings.TrimRight(diag.Table(rows), "\n"),
+			Hint:    "choose one with --launch N",
+		}
+	}
+	i, err := tui.Pick(ctx, "Which launch?", choices)
+	if err != nil {
+		return savedLaunch{}, err
+	}
+	return saved[i], nil
+}
