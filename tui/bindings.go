@@ -53,11 +53,10 @@ func (m *model) globalKeys() []keyGroup {
 			hintFirst("pane", pair("shift+tab", "tab", "tab", "next pane (shift: previous)", m.cycleFocus)),
 			m.tabKeys(),
 			[]binding{
-				bind("z", "z", "enlarge the pane, or restore it", func() { m.maximized = !m.maximized }).hinted("enlarge"),
+				bind("z", "z", "enlarge or restore the pane", func() { m.maximized = !m.maximized }).hinted("enlarge"),
 				bind("esc", "esc", "back to the source", m.backToSource),
 				bind("ctrl+c", "ctrl+c", "cancel what is running", m.interrupt),
 				bind("ctrl+z", "ctrl+z", "suspend", func() { m.suspending = true }),
-				bind("q ctrl+d", "q", "quit", func() { m.quitting = true }).hinted("quit"),
 			},
 			m.lastingKeys(),
 		)},
@@ -69,15 +68,16 @@ func (m *model) lastingKeys() []binding {
 	return []binding{
 		bind(":", ":", "type a command", func() { m.prompt.ask("") }).hinted("command"),
 		bind("? f1", "?", "this help", func() { m.help.show(m.helpGroups()) }).hinted("help"),
+		bind("q ctrl+d", "q", "quit", func() { m.quitting = true }).hinted("quit"),
 	}
 }
 
 func (m *model) tabKeys() []binding {
 	bindings := make([]binding, len(m.tabs))
 	for i, tab := range m.tabs {
-		digit := fmt.Sprint(i + 1)
-		bindings[i] = bind(digit, digit, "show "+tab.name(), func() { m.choose(tab) })
+		bindings[i] = bind(fmt.Sprint(i+1), "", "", func() { m.choose(tab) })
 	}
+	bindings[0].SetHelp(fmt.Sprintf("1 to %d", len(m.tabs)), "a tab of the lower pane")
 	return bindings
 }
 

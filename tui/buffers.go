@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -45,7 +46,7 @@ func (p *buffersPane) name() string { return "Buffers" }
 
 func (p *buffersPane) remark() line {
 	when := span{"at the cursor", p.theme.dim}
-	if p.final {
+	if buffer, _ := p.buffer(); p.final && buffer.Space != types.Local { // local memory does not outlast its group
 		when = span{"after the launch", p.theme.warning}
 	}
 	if !p.page.fresh() && len(p.buffers.value) > 0 || p.asPicture && !p.picture.fresh() {

@@ -104,6 +104,9 @@ func (r region) print(x, y int, spans ...span) int {
 	for _, s := range spans {
 		for glyphs := displaywidth.StringGraphemes(diag.CleanLine(s.text)); glyphs.Next(); {
 			cell = uv.Cell{Content: glyphs.Value(), Style: s.style, Width: glyphs.Width()}
+			if x+cell.Width > r.width() && cell.Content == " " {
+				continue // blanks alone are no loss
+			}
 			if x+cell.Width > r.width() {
 				r.set(r.width()-1, y, "…", s.style)
 				return r.width()

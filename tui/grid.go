@@ -41,7 +41,7 @@ func (p *gridPane) name() string {
 
 func (p *gridPane) remark() line {
 	launch := p.view.Launch
-	text := strings.ReplaceAll(p.id(launch.Global), ",", "×")
+	text := strings.ReplaceAll(strings.Trim(fmt.Sprint(launch.Global[:launch.Dims]), "[]"), " ", "×")
 	if launch.Global[2] > 1 {
 		text = fmt.Sprintf("z=%d of %s", launch.WorkItem(p.pick).Global[2], text)
 	}

@@ -20,6 +20,7 @@ type linkRow struct {
 type linksPane struct {
 	listPane
 	highlighter highlighter
+	question    string
 	rows        []linkRow
 	asker       uint64 // the work-item that the question was about
 	epoch       uint64
@@ -27,12 +28,17 @@ type linksPane struct {
 
 func (p *linksPane) name() string { return "Why" }
 
-func (p *linksPane) reset() {
+func (p *linksPane) remark() line {
+	return line{{strings.TrimSpace(p.question + " " + p.list.overflow()), p.theme.dim}}
+}
+
+func (p *linksPane) reset(question string) {
+	p.question = question
 	p.rows, p.list, p.asker, p.epoch = nil, list{}, p.view.Cursor.Item.Linear, p.view.Epoch
 }
 
-func (p *linksPane) showChain(chain []session.Link) {
-	p.reset()
+func (p *linksPane) showChain(question string, chain []session.Link) {
+	p.reset(question)
 	for i, link := range chain {
 		row := linkRow{lead: branches(chain, i), name: link.Name, value: link.Value.Text, note: link.Note, moment: link.Moment}
 		if link.More {
@@ -68,8 +74,8 @@ func branches(chain []session.Link, i int) string {
 	return lead.String()
 }
 
-func (p *linksPane) showChanges(changes *session.Changes) {
-	p.reset()
+func (p *linksPane) showChanges(question string, changes *session.Changes) {
+	p.reset(question)
 	leftOut := func(count uint64, noun string) {
 		if count > 0 {
 			p.rows = append(p.rows, linkRow{note: diag.Count(count, noun)})
@@ -91,7 +97,7 @@ func (p *linksPane) showChanges(changes *session.Changes) {
 func (p *linksPane) refresh(image.Point) {
 	// Steps of another version of the launch would lead to the wrong places.
 	if p.epoch != p.view.Epoch {
-		p.reset()
+		p.reset("")
 	}
 	p.list.count = len(p.rows)
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 const (
 	spinPeriod  = 100 * time.Millisecond
 	stalePeriod = 500 * time.Millisecond
+	openLabel   = "open"
 )
 
 type (
@@ -97,7 +99,7 @@ func (m *model) watchFiles() tea.Cmd {
 	return tea.Tick(stalePeriod, func(time.Time) tea.Msg { return staleMsg(m.session.Stale()) })
 }
 
-func (m *model) open() { m.work.submit(job{label: "open", run: m.interpreter.Open}) }
+func (m *model) open() { m.work.submit(job{label: openLabel, run: m.interpreter.Open}) }
 
 // surveyed moves to the first stop, unless the user has begun to look around.
 func (m *model) surveyed(err error) {
@@ -221,7 +223,7 @@ func (m *model) report(o *outcome) {
 	m.message = span{}
 	shown := false
 	for _, result := range o.results {
-		shown = m.present(result, o.text) || shown
+		shown = m.present(result, o) || shown
 	}
 	text, style := strings.TrimSpace(o.text), m.theme.plain
 	switch {
@@ -245,21 +247,29 @@ func (m *model) fitsMessage(text string) bool {
 }
 
 // present gives a job's result to its pane, and reports whether that says all there is to say.
-func (m *model) present(result any, text string) bool {
+func (m *model) present(result any, o *outcome) bool {
 	switch result := result.(type) {
 	case *session.Stop:
-		m.stop, m.message = result, m.stopNews(result, text)
+		m.stop, m.message = result, m.stopNews(result, o.text)
 		m.findings.follow(result.Findings)
 		m.source.recentre()
 		m.putAwayConsole()
+		if o.label == openLabel {
+			m.variables.unmarked = m.spot()
+		}
 	case *session.Field:
 		m.grid.colourBy(result.Expr)
-		return false
+		// On a narrow screen the histogram would crowd out the map, so it waits in the console.
+		if m.screen.width() >= wideScreen || strings.Contains(o.label, " -o ") {
+			return false
+		}
+		m.putAwayConsole()
+		m.message = m.fieldNews(result)
 	case []session.Link:
-		m.links.showChain(result)
+		m.links.showChain(o.label, result)
 		m.choose(m.links)
 	case *session.Changes:
-		m.links.showChanges(result)
+		m.links.showChanges(o.label, result)
 		m.choose(m.links)
 	default:
 		return false
@@ -286,13 +296,21 @@ func (m *model) stopNews(stop *session.Stop, text string) span {
 			row = strings.TrimSuffix(label, ", ")
 		}
 		if row = strings.TrimSpace(row); row != "" && !hasAnyPrefix(row, "[Switching to", "Run till exit", "Run back to", "Assumed", "--") {
-			news = append(news, row)
+			news = append(news, strings.TrimSuffix(row, "."))
 		}
 	}
 	if stop.Reason == session.Parted {
 		return span{strings.Join(news, " · "), t.warning}
 	}
 	return span{strings.Join(news, " · "), t.plain}
+}
+
+func (m *model) fieldNews(field *session.Field) span {
+	figures := "no numbers"
+	if field.Numbers > 0 {
+		figures = fmt.Sprintf("min %s in %s · max %s in %s", field.Min.Text, m.itemID(field.Min.Item), field.Max.Text, m.itemID(field.Max.Item))
+	}
+	return span{figures + " · the Console has the histogram", m.theme.plain}
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {

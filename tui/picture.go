@@ -8,6 +8,7 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -68,7 +69,7 @@ func (p *buffersPane) wantPicture(buffer session.Buffer, size image.Point) {
 		sliceLen = buffer.Shape[0] * buffer.Shape[1]
 	}
 	key := pictureKey{p.spot(), buffer.Name, p.final, size, p.selected / sliceLen}
-	if key.final {
+	if key.final && buffer.Space != types.Local {
 		key.spot = spot{epoch: key.epoch}
 	}
 	width := p.pictureWidth(buffer, size)

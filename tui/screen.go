@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"image"
-	"math"
 	"path/filepath"
 	"slices"
 	"time"
@@ -50,6 +49,7 @@ func (m *model) drawPanes() *tea.Cursor {
 		m.drawTitle(p)
 	}
 	foot := m.screen.part(l.foot)
+	m.drawTabs(foot.box(1, 0, foot.width()-2, 1))
 	m.drawStatus(foot.box(2, 1, foot.width()-4, 1))
 	m.drawFooter(foot.box(1, footRows, foot.width()-2, 1))
 	commandLine := foot.box(2, 2, foot.width()-4, 1)
@@ -60,19 +60,18 @@ func (m *model) drawPanes() *tea.Cursor {
 	return nil
 }
 
-// drawTitle writes a pane's name, or the row of tabs, and its remark into its top border.
+// drawTitle writes a pane's name and its remark into its top border.
 func (m *model) drawTitle(p placedPane) {
 	border := m.screen.box(p.frame.Min.X+1, p.frame.Min.Y, p.frame.Dx()-2, 1)
 	remark := p.remark()
-	var end int
-	switch p.pane {
-	case m.tab:
-		end = m.drawTabs(border, remark.width()+3)
-	case m.source:
-		end = border.print(0, 0, m.title(p.pane, filepath.Base(m.source.file.Name)))
-	default:
-		end = border.print(0, 0, m.title(p.pane, p.name()))
+	title := span{" " + p.name() + " ", bold(m.theme.plain)}
+	if p.pane == m.source {
+		title.text = " " + filepath.Base(m.source.file.Name) + " "
 	}
+	if p.pane == m.focus {
+		title.style = m.theme.badge
+	}
+	end := border.print(0, 0, title)
 	if room := border.width() - end - 3; remark.width() > 0 && room > 1 {
 		cells := min(remark.width(), room)
 		x := border.width() - cells - 2
@@ -81,37 +80,18 @@ func (m *model) drawTitle(p placedPane) {
 	}
 }
 
-func (m *model) title(p pane, text string) span {
-	if p == m.focus {
-		return span{" " + text + " ", m.theme.badge}
-	}
-	return span{" " + text + " ", bold(m.theme.plain)}
-}
-
-// drawTabs names the tabs, as fully as there is room for, and returns where they end.
-func (m *model) drawTabs(border region, reserve int) (x int) {
-	labels := func(letters int) (row line) {
-		for i, tab := range m.tabs {
-			if name := tab.name(); tab == m.tab {
-				row = append(row, m.title(tab, fmt.Sprintf("%d %s", i+1, name)))
-			} else {
-				row = append(row, span{fmt.Sprintf(" %d%.*s", i+1, letters, " "+name+" "), m.theme.dim})
-			}
+// drawTabs lists the tabs with their keys in the border under them, which runs the whole width of the screen.
+func (m *model) drawTabs(border region) {
+	t, x := &m.theme, 0
+	for i, tab := range m.tabs {
+		name := span{tab.name() + " ", t.dim}
+		if tab == m.tab {
+			name.style = bold(t.plain)
 		}
-		return row
-	}
-	var row line
-	for _, letters := range []int{math.MaxInt8, 4, 1} {
-		if row = labels(letters); row.width()+reserve <= border.width() {
-			break
-		}
-	}
-	for i, label := range row {
 		start := x
-		x = border.print(x, 0, label)
-		m.addButton(border.box(start, 0, x-start, 1), func(int) { m.choose(m.tabs[i]) })
+		x = border.print(x, 0, span{fmt.Sprintf(" %d ", i+1), t.accent}, name)
+		m.addButton(border.box(start, 0, x-start, 1), func(int) { m.choose(tab) })
 	}
-	return x
 }
 
 func (m *model) addButton(r region, press func(x int)) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/lint"
@@ -141,7 +142,7 @@ func (p *sourcePane) scroll(_ image.Point, sign int) {
 }
 
 // marginWidth has room for a breakpoint, the arrow, the number and a finding's sign.
-func (p *sourcePane) marginWidth() int { return len(fmt.Sprint(len(p.file.Lines()))) + 5 }
+func (p *sourcePane) marginWidth() int { return len(fmt.Sprint(len(p.file.Lines()))) + 4 }
 
 func (p *sourcePane) draw(r region, _ bool) {
 	t, margin := &p.theme, p.marginWidth()
@@ -149,21 +150,41 @@ func (p *sourcePane) draw(r region, _ bool) {
 	p.reveal(text.width(), r.height())
 	p.lines = p.lines[:0]
 	for n := p.top; n <= len(p.file.Lines()) && len(p.lines) < r.height(); n++ {
-		y := len(p.lines)
-		r.print(0, y, p.margin(n)...)
-		text.print(-p.shift, y, p.highlighter.line(t, p.file, n)...)
-		switch {
-		case onLine(p.at, p.file, n):
-			r.tint(y, t.currentRow)
-		case n == p.selected:
-			r.tint(y, t.selectedRow)
+		r.print(0, len(p.lines), p.margin(n)...)
+		for _, row := range p.code(n, text.width()) {
+			y := len(p.lines)
+			text.print(-p.shift, y, row...)
+			switch {
+			case onLine(p.at, p.file, n):
+				r.tint(y, t.currentRow)
+			case n == p.selected:
+				r.tint(y, t.selectedRow)
+			}
+			p.lines = append(p.lines, n)
 		}
-		p.lines = append(p.lines, n)
 		for _, note := range p.notes(n, text.width()) {
 			text.print(0, len(p.lines), note...)
 			p.lines = append(p.lines, n)
 		}
 	}
+}
+
+// code returns the rows of a line. The selected one is folded between tokens, so that it can be read whole.
+func (p *sourcePane) code(n, width int) (rows []line) {
+	whole := p.highlighter.line(&p.theme, p.file, n)
+	if n != p.selection() || p.shift > 0 || whole.width() <= width {
+		return []line{whole}
+	}
+	indent := whole.width() - p.highlighter.statement(&p.theme, diag.Pos{File: p.file, Line: int32(n)}).width()
+	lead := span{padRight("", min(indent, width/3)) + "↪ ", p.theme.dim}
+	var row line
+	for _, token := range whole {
+		if len(rows)+1 < p.height/3 && len(row) > 1 && row.width()+textWidth(strings.TrimRight(token.text, " ")) > width {
+			rows, row = append(rows, row), line{lead}
+		}
+		row = append(row, token)
+	}
+	return append(rows, row)
 }
 
 // reveal scrolls so that the selected line and its notes are in sight: a little if it is near, else to the middle.
@@ -172,7 +193,7 @@ func (p *sourcePane) reveal(width, height int) {
 	// firstFitting returns the earliest line from which the lines up to last fit.
 	firstFitting := func(last int) int {
 		for first, rows := last, 0; first >= 1; first-- {
-			if rows += 1 + len(p.notes(first, width)); rows > height {
+			if rows += len(p.code(first, width)) + len(p.notes(first, width)); rows > height {
 				return first + 1
 			}
 		}
@@ -206,7 +227,7 @@ func (p *sourcePane) margin(n int) line {
 			sign = t.severityMark(f.Severity)
 		}
 	}
-	return line{stop, arrow, {fmt.Sprintf("%*d ", p.marginWidth()-5, n), number}, sign}
+	return line{stop, arrow, {fmt.Sprintf("%*d", p.marginWidth()-4, n), number}, sign}
 }
 
 func (t *theme) breakpointSign(b session.Breakpoint) span {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -55,6 +56,7 @@ func (p *tablePane) click(at image.Point) {
 }
 
 // expressions returns the displays and the locals, and the parameters too where a call passed them.
+// Local memory is left out, since neighbours share it.
 func (p *tablePane) expressions() (exprs []string) {
 	for _, d := range p.view.Displays {
 		if d.Err == nil {
@@ -64,7 +66,7 @@ func (p *tablePane) expressions() (exprs []string) {
 	inKernel := p.view.Frame == len(p.view.Frames)-1
 	for _, v := range inScope(p.view) {
 		isLocal := slices.ContainsFunc(p.view.Locals, func(local session.Variable) bool { return local.Name == v.Name })
-		if isLocal || !inKernel {
+		if (isLocal || !inKernel) && v.Type.Space != types.Local {
 			exprs = append(exprs, v.Expr)
 		}
 	}
@@ -98,12 +100,11 @@ func (t table) cell(item, expr int) string {
 func (p *tablePane) fitColumns(current, room int) (widths []int, first, end int) {
 	table := p.table.value
 	widths = make([]int, len(table.items))
+	widest := min(widestCell, room/3)
 	for i, item := range table.items {
 		widths[i] = textWidth(p.id(item.Item.Global)) + 1
 		for expr := range table.exprs {
-			if text := table.cell(i, expr); text != "" {
-				widths[i] = max(widths[i], min(textWidth(text), widestCell, room/4))
-			}
+			widths[i] = max(widths[i], min(textWidth(table.cell(i, expr)), widest))
 		}
 		widths[i] += 2
 		room -= widths[i]

@@ -303,12 +303,13 @@ func (p *gridPane) pickLine(focused bool) line {
 	if focused && p.pick != item {
 		item, glyph = p.pick, "+"
 	}
-	row := line{{glyph, t.accent}, {" " + p.itemID(item), bold(t.plain)}}
+	id := span{p.itemID(item), bold(t.plain)}
+	if p.view.Surveyed && p.view.Failed.Has(item) {
+		id.style = bold(t.fault)
+	}
+	row := line{{glyph + " ", t.accent}, id}
 	if field := p.heat(); field != nil {
 		row = append(row, span{": ", t.dim}, span{field.Text(item), t.number})
-	}
-	if p.view.Surveyed && p.view.Failed.Has(item) {
-		row = append(row, span{" failed", t.fault})
 	}
 	switch width, height := p.port.tile(); {
 	case height > 1:

@@ -34,7 +34,7 @@ func TestOpensAtTheMarkerAndSteps(t *testing.T) {
 func TestFindings(t *testing.T) {
 	t.Parallel()
 	u := setup{}.start(t, "bounds.cl")
-	u.sees("▶11 ✗", "work-item 60 ", "assert 4 work-items", "out-of-bounds 2 work-items", "gid = 60", "4 failed")
+	u.sees("▶11✗", "work-item 60 ", "assert 4 work-items", "out-of-bounds 2 work-items", "gid = 60", "4 failed")
 	failed := 0
 	for _, row := range u.Cells() {
 		for _, cell := range row {
@@ -79,9 +79,9 @@ func TestCommandLine(t *testing.T) {
 	u.types(down+"0"+enter, "$2 = 400")
 	u.types(":reverse-"+tab, "reverse-continue reverse-finish")
 	u.types(tab+tab, "(cldbg) reverse-finish")
-	u.types(ctrlC+":info locals int"+enter, "3 Console", "(cldbg) info locals int")
+	u.types(ctrlC+":info locals int"+enter, "├ Console", "(cldbg) info locals int")
 	u.types(":print nothing"+enter, "nothing")
-	u.types("n", "1 Findings", "▶10")
+	u.types("n", "├ Findings", "▶10")
 	u.types("\x1b[200~print 6*7\x1b[201~"+enter, "= 42", "▶10")
 	u.types("?", "Help", "[ ] previous, next work-item", "back a line")
 	u.types("\x1b[F", "Commands:", "!back a line")

@@ -17,7 +17,7 @@ const (
 	// maxParts bounds how many members or elements an unfolded variable lists.
 	maxParts = 256
 	// Types and names up to these widths line up in columns; longer ones push the rest along.
-	typeColumn, nameColumn = 8, 12
+	typeColumn, nameColumn = 12, 12
 )
 
 // A variableRow is a variable, a part of one, or a display.
@@ -42,6 +42,7 @@ type variablesPane struct {
 	rows     []variableRow
 	mostRows int
 	seen     spot
+	unmarked spot // where the debugger opened: the user has seen no earlier values
 }
 
 func newVariablesPane(s *shared) *variablesPane {
@@ -129,6 +130,7 @@ func (p *variablesPane) refresh(image.Point) {
 }
 
 func (p *variablesPane) add(row variableRow) {
+	row.Changed = row.Changed && p.spot() != p.unmarked
 	p.rows = append(p.rows, row)
 	if !p.unfolded[row.Expr] {
 		return
