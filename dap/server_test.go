@@ -134,18 +134,14 @@ func TestConsole(t *testing.T) {
 }
 
 func TestRestartReadsTheSourceAgain(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "my kernel.cl")
-	write := func(number string) {
-		if err := os.WriteFile(path, []byte("kernel void k() {\n int a = "+number+";\n a++;\n}\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	write("1")
+	path := writeKernel(t, "kernel void k() {\n int a = 1;\n a++;\n}\n")
 	c := connect(t)
 	c.launch(object{"program": path})
 	c.breakAt(path, object{"line": 3})
 	equal(t, "before", c.hover(c.move("configurationDone", nil).frames[0], "a"), "1")
-	write("2")
+	if err := os.WriteFile(path, []byte("kernel void k() {\n int a = 2;\n a++;\n}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	equal(t, "after", c.hover(c.move("restart", nil).frames[0], "a"), "2")
 }
 
@@ -170,4 +166,51 @@ func TestMalformedInputEndsTheServer(t *testing.T) {
 			t.Errorf("%q was accepted", input)
 		}
 	}
+}
+
+func writeKernel(t *testing.T, source string) string {
+	path := filepath.Join(t.TempDir(), "my kernel.cl")
+	if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestPauseCancelsAPass(t *testing.T) {
+	c := connect(t)
+	c.launch(object{"program": writeKernel(t, "kernel void k(global volatile int *flag) {\n int a = 1;\n while (*flag == 0) a++;\n}\n"),
+		"args": []string{"--global", "1", "--arg", "flag[1]", "--timeout", "1h"}})
+	ask[*dap.ConfigurationDoneResponse](c, "configurationDone", nil)
+	at := c.move("pause", object{"threadId": 1})
+	equal(t, "reason", at.Reason, "pause")
+	equal(t, "a", c.hover(c.step("next", at).frames[0], "a"), "1")
+}
+
+func TestThreadsThatWentElsewhere(t *testing.T) {
+	path := writeKernel(t, "kernel void k() {\n int a = get_global_id(0);\n if (a != 1)\n  a += 10;\n a++;\n}\n")
+	c := connect(t)
+	c.launch(object{"program": path, "args": []string{"--global", "4"}})
+	c.breakAt(path, object{"line": 4})
+	at := c.move("configurationDone", nil)
+	equal(t, "the line where 1 parted", c.stack(c.thread("work-item 1 ").Id)[0].Line, 3)
+	equal(t, "the line of 2", c.stack(c.thread("work-item 2 ").Id)[0].Line, 4)
+
+	c.breakAt(path)
+	at = c.step("continue", at)
+	contains(t, at.Description, "no later stop")
+	equal(t, "a at the end of 3", c.hover(c.stack(c.thread("work-item 3 ").Id)[0], "a"), "14")
+	equal(t, "a at the end of 0", c.hover(at.frames[0], "a"), "11")
+}
+
+func TestSavedLaunchServesItsOwnSource(t *testing.T) {
+	saved := filepath.Join(t.TempDir(), "saved.cldbg")
+	c := connect(t)
+	c.launch(object{"program": kernel})
+	c.move("configurationDone", nil)
+	ask[*dap.EvaluateResponse](c, "evaluate", object{"expression": "save " + saved, "context": "repl"})
+
+	c = connect(t)
+	c.launch(object{"program": saved})
+	source := c.move("configurationDone", nil).frames[0].Source
+	contains(t, ask[*dap.SourceResponse](c, "source", object{"sourceReference": source.SourceReference}).Body.Content, "float twice")
 }

@@ -39,9 +39,9 @@ func (t *Type) Expand() string {
 	return joinWords(base.qualifiers(), base.definition(""), declarator)
 }
 
-// Resolved returns t without its typedef name.
+// Resolved returns t without its typedef name. A spelling such as "unsigned int" is no typedef, and stays.
 func (t *Type) Resolved() *Type {
-	if t.Name == "" {
+	if t.Name == "" || strings.Contains(t.Name, " ") {
 		return t
 	}
 	bare := *t

@@ -114,7 +114,7 @@ func Converter(from, to types.Kind) func(bits uint64) uint64 {
 		return func(x uint64) uint64 { return boolBits(IsTrue(from, x)) }
 	case from == types.ULong && to == types.Float:
 		return func(x uint64) uint64 { return uint64(math.Float32bits(float32(x))) }
-	case from == types.Long && to == types.Float:
+	case from.IsInteger() && to == types.Float:
 		return func(x uint64) uint64 { return uint64(math.Float32bits(float32(int64(x)))) }
 	case to.IsFloat():
 		return func(x uint64) uint64 { return FloatBits(to, ToFloat(from, x)) }

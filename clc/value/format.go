@@ -16,6 +16,7 @@ const Letters = "xduotcfazs"
 const (
 	defaultElements = 200
 	defaultRepeats  = 10
+	maxDepth        = 20
 )
 
 // Format says how to print values. The zero Format is GDB's default.
@@ -50,9 +51,12 @@ type printer struct {
 	Format
 	text  strings.Builder
 	shown int // elements so far, in all the arrays of the value
+	depth int
 }
 
 func (p *printer) value(v Value) {
+	p.depth++
+	defer func() { p.depth-- }()
 	switch t := v.Type; {
 	case t.Kind == types.Void:
 		p.text.WriteString("void")
@@ -62,6 +66,8 @@ func (p *printer) value(v Value) {
 		p.text.WriteString(p.scalar(v))
 	case allUnset(v):
 		p.text.WriteString(Unset.String())
+	case p.depth > maxDepth:
+		p.text.WriteString("{...}")
 	case t.Record != nil:
 		p.record(v)
 	case t.Kind == types.Array && isCharacter(t.Elem) && p.Letter == 0 && v.State() == Known:

@@ -86,7 +86,10 @@ func BinaryLane(op ir.Op, t *types.Type) func(x, y uint64) uint64 {
 		holds := relation(op)
 		return func(x, y uint64) uint64 { return boolBits(holds[Compare(k, x, y)]) * truth }
 	}
-	if k.IsFloat() {
+	switch k {
+	case types.Float:
+		return singleLane(op)
+	case types.Half, types.Double:
 		return floatLane(op, k)
 	}
 	return integerLane(op, k)
@@ -126,7 +129,24 @@ func relation(op ir.Op) [4]bool {
 	return [4]bool{Less: op[0] == '<', Equal: strings.HasSuffix(string(op), "="), Greater: op[0] == '>'}
 }
 
-// floatLane computes in double, which is wide enough that rounding again to half or float is exact.
+func single(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
+
+// singleLane spares floats, of which whole buffers are computed, the way through double.
+func singleLane(op ir.Op) func(x, y uint64) uint64 {
+	switch op {
+	case "+":
+		return func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) + single(y))) }
+	case "-":
+		return func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) - single(y))) }
+	case "*":
+		return func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) * single(y))) }
+	case "/":
+		return func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) / single(y))) }
+	}
+	return nil
+}
+
+// floatLane computes in double, which is wide enough that rounding again to half is exact.
 func floatLane(op ir.Op, k types.Kind) func(x, y uint64) uint64 {
 	switch op {
 	case "+":

@@ -95,14 +95,14 @@ func (v Value) IsTrue() bool { return IsTrue(v.Type.Kind, v.Bits()) }
 func (v Value) State() State {
 	worst := Known
 	switch {
-	case v.Unset == nil && v.Unknown == nil:
+	case !anySet(v.Unset) && !anySet(v.Unknown):
 	case v.Type.Kind == types.Vector || v.Type.IsAggregate():
-		for i := range v.Len() {
+		for i := 0; i < v.Len() && worst < Unset; i++ {
 			worst = max(worst, v.At(i).State())
 		}
 	case anySet(v.Unset):
 		worst = Unset
-	case anySet(v.Unknown):
+	default:
 		worst = Unknown
 	}
 	return worst

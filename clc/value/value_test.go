@@ -36,6 +36,10 @@ func TestFormat(t *testing.T) {
 	flags := &types.Type{Kind: types.UInt, Enum: &types.Enum{Members: []types.EnumMember{{Name: "A", Value: 1}, {Name: "B", Value: 4}}}}
 	padded := &types.Record{Fields: []*types.Field{{Name: "c", Type: types.Lookup("char")}, {Name: "n", Type: types.Lookup("int")}}}
 	padded.Layout(0)
+	deep := types.Lookup("int")
+	for range 30 {
+		deep = types.ArrayOf(deep, 1)
+	}
 	count := func(i int) float64 { return float64(i) }
 	for _, c := range []struct {
 		v      Value
@@ -69,6 +73,7 @@ func TestFormat(t *testing.T) {
 		{array("int2", 9, count), Format{Elements: 3}, "{{0, 0}, {1, 1}...}"},
 		{text("a\"\n\x1b\x00"), Format{}, `"a\"\n\033"`},
 		{text("hi" + strings.Repeat("\x00", 14)), Format{}, `"hi", '\000' <repeats 13 times>`},
+		{Zero(deep), Format{}, strings.Repeat("{", 21) + "..." + strings.Repeat("}", 21)},
 		{text("abcdef"), Format{Elements: 3}, `"abc"...`},
 		{text("ab"), Format{Letter: 'x'}, "{0x61, 0x62}"},
 		{marked(text("ab"), 1, 1, Unset), Format{}, "{97 'a', <uninitialized>}"},
