@@ -26,6 +26,7 @@ const (
 	// Load: Value was read at Object and Offset. Only memory outside the private space has loads.
 	Load
 	// Store: Value was written at Object and Offset. A swizzle stores each lane alone.
+	// In an image, Offset is the pixel's index and Value the colour before conversion.
 	Store
 	// Clobber: Size bytes at Object and Offset changed to something that was not recorded.
 	Clobber

@@ -122,7 +122,7 @@ func distinct(all []*found) (kept []*found) {
 	dropsStores := slices.ContainsFunc(all, func(f *found) bool { return f.site.access&accessWrite != 0 && f.race == nil })
 	for _, f := range all {
 		origin, _ := f.cause.(*Object)
-		if f.Kind == diag.NaN && disorder || origin != nil && origin.Space == types.Local && (disorder || dropsStores) {
+		if f.Kind == diag.NaN && disorder || origin != nil && origin.Space != types.Private && (disorder || dropsStores) {
 			continue
 		}
 		kept = append(kept, f)

@@ -54,7 +54,8 @@ func (g *generator) define(fn *ir.Func) {
 		g.receive(v)
 	}
 
-	g.functionBody()
+	g.stmt(fn.Body)
+	g.land(target{})
 
 	g.pos = fn.Body.End.Pos
 	g.step(g.table.points[pointKey{fn.Body, endPoint}])

@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -57,10 +58,23 @@ func (g *generator) imageAccess(e *ir.Builtin, args []value) value {
 	}
 	g.unless([]check{{fails, instead}}, func() {
 		if g.callInto(result, g.invocation(e, args)); writes {
-			g.recordClobber(image.object, e)
+			g.recordPixel(e, args, lanes, extents)
 		}
 	})
 	return result
+}
+
+// recordPixel records a write as a store of the colour, at the pixel's index.
+func (g *generator) recordPixel(e *ir.Builtin, args []value, coordinates, extents []string) {
+	if !g.tracing() {
+		return
+	}
+	image, last, index := args[0], len(args)-1, "0ul"
+	for i, extent := range slices.Backward(extents) {
+		index = fmt.Sprintf("(%s * get_image_%s(%s) + %s)", index, extent, image.code, coordinates[i])
+	}
+	r := &record{kind: Store, node: e, pos: e.Pos(), dynamic: true, t: e.Args[last].Type()}
+	g.recordValue(r, fmt.Sprintf("cldbg_pack(%s, %s)", image.object, index), args[last], r.t, g.isShared(types.Global))
 }
 
 // imageExtents names the queries that bound each coordinate. A sampler always clamps the layer.

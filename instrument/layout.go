@@ -24,7 +24,7 @@ type shadow struct {
 	races, marked        bool
 	origin               int    // its number as a source of uninitialised values, or 0
 	slot                 int    // of its size and place in the parameters, or 0
-	words, marks         uint64 // where its race words and, if local, its marks begin
+	words, marks         uint64 // where its race words and, if it is shared, its marks begin, in words
 }
 
 // layout places the shadows of a launch's objects.
@@ -32,7 +32,7 @@ type layout struct {
 	shadows     []shadow // by object
 	origins     []*Object
 	params      int    // slots in use
-	raceWords   uint64 // for global memory
+	bulkWords   uint64 // for global memory
 	areaWords   uint64 // for one group's local memory
 	areaIsLocal bool
 	unset       *analysis.Flow
@@ -103,16 +103,32 @@ func markGrainOf(t *types.Type) int {
 
 func (p *Program) markUnset() {
 	facts := p.table.facts
-	flow, sources := facts.Unset(p.localMarks)
+	flow, sources := facts.Unset(facts.Select(func(t analysis.Target) bool {
+		o := p.table.objects[t]
+		return o.Space == types.Local && p.localMarks || p.plan.Pass == Survey && p.startsUnset(o)
+	}))
 	p.unset = flow
 	for target := range facts.Each(flow.Marked()) {
 		o := p.table.objects[target]
 		p.shadows[o.ID].marked = true
+		if o.Space == types.Global {
+			p.shadows[o.ID].marks = p.bulkWords
+			p.bulkWords += ceilDiv(ceilDiv(p.size(o), uint64(p.shadows[o.ID].markGrain)), raceWordSize)
+		}
 		if facts.Has(sources, target) {
 			p.origins = append(p.origins, o)
 			p.shadows[o.ID].origin = min(len(p.origins), maxOrigins)
 		}
 	}
+}
+
+// startsUnset reports whether o is a buffer that the launch gives no contents.
+func (p *Program) startsUnset(o *Object) bool {
+	if o.Arg < 0 || o.Space != types.Global {
+		return false
+	}
+	arg := p.plan.Launch.Args[o.Arg]
+	return arg.Kind == launch.Buffer && arg.Memory.Uninitialized && arg.Size == arg.Memory.Size
 }
 
 // layOutGlobal gives race words to writable global memory. Arguments cut from one allocation share them.
@@ -146,18 +162,18 @@ func (p *Program) layOutGlobal() {
 			grain = min(grain, p.shadows[o.ID].raceGrain)
 		}
 		words := ceilDiv(size, uint64(grain))
-		if (p.raceWords+words)*raceWordSize > p.plan.Device.MaxAlloc {
+		if (p.bulkWords+words)*raceWordSize > p.plan.Device.MaxAlloc {
 			p.skipped = append(p.skipped, "data races in "+objects[0].Name+": its shadow does not fit on the device")
 			continue
 		}
 		for _, o := range objects {
 			s := &p.shadows[o.ID]
-			s.races, s.raceGrain, s.words = true, grain, p.raceWords
+			s.races, s.raceGrain, s.words = true, grain, p.bulkWords
 			if o.Arg >= 0 {
 				s.words += p.plan.Launch.Args[o.Arg].Offset / uint64(grain)
 			}
 		}
-		p.raceWords += words
+		p.bulkWords += words
 	}
 }
 
@@ -176,7 +192,7 @@ func (p *Program) layOutLocal(races bool) bool {
 			p.areaWords += ceilDiv(size, uint64(s.raceGrain))
 		}
 		if p.localMarks {
-			s.marks = p.areaWords * raceWordSize
+			s.marks = p.areaWords
 			p.areaWords += ceilDiv(ceilDiv(size, uint64(s.markGrain)), raceWordSize)
 		}
 	}

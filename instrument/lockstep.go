@@ -19,6 +19,7 @@ type stepwise struct {
 	on       bool
 	spread   map[ir.Node]bool // what the whole group passes through
 	cases    map[*ir.Case]bool
+	rewinds  map[*ir.Block][]rewind
 	guarded  bool   // inside "if (!c->off) {"
 	guardEnd string // the label at its end, once a jump needs it
 }
@@ -28,7 +29,7 @@ func (g *generator) planLockstep() {
 		return
 	}
 	s := &g.stepwise
-	*s = stepwise{on: true, spread: map[ir.Node]bool{}, cases: map[*ir.Case]bool{}}
+	*s = stepwise{on: true, spread: map[ir.Node]bool{}, cases: map[*ir.Case]bool{}, rewinds: findRewinds(g.fn.Body)}
 	var mark func(n ir.Node) bool
 	grew := true
 	mark = func(n ir.Node) bool {
@@ -143,32 +144,4 @@ func (g *generator) anyoneIn(body ir.Stmt) {
 		return g.isSpread(n)
 	})
 	g.everyone("if (!cldbg_vote(c, %s)) break;", strings.Join(ballot, " || "))
-}
-
-// functionBody prints the body. In lockstep, a backward goto takes the group round it again.
-func (g *generator) functionBody() {
-	if g.stepwise.on && jumpsBack(g.fn.Body) {
-		g.everyone("for (;;) {")
-		g.anyoneIn(g.fn.Body)
-		g.stmt(g.fn.Body)
-		g.jump(target{})
-		g.everyone("}")
-	} else {
-		g.stmt(g.fn.Body)
-	}
-	g.land(target{})
-}
-
-func jumpsBack(body ir.Stmt) (found bool) {
-	passed := map[ir.Stmt]bool{}
-	ir.Walk(body, func(n ir.Node) bool {
-		switch n := n.(type) {
-		case *ir.Label:
-			passed[n] = true
-		case *ir.Jump:
-			found = found || passed[n.Target]
-		}
-		return !found
-	})
-	return found
 }

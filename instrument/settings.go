@@ -46,7 +46,7 @@ func (p *Program) Needs() Needs {
 	case p.plan.Pass == Trace:
 		n.Bulk = 4 * (WindowWords + sharedWords)
 	case p.plan.Pass == Survey:
-		if n.Bulk = p.raceWords * raceWordSize; p.detailed() {
+		if n.Bulk = p.bulkWords * raceWordSize; p.detailed() {
 			n.Out += 4 * uint64(len(p.sites)*siteWords+logWords)
 			n.Items = 4 * ceilDiv(items, 32)
 		}

@@ -66,11 +66,7 @@ func (g *generator) stmt(s ir.Stmt) {
 }
 
 func (g *generator) block(b *ir.Block) {
-	body := func() {
-		for _, s := range b.List {
-			g.stmt(s)
-		}
-	}
+	body := func() { g.statements(b) }
 	if b == g.fn.Body {
 		body()
 		return

@@ -8,15 +8,22 @@ import (
 )
 
 // Unset follows uninitialised values. They begin in the returned sources: the
-// private variables that may be read before they are set, and with local, all local memory.
-func (f *Facts) Unset(local bool) (flow *Flow, sources Set) {
+// private variables that may be read before they are set, and the given shared memory.
+func (f *Facts) Unset(shared Set) (flow *Flow, sources Set) {
 	early := map[*ir.Var]bool{}
-	for _, fn := range f.Funcs {
-		if fn.Body != nil {
-			(&assignments{early: early, unset: map[*ir.Var]bool{}}).visit(fn.Body)
+	for _, root := range f.roots {
+		if root.fn != nil {
+			(&assignments{early: early, unset: map[*ir.Var]bool{}}).visit(root.node)
+			continue
 		}
+		// The debugger's expressions may run at any time.
+		ir.Walk(root.node, func(n ir.Node) bool {
+			if ref, ok := n.(*ir.VarRef); ok && ref.Var.Init == nil {
+				early[ref.Var] = true
+			}
+			return true
+		})
 	}
-	holders := f.In(types.Private)
 	sources = f.Select(func(t Target) bool {
 		v, ok := t.(*ir.Var)
 		if !ok || v.Param || v.Static || v.Type.Space != types.Private || v.Type.Kind >= types.Image {
@@ -24,10 +31,8 @@ func (f *Facts) Unset(local bool) (flow *Flow, sources Set) {
 		}
 		return early[v] || v.Init == nil && !f.InRegister(v)
 	})
-	if local {
-		holders, sources = holders.union(f.In(types.Local)), sources.union(f.In(types.Local))
-	}
-	return f.newFlow(sources, holders, nil).solve(), sources
+	sources = sources.union(shared)
+	return f.newFlow(sources, f.In(types.Private).union(shared), nil).solve(), sources
 }
 
 // assignments walks a function in order, knowing which variables may still have no value.

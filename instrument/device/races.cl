@@ -104,7 +104,7 @@ CLDBG_HOT void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, uint
     uint racer_bits = is_local ? 16 : c->racer_bits, lane_bits = is_local ? 16 : c->lane_bits;
     ulong racer = copy ? c->racer - c->lane + c->group_size : c->racer;
     ulong stamp = ((ulong)epoch << racer_bits | (is_local ? (copy ? c->group_size : c->lane) : racer)) << CLDBG_RACER_SHIFT;
-    ulong first = (is_local ? (uint)o.shadow : o.shadow) + (offset >> shift);
+    ulong first = (uint)o.shadow + (offset >> shift);
     for (uint i = 0; i < (size + (1u << shift) - 1) >> shift; i++) {
 #if CLDBG_DETAIL
         if (c->params[CLDBG_P_LIST_LENGTH]) {

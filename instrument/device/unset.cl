@@ -8,14 +8,17 @@ CLDBG_HOT uint cldbg_lanes(uint unset, uint lanes) { return lanes ? (unset & 0xf
 
 CLDBG_HOT uint cldbg_spread(uint unset, uint count) { return cldbg_lanes(unset, unset ? (1u << count) - 1 : 0); }
 
-// Local marks are kept relative to the object's own number, so that zeros mean unset.
-#define CLDBG_LOCAL_MARK(o, i) ((CLDBG_AREA uchar *)c->area)[(o.shadow >> 32) + (i)]
+// Shared marks are kept relative to the object's own number, so that zeros mean unset.
+#define CLDBG_LOCAL_MARK(o, i) ((CLDBG_AREA uchar *)(c->area + (o.shadow >> 32)))[i]
+#define CLDBG_GLOBAL_MARK(o, i) ((__global uchar *)(c->bulk + (o.shadow >> 32)))[i]
 
 CLDBG_HOT uchar cldbg_mark(CLDBG_C, cldbg_object o, ulong offset)
 {
     ulong i = offset >> (o.traits >> CLDBG_MARK_SHIFT & 15);
     if (cldbg_space(o) == CLDBG_LOCAL)
         return CLDBG_LOCAL_MARK(o, i) ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
+    if (cldbg_space(o) == CLDBG_GLOBAL)
+        return CLDBG_GLOBAL_MARK(o, i) ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
     return ((__private uchar *)o.shadow)[i];
 }
 
@@ -24,6 +27,8 @@ CLDBG_HOT void cldbg_set_mark(CLDBG_C, cldbg_object o, ulong offset, uchar mark)
     ulong i = offset >> (o.traits >> CLDBG_MARK_SHIFT & 15);
     if (cldbg_space(o) == CLDBG_LOCAL)
         CLDBG_LOCAL_MARK(o, i) = mark ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
+    else if (cldbg_space(o) == CLDBG_GLOBAL)
+        CLDBG_GLOBAL_MARK(o, i) = mark ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
     else
         ((__private uchar *)o.shadow)[i] = mark;
 }

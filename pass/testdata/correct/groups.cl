@@ -67,3 +67,19 @@ __kernel void copies(__global const float2 *in, __global float2 *out)
     e = async_work_group_copy(out + first, tile, 8, 0);
     wait_group_events(1, &e);
 }
+
+// cldbg: --global 8 --local 8 --arg out[8]
+__kernel void jumps_between_barriers(__global int *out)
+{
+    int l = get_local_id(0), i = 0;
+again:
+    out[l] += 1;
+    if (++i < l)
+        goto again;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l % 2)
+        goto past;
+    out[l] += 2;
+past:
+    barrier(CLK_LOCAL_MEM_FENCE);
+}

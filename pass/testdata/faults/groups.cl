@@ -111,3 +111,13 @@ __kernel void endless_unprovably(__global int *out)
     }
     out[get_global_id(0)] = sum;
 }
+
+// cldbg: --global 8 --local 8
+__kernel void divergent_goto(void)
+{
+    int i = 0;
+again:
+    barrier(CLK_LOCAL_MEM_FENCE); // want barrier-divergence x6
+    if (++i < get_local_id(0))
+        goto again;
+}
