@@ -196,6 +196,9 @@ func (c *call) infoBreakpoints() error {
 		if b.Ignore > 0 {
 			c.say("\tignore next %s", diag.Count(b.Ignore, "hit"))
 		}
+		for _, line := range c.actions.lists[b.ID] {
+			c.say("        %s", line)
+		}
 	}
 	return nil
 }

@@ -34,19 +34,27 @@ type Interpreter struct {
 	direction session.Direction
 	listing   listing
 	listSize  int
+	actions   actions
 	links     []session.Moment // what the latest why, history or compare numbered
 	scripts   int              // how many source commands are under way
 }
 
 // New returns an interpreter for s.
 func New(s *session.Session) *Interpreter {
-	return &Interpreter{session: s, commands: table(), direction: session.Forward, listSize: defaultListSize}
+	return &Interpreter{
+		session: s, commands: table(), direction: session.Forward, listSize: defaultListSize,
+		actions: actions{lists: map[int][]string{}},
+	}
 }
 
 // Execute runs one command and writes its results to out, as text that is safe
 // for a terminal. An empty line repeats the previous command where GDB would.
 func (in *Interpreter) Execute(ctx context.Context, line string, out io.Writer) error {
-	if line = strings.TrimSpace(line); line == "" {
+	if line = strings.TrimSpace(line); in.Recording() {
+		in.actions.record(line)
+		return nil
+	}
+	if line == "" {
 		line = in.again
 	}
 	if line == "" || line[0] == '#' {
@@ -63,7 +71,10 @@ func (in *Interpreter) Execute(ctx context.Context, line string, out io.Writer) 
 		return err
 	}
 	c := &call{Interpreter: in, ctx: ctx, out: out, args: args, format: format}
-	return c.finish(cmd.run(c))
+	if err := c.finish(cmd.run(c)); err != nil {
+		return err
+	}
+	return in.runDue(ctx, out)
 }
 
 // Open moves to where the debugger opens, and reports the findings and that place.

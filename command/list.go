@@ -103,3 +103,13 @@ func (c *call) setListSize() error {
 	c.listSize = size
 	return nil
 }
+
+func (c *call) infoSource() error {
+	view := c.view()
+	var rows [][]string
+	for _, file := range view.Files {
+		rows = append(rows, []string{choose(file == selectedFrame(view).Pos.File, "*", ""), file.Name, diag.Count(len(file.Lines()), "line")})
+	}
+	c.write(diag.Table(rows))
+	return nil
+}

@@ -104,7 +104,10 @@ func TestRandomCommands(t *testing.T) {
 		if text := out.String(); diag.Clean(text) != text {
 			t.Fatalf("printed %q", text)
 		}
-		in.Complete(line)
+		if in.Complete(line); in.Recording() {
+			in.actions.record("info locals")
+			in.actions.record("end")
+		}
 	}
 	var out strings.Builder
 	for _, line = range []string{"delete", "undisplay", "start", "finding 1", "output total"} {

@@ -51,6 +51,9 @@ func (c *call) printStop(stop *session.Stop, reported int) {
 	c.observe(stop)
 	c.printOutput(stop.Output)
 	c.printNotes(stop.Notes)
+	if silent := c.actions.trigger(stop); silent {
+		return
+	}
 	if stop.NewItem {
 		c.say("[Switching to %s]", c.itemName(stop.Cursor.Item))
 	}

@@ -91,6 +91,9 @@ func stopCommands() []command {
 			run: (*call).condition, needs: "breakpoint number", complete: completeExpr},
 		{Doc: doc("ignore", "N COUNT", "Pass over the next COUNT hits of breakpoint N."),
 			run: (*call).ignore, needs: "a breakpoint number"},
+		{Doc: doc("commands", "[N...]", "Give commands to run when a breakpoint is hit; by default, the latest.").detail(
+			"Type one a line, and then `end`. `silent` as the first keeps the stop from being printed,\n" +
+				"and a move such as `continue` ends the list."), run: (*call).recordCommands},
 		{Doc: doc("delete", "[N...]", "Delete breakpoints, markers or watchpoints; by default, all.", "d").detail(
 			"Numbers may be ranges, as in `delete 2-4`."), run: (*call).deleteBreaks},
 		{Doc: doc("clear", "[LOCATION]", "Delete the breakpoints on a line or in a function; by default, on this line."),
@@ -160,6 +163,7 @@ func infoCommands() []command {
 		{Doc: doc("info display", "", "List the displays."), run: (*call).infoDisplay},
 		{Doc: doc("info output", "", "Print what this work-item has printed so far."), run: (*call).infoOutput},
 		{Doc: doc("info buffers", "", "List the buffers, images and local arrays."), run: (*call).infoBuffers},
+		{Doc: doc("info source", "", "List the source files.", "info sources"), run: (*call).infoSource},
 		{Doc: doc("info launch", "", "Print the launch as flags that can be pasted."), run: (*call).infoLaunch},
 		{Doc: doc("info breakpoints", "[N...]", "List the breakpoints, markers and watchpoints.", "info b", "info watchpoints"),
 			run: (*call).infoBreakpoints, group: "Stop"},

@@ -31,7 +31,11 @@ func (a *app) prompt(in *command.Interpreter, history *command.History, script [
 	editor := newEditor(in, history)
 	defer func() { _ = editor.Close() }() // it fails only if the terminal is gone
 	for {
-		line, err := readLine(a.lifetime, editor)
+		prompt := promptText
+		if in.Recording() {
+			prompt = "> "
+		}
+		line, err := readLine(a.lifetime, editor, prompt)
 		switch {
 		case errors.Is(err, liner.ErrPromptAborted):
 			a.stderr.say("Quit")
@@ -93,14 +97,14 @@ func lastWords(line string, completions []string) (head string, words []string) 
 }
 
 // readLine waits for a line, or for ctx to end.
-func readLine(ctx context.Context, editor *liner.State) (string, error) {
+func readLine(ctx context.Context, editor *liner.State, prompt string) (string, error) {
 	type reply struct {
 		line string
 		err  error
 	}
 	replies := make(chan reply, 1)
 	go func() {
-		line, err := editor.Prompt(promptText)
+		line, err := editor.Prompt(prompt)
 		replies <- reply{line, err}
 	}()
 	select {

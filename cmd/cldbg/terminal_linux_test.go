@@ -34,8 +34,8 @@ kernel void spot(global int *out) {
 const slowKernel = `// cldbg: --global 1 --arg 'out[1]' --arg n=0 --timeout 10m
 kernel void slow(global uint *out, uint n) {
     uint x = 1;
-    while (n != 0)
-        x = x * 3 + n;
+    for (ulong i = 0; i < (ulong)n << 60; i++)
+        x = x * x + n;
     out[0] = x;
 }
 `
@@ -144,9 +144,9 @@ func (term *terminal) terminate() {
 func TestTUIOpensAtTheMarkerAndMovesOn(t *testing.T) {
 	t.Parallel()
 	term := startTerminal(t, markerKernel, nil)
-	term.expect(`int +mine +123`)
+	term.expect(`int +mine += 123  `)
 	term.send("]")
-	term.expect(`mine +124`)
+	term.expect(`mine += 124`)
 	term.end(term.terminate, exitTerminated)
 }
 
