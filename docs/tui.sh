@@ -6,7 +6,7 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 
 go build -o "$work/cldbg" ./cmd/cldbg
-go run ./tui/screenshot --width 132 --height 38 \
+go run ./tui/screenshot --width 140 --height 42 \
 	--step 'Stopped at=>msum\r' \
 	--step 'Work-items · sum=>wslot\r' \
 	--step 'slot = =>' \

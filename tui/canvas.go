@@ -61,6 +61,15 @@ func wrap(text string, width int) []string {
 	return rows
 }
 
+// wrapAtMost is wrap with a limit. If text is longer, the last row is left too wide, so that drawing cuts it.
+func wrapAtMost(text string, width, limit int) []string {
+	rows := wrap(text, width)
+	if len(rows) > limit {
+		rows[limit-1] += " " + rows[limit]
+	}
+	return rows[:min(len(rows), limit)]
+}
+
 // A region is a rectangle of the screen with its own origin. Everything is
 // drawn through one, so nothing spills out of a pane and no control character
 // reaches the terminal.

@@ -104,6 +104,9 @@ func (p *gridPane) wantedRows(width int) int {
 		port.zoom = closeZoom
 	}
 	_, rows := port.extent()
+	if p.expr != "" {
+		rows += histogramRows + 1
+	}
 	return int(min(rows, 1<<16)) + 2
 }
 

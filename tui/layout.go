@@ -1,6 +1,9 @@
 package tui
 
-import "image"
+import (
+	"image"
+	"sort"
+)
 
 const (
 	minWidth, minHeight = 60, 16
@@ -69,7 +72,7 @@ func (m *model) arrange() layout {
 		return l
 	}
 
-	middle := right - clamp(width*2/5, 30, 76)
+	middle := right - m.sideWidth(width, bottom-top)
 	tabTop := bottom - m.tabRows(bottom-top) - 1
 	tabRight, columnBottom := middle, bottom
 	if width < wideScreen && m.tab != m.findings && m.tab != m.tabs[1] {
@@ -90,6 +93,17 @@ func (m *model) arrange() layout {
 	}
 	place(m.tab, 0, tabTop, tabRight, bottom)
 	return l
+}
+
+// sideWidth is the width of the right column. It grows, up to half the screen, if that shows a heat map larger.
+func (m *model) sideWidth(width, rows int) int {
+	usual := clamp(width*2/5, 30, 76)
+	if m.grid.expr == "" || width < wideScreen {
+		return usual
+	}
+	zoomAt := func(side int) int { return m.grid.viewportFor(image.Pt(side-1, rows*2/3)).fitZoom(closeZoom) }
+	best := zoomAt(width / 2)
+	return usual + sort.Search(width/2-usual, func(more int) bool { return zoomAt(usual+more) <= best })
 }
 
 // tabRows is the height of the lower pane, when the panes have total rows with their borders.

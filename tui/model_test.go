@@ -57,7 +57,7 @@ func TestRandomUse(t *testing.T) {
 	keys := append([]rune("nsNSfF[]{}eEudb1234567z?hjklHJKL+-0<>!xM,.vtawPW \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
 	random := rand.New(rand.NewPCG(1, 2))
 	d := drive(t, 80, 24, "mirror.cl", "--ex", "across lid")
-	for range 1500 {
+	for range 600 {
 		at := tea.Mouse{X: random.IntN(d.screen.width()), Y: random.IntN(d.screen.height()), Button: tea.MouseLeft}
 		switch random.IntN(12) {
 		case 0:

@@ -268,11 +268,7 @@ func sameSite(a, b diag.Finding) bool { return a.Kind == b.Kind && a.Pos == b.Po
 // notes returns the rows under a line: its breakpoint's condition and its findings.
 func (p *sourcePane) notes(n, width int) (rows []line) {
 	add := func(sign span, text string) {
-		wrapped := wrap(text, width-2)
-		if len(wrapped) > noteRows {
-			wrapped = append(wrapped[:noteRows-1], wrapped[noteRows-1]+" "+wrapped[noteRows])
-		}
-		for _, row := range wrapped {
+		for _, row := range wrapAtMost(text, width-2, noteRows) {
 			rows = append(rows, line{sign, {" " + row, sign.style}})
 			sign.text = " "
 		}

@@ -117,7 +117,7 @@ func (t *theme) swatch(s scale, value float64) span {
 
 // legend draws the scale between its two labels, in about width cells.
 func (t *theme) legend(low, high string, width int) line {
-	cells := min(max(width-textWidth(low)-textWidth(high)-2, 4), 24)
+	cells := min(max(width-textWidth(low)-textWidth(high)-2, 4), 32)
 	legend := line{{low + " ", t.plain}}
 	for i := range cells {
 		legend = append(legend, t.swatch(scale{0, float64(cells - 1)}, float64(i)))

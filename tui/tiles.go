@@ -237,7 +237,12 @@ func (p *gridPane) draw(r region, focused bool) {
 	}
 	drawCursor(p.view.Cursor.Item.Linear, currentGlyph)
 	p.drawLabels(r)
-	r.print(1, r.height()-2, p.legend(r.width()-2)...)
+	legend, barCells := p.legend(r.width() - 2)
+	r.print(1, r.height()-2, legend...)
+	if _, used := port.extent(); barCells > 0 && used+2 < rows {
+		height := min(int(rows-used)-1, histogramRows)
+		p.drawHistogram(r.box(1+legend[:1].width(), port.size.Y-height, barCells, height))
+	}
 	r.print(1, r.height()-1, p.pickLine(focused)...)
 }
 
@@ -252,70 +257,4 @@ func (p *gridPane) drawLabels(r region) {
 			r.box(0, y, p.labelWidth()-1, 1).printRight(0, span{fmt.Sprint(id), p.theme.dim})
 		}
 	}
-}
-
-// legend explains the colours and counts each sign.
-func (p *gridPane) legend(width int) line {
-	t, field := &p.theme, p.heat()
-	var counts line
-	count := func(sign span, n uint64, noun string) {
-		if n > 0 && (field == nil || width >= 56) {
-			counts = append(counts, sign, span{fmt.Sprintf(" %d %s  ", n, noun), t.dim})
-		} else if n > 0 {
-			counts = append(counts, sign, span{fmt.Sprintf("%d ", n), t.dim})
-		}
-	}
-	if p.view.Surveyed {
-		count(span{faultGlyph, t.faultSpot}, p.view.Failed.Count(), "failed")
-	}
-	switch {
-	case p.expr != "" && p.field.err != nil:
-		return line{{p.describe(p.field.err), t.warning}}
-	case field == nil && counts == nil:
-		return line{{"m", t.accent}, {" colours them by a value", t.dim}}
-	case field == nil:
-		return counts
-	}
-	count(span{nanGlyph, t.nanSpot}, field.NaNs, "NaN")
-	count(span{unknownGlyph, t.warning}, field.Unknown, "unknown")
-	count(span{absentGlyph, t.plain}, field.Absent, "absent")
-	if len(field.Histogram) == 0 {
-		return counts
-	}
-	if field.Low == field.High {
-		return append(line{t.swatch(scale{field.Low, field.High}, field.Low), {" all " + shortNumber(field.Low) + "  ", t.plain}}, counts...)
-	}
-	bar := t.legend(shortNumber(field.Low), shortNumber(field.High), width-counts.width()-1)
-	return append(append(bar, span{text: " "}), counts...)
-}
-
-// shortNumber labels the end of a scale.
-func shortNumber(value float64) string {
-	if value == math.Trunc(value) && math.Abs(value) < 1e8 {
-		return strconv.FormatFloat(value, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(value, 'g', 4, 64)
-}
-
-// pickLine names the picked work-item with its value, and says how many work-items a tile holds.
-func (p *gridPane) pickLine(focused bool) line {
-	t, item, glyph := &p.theme, p.view.Cursor.Item.Linear, currentGlyph
-	if focused && p.pick != item {
-		item, glyph = p.pick, "+"
-	}
-	id := span{p.itemID(item), bold(t.plain)}
-	if p.view.Surveyed && p.view.Failed.Has(item) {
-		id.style = bold(t.fault)
-	}
-	row := line{{glyph + " ", t.accent}, id}
-	if field := p.heat(); field != nil {
-		row = append(row, span{": ", t.dim}, span{field.Text(item), t.number})
-	}
-	switch width, height := p.port.tile(); {
-	case height > 1:
-		row = append(row, span{fmt.Sprintf(" · %d×%d per cell", width, height), t.dim})
-	case width > 1:
-		row = append(row, span{fmt.Sprintf(" · %d per cell", width), t.dim})
-	}
-	return row
 }

@@ -14,7 +14,7 @@ func TestOpensAtTheMarkerAndSteps(t *testing.T) {
 	t.Parallel()
 	u := setup{}.start(t, "types.cl")
 	u.sees("◆ 8 // marker", "▶ 9 twice += 1;", "work-item 0 ", "No findings in 8 work-items")
-	u.types("]]]", "work-item 3 ", "▶ 9", "int gid = 3", "twice = 6", "float half_id = 1.5", "float4 tint = {1, 0.5, 0")
+	u.types("]]]", "work-item 3 ", "▶ 9", "int gid = 3", "twice = 6", "float half_id = 1.5", "float4 tint =", "{1, 0.5, 0, 3}")
 	twice, _ := u.find("twice   =")
 	if halfID, _ := u.find("half_id = 1.5"); twice.Y > halfID.Y {
 		t.Errorf("the ints are not together:\n%s", u.Text())
@@ -115,7 +115,7 @@ func TestHeatMap(t *testing.T) {
 	t.Parallel()
 	u := setup{size: image.Pt(120, 36)}.start(t, "field.cl", "--ex", "run")
 	u.sees("▶12", "work-item 0,0 ")
-	u.types("mv"+enter, "Work-items · v", "0,0: 0", "510", "N1", "·1", "✗1", "per cell")
+	u.types("mv"+enter, "Work-items · v", "0,0: 0", "510", "N 1", "· 1", "✗ 1", "per cell")
 	u.types(tab+tab+"z", "!Variables", "N 1 NaN", "· 1 absent")
 	legend, _ := u.find("1 NaN")
 	signs := map[string]image.Point{}
@@ -168,7 +168,7 @@ func TestWhyTableAndBuffers(t *testing.T) {
 func TestUnfoldsAVector(t *testing.T) {
 	t.Parallel()
 	u := setup{}.start(t, "types.cl")
-	u.sees("▶ 9", "tint = {")
+	u.sees("▶ 9", "tint =")
 	at, _ := u.find("tint    =")
 	u.types(click(at), "y = 0.5")
 	u.types("]]", "w = 2")
@@ -243,7 +243,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	u := setup{dir: dir}.start(t, name)
 	u.sees(`é \x1b]0;name\x07.cl`, `// \x1b]0;comment\x07 日本 é`, "▶6")
 	u.types("4", `\x1b]0;output\x07`)
-	u.types("kkb", "● 4")
+	u.types(tab+"kkb", "● 4")
 	u.types("3", "Breakpoint 2")
 	if strings.Contains(u.Raw(), "\x1b]0;") {
 		t.Error("an escape sequence reached the terminal")

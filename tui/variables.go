@@ -17,7 +17,9 @@ const (
 	// maxParts bounds how many members or elements an unfolded variable lists.
 	maxParts = 256
 	// Types and names up to these widths line up in columns; longer ones push the rest along.
-	typeColumn, nameColumn = 12, 12
+	typeColumn, nameColumn = 8, 12
+	// A long value moves to at most valueRows rows of its own.
+	valueRows, valueIndent = 3, "     "
 )
 
 // A variableRow is a variable, a part of one, or a display.
@@ -25,6 +27,8 @@ type variableRow struct {
 	session.Variable
 	group string // the type, on the first row of its group
 	depth int
+	shown string // the part of the value on this row
+	more  bool   // it continues the row above
 }
 
 type unfoldKey struct {
@@ -37,12 +41,13 @@ type variablesPane struct {
 	listPane
 	colour func(expr string) // makes a heat map
 
-	unfolded map[string]bool // by expression
-	parts    lookup[unfoldKey, map[string][]session.Variable]
-	rows     []variableRow
-	mostRows int
-	seen     spot
-	unmarked spot // where the debugger opened: the user has seen no earlier values
+	unfolded             map[string]bool // by expression
+	parts                lookup[unfoldKey, map[string][]session.Variable]
+	rows                 []variableRow
+	mostRows             int
+	typeWidth, nameWidth int
+	seen                 spot
+	unmarked             spot // where the debugger opened: the user has seen no earlier values
 }
 
 func newVariablesPane(s *shared) *variablesPane {
@@ -99,7 +104,7 @@ func inScope(view *session.View) []session.Variable {
 	return variables
 }
 
-func (p *variablesPane) refresh(image.Point) {
+func (p *variablesPane) refresh(size image.Point) {
 	p.fetchParts()
 	selected, _ := p.selection()
 	p.rows = nil
@@ -116,6 +121,9 @@ func (p *variablesPane) refresh(image.Point) {
 		p.add(row)
 	}
 
+	p.align(size.X)
+	p.foldValues(size)
+
 	// The selection stays with its variable, but a move brings the latest change into sight.
 	moved := p.seen != p.spot()
 	sameItem := p.seen.item == p.spot().item
@@ -123,7 +131,9 @@ func (p *variablesPane) refresh(image.Point) {
 	changed := slices.IndexFunc(p.rows, func(row variableRow) bool { return row.Changed })
 	if moved && sameItem && changed >= 0 {
 		p.list.selected = changed
-	} else if i := slices.IndexFunc(p.rows, func(row variableRow) bool { return row.Expr == selected.Expr && row.group == selected.group }); i >= 0 {
+	} else if i := slices.IndexFunc(p.rows, func(row variableRow) bool {
+		return row.Expr == selected.Expr && row.group == selected.group && row.more == selected.more && (!row.more || row.shown == selected.shown)
+	}); i >= 0 {
 		p.list.selected = i
 	}
 	p.list.count = len(p.rows)
@@ -207,44 +217,75 @@ func (p *variablesPane) click(at image.Point) {
 	}
 }
 
+// align sets the widths of the columns.
+func (p *variablesPane) align(width int) {
+	p.typeWidth, p.nameWidth = 0, 0
+	for _, row := range p.rows {
+		if cells := textWidth(row.group); cells <= max(typeColumn, width/3) {
+			p.typeWidth = max(p.typeWidth, cells)
+		}
+		if cells := textWidth(row.Name); cells <= nameColumn && row.depth == 0 {
+			p.nameWidth = max(p.nameWidth, cells)
+		}
+	}
+}
+
+// foldValues lets values that are too long for their rows use the rows that the pane has to spare.
+func (p *variablesPane) foldValues(size image.Point) {
+	spare := size.Y - len(p.rows)
+	var rows []variableRow
+	for i, row := range p.rows {
+		if row.shown = row.Text; row.Note != "" {
+			row.shown += " (" + row.Note + ")"
+		}
+		grouped := i > 0 && p.rows[i-1].group == row.group
+		if spare <= 0 || p.head(row, grouped).width()+textWidth(row.shown) <= size.X || p.unfolded[row.Expr] {
+			rows = append(rows, row)
+			continue
+		}
+		parts := wrapAtMost(row.shown, size.X-len(valueIndent), min(spare, valueRows))
+		spare -= len(parts)
+		row.shown = ""
+		rows = append(rows, row)
+		for _, part := range parts {
+			row.shown, row.more = part, true
+			rows = append(rows, row)
+		}
+	}
+	p.rows = rows
+}
+
+// head returns what stands before a row's value. The type is left out if the row above has the same.
+func (p *variablesPane) head(row variableRow, grouped bool) line {
+	if row.more {
+		return line{{text: valueIndent}}
+	}
+	t, flag := &p.theme, " "
+	if row.Changed {
+		flag = "*"
+	}
+	if grouped {
+		row.group = ""
+	}
+	group := padRight(row.group, p.typeWidth)
+	// A long type eats into the name's padding, so that the values still line up where they can.
+	name := padRight(strings.Repeat("  ", row.depth)+row.Name, p.typeWidth+p.nameWidth-textWidth(group))
+	return line{{flag, t.changed}, {group + " ", t.typeName}, {name, bold(t.plain)}, {" = ", t.dim}}
+}
+
 func (p *variablesPane) draw(r region, focused bool) {
 	t := &p.theme
 	if len(p.rows) == 0 {
 		r.paragraph("No variables here yet.", t.dim)
 	}
-	typeWidth, nameWidth := 0, 0
-	for _, row := range p.rows {
-		if width := textWidth(row.group); width <= max(typeColumn, r.width()/3) {
-			typeWidth = max(typeWidth, width)
-		}
-		if width := textWidth(row.Name); width <= nameColumn && row.depth == 0 {
-			nameWidth = max(nameWidth, width)
-		}
-	}
 	p.list.draw(r, t, len(p.rows), focused, func(i int) line {
-		row := p.rows[i]
-		group := row.group
-		if i > p.list.top && p.rows[i-1].group == group {
-			group = ""
-		}
-		flag, value := " ", t.plain
+		row, style := p.rows[i], t.plain
 		switch {
 		case row.Changed:
-			flag, value = "*", t.changed
+			style = t.changed
 		case strings.HasPrefix(row.Text, "<"):
-			value = t.dim
+			style = t.dim
 		}
-		name := padRight(group, typeWidth)
-		// A long type eats into the name's padding, so that the values still line up where they can.
-		padding := typeWidth + nameWidth - textWidth(name)
-		cells := line{
-			{flag, t.changed}, {name + " ", t.typeName},
-			{padRight(strings.Repeat("  ", row.depth)+row.Name, padding), bold(t.plain)},
-			{" = ", t.dim}, {row.Text, value},
-		}
-		if row.Note != "" {
-			cells = append(cells, span{" (" + row.Note + ")", t.dim})
-		}
-		return cells
+		return append(p.head(row, i > p.list.top && p.rows[i-1].group == row.group), span{row.shown, style})
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"image/color"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -48,9 +49,13 @@ func (p palette) svg(rows [][]uv.Cell) string {
 			if paper != blank {
 				rect(cellHeight, paper)
 			}
+			eighths := 1 + slices.Index(strings.Split("▁▂▃▄▅▆▇█", ""), cell.Content)
 			switch path := boxPath(cell.Content, width); {
 			case cell.Content == "▀":
 				rect(cellHeight/2, ink)
+			case eighths > 0:
+				top += cellHeight - cellHeight*eighths/8
+				rect(cellHeight*eighths/8, ink)
 			case path != "":
 				fmt.Fprintf(&marks, `<path d="M%d.5 %d.5%s" fill="none" stroke="%s"/>`+"\n", left+cellWidth/2, top+cellHeight/2, path, ink)
 			case strings.TrimSpace(cell.Content) != "":
