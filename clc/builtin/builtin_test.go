@@ -47,6 +47,7 @@ func TestResolve(t *testing.T) {
 		"vstore_half2_rtz(double2,int,local half*)":             "void(double2, size_t, local half *)",
 		"vload_half(int,global ushort*)":                        "float(size_t, global const half *)",
 		"atomic_add(local uint*,int)":                           "uint(local uint *, uint)",
+		"atomic_min(local int*,ulong)":                          "int(local int *, int)",
 		"atomic_fetch_add(global atomic_long*,int)":             "long(global atomic_long *, long)",
 		"read_imagef(image2d_depth_t,int,float2)":               "float(image2d_depth_t, sampler_t, float2)",
 		"write_imageui(write_only image3d_t,int4,int)":          "void(write_only image3d_t, int4, uint4)",

@@ -38,6 +38,11 @@ func choose(overloads []Signature, args []*types.Type) (Signature, bool) {
 	if len(viable) == 0 {
 		return Signature{}, false
 	}
+	// A pointer of the right type outweighs any number of converted scalars.
+	doubts := func(c candidate) bool { return slices.Contains(c.ranks, doubtful) }
+	if sound := slices.DeleteFunc(slices.Clone(viable), doubts); len(sound) > 0 {
+		viable = sound
+	}
 	best := slices.MinFunc(viable, func(a, b candidate) int { return int(a.total - b.total) })
 	if slices.ContainsFunc(viable, func(c candidate) bool { return c.rivals(best) }) {
 		best = slices.MinFunc(viable, func(a, b candidate) int {
