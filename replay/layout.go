@@ -8,6 +8,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/launch/pixel"
 )
 
 // Layout says where each object of a launch lives and what it holds at first.
@@ -32,6 +33,7 @@ type region struct {
 	base, size int64
 	input      func() io.ReaderAt // nil, or giving nil, if the first contents are not known
 	untouched  Status             // of bytes that no event has told about
+	image      *pixel.Format      // of an image, whose events count in pixels
 	fixed      bool               // nothing stores to it, so a load tells nothing new
 }
 
@@ -62,7 +64,9 @@ func NewLayout(table *instrument.Table, l *launch.Launch, constant func(*instrum
 				bases[arg.Memory] = layout.reserve(sharedMemory, int64(arg.Memory.Size))
 			}
 			r.base, r.size = bases[arg.Memory]+int64(arg.Offset), int64(arg.Size)
-			r.fixed = !written[arg.Memory]
+			if r.fixed = !written[arg.Memory]; arg.Kind == launch.Image {
+				r.image = &arg.Image.Format
+			}
 			if !arg.Memory.Uninitialized {
 				r.input, r.untouched = func() io.ReaderAt { return arg }, inputStatus(r.fixed, l)
 			}
@@ -126,6 +130,9 @@ func (l *Layout) ExtentOf(e *instrument.Event) Extent {
 		return Extent{e.Object, 0, l.Size(e.Object)}
 	case e.Kind == instrument.Clobber:
 		return Extent{e.Object, e.Offset, e.Size}
+	case l.regions[e.Object.ID].image != nil:
+		size := int64(l.regions[e.Object.ID].image.PixelSize())
+		return Extent{e.Object, e.Offset * size, size}
 	}
 	return Extent{e.Object, e.Offset, int64(len(e.Value))}
 }

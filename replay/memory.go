@@ -1,12 +1,12 @@
 package replay
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
-	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/launch/pixel"
 )
 
 // Status says how far a byte of memory can be trusted.
@@ -35,9 +35,6 @@ func (s *State) Read(x Extent) Bytes {
 	b := s.history.layout.Input(x)
 	if x.Object == nil {
 		return b
-	}
-	if slices.Contains(s.painted, x.Object) {
-		fill(b.Status, Unknown)
 	}
 	r := &s.history.layout.regions[x.Object.ID]
 	for at, end := max(x.Offset, 0), min(x.Offset+x.Size, r.size); at < end; {
@@ -100,16 +97,30 @@ func (s *State) remember(e *instrument.Event) {
 	case x.Object == nil:
 	case e.Kind == instrument.Declare:
 		s.put(x, nil, nil, untold)
-	case x.Object.Arg >= 0 && x.Object.Type.Kind == types.Image:
-		if e.Kind != instrument.Load && !slices.Contains(s.painted, x.Object) {
-			s.painted = append(slices.Clip(s.painted), x.Object)
-		}
 	case e.Kind == instrument.Clobber:
 		x.Size = min(x.Size, layout.Size(x.Object)-x.Offset)
 		s.put(x, nil, nil, Unknown)
 	case e.Kind == instrument.Load && layout.regions[x.Object.ID].fixed:
+	case layout.regions[x.Object.ID].image != nil:
+		s.paint(x, e)
 	default:
 		s.put(x, e.Value, e.Unset, Known)
+	}
+}
+
+// paint stores a colour, which is recorded as the kernel gave it, in the image's format.
+func (s *State) paint(x Extent, e *instrument.Event) {
+	given := value.New(e.Type, e.Value)
+	var color pixel.Color
+	for i := range color {
+		color[i] = given.Lane(i).Float()
+	}
+	data := make([]byte, x.Size)
+	s.history.layout.regions[x.Object.ID].image.Encode(data, color)
+	if len(e.Unset) > 0 && e.Unset[0] != 0 {
+		s.put(x, data, nil, Unset)
+	} else {
+		s.put(x, data, nil, Known)
 	}
 }
 

@@ -32,12 +32,11 @@ type State struct {
 	history    *History
 	memory     [2]tree
 	iterations []uint32
-	painted    []*instrument.Object // images that have been written; which pixels is not recorded
-	started    bool                 // a step has been reached
-	window, at int                  // of the next event
-	owner      uint64               // of the memory nodes that no other state shares
-	work       int                  // since the last mark, in about the time of a word of record
-	copied     int                  // bytes of memory nodes made since the last mark
+	started    bool   // a step has been reached
+	window, at int    // of the next event
+	owner      uint64 // of the memory nodes that no other state shares
+	work       int    // since the last mark, in about the time of a word of record
+	copied     int    // bytes of memory nodes made since the last mark
 	event      instrument.Event
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument"
@@ -161,18 +162,39 @@ func (s *Session) Contents(ctx context.Context, name string, first, count int, f
 
 // accesses returns what the cursor's statement itself does to a buffer.
 func (s *Session) accesses(ctx context.Context, b Buffer) (all []Access, err error) {
+	add := func(x replay.Extent, write bool) {
+		index := func(offset int64) int { return int(math.Floor(float64(offset) / float64(b.stride))) }
+		for i := index(x.Offset); i <= index(x.Offset+max(x.Size, 1)-1); i++ {
+			if access := (Access{i, write}); !slices.Contains(all, access) {
+				all = append(all, access)
+			}
+		}
+	}
 	err = s.at.Clone().Advance(ctx, func(_ *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
 		if shared != nil || e.Object != b.object || e.Kind != instrument.Load && e.Kind != instrument.Store {
 			return
 		}
-		x := s.run.layout.ExtentOf(e)
-		index := func(offset int64) int { return int(math.Floor(float64(offset) / float64(b.stride))) }
-		for i := index(x.Offset); i <= index(x.Offset+max(x.Size, 1)-1); i++ {
-			if access := (Access{i, e.Kind == instrument.Store}); !slices.Contains(all, access) {
-				all = append(all, access)
-			}
-		}
+		add(s.run.layout.ExtentOf(e), e.Kind == instrument.Store)
 	})
+	// An access that is out of bounds leaves only its fault, so its index is computed again.
+	for _, fault := range s.history.FaultsAt(s.at.Step) {
+		for _, e := range expressionsOf(s.at.Point()) {
+			var target ir.Expr
+			ir.Walk(e, func(n ir.Node) bool {
+				if assign, ok := n.(*ir.Assign); ok {
+					target = assign.X
+				}
+				if lvalue, ok := n.(ir.Expr); ok && ir.IsLvalue(lvalue) && lvalue.Pos() == fault.Finding.Pos {
+					where, err := s.viewpoint(s.history.Item, s.at).offline().locate(ctx, lvalue)
+					if err == nil && where.object == b.object && !s.run.layout.Inside(where.extents()[0]) {
+						add(where.extents()[0], lvalue == target)
+						return false
+					}
+				}
+				return true
+			})
+		}
+	}
 	return all, err
 }
 

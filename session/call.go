@@ -167,8 +167,10 @@ func (k *callKernel) observe(out *outcome, at *replay.State, e *instrument.Event
 	out.private = false
 	x := replay.Extent{Object: o, Offset: e.Offset, Size: int64(len(e.Value))}
 	switch {
-	case e.Kind == instrument.Clobber:
-		return fmt.Errorf("what it stores in %s cannot be recorded", o.Name)
+	case e.Kind == instrument.Clobber, e.Kind == instrument.Store && o.Type.Kind == types.Image:
+		return fmt.Errorf("what it stores in %s cannot be replayed", o.Name)
+	case e.Kind == instrument.Store && holdsPointers(e.Type):
+		return fmt.Errorf("it stores a pointer in %s, which cannot be replayed", o.Name)
 	case e.Kind == instrument.Store:
 		out.writes = append(out.writes, write{o, e.Offset, eventDatum(e, e.Type).Value})
 	case k.copies[o] == nil && !bytes.Equal(k.from.at.Read(x).Data, k.from.run.layout.Input(x).Data):

@@ -128,9 +128,58 @@ func (k *callKernel) known(v value.Value) []byte {
 func (k *callKernel) input(v value.Value) ir.Expr {
 	offset := (len(k.in) + widestAlignment - 1) &^ (widestAlignment - 1)
 	k.in = append(append(k.in, make([]byte, offset-len(k.in))...), k.known(v)...)
-	t := v.Type.Unqualified().In(types.Global)
-	address := k.plus(k.load(k.ref(k.kernel.Params[0])), k.constant(types.Long, uint64(offset)))
-	return k.load(&ir.Deref{Typed: k.typed(t), X: k.cast(types.PointerTo(t), address)})
+	return k.load(k.at(v.Type, k.bytesOf(k.kernel.Params[0]), offset))
+}
+
+// at returns the lvalue of type t that lies some bytes past start.
+func (k *callKernel) at(t *types.Type, start ir.Expr, offset int) ir.Expr {
+	t = t.Unqualified().In(start.Type().Elem.Space)
+	return &ir.Deref{Typed: k.typed(t), X: k.cast(types.PointerTo(t), k.plus(start, k.constant(types.Long, uint64(offset))))}
+}
+
+// bytesOf returns a pointer to the first byte of a buffer or variable.
+func (k *callKernel) bytesOf(v *ir.Var) ir.Expr {
+	if v.Param {
+		return k.cast(bytePointer(v.Type.Elem.Space), k.load(k.ref(v)))
+	}
+	return k.cast(bytePointer(v.Type.Space), &ir.Addr{Typed: k.typed(types.PointerTo(v.Type)), X: k.ref(v)})
+}
+
+func (k *callKernel) assign(x, y ir.Expr) {
+	k.guarded = append(k.guarded, &ir.ExprStmt{StmtInfo: k.info(), X: &ir.Assign{Typed: k.typed(y.Type()), X: x, Y: y}})
+}
+
+// variable returns a new variable that holds v's bytes. Arrays cannot be assigned, but a struct of one can.
+func (k *callKernel) variable(name string, v value.Value, space types.Space) *ir.Var {
+	record := &types.Record{Pos: k.pos(), Fields: []*types.Field{{Name: "bytes", Type: types.ArrayOf(types.Scalar(types.UChar), len(v.Bytes))}}}
+	record.Layout(min(v.Type.Align(), widestAlignment))
+	v.Type = &types.Type{Kind: types.Struct, Record: record}
+	variable := k.local(v.Type.In(space))
+	variable.Name = name
+	k.outer = append(k.outer, &ir.Decl{StmtInfo: k.info(), Vars: []*ir.Var{variable}})
+	k.assign(k.ref(variable), k.input(v))
+	return variable
+}
+
+// relink makes the pointers inside a copy refer to copies too. v is what lies at an offset in it.
+func (k *callKernel) relink(copied *ir.Var, v value.Value, offset int) error {
+	if !holdsPointers(v.Type) || v.Type.Kind == types.Union {
+		return nil
+	}
+	if v.Type.Kind == types.Pointer && v.State() == value.Known {
+		pointer, err := k.argument(v)
+		if err == nil {
+			k.assign(k.at(v.Type, k.bytesOf(copied), offset), pointer)
+		}
+		return err
+	}
+	for i := range v.Len() {
+		_, inner := value.Part(v.Type, i)
+		if err := k.relink(copied, v.At(i), offset+inner); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (k *callKernel) isCursor() (test ir.Expr) {
@@ -156,8 +205,11 @@ func (k *callKernel) argument(v value.Value) (ir.Expr, error) {
 		return k.cast(t, k.constant(types.Int, 0)), nil
 	case t.Kind == types.Pointer || t.Kind == types.Image:
 		return k.reference(t, v.Pointer())
-	case t.Kind == types.Opaque || holdsPointers(t):
+	case t.Kind == types.Opaque:
 		return nil, fmt.Errorf("a value of type %s cannot be passed from the debugger", t)
+	case holdsPointers(t):
+		copied := k.variable("argument", v, types.Private)
+		return k.load(k.at(t, k.bytesOf(copied), 0)), k.relink(copied, v, 0)
 	}
 	return k.input(v), nil
 }
@@ -168,49 +220,51 @@ func (k *callKernel) reference(t *types.Type, p value.Pointer) (ir.Expr, error) 
 	if err != nil {
 		return nil, err
 	}
-	if o.Arg < 0 && holdsPointers(o.Type) {
-		return nil, fmt.Errorf("%s holds pointers, so it cannot be passed from the debugger", o.Name)
-	}
 	if k.copies[o] == nil {
-		k.copies[o] = k.copyOf(o)
+		if err := k.copyIn(o); err != nil {
+			return nil, err
+		}
 	}
-	v := k.copies[o]
 	if t.Kind == types.Image {
-		return k.load(k.ref(v)), nil
+		return k.load(k.ref(k.copies[o])), nil
 	}
-	start := k.load(k.ref(v))
-	if !v.Param {
-		start = k.cast(bytePointer(o.Space), &ir.Addr{Typed: k.typed(types.PointerTo(v.Type)), X: k.ref(v)})
-	}
-	return k.cast(t, k.plus(start, k.input(value.FromInt(types.Scalar(types.Long), p.Offset)))), nil
+	return k.cast(t, k.plus(k.bytesOf(k.copies[o]), k.input(value.FromInt(types.Scalar(types.Long), p.Offset)))), nil
 }
 
-func (k *callKernel) copyOf(o *instrument.Object) *ir.Var {
-	size := k.from.run.layout.Size(o)
-	byteArray := types.ArrayOf(types.Scalar(types.UChar), int(size))
-	d := newDatum(k.from.at.Read(replay.Extent{Object: o, Size: size}), byteArray)
-	k.from.reads = append(k.from.reads, replay.Extent{Object: o, Size: size})
-	arg, t := launch.Arg{Kind: launch.Buffer}, bytePointer(o.Space)
-	if o.Type.Kind == types.Image {
-		arg, t = launch.Arg{Kind: launch.Image, Image: k.from.run.launch.Args[o.Arg].Image}, o.Type
-	} else if o.Space == types.Private || o.Space == types.Local {
-		// Arrays cannot be assigned, but a struct of one can.
-		record := &types.Record{Pos: k.pos(), Fields: []*types.Field{{Name: "bytes", Type: byteArray}}}
-		record.Layout(min(o.Type.Align(), widestAlignment))
-		d.Type = &types.Type{Kind: types.Struct, Record: record}
-		v := k.local(d.Type.In(o.Space))
-		v.Name = o.Name
-		k.outer = append(k.outer, &ir.Decl{StmtInfo: k.info(), Vars: []*ir.Var{v}})
-		assign := &ir.Assign{Typed: k.typed(d.Type), X: k.ref(v), Y: k.input(d.Value)}
-		k.guarded = append(k.guarded, &ir.ExprStmt{StmtInfo: k.info(), X: assign})
-		return v
+func (k *callKernel) copyIn(o *instrument.Object) error {
+	whole := replay.Extent{Object: o, Size: k.from.run.layout.Size(o)}
+	d := newDatum(k.from.at.Read(whole), o.Type)
+	k.from.reads = append(k.from.reads, whole)
+	if o.Space == types.Local || o.Space == types.Private && o.Arg < 0 {
+		if k.copies[o] = k.variable(o.Name, d.Value, o.Space); o.Arg >= 0 {
+			return nil
+		}
+		return k.relink(k.copies[o], d.Value, 0)
 	}
-	if arg.Size = uint64(size); size == 0 {
+	arg, t := launch.Arg{Kind: launch.Buffer, Size: uint64(whole.Size)}, types.PointerTo(elementOf(o).In(o.Space))
+	if o.Type.Kind == types.Image {
+		arg.Kind, arg.Image, t = launch.Image, k.from.run.launch.Args[o.Arg].Image, o.Type
+	}
+	if whole.Size == 0 {
 		arg.Kind = launch.Null
 	} else {
 		arg.Memory = &launch.Memory{Size: arg.Size, Data: k.known(d.Value)}
 	}
-	return k.param(t, arg)
+	k.copies[o] = k.param(t, arg)
+	k.copies[o].Name = o.Name
+	return nil
+}
+
+// elementOf returns the type in which faults in a copy of o should count.
+func elementOf(o *instrument.Object) *types.Type {
+	t := o.Type
+	for t.Kind == types.Array {
+		t = t.Elem
+	}
+	if holdsPointers(t) {
+		return types.Scalar(types.UChar)
+	}
+	return t.Unqualified()
 }
 
 // original returns the session's object that an object of this kernel is a copy of, or nil.

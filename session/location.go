@@ -106,7 +106,12 @@ func (s *Session) functionSite(name string) (site, error) {
 }
 
 func (s *Session) notReached(function string) error {
-	return fmt.Errorf("kernel %s has no steps in %s; it does not call it, or it could not be instrumented", s.run.launch.Kernel.Name, function)
+	for _, f := range s.run.runner.Table.Funcs {
+		if f.Name == function && f.Err != nil {
+			return fmt.Errorf("%s cannot be stepped: %w", function, f.Err)
+		}
+	}
+	return fmt.Errorf("kernel %s never calls %s", s.run.launch.Kernel.Name, function)
 }
 
 func (s *Session) lineSite(pos diag.Pos, condition string) (site, error) {

@@ -103,6 +103,7 @@ func TestFindingsAreStops(t *testing.T) {
 	stop = u.move(Continue, Forward)
 	u.at(stop, AtFinding, 15, 11)
 	equal(t, "kind", stop.Findings[0].Finding.Kind, diag.OutOfBounds)
+	equal(t, "accesses", must(u.Contents(u.ctx, "in", 0, 1, false)).Accesses, []Access{{Index: 16}})
 	u.refuses("in[gid + 1]", "in has 16 elements")
 	u.at(must(u.Move(u.ctx, Continue, Backward, 2)), AtFinding, 14, 10)
 	u.at(must(u.GotoFinding(u.ctx, stop.Findings[0].Number)), AtFinding, 15, 11)

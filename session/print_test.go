@@ -20,6 +20,8 @@ func TestPrint(t *testing.T) {
 	equal(t, "another's element", must(u.Print(u.ctx, "out[0]", "")).Note, initialNote)
 	equal(t, "an input", must(u.Print(u.ctx, "in[0]", "")).Note, "")
 	equal(t, "whatis", must(u.Whatis("v.xy * 2")), "float2")
+	equal(t, "function", must(u.Whatis("bump")), "void (int *, int)")
+	equal(t, "printf", must(u.Printf(u.ctx, `"%s %d %.1v2hlf\n", "sum", sum, c.at`)), "sum 49 0.5,1.5\n")
 	equal(t, "x", must(u.Examine(u.ctx, "5d", "in")), []MemoryRow{{"&in[0]", []string{"0", "10", "20", "30"}}, {"&in[4]", []string{"40"}}})
 	equal(t, "x again", must(u.Examine(u.ctx, "1x", "")), []MemoryRow{{"&in[5]", []string{"0x00000032"}}})
 	equal(t, "floats", len(must(u.LocalsOfType("float"))), 1)
@@ -31,9 +33,7 @@ func TestPrint(t *testing.T) {
 	must(u.Display(u.ctx, "*slot", ""))
 	u.move(Next, Forward)
 	equal(t, "display", u.View().Displays[0].Value.Text, "54")
-	must(u.Move(u.ctx, Next, Backward, 1))
-	u.move(Next, Backward)
-	u.move(Next, Backward)
+	u.lines(Next, Backward, 3)
 	for _, v := range u.View().Locals {
 		equal(t, v.Name+" changed", v.Changed, v.Name == "sum")
 	}
@@ -45,16 +45,19 @@ int4 unused(int4 v, char c) { return v * c + (int)get_global_id(0); }
 float total(global const float *p, int n) { float s = 0; while (n--) s += *p++; return s; }
 void put(int *p, int x) { *p = x; }
 int get(int *p) { return *p; }
+typedef struct { int n; global float *p; } span;
+float last(span *s, span t) { return s->p[s->n - 1] + t.p[0]; }
 // cldbg: --global 4 --arg 'a[4]=i'
 kernel void k(global float *a) {
     int x, y;
+    span s = {2, a + 1};
     a[get_global_id(0)] += 10;
     a[get_global_id(0)] = x = y = 1;
 }`))
-	must(u.Goto(u.ctx, 3, 1))
-	u.prints("unused((int4)(1, 2, 3, 4), 2)", "{5, 7, 9, 11}", "total(a + 2, 2)", "15", "exp2(3.0f)", "8",
+	must(u.Goto(u.ctx, 3, 2))
+	u.prints("unused((int4)(1, 2, 3, 4), 2)", "{5, 7, 9, 11}", "total(a + 2, 2)", "15", "exp2(3.0f)", "8", "last(&s, s)", "3",
 		"get(&x)", "<uninitialized>", "put(&x, 7)", "void", "x", "7")
-	u.refuses("total(a, 5)", "out-of-bounds")
+	u.refuses("total(a, 5)", "a[4]")
 }
 
 func TestMemoryFollowsBarriers(t *testing.T) {
@@ -83,5 +86,5 @@ func TestImages(t *testing.T) {
 	pixel := int(u.View().Launch.Args[1].Image.Width) + 1
 	equal(t, "final pixel", must(u.Contents(u.ctx, "out", pixel, 1, true)).Text(pixel), "{1, 0, 0, 1}")
 	u.move(Next, Forward)
-	equal(t, "pixel", must(u.Contents(u.ctx, "out", pixel, 1, false)).Text(pixel), "{<unknown>, <unknown>, <unknown>, <unknown>}")
+	equal(t, "pixel", must(u.Contents(u.ctx, "out", pixel, 1, false)).Text(pixel), "{1, 0, 0, 1}")
 }

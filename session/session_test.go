@@ -131,3 +131,14 @@ func TestSurveyRunsBesideStepping(t *testing.T) {
 	equal(t, "findings", len(u.View().Findings), 2)
 	equal(t, "line", u.View().Cursor.Pos.Line, 7)
 }
+
+func TestADivergedTraceIsReplaced(t *testing.T) {
+	u := open(t, "testdata/walk.cl")
+	must(u.Goto(u.ctx, 2, 5))
+	old := u.history
+	_, err := look(u.ctx, u.Session, func() (bool, error) { return false, pass.ErrDiverged })
+	fails(t, err, "the trace was replaced")
+	equal(t, "the same history", u.history == old, false)
+	equal(t, "step", u.View().Cursor.Step, 5)
+	u.prints("gid", "2")
+}

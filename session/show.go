@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/builtin"
@@ -93,6 +94,15 @@ func signed(n int64) string {
 
 // nameOf spells the t at x, as tile[2][3] or p.mass.
 func (r *run) nameOf(x replay.Extent, t *types.Type) string {
+	if o := x.Object; o.Arg >= 0 && o.Type.Kind == types.Image {
+		image := r.launch.Args[o.Arg].Image
+		i := uint64(x.Offset) / uint64(image.PixelSize())
+		var at []string
+		for _, size := range image.Axes() {
+			at, i = append(at, strconv.FormatUint(i%size, 10)), i/size
+		}
+		return fmt.Sprintf("pixel (%s) of %s", strings.Join(at, ", "), o.Name)
+	}
 	name, rest := pathTo(x.Object, x.Offset, t)
 	if rest != 0 {
 		return "*(" + r.address(x.Object, x.Offset, t) + ")"
@@ -134,10 +144,10 @@ func pathTo(o *instrument.Object, offset int64, t *types.Type) (name string, res
 	}
 }
 
-// fieldAt returns the field that holds an offset; in a union, one of type t if there is one.
+// fieldAt returns the field that holds an offset; in a union, one made of t if there is one.
 func fieldAt(record *types.Record, offset int64, t *types.Type) (found *types.Field) {
 	for _, f := range record.Fields {
-		if int64(f.Offset) <= offset && offset < int64(f.Offset+f.Type.Size()) && (found == nil || t != nil && types.Identical(f.Type, t)) {
+		if int64(f.Offset) <= offset && offset < int64(f.Offset+f.Type.Size()) && (found == nil || t != nil && madeOf(f.Type, t)) {
 			found = f
 		}
 	}

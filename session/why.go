@@ -23,7 +23,8 @@ const (
 type reason struct {
 	operand
 	link   Link
-	node   ir.Node // that made the store
+	node   ir.Node           // that made the store
+	caller *instrument.Point // the call that it was made in
 	parent *reason
 	causes []*reason
 }

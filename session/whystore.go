@@ -33,6 +33,9 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, record *replay.Record
 		}
 	}
 	h := q.history(item)
+	if frames := record.Before.Frames; len(frames) > 1 {
+		r.caller = frames[len(frames)-2].Call
+	}
 	if r.node = record.Node; r.repeats() && isBad(r.value.Value) && !record.Shared && item == r.item {
 		if record, err = q.turnedBad(h, r, record); err != nil {
 			return nil, err
@@ -72,7 +75,7 @@ func (q *inquiry) narrowed(source operand, store *replay.Record, target location
 // repeats reports whether the same store already explains a link above, as in each round of a loop.
 func (r *reason) repeats() bool {
 	for above := r.parent; above != nil; above = above.parent {
-		if above.node == r.node && above.item == r.item && above.where.offset == r.where.offset {
+		if above.node == r.node && above.caller == r.caller && above.item == r.item && above.where.offset == r.where.offset {
 			return true
 		}
 	}
