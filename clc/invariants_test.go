@@ -26,7 +26,7 @@ func audit(unit *ir.Unit) []string {
 		ir.Walk(v.Init, a.visit)
 	}
 	for _, a.fn = range unit.Funcs {
-		a.need((a.fn.Body == nil) == (a.fn.Err != nil) && (a.fn.Err != nil) == (a.fn.Text != ""), "a function has a body or a reason")
+		a.need((a.fn.Body == nil) == (a.fn.Err != nil) && (a.fn.Err == nil || a.fn.Text != ""), "a function has a body or a reason")
 		for _, param := range a.fn.Params {
 			a.need(param.Param && param.Func == a.fn && param.Type.Kind != types.Array, "a parameter is its function's")
 		}

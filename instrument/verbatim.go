@@ -40,8 +40,30 @@ func (g *generator) copyFunction(fn *ir.Func) {
 	for i := len(entries) - 1; i >= 0; i-- {
 		g.copyEntry(entries[i], fn)
 	}
+	for _, entry := range entries {
+		delete(named, entry.Name)
+	}
+	var undefines []line
+	for _, macro := range standIns(fn) {
+		if name, _, _ := strings.Cut(macro, "("); named[name] {
+			g.code, undefines = append(g.code, line{"#define " + macro, diag.Pos{}}), append(undefines, line{"#undef " + name, diag.Pos{}})
+		}
+	}
 	// An inline definition alone leaves nothing to link with.
 	g.code = append(g.code, line{strings.Replace(" "+fn.Text, " inline ", " ", 1), fn.Pos})
+	g.code = append(g.code, undefines...)
+}
+
+// standIns returns macros that keep the effects of cldbg's own functions where nothing can be recorded.
+func standIns(fn *ir.Func) []string {
+	leave := "return"
+	if fn.Result.Kind != types.Void {
+		leave += " 0"
+	}
+	return []string{
+		"assert(c) ((void)(c))", "PRINT(...) printf(__VA_ARGS__)",
+		"assert_r(c) do { if (!(c)) " + leave + "; } while (0)", "assert_r0(c) do { if (!(c)) " + leave + "; } while (0)",
+	}
 }
 
 func (g *generator) copyEntry(entry *ir.Scope, user *ir.Func) {

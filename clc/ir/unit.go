@@ -35,7 +35,7 @@ type Func struct {
 	Locals   []*Var   // every variable declared in the body, in order
 	Body     *Block   // nil if only declared, or if Err is set
 	Err      error    // why the body could not be checked
-	Text     string   // with Err, the whole definition after preprocessing
+	Text     string   // the definition, or else the prototype, after preprocessing: set with Err, and if another Text names it
 	Attrs    []string // each attribute after preprocessing, such as "reqd_work_group_size(8,8,1)"
 	Required [3]int   // from reqd_work_group_size, or zeros
 }

@@ -32,17 +32,18 @@ type checker struct {
 	unit   *ir.Unit
 	body   *body // of the function being checked, or nil
 
-	externs  func(name string) *types.Type
-	overload map[string][]*ir.Func // every function declared so far
-	globals  map[string]*ir.Var
-	defined  map[string]bool // the names of the functions that have a body somewhere
-	calls    map[*ir.Func][]*ir.Call
-	skipped  map[string]*diag.Error      // names whose declarations could not be expressed
-	private  map[*types.Type]bool        // types that say "private", which Type.Space cannot tell from saying nothing
-	spans    map[*ir.Func][]token.Token  // of each definition
-	plain    map[*types.Type]*types.Type // unqualified types, so that each is made once
-	records  map[*types.Record]recordFacts
-	literals map[*syntax.Paren]vectorCast
+	externs    func(name string) *types.Type
+	overload   map[string][]*ir.Func // every function declared so far
+	globals    map[string]*ir.Var
+	defined    map[string]bool // the names of the functions that have a body somewhere
+	calls      map[*ir.Func][]*ir.Call
+	skipped    map[string]skip            // names whose declarations could not be expressed
+	private    map[*types.Type]bool       // types that say "private", which Type.Space cannot tell from saying nothing
+	spans      map[*ir.Func][]token.Token // of each definition
+	prototypes map[*ir.Func][]token.Token
+	plain      map[*types.Type]*types.Type // unqualified types, so that each is made once
+	records    map[*types.Record]recordFacts
+	literals   map[*syntax.Paren]vectorCast
 
 	markers, pragmas []pp.Annotation // those not yet placed
 	packing          packing
@@ -54,21 +55,22 @@ type checker struct {
 
 func newChecker(dialect Dialect, tokens []token.Token) *checker {
 	return &checker{
-		Dialect:   dialect,
-		scopes:    scopes{names: map[string]*binding{}},
-		tokens:    tokens,
-		unit:      &ir.Unit{Version: dialect.Version},
-		constants: constants{objects: map[*ir.Var]int{}},
-		overload:  map[string][]*ir.Func{},
-		globals:   map[string]*ir.Var{},
-		defined:   map[string]bool{},
-		calls:     map[*ir.Func][]*ir.Call{},
-		skipped:   map[string]*diag.Error{},
-		private:   map[*types.Type]bool{},
-		spans:     map[*ir.Func][]token.Token{},
-		plain:     map[*types.Type]*types.Type{},
-		records:   map[*types.Record]recordFacts{},
-		literals:  map[*syntax.Paren]vectorCast{},
+		Dialect:    dialect,
+		scopes:     scopes{names: map[string]*binding{}},
+		tokens:     tokens,
+		unit:       &ir.Unit{Version: dialect.Version},
+		constants:  constants{objects: map[*ir.Var]int{}},
+		overload:   map[string][]*ir.Func{},
+		globals:    map[string]*ir.Var{},
+		defined:    map[string]bool{},
+		calls:      map[*ir.Func][]*ir.Call{},
+		skipped:    map[string]skip{},
+		private:    map[*types.Type]bool{},
+		spans:      map[*ir.Func][]token.Token{},
+		prototypes: map[*ir.Func][]token.Token{},
+		plain:      map[*types.Type]*types.Type{},
+		records:    map[*types.Record]recordFacts{},
+		literals:   map[*syntax.Paren]vectorCast{},
 	}
 }
 
@@ -105,11 +107,18 @@ func (c *checker) program(decls []syntax.Stmt) *ir.Unit {
 	}
 	c.filePragmas(len(c.tokens))
 	c.checkCalls()
+	c.keepTexts()
 	for _, comment := range c.source.Comments {
 		c.unit.Comments = append(c.unit.Comments, ir.Comment{Pos: comment.Pos, Text: comment.Text})
 	}
 	c.unit.Files, c.unit.Scope, c.unit.Globals = c.source.Files, c.scope, lastMentions(c.unit.Globals)
 	return c.unit
+}
+
+// skip is a file-scope declaration that the tree cannot express.
+type skip struct {
+	why     *diag.Error
+	typedef []token.Token // its text, if it is one
 }
 
 // external checks a declaration at file scope. If the tree cannot express it, only its users suffer.
@@ -123,9 +132,13 @@ func (c *checker) external(node syntax.Stmt) {
 	if why == nil {
 		return
 	}
+	reason := skip{why: why}
+	if d.Specifiers.Has("typedef") {
+		reason.typedef = c.tokens[d.Token():d.End]
+	}
 	for _, item := range d.Items {
 		name := item.Declarator.Identifier()
-		c.skipped[name.Text] = why
+		c.skipped[name.Text] = reason
 		if d.Body != nil {
 			f := &ir.Func{Name: name.Text, Pos: c.pos(name.Pos.Offset), Kernel: d.Specifiers.Has("kernel"), Result: types.Scalar(types.Void)}
 			c.addDefinition(f, d)

@@ -41,6 +41,7 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 		}
 	}
 	if d.Body == nil {
+		c.prototypes[f] = c.tokens[d.Token():d.End]
 		return
 	}
 	c.addDefinition(f, d)
@@ -51,7 +52,7 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 
 func (c *checker) addDefinition(f *ir.Func, d *syntax.Declaration) {
 	c.unit.Funcs = append(c.unit.Funcs, f)
-	c.spans[f] = c.tokens[d.Token() : d.Body.End+1]
+	c.spans[f] = c.tokens[d.Token():d.End]
 }
 
 // skipBody gives up on f in the middle, and drops the markers that it has not reached.
@@ -62,8 +63,38 @@ func (c *checker) skipBody(f *ir.Func, body *syntax.Block, why *diag.Error) {
 }
 
 // giveUp leaves f as text, with the reason.
-func (c *checker) giveUp(f *ir.Func, why *diag.Error) {
-	f.Body, f.Err, f.Text = nil, why, token.Spell(c.spans[f])
+func (c *checker) giveUp(f *ir.Func, why *diag.Error) { f.Body, f.Err = nil, why }
+
+// keepTexts spells out each function that could not be checked, and every function that those name.
+func (c *checker) keepTexts() {
+	pending := slices.DeleteFunc(slices.Clone(c.unit.Funcs), func(f *ir.Func) bool { return f.Err == nil })
+	named := map[string]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		f := pending[0]
+		tokens := c.spans[f]
+		if tokens == nil {
+			tokens = c.prototypes[f]
+		}
+		tokens = c.withTypedefs(tokens)
+		f.Text = token.Spell(tokens)
+		for _, t := range tokens {
+			if t.Kind == token.Ident && !named[t.Text] {
+				named[t.Text] = true
+				pending = append(pending, c.overload[t.Text]...)
+			}
+		}
+	}
+}
+
+// withTypedefs puts before a definition the skipped typedefs that it names, which no scope holds. C lets a typedef repeat.
+func (c *checker) withTypedefs(definition []token.Token) (all []token.Token) {
+	added := map[string]bool{}
+	for _, t := range definition {
+		if typedef := c.skipped[t.Text].typedef; typedef != nil && !added[t.Text] {
+			added[t.Text], all = true, append(all, typedef...)
+		}
+	}
+	return append(all, definition...)
 }
 
 func (c *checker) parameters(list *syntax.Suffix) (params []*ir.Var) {

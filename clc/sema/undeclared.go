@@ -11,7 +11,7 @@ import (
 
 // undeclared reports a name that means nothing here, unless a driver may know it.
 func (c *checker) undeclared(sort, name string, pos diag.Pos) {
-	if why := c.skipped[name]; why != nil {
+	if why := c.skipped[name].why; why != nil {
 		unsupported(pos, "%s, which '%s' needs", why.Message, name)
 	}
 	err := diag.Errorf(pos, "use of undeclared %s '%s'", sort, name)

@@ -33,6 +33,7 @@ func (p *parser) declaration(where place) Stmt {
 		return parse[StaticAssert](p)
 	}
 	d := &Declaration{At: At(p.at()), Specifiers: p.specifiers("a declaration")}
+	defer func() { d.End = p.at() }()
 	if p.accept(";") {
 		return d
 	}

@@ -24,6 +24,7 @@ type (
 		Specifiers *Specifiers
 		Items      []Item
 		Body       *Block
+		End        int // the index after its last token
 	}
 
 	// Item is one name of a declaration.
