@@ -7,7 +7,7 @@ trap 'rm -r "$work"' EXIT
 
 go build -o "$work/cldbg" ./cmd/cldbg
 go run ./tui/screenshot --width 140 --height 42 \
-	--step 'Stopped at=>msum\r' \
+	--step 'Stopped:=>msum\r' \
 	--step 'Work-items · sum=>wslot\r' \
 	--step 'slot = =>' \
 	-- "$work/cldbg" testdata/kernels/blur.cl >"$work/tui.svg"

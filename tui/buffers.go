@@ -274,7 +274,7 @@ func (t *theme) accessSign(page *session.Contents, i int) (sign span) {
 
 func (p *buffersPane) drawTable(r region, page *session.Contents) {
 	t := &p.theme
-	text := func(i int) string { return strings.Replace(page.Text(i), "<uninitialized>", unknownGlyph, 1) }
+	text := func(i int) string { return compact(page.Text(i)) }
 	// Widths come from a fixed sample of the page, so that columns stay put while scrolling.
 	const sample = 256
 	p.left, p.cellWidth, p.rows = len(fmt.Sprint(page.Len))+2, 3, r.height()

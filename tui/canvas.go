@@ -165,6 +165,31 @@ func (r region) tint(y int, style uv.Style) {
 	}
 }
 
+// frame draws a line just inside each box, and joins the lines where boxes share them.
+func (r region) frame(style uv.Style, boxes ...image.Rectangle) {
+	const left, right, up, down = 1, 2, 4, 8
+	joints := [...]string{" ", "─", "─", "─", "│", "╯", "╰", "┴", "│", "╮", "╭", "┬", "│", "┤", "├", "┼"}
+	arms := map[image.Point]int{}
+	for _, box := range boxes {
+		last := box.Max.Sub(image.Pt(1, 1))
+		for x := box.Min.X; x < last.X; x++ {
+			for _, y := range [...]int{box.Min.Y, last.Y} {
+				arms[image.Pt(x, y)] |= right
+				arms[image.Pt(x+1, y)] |= left
+			}
+		}
+		for y := box.Min.Y; y < last.Y; y++ {
+			for _, x := range [...]int{box.Min.X, last.X} {
+				arms[image.Pt(x, y)] |= down
+				arms[image.Pt(x, y+1)] |= up
+			}
+		}
+	}
+	for at, joint := range arms {
+		r.set(at.X, at.Y, joints[joint], style)
+	}
+}
+
 func bold(style uv.Style) uv.Style {
 	style.Attrs |= uv.AttrBold
 	return style

@@ -97,17 +97,17 @@ func (p *gridPane) viewportFor(size image.Point) viewport {
 	return port
 }
 
-// wantedRows is the height at which the launch would need no shrinking.
-func (p *gridPane) wantedRows(width int) int {
-	port := p.viewportFor(image.Pt(width, 0))
+// usedRows returns how many rows the pane could fill, given this much room.
+func (p *gridPane) usedRows(room image.Point) int {
+	port := p.viewportFor(room)
 	if !p.zoomed {
-		port.zoom = closeZoom
+		port.zoom = port.fitZoom(closeZoom)
 	}
 	_, rows := port.extent()
 	if p.expr != "" {
 		rows += histogramRows + 1
 	}
-	return int(min(rows, 1<<16)) + 2
+	return int(min(rows+2, int64(room.Y)))
 }
 
 func (p *gridPane) refresh(size image.Point) {

@@ -75,11 +75,11 @@ func (m *model) arrange() layout {
 	middle := right - m.sideWidth(width, bottom-top)
 	tabTop := bottom - m.tabRows(bottom-top) - 1
 	tabRight, columnBottom := middle, bottom
-	if width < wideScreen && m.tab != m.findings && m.tab != m.tabs[1] {
+	if width < wideScreen && m.tab != m.findings && m.tab != m.stack {
 		tabRight, columnBottom = right, tabTop
 	}
 	place(m.source, 0, top, middle, tabTop)
-	if rows := columnBottom - top - 2; rows < 2*minGridRows {
+	if rows := columnBottom - top - 2; rows < 2*minGridRows || tabRight == right && rows < min(m.variables.mostRows+minGridRows, 4*minGridRows) {
 		// There is no room for both, so the one in use gets it all.
 		side := pane(m.variables)
 		if m.focus == m.grid || m.focus != m.variables && m.grid.expr != "" {
@@ -109,7 +109,7 @@ func (m *model) sideWidth(width, rows int) int {
 // tabRows is the height of the lower pane, when the panes have total rows with their borders.
 func (m *model) tabRows(total int) int {
 	switch m.tab {
-	case m.findings, m.tabs[1]:
+	case m.findings, m.stack:
 		return clamp(total/4, 3, 10)
 	case m.console:
 		return clamp(m.console.latestRows(m.screen.width()-2), total/3, total*3/5)
@@ -125,7 +125,7 @@ func (m *model) gridRows(width, rows int) int {
 	}
 	// Room for the variables only grows, or the grid would jump at each declaration.
 	spare := rows - max(m.variables.mostRows, rows/3)
-	return clamp(min(max(spare, least), m.grid.wantedRows(width)), minGridRows, rows-minGridRows)
+	return m.grid.usedRows(image.Pt(width, clamp(max(spare, least), minGridRows, rows-minGridRows)))
 }
 
 // banner returns the rows above the panes: the offer to reload, and what was assumed about the launch.
@@ -138,10 +138,12 @@ func (m *model) banner() (rows []line) {
 		return rows
 	}
 	const label = " assumed "
-	flags := wrap(m.view.Launch.AssumedFlags(), m.screen.width()-len(label)-1)
+	const more = " … more in :info launch"
+	width := m.screen.width() - len(label) - 1
+	flags := wrap(m.view.Launch.AssumedFlags(), width)
 	if limit := min(m.screen.height()/12, maxBannerRows); len(flags) > limit {
 		flags = flags[:limit]
-		flags[limit-1] += " … (:info launch)"
+		flags[limit-1] = wrap(flags[limit-1], width-textWidth(more))[0] + more
 	}
 	for i, text := range flags {
 		head := label

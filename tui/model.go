@@ -1,17 +1,15 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"image"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -34,8 +32,8 @@ type model struct {
 	variables *variablesPane
 	grid      *gridPane
 	findings  *findingsPane
+	stack     *stackPane
 	console   *consolePane
-	buffers   *buffersPane
 	links     *linksPane
 	tabs      []pane // they share the lower frame
 	prompt    *prompt
@@ -67,7 +65,7 @@ func newModel(ctx context.Context, s *session.Session, options Options) *model {
 		grid:      &gridPane{shared: state},
 		findings:  &findingsPane{listPane: listPane{shared: state}},
 		console:   &consolePane{textPane: textPane{shared: state}},
-		buffers:   &buffersPane{shared: state},
+		stack:     &stackPane{listPane{shared: state}},
 		help:      &helpScreen{shared: state},
 		prompt:    newPrompt(state, options.History),
 		screen:    newRegion(0, 0),
@@ -77,8 +75,8 @@ func newModel(ctx context.Context, s *session.Session, options Options) *model {
 	m.links = &linksPane{listPane: listPane{shared: state}, highlighter: m.source.highlighter}
 	m.variables.colour = m.grid.colourBy
 	m.tabs = []pane{
-		m.findings, &stackPane{listPane{shared: state}}, m.console, &outputPane{textPane: textPane{shared: state}},
-		m.buffers, &tablePane{listPane: listPane{shared: state}}, m.links,
+		m.findings, m.stack, m.console, &outputPane{textPane: textPane{shared: state}},
+		&buffersPane{shared: state}, &tablePane{listPane: listPane{shared: state}}, m.links,
 	}
 	m.focus, m.tab = m.source, m.findings
 	m.bindings = m.globalKeys()
@@ -109,6 +107,8 @@ func (m *model) surveyed(err error) {
 	case err == nil && !m.touched:
 		m.touched = true
 		m.open()
+	case err == nil && len(m.view.Findings) > 0 && m.message.text == "":
+		m.say(m.theme.warning, "The launch has %s. Press e to go to the next.", diag.Count(len(m.view.Findings), "finding"))
 	}
 }
 
@@ -177,6 +177,11 @@ func (m *model) press(msg tea.KeyPressMsg) {
 	}
 	m.quitOffer = false
 	switch {
+	case msg.Mod.Contains(tea.ModAlt) && msg.Code > ' ' && msg.Code <= '~' && !m.prompt.edits(msg):
+		// Esc and a key that arrive together, as over a slow link, look like Alt and that key.
+		letter := cmp.Or(msg.ShiftedCode, msg.Code)
+		m.press(tea.KeyPressMsg{Code: tea.KeyEscape})
+		m.press(tea.KeyPressMsg{Code: letter, Text: string(letter)})
 	case m.prompt.completing:
 		m.prompt.held = append(m.prompt.held, msg)
 	case m.help.open:
@@ -192,13 +197,13 @@ func (m *model) interrupt() {
 	offered := m.quitOffer
 	m.quitOffer, m.prompt.held = false, nil
 	switch {
+	case (m.prompt.open() || m.help.open) && !m.work.moving():
+		m.prompt.close()
+		m.help.open = false
 	case m.work.busy():
 		m.work.interrupt()
 		m.prompt.close()
 		m.say(m.theme.warning, "Cancelled.")
-	case m.prompt.open() || m.help.open:
-		m.prompt.close()
-		m.help.open = false
 	case offered:
 		m.quitting = true
 	default:
@@ -208,129 +213,6 @@ func (m *model) interrupt() {
 }
 
 func isCancelled(err error) bool { return errors.Is(err, context.Canceled) }
-
-// report shows how a job ended: in the console, and in whichever pane is made for its result.
-func (m *model) report(o *outcome) {
-	if errors.Is(o.err, command.ErrQuit) {
-		m.quitting = true
-		return
-	}
-	failure := ""
-	if o.err != nil {
-		failure = m.describe(o.err)
-	}
-	m.console.add(o, failure)
-	m.message = span{}
-	shown := false
-	for _, result := range o.results {
-		shown = m.present(result, o) || shown
-	}
-	text, style := strings.TrimSpace(o.text), m.theme.plain
-	switch {
-	case isCancelled(o.err):
-		text, style = failure, m.theme.warning
-	case o.err != nil:
-		text, style = failure, m.theme.fault
-	case shown:
-		return
-	}
-	if o.typed && o.err == nil && m.fitsMessage(text) || !strings.Contains(text, "\n") {
-		m.message = span{text, style}
-	}
-	if !m.fitsMessage(text) {
-		m.bringUpConsole()
-	}
-}
-
-func (m *model) fitsMessage(text string) bool {
-	return !strings.Contains(text, "\n") && textWidth(text) <= m.screen.width()-4
-}
-
-// present gives a job's result to its pane, and reports whether that says all there is to say.
-func (m *model) present(result any, o *outcome) bool {
-	switch result := result.(type) {
-	case *session.Stop:
-		m.stop, m.message = result, m.stopNews(result, o.text)
-		m.findings.follow(result.Findings)
-		m.source.recentre()
-		m.putAwayConsole()
-		if o.label == openLabel {
-			m.variables.unmarked = m.spot()
-		}
-	case *session.Field:
-		m.grid.colourBy(result.Expr)
-		// On a narrow screen the histogram would crowd out the map, so it waits in the console.
-		if m.screen.width() >= wideScreen || strings.Contains(o.label, " -o ") {
-			return false
-		}
-		m.putAwayConsole()
-		m.message = m.fieldNews(result)
-	case []session.Link:
-		m.links.showChain(o.label, result)
-		m.choose(m.links)
-	case *session.Changes:
-		m.links.showChanges(o.label, result)
-		m.choose(m.links)
-	default:
-		return false
-	}
-	return true
-}
-
-// stopNews picks from a move's report what the panes do not already show.
-func (m *model) stopNews(stop *session.Stop, text string) span {
-	t := &m.theme
-	switch {
-	case len(stop.Notes) > 0:
-		return span{strings.Join(stop.Notes, " "), t.warning}
-	case len(stop.Findings) > 0:
-		f := stop.Findings[0].Finding
-		return span{"Stopped at " + string(f.Kind) + ": " + f.Message, t.severityMark(f.Severity).style}
-	case stop.Reason == session.Stepped && stop.Output == "":
-		return span{}
-	}
-	var news []string
-	for row := range strings.Lines(text) {
-		// A frame's header repeats the Variables pane; only its label, such as "Breakpoint 1", is news.
-		if label, _, isHeader := strings.Cut(row, stop.Cursor.Function+" ("); isHeader {
-			row = strings.TrimSuffix(label, ", ")
-		}
-		if row = strings.TrimSpace(row); row != "" && !hasAnyPrefix(row, "[Switching to", "Run till exit", "Run back to", "Assumed", "--") {
-			news = append(news, strings.TrimSuffix(row, "."))
-		}
-	}
-	if stop.Reason == session.Parted {
-		return span{strings.Join(news, " · "), t.warning}
-	}
-	return span{strings.Join(news, " · "), t.plain}
-}
-
-func (m *model) fieldNews(field *session.Field) span {
-	figures := "no numbers"
-	if field.Numbers > 0 {
-		figures = fmt.Sprintf("min %s in %s · max %s in %s", field.Min.Text, m.itemID(field.Min.Item), field.Max.Text, m.itemID(field.Max.Item))
-	}
-	return span{figures + " · the Console has the histogram", m.theme.plain}
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-func (m *model) bringUpConsole() {
-	if m.tab != m.console {
-		m.lastTab = m.tab
-		m.showTab(m.console)
-	}
-	m.maximized = m.maximized && m.focus == m.console
-}
-
-func (m *model) putAwayConsole() {
-	if m.lastTab != nil {
-		m.showTab(m.lastTab)
-		m.lastTab = nil
-	}
-}
 
 // showTab brings a tab to the front. The focus stays in the frame that has it.
 func (m *model) showTab(tab pane) {
@@ -346,55 +228,4 @@ func (m *model) choose(p pane) {
 		m.tab, m.lastTab = p, nil
 	}
 	m.focus = p
-}
-
-// A drag is a mouse button that went down in the grid and is still held.
-type drag struct {
-	last  image.Point
-	moved bool
-}
-
-func (m *model) mouse(msg tea.MouseMsg) {
-	at := image.Pt(msg.Mouse().X, msg.Mouse().Y)
-	target, inside := m.layout.paneAt(at)
-	switch msg := msg.(type) {
-	case tea.MouseWheelMsg:
-		if sign := wheelSign(msg); m.help.open {
-			m.help.scrollBy(sign * wheelRows)
-		} else if target != nil && sign != 0 {
-			target.scroll(inside, sign)
-		}
-	case tea.MouseClickMsg:
-		if msg.Button == tea.MouseLeft && !m.help.open {
-			m.click(at)
-		}
-	case tea.MouseMotionMsg:
-		if m.drag != nil && m.grid.pan(m.drag.last.Sub(at)) {
-			*m.drag = drag{at, true}
-		}
-	case tea.MouseReleaseMsg:
-		if m.drag != nil && !m.drag.moved && target == m.grid {
-			m.grid.click(inside)
-		}
-		m.drag = nil
-	}
-}
-
-func (m *model) click(at image.Point) {
-	for _, button := range m.layout.buttons {
-		if at.In(button.area) {
-			button.press(at.X - button.area.Min.X)
-			return
-		}
-	}
-	target, inside := m.layout.paneAt(at)
-	if target == nil {
-		return
-	}
-	m.choose(target)
-	if target == m.grid {
-		m.drag = &drag{last: at}
-		return
-	}
-	target.click(inside)
 }

@@ -80,6 +80,35 @@ func TestRandomUse(t *testing.T) {
 	}
 }
 
+// TestFailedTiles compares the grid's quick search for failed work-items with a plain one, at every zoom.
+func TestFailedTiles(t *testing.T) {
+	t.Parallel()
+	for _, shape := range [][2]string{{"3000", "10"}, {"90,70", "10,10"}, {"30,20,3", "5,5,1"}, {"100,1,2", "10,1,1"}} {
+		d := drive(t, 80, 24, "scattered.cl", "--global", shape[0], "--local", shape[1])
+		d.press("\t\t")
+		for _, key := range "0+L+Jx+.JL+x+HK--" {
+			d.press(string(key))
+			grid, port := d.grid, d.grid.port
+			cols, _ := port.shown()
+			_, _, z := grid.coordinates(grid.pick)
+			for i, tile := range grid.visibleTiles() {
+				b, failed := port.block(port.col+int64(i)%cols, port.row+int64(i)/cols), false
+				for y := b.y0; y < b.y1; y++ {
+					for x := b.x0; x < b.x1; x++ {
+						failed = failed || grid.linear(x, y, z)%397 == 5
+					}
+				}
+				if marked := tile.sign.text == faultGlyph; marked != failed {
+					t.Fatalf("%s, %+v: block %v is marked: %v, but has a failure: %v", shape[0], port, b, marked, failed)
+				}
+				if failed && grid.representative(b)%397 != 5 {
+					t.Fatalf("%s: picking block %v misses its failure", shape[0], b)
+				}
+			}
+		}
+	}
+}
+
 // BenchmarkRedraw measures one key and its frame, with a heat map of 16 million work-items filling 200×60 cells.
 func BenchmarkRedraw(b *testing.B) {
 	for _, shape := range [][2]string{{"4096,4096", "16,16"}, {"16777216", "256"}} {

@@ -111,6 +111,9 @@ func (s *shared) staleRemark(fresh bool) line {
 	return line{{"updating… ", s.theme.warning}}
 }
 
+// compact shortens a value's text for a table, or for a row that must hold many parts.
+func compact(text string) string { return strings.ReplaceAll(text, "<uninitialized>", unknownGlyph) }
+
 // framePos returns where the selected frame is.
 func framePos(view *session.View) diag.Pos {
 	if view.Frame < len(view.Frames) {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -32,15 +33,15 @@ type dot struct {
 
 // A picture is one slice of a buffer, shrunk or stretched to fit a pane.
 type picture struct {
-	name          string
-	first, end    int // its elements
-	width         int // elements in a row
-	shrink, grow  int // elements per dot, or dots per element, along each side
-	cols, rows    int
-	dots          []dot
-	colours       scale
-	rgb, finite   bool
-	someUnchanged bool
+	name         string
+	first, end   int // its elements
+	width        int // elements in a row
+	shrink, grow int // elements per dot, or dots per element, along each side
+	cols, rows   int
+	dots         []dot
+	colours      scale
+	rgb, finite  bool
+	changed      int // how many elements differ from the input
 }
 
 // pictureWidth returns how many elements make a row: the buffer's own shape, the launch's, or one that fills the pane.
@@ -124,8 +125,7 @@ func (pic *picture) add(contents *session.Contents) {
 		d := &pic.dots[row*pic.cols+col]
 		if contents.Changed(i) {
 			d.changed = true
-		} else {
-			pic.someUnchanged = true
+			pic.changed++
 		}
 		for lane := range lanes {
 			switch value, known := contents.Number(i, lane); {
@@ -165,7 +165,7 @@ func (pic *picture) colour(t *theme, d dot) color.Color {
 	return color.RGBA{level(0), level(1), level(2), 255}
 }
 
-// cell draws two dots, one above the other. Changed ones are starred unless every element has changed.
+// cell draws two dots, one above the other. Changed ones are starred, unless so many have changed that stars would hide the picture.
 func (pic *picture) cell(t *theme, upper, lower dot) span {
 	switch {
 	case upper.nan || lower.nan:
@@ -177,7 +177,7 @@ func (pic *picture) cell(t *theme, upper, lower dot) span {
 	}
 	swatch := t.swatch(pic.colours, upper.sum[0]/float64(upper.count))
 	switch {
-	case (upper.changed || lower.changed) && pic.someUnchanged && !pic.rgb:
+	case (upper.changed || lower.changed) && pic.changed <= (pic.end-pic.first)/4:
 		swatch.text = "*"
 	case t.shaded():
 		return span{"▀", uv.Style{Fg: pic.colour(t, upper), Bg: pic.colour(t, lower)}}
@@ -212,7 +212,8 @@ func (p *buffersPane) drawPicture(r region, page *session.Contents) {
 	}
 	var legend line
 	if pic.finite && !pic.rgb {
-		legend = t.legend(shortNumber(pic.colours.low), shortNumber(pic.colours.high), r.width()/2)
+		legend = t.legend(shortNumber(pic.colours.low), shortNumber(pic.colours.high), r.width()/3)
 	}
-	r.print(0, r.height()-1, append(legend, span{" · rows of " + shortNumber(float64(pic.width)), t.dim})...)
+	facts := fmt.Sprintf("  rows of %d · %d of %d changed", pic.width, pic.changed, pic.end-pic.first)
+	r.print(0, r.height()-1, append(legend, span{facts, t.dim})...)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
@@ -36,6 +37,12 @@ func newPrompt(s *shared, history *command.History) *prompt {
 }
 
 func (p *prompt) open() bool { return p.input.Focused() }
+
+// edits reports whether a key with Alt is one that the open command line uses.
+func (p *prompt) edits(msg tea.KeyPressMsg) bool {
+	keys := p.input.KeyMap
+	return p.open() && key.Matches(msg, keys.WordForward, keys.WordBackward, keys.DeleteWordForward)
+}
 
 // ask opens the command line with the start of a command.
 func (p *prompt) ask(start string) {

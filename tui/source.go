@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/lint"
 	"github.com/cldbg/cldbg/session"
@@ -25,7 +26,7 @@ const (
 type sourcePane struct {
 	*shared
 	highlighter highlighter
-	lint        lookup[uint64, []diag.Finding]
+	lint        lookup[*ir.Unit, []diag.Finding]
 
 	file     *diag.File
 	at       diag.Pos // the frame's position, when the pane last followed it
@@ -64,7 +65,7 @@ func (p *sourcePane) refresh(size image.Point) {
 		p.recentre()
 	}
 	unit := p.view.Unit
-	p.lint.want(p.work, p.view.Epoch, func(context.Context) ([]diag.Finding, error) { return lint.Check(unit, lint.Options{}), nil })
+	p.lint.want(p.work, unit, func(context.Context) ([]diag.Finding, error) { return lint.Check(unit, lint.Options{}), nil })
 }
 
 // recentre returns the selection to the frame's line.
@@ -258,7 +259,10 @@ func (p *sourcePane) findingsOn(n int) (found []diag.Finding) {
 		add(hit.Finding)
 	}
 	for _, f := range p.lint.value {
-		add(f)
+		// What the run has shown there makes lint's suspicion redundant.
+		if !slices.ContainsFunc(found, func(g diag.Finding) bool { return g.Pos == f.Pos && g.WorkItems > 0 }) {
+			add(f)
+		}
 	}
 	return found
 }

@@ -91,7 +91,7 @@ func (p *tablePane) refresh(size image.Point) {
 // cell returns one work-item's value of one expression.
 func (t table) cell(item, expr int) string {
 	if row := t.items[item]; row.Present && expr < len(row.Cells) {
-		return row.Cells[expr]
+		return compact(row.Cells[expr])
 	}
 	return absentGlyph
 }

@@ -83,6 +83,7 @@ func TestCommandLine(t *testing.T) {
 	u.types(":print nothing"+enter, "nothing")
 	u.types("n", "├ Findings", "▶10")
 	u.types("\x1b[200~print 6*7\x1b[201~"+enter, "= 42", "▶10")
+	u.types(":oops\x1bN", "▶ 9", "!oops")
 	u.types("?", "Help", "[ ] previous, next work-item", "back a line")
 	u.types("\x1b[F", "Commands:", "!back a line")
 	u.types("q:quit" + enter)

@@ -235,11 +235,14 @@ func (p *variablesPane) foldValues(size image.Point) {
 	spare := size.Y - len(p.rows)
 	var rows []variableRow
 	for i, row := range p.rows {
-		if row.shown = row.Text; row.Note != "" {
+		if row.shown = row.Text; strings.HasPrefix(row.Text, "{") {
+			row.shown = compact(row.Text)
+		}
+		if row.Note != "" {
 			row.shown += " (" + row.Note + ")"
 		}
 		grouped := i > 0 && p.rows[i-1].group == row.group
-		if spare <= 0 || p.head(row, grouped).width()+textWidth(row.shown) <= size.X || p.unfolded[row.Expr] {
+		if spare <= 0 || p.head(row, grouped).width()+textWidth(row.shown) <= size.X || p.unfolded[row.Expr] || compact(row.Text) == unknownGlyph {
 			rows = append(rows, row)
 			continue
 		}
