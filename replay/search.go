@@ -23,6 +23,9 @@ func (h *History) Forward(ctx context.Context, from *State, visit Visitor, match
 // Backward returns the last state before the given step that matches, or else the first state.
 // It replays each stretch between marks forwards, so match is asked out of order.
 func (h *History) Backward(ctx context.Context, before uint64, match func(*State) bool) (found *State, ok bool, err error) {
+	if err := h.record(ctx, max(before, 1)); err != nil {
+		return nil, false, err
+	}
 	var step uint64
 	err = h.Stretches(before, func(s *State, end uint64) (bool, error) {
 		for {
@@ -69,6 +72,9 @@ type Record struct {
 // LastWrite returns the latest Store, Clobber or Declare that touches x before now,
 // which may be a state shown to a Visitor. It returns nil if there is none among the steps.
 func (h *History) LastWrite(ctx context.Context, x Extent, now *State) (*Record, error) {
+	if err := h.record(ctx, now.Step+1); err != nil {
+		return nil, err
+	}
 	var latest uint64
 	for _, o := range h.layout.Table.Objects[1:] {
 		if h.layout.Overlap(x, Extent{o, 0, h.layout.Size(o)}) {

@@ -78,3 +78,14 @@ func BenchmarkHeatMap(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkCondition counts the matches among 4 million work-items and goes to the first, with the builds cached.
+func BenchmarkCondition(b *testing.B) {
+	u := open(b, saxpy)
+	must(u.Survey(u.ctx))
+	for b.Loop() {
+		clear(u.run.stops)
+		must(u.Break(u.ctx, "saxpy", "get_global_id(0) == 3000000", true))
+		u.at(must(u.Run(u.ctx)), AtBreakpoint, 3000000, u.View().Cursor.Pos.Line)
+	}
+}

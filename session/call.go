@@ -113,10 +113,10 @@ func (k *callKernel) execute() (*outcome, error) {
 	from, s := k.from, k.from.session
 	unit := *from.run.runner.Program.Unit
 	unit.Funcs = append(slices.Clip(unit.Funcs), k.kernel)
-	real := from.run.launch
+	debugged := from.run.launch
 	l := &launch.Launch{
-		Source: real.Source, Kernel: k.kernel, Args: k.args,
-		Dims: real.Dims, Global: real.Global, Local: real.Local, Offset: real.Offset,
+		Source: debugged.Source, Kernel: k.kernel, Args: k.args,
+		Dims: debugged.Dims, Global: debugged.Global, Local: debugged.Local, Offset: debugged.Offset,
 	}
 	runner, err := pass.New(s.client, &clc.Program{Unit: &unit}, l, s.options)
 	if err != nil {

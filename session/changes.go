@@ -47,41 +47,60 @@ func (s *Session) changes(ctx context.Context, target location) (*Changes, error
 		first.Pos = v.Pos
 		past = append(past, store{first, target.read(at)})
 	}
-	var pending Change
-	var touched bool
+	// The stores that one statement makes in a row, such as the lanes of a swizzle, are one change.
+	var pending *Change
+	settle := func(at *replay.State) {
+		switch {
+		case pending == nil:
+		case !pending.Future:
+			if past = append(past, store{*pending, target.read(at)}); len(past) > changesKept {
+				past, all.Earlier = past[1:], all.Earlier+1
+			}
+		case len(future) < changesKept:
+			future = append(future, store{*pending, target.read(at)})
+		default:
+			all.Later++
+		}
+		pending = nil
+	}
 	extents := target.extents()
 	visit := func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
 		if e.Kind != instrument.Store && e.Kind != instrument.Clobber ||
 			!slices.ContainsFunc(extents, func(x replay.Extent) bool { return layout.Overlap(x, layout.ExtentOf(e)) }) {
 			return
 		}
-		touched, pending = true, Change{Moment: s.run.moment(item, at), Future: at.Clock >= s.at.Clock}
-		if e.Node == nil {
-			pending.By = "the debugger"
-		} else if shared != nil && shared.Item != item {
-			pending.By, pending.Pos = s.run.itemName(shared.Item), e.Pos
+		next := s.changeBy(at, e, shared)
+		if pending != nil && (pending.Step != next.Step || shared == nil && pending.By != next.By) {
+			settle(at)
 		}
+		pending = &next
 	}
 	for !at.Ended {
 		if err := at.Advance(ctx, visit); err != nil {
 			return nil, err
 		}
-		switch {
-		case !touched:
-		case !pending.Future:
-			if past = append(past, store{pending, target.read(at)}); len(past) > changesKept {
-				past, all.Earlier = past[1:], all.Earlier+1
-			}
-		case len(future) < changesKept:
-			future = append(future, store{pending, target.read(at)})
-		default:
-			all.Later++
-		}
-		touched = false
+		settle(at)
 	}
 	for _, kept := range append(past, future...) {
 		kept.Value = s.run.show(kept.after, 0)
 		all.List = append(all.List, kept.Change)
 	}
 	return all, nil
+}
+
+func (s *Session) changeBy(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) Change {
+	c := Change{Moment: s.run.moment(s.history.Item, at), Future: at.Clock >= s.at.Clock}
+	switch {
+	case shared != nil && shared.Item != s.history.Item:
+		c.By, c.Pos = s.run.itemName(shared.Item), e.Pos
+	case shared == nil && e.Node == nil:
+		// The device repeats an assignment just before it records the step.
+		if i := slices.IndexFunc(s.run.edits, func(edit instrument.Edit) bool {
+			return edit.Item == s.history.Item && edit.Step == at.Step+1
+		}); i >= 0 {
+			edit := s.run.edits[i]
+			c.By, c.Step, c.Pos, c.Function = "the debugger", edit.Step, edit.Point.Pos, edit.Point.Func.Name
+		}
+	}
+	return c
 }

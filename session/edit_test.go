@@ -14,6 +14,9 @@ func TestAssignmentsReplay(t *testing.T) {
 	u.move(Next, Forward)
 	u.prints("out[0]", "102")
 	equal(t, "origin", must(u.Why(u.ctx, "sum"))[0].Origin, FromEdit)
+	changes := must(u.History(u.ctx, "sum")).List
+	own, edit := changes[len(changes)-2], changes[len(changes)-1]
+	equal(t, "history", []any{own.Value.Text, edit.Value.Text, edit.By, edit.Pos.Line}, []any{"5", "100", "the debugger", int32(29)})
 	u.lines(Next, Backward, 2)
 	u.prints("sum", "5")
 	must(u.Run(u.ctx))
@@ -27,7 +30,8 @@ func TestAssignmentsReplay(t *testing.T) {
 
 func TestReloadAndSave(t *testing.T) {
 	text := string(must(os.ReadFile("testdata/walk.cl")))
-	path := sourceFile(t, text)
+	path := filepath.Join(t.TempDir(), "k.cl")
+	check(os.WriteFile(path, []byte(text), 0o600))
 	u := open(t, path)
 	check(u.Enable(false, 1))
 	must(u.Break(u.ctx, "21", "", false))

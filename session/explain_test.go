@@ -58,12 +58,7 @@ sum = 4, line 21 of 2
 }
 
 func TestDiff(t *testing.T) {
-	path := sourceFile(t, `// cldbg: --global 4096 --arg 'out[4096]'
-kernel void k(global float *out) {
-    int gid = get_global_id(0);
-    float x = as_float(as_int(1.0f) + (gid == 3000 ? NUDGE : 0));
-    out[gid * 7 % 4096] = x;
-}`)
+	path := "testdata/nudge.cl"
 	var runners []*pass.Runner
 	for _, define := range []string{"NUDGE=0", "NUDGE=5"} {
 		request := must(launch.Load(path, launch.Flags{Defines: []string{define}}))

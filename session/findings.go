@@ -54,7 +54,7 @@ func (s *Session) hitsAt(h *history, step uint64) (hits []Hit) {
 			}
 			hit = Hit{Number: i + 1, Finding: report.Findings[i]}
 			// The survey's message may add a caveat to this work-item's own.
-			if listed := hit.Finding.Occurrences; len(listed) == 0 || listed[0].Item.Linear != h.Item || !sameStep(h, fault) {
+			if listed := hit.Finding.Occurrences; len(listed) == 0 || listed[0].Item.Linear != h.Item || !isFirstAtSite(h, fault) {
 				hit.Finding.Message = fault.Finding.Message
 			}
 			hit.Finding.Occurrences = fault.Finding.Occurrences
@@ -71,8 +71,8 @@ func (s *Session) hitsAt(h *history, step uint64) (hits []Hit) {
 
 func sameSite(a, b diag.Finding) bool { return a.Kind == b.Kind && a.Pos == b.Pos }
 
-// sameStep reports whether fault is the work-item's first at its site, which is the one that the survey describes.
-func sameStep(h *history, fault replay.Fault) bool {
+// isFirstAtSite reports whether fault is the work-item's first at its site, which is the one that the survey describes.
+func isFirstAtSite(h *history, fault replay.Fault) bool {
 	faults := h.Faults()
 	return faults[slices.IndexFunc(faults, func(f replay.Fault) bool { return sameSite(f.Finding, fault.Finding) })].Step == fault.Step
 }

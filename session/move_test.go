@@ -110,13 +110,7 @@ func TestFindingsAreStops(t *testing.T) {
 }
 
 func TestOpensWhereANaNBegins(t *testing.T) {
-	u := open(t, sourceFile(t, `// cldbg: --global 4 --arg 'out[4]'
-kernel void k(global float *out) {
-    float sum = 0;
-    for (int i = 0; i < 9; i++)
-        sum += sqrt((float)(5 - i * (int)(get_global_id(0) / 2)));
-    out[get_global_id(0)] = sum;
-}`))
+	u := open(t, "testdata/nan.cl")
 	u.at(must(u.Opening(u.ctx)), AtFinding, 2, 5)
 	u.prints("i", "6")
 	must(u.Advance(u.ctx, "6"))

@@ -40,20 +40,7 @@ func TestPrint(t *testing.T) {
 }
 
 func TestCallsRunOnTheDevice(t *testing.T) {
-	u := open(t, sourceFile(t, `
-int4 unused(int4 v, char c) { return v * c + (int)get_global_id(0); }
-float total(global const float *p, int n) { float s = 0; while (n--) s += *p++; return s; }
-void put(int *p, int x) { *p = x; }
-int get(int *p) { return *p; }
-typedef struct { int n; global float *p; } span;
-float last(span *s, span t) { return s->p[s->n - 1] + t.p[0]; }
-// cldbg: --global 4 --arg 'a[4]=i'
-kernel void k(global float *a) {
-    int x, y;
-    span s = {2, a + 1};
-    a[get_global_id(0)] += 10;
-    a[get_global_id(0)] = x = y = 1;
-}`))
+	u := open(t, "testdata/calls.cl")
 	must(u.Goto(u.ctx, 3, 2))
 	u.prints("unused((int4)(1, 2, 3, 4), 2)", "{5, 7, 9, 11}", "total(a + 2, 2)", "15", "exp2(3.0f)", "8", "last(&s, s)", "3",
 		"get(&x)", "<uninitialized>", "put(&x, 7)", "void", "x", "7")

@@ -14,7 +14,7 @@ import (
 
 const (
 	historiesKept = 24      // of work-items with short histories
-	longHistory   = 100_000 // steps; only the two latest longer ones are kept
+	longHistory   = 100_000 // steps; of longer ones, only the cursor's and the latest two are kept
 	fieldsBudget  = 1 << 25 // work-items in all cached fields together
 	fieldsKept    = 32
 )
@@ -30,6 +30,7 @@ type run struct {
 	informed bool // it was made after the survey
 
 	histories []*history // latest used last
+	focused   *history   // the cursor's, which is never dropped
 	stops     map[string]pass.ItemSet
 	fields    []cachedField // latest used last
 	scopes    map[*instrument.Point]*names
@@ -94,6 +95,9 @@ func (r *run) history(item uint64) *history {
 	}
 	long := 0
 	for i, old := range slices.Backward(r.histories) {
+		if old == r.focused {
+			continue
+		}
 		old.Trim()
 		steps, _ := old.Steps()
 		if steps > longHistory {

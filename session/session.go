@@ -166,7 +166,7 @@ func (s *Session) replaceTrace(ctx context.Context) error {
 			return err
 		}
 	}
-	s.cursor, s.previous, s.frame = cursor{s.run, h, at}, nil, 0
+	s.cursor, s.run.focused, s.previous, s.frame = cursor{s.run, h, at}, h, nil, 0
 	s.epoch++
 	return fmt.Errorf("%w; the trace was replaced by a new run, and the cursor is at step %d of it", pass.ErrDiverged, at.Step)
 }
@@ -176,7 +176,7 @@ func (s *Session) jump(ctx context.Context, item, step uint64) error {
 	h := s.run.history(item)
 	at, err := h.At(ctx, step)
 	if err == nil {
-		s.cursor = cursor{s.run, h, at}
+		s.cursor, s.run.focused = cursor{s.run, h, at}, h
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -36,12 +35,6 @@ func open(t testing.TB, path string, args ...string) user {
 	t.Helper()
 	request := must(launch.Load(path, launch.Flags{Args: args}))
 	return user{must(Open(t.Context(), connect(t), request, pass.Options{Timeout: request.Timeout})), t, t.Context()}
-}
-
-func sourceFile(t testing.TB, text string) string {
-	path := filepath.Join(t.TempDir(), "k.cl")
-	check(os.WriteFile(path, []byte(text), 0o600))
-	return path
 }
 
 func check(err error) {

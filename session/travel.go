@@ -101,6 +101,9 @@ func (s *Session) travel(ctx context.Context, direction Direction, reached goal,
 		if err != nil {
 			return nil, err
 		}
+		if !found && direction == Backward {
+			return &Stop{Reason: StartOfItem}, nil
+		}
 		stop, err := t.arrive(ctx)
 		if watched != nil {
 			if b, _ := s.breakpoint(watched.Breakpoint.ID); b.count() {
@@ -113,12 +116,10 @@ func (s *Session) travel(ctx context.Context, direction Direction, reached goal,
 		switch {
 		case err != nil:
 			return nil, err
-		case stop != nil && (found || watched != nil):
+		case stop != nil:
 			return stop, nil
 		case direction == Forward && s.at.Ended:
 			return &Stop{Reason: EndOfItem}, nil
-		case !found && watched == nil:
-			return &Stop{Reason: StartOfItem}, nil
 		case reached != nil && reached(s.at):
 			return &Stop{Reason: Stepped}, nil
 		}

@@ -112,7 +112,7 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	case r.returned != nil:
 		return q.explainReturn(r)
 	case r.where.object == nil:
-		r.link.Note = "computed from"
+		r.link.Note = "computed by the debugger"
 		st := &statement{ctx: q.ctx, run: q.run, item: r.item, start: r.at, last: r.at}
 		return st.operandsOf(r.node.(ir.Expr)), nil
 	case r.where.lanes != nil:
