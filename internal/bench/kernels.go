@@ -1,0 +1,156 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/launch"
+)
+
+// size names how much work a launch does.
+type size string
+
+const (
+	small size = "small"
+	usual size = "usual" // takes Oclgrind 10 to 30 seconds
+	large size = "large" // ten times the usual work
+	huge  size = "huge"  // keeps a large GPU busy for long enough to time
+)
+
+// extents gives a kernel's n at each size.
+type extents map[size]int
+
+// kernel is a source in testdata/bench and the way to launch it.
+type kernel struct {
+	name     string
+	heldBack bool // not to be looked at while tuning
+	hasSim   bool // its usual launch is the .sim file beside it
+	n        extents
+	sim      func(n int) []string // a .sim file's lines, from the ranges on
+}
+
+const (
+	groupSize = 256
+	tileSide  = 16
+	perItem   = 16 // the elements that a work-item loops over
+)
+
+func kernels() []kernel {
+	matrices := func(n int) []string {
+		return []string{square(n), filled(n*n, 1.5), filled(n*n, 2), filled(n*n, 0), scalar(n)}
+	}
+	return []kernel{
+		{name: "mandelbrot", hasSim: true, n: extents{small: 32, large: 1616, huge: 8192}, sim: func(n int) []string {
+			return []string{square(n), filled(n*n, 0), scalar(n), scalar(256)}
+		}},
+		{name: "matmul", hasSim: true, n: extents{small: 32, large: 560, huge: 2048}, sim: matrices},
+		{name: "saxpy", hasSim: true, n: extents{small: 1 << 12, large: 10 << 22, huge: 1 << 26}, sim: saxpy},
+		{name: "tiled", hasSim: true, n: extents{small: 32, large: 560, huge: 2048}, sim: matrices},
+		{name: "stencil", n: extents{small: 64, usual: 1280, large: 4048, huge: 8192}, sim: func(n int) []string {
+			return []string{square(n), filled(n*n, 20), filled(n*n, 0), scalar(0.125), scalar(n)}
+		}},
+		{name: "reduction", n: extents{small: 1 << 9, usual: 1 << 18, large: 10 << 18, huge: 1 << 23}, sim: func(n int) []string {
+			return []string{line(n), filled(n*perItem, 0.5), filled(n/groupSize, 0), scalar(n * perItem)}
+		}},
+		{name: "histogram", n: extents{small: 1 << 9, usual: 1 << 18, large: 10 << 18, huge: 1 << 22}, sim: func(n int) []string {
+			return []string{line(n), counting(n*perItem, 29), filled(256, 0), scalar(n * perItem)}
+		}},
+		{name: "hash", n: extents{small: 1 << 9, usual: 1 << 18, large: 10 << 18, huge: 1 << 22}, sim: func(n int) []string {
+			return []string{line(n), counting(n*perItem, 29), filled(n, 0), scalar(42)}
+		}},
+		{name: "scan", heldBack: true, n: extents{small: 1 << 10, usual: 1 << 18, large: 10 << 18, huge: 1 << 25}, sim: func(n int) []string {
+			return []string{line(n), filled(n, 3), filled(n, 0), filled(n/groupSize, 0)}
+		}},
+		{name: "gather", heldBack: true, n: extents{small: 1 << 9, usual: 1 << 17, large: 10 << 17, huge: 1 << 22}, sim: func(n int) []string {
+			return []string{
+				line(n), counting(n+1, perItem), counting(n*perItem, 29), filled(n*perItem, 0.25), filled(n, 2), filled(n, 0), scalar(n), scalar(n),
+			}
+		}},
+		{name: "filter", heldBack: true, n: extents{small: 32, usual: 384, large: 1216, huge: 8192}, sim: func(n int) []string {
+			const gray = "<size=%d fill=%d>"
+			return []string{square(n), fmt.Sprintf(gray, n*n, 200), fmt.Sprintf(gray, n*n, 0), scalar(n), scalar(n)}
+		}},
+	}
+}
+
+func saxpy(n int) []string {
+	return []string{line(n), filled(n, 1.5), filled(n, 2), scalar(3), scalar(n)}
+}
+
+func line(n int) string   { return fmt.Sprintf("%d 1 1\n%d 1 1\n", n, groupSize) }
+func square(n int) string { return fmt.Sprintf("%d %[1]d 1\n%d %[2]d 1\n", n, tileSide) }
+
+// filled is an argument of equal 4-byte elements.
+func filled(count int, value any) string { return fmt.Sprintf("<size=%d fill=%v>", 4*count, value) }
+
+func scalar(value any) string { return filled(1, value) }
+
+// counting is an argument of 4-byte elements that rise from 0.
+func counting(count, step int) string {
+	return fmt.Sprintf("<size=%d range=0:%d:%d>", 4*count, step, (count-1)*step)
+}
+
+// workload is a kernel at one size.
+type workload struct {
+	kernel
+	size size
+	path string // of its .sim file, which has the source beside it
+}
+
+func (b *bench) source(name string) string {
+	return filepath.Join(b.Root, "testdata", "bench", name+".cl")
+}
+
+// prepare writes the launch of a kernel at a size.
+func (b *bench) prepare(k kernel, s size) (workload, error) {
+	if k.hasSim && s == usual {
+		return workload{k, s, strings.TrimSuffix(b.source(k.name), ".cl") + ".sim"}, nil
+	}
+	path, err := b.writeSim(k.name, string(s), k.sim(k.n[s]))
+	return workload{k, s, path}, err
+}
+
+func (b *bench) writeSim(name, variant string, lines []string) (path string, err error) {
+	text, err := os.ReadFile(b.source(name))
+	if err != nil {
+		return "", err
+	}
+	if _, err := b.write(name+".cl", string(text)); err != nil {
+		return "", err
+	}
+	return b.write(name+"-"+variant+".sim", fmt.Sprintf("%s.cl\n%[1]s\n%s\n", name, strings.Join(lines, "\n")))
+}
+
+// write makes a file in the temporary folder.
+func (b *bench) write(name, text string) (path string, err error) {
+	path = filepath.Join(b.dir, name)
+	return path, os.WriteFile(path, []byte(text), 0o600)
+}
+
+// resolve returns the ranges and arguments, with no device.
+func (w workload) resolve() (*launch.Launch, error) {
+	request, err := launch.Load(w.path, launch.Flags{})
+	if err != nil {
+		return nil, err
+	}
+	program, err := clc.Compile(request.Input(nil))
+	if err != nil {
+		return nil, err
+	}
+	return request.Resolve(program, launch.Limits{})
+}
+
+// buffers returns the size of the inputs and outputs together.
+func (w workload) buffers() (total megabytes, err error) {
+	l, err := w.resolve()
+	if err != nil {
+		return 0, err
+	}
+	for _, arg := range l.Args {
+		total += megabytes(arg.Size) / 1e6
+	}
+	return total, nil
+}

@@ -1,0 +1,197 @@
+// Bench runs cldbg beside its peers, one program at a time, and prints the
+// Markdown tables that docs/performance.md quotes.
+package main
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/launch"
+)
+
+// peers holds the host programs that the other tools need.
+//
+//go:embed peers
+var peers embed.FS
+
+const description = `Measure cldbg beside its peers. The rows are:
+
+  a  check, beside Oclgrind
+  b  check and the first prompt with cold caches, beside run
+  c  the first prompt with warm caches, beside run
+  d  kernel time of the checks, beside the user's kernel
+  e  the same, beside compute-sanitizer
+  f  a conditional break, beside gdb
+  g  latency of step, print and a change of work-item`
+
+type config struct {
+	Only     []string       `enum:"a,b,c,d,e,f,g" default:"a,b,c,d,e,f,g" placeholder:"ROWS" help:"The rows to measure; by default all."`
+	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e, only the kernels whose names match."`
+	HeldBack bool           `help:"Also run the kernels that are held back from tuning, and report them apart."`
+	Sizes    []size         `enum:"small,usual,large,huge" placeholder:"SIZES" help:"Of small, usual, large and huge. By default small for b and c, huge for d and e on a GPU, else usual."`
+	Device   string         `env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"The device."`
+	Cldbg    string         `type:"existingfile" placeholder:"PATH" help:"The cldbg to measure; by default it is built from --root. Rows d and e use the code in this program."`
+	Root     string         `type:"existingdir" default:"." help:"The repository."`
+	Runs     int            `default:"5" help:"Runs to take the median of. Oclgrind and gdb run once."`
+	Timeout  time.Duration  `default:"20m" help:"Limit for one program."`
+}
+
+// Validate is called by the parser.
+func (c *config) Validate() error {
+	if c.Runs < 1 {
+		return errors.New("--runs must be at least 1")
+	}
+	return nil
+}
+
+// bench is one run of the benchmark.
+type bench struct {
+	config
+	out      io.Writer
+	dir      string // temporary
+	device   cl.Device
+	timings  map[string]kernelTimes // by .sim file, since two rows show them
+	failures []error
+}
+
+// row is one section of the report.
+type row struct {
+	name, title string
+	inProcess   bool // it needs no cldbg program
+	measure     func(context.Context) error
+}
+
+func (b *bench) rows() []row {
+	return []row{
+		{"a", "`check` beside Oclgrind", false, b.checkRow},
+		{"b", "Cold caches", false, b.coldRow},
+		{"c", "First prompt, warm", false, b.promptRow},
+		{"d", "Kernel time", true, b.kernelRow},
+		{"e", "Beside compute-sanitizer", true, b.sanitizerRow},
+		{"f", "Conditional break", false, b.breakRow},
+		{"g", "Latency", false, b.latencyRow},
+	}
+}
+
+// errSkipped means that a peer cannot run here.
+var errSkipped = errors.New("skipped")
+
+func main() {
+	cl.RunWorkerIfAsked()
+	b := &bench{out: os.Stdout, timings: map[string]kernelTimes{}}
+	parser := kong.Parse(&b.config, kong.Name("bench"), kong.Description(description))
+	parser.FatalIfErrorf(b.run())
+}
+
+func (b *bench) run() (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if b.dir, err = os.MkdirTemp("", "cldbg-bench"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	if err := os.CopyFS(b.dir, peers); err != nil {
+		return err
+	}
+	if err := b.introduce(ctx); err != nil {
+		return err
+	}
+	for _, r := range b.rows() {
+		if !slices.Contains(b.Only, r.name) {
+			continue
+		}
+		if b.Cldbg == "" && !r.inProcess {
+			b.Cldbg = filepath.Join(b.dir, "cldbg")
+			build := program{dir: b.Root, words: []string{"go", "build", "-o", b.Cldbg, "./cmd/cldbg"}, env: []string{"CGO_ENABLED=0"}}
+			if _, err := b.execute(ctx, build); err != nil {
+				return err
+			}
+		}
+		b.say("\n## %s. %s", r.name, r.title)
+		if err := r.measure(ctx); err != nil {
+			b.fail(r.name, err)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return errors.Join(b.failures...)
+}
+
+// introduce finds the device, and says what the figures were measured on.
+func (b *bench) introduce(ctx context.Context) (err error) {
+	client := cl.Connect(cl.Config{Device: b.Device})
+	defer func() { _ = client.Close() }() // it always returns nil
+	if b.device, err = client.Device(ctx); err != nil {
+		return err
+	}
+	b.say("`%s`\n", launch.JoinWords(append([]string{"bench"}, os.Args[1:]...)))
+	b.say("%s (%s, driver %s), on a %s/%s host with %d cores. Times are medians of %d.",
+		b.device.Name, b.device.Platform, b.device.DriverVersion, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.Runs)
+	return nil
+}
+
+func (b *bench) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(b.out, format+"\n", args...) // there is nowhere else to report to
+}
+
+// fail notes a missing figure in the report. The other measurements go on.
+func (b *bench) fail(what string, err error) {
+	first, _, _ := strings.Cut(err.Error(), "\n")
+	b.say("\nNo figure for %s: %s", what, first)
+	if !errors.Is(err, errSkipped) {
+		b.failures = append(b.failures, fmt.Errorf("%s: %w", what, err))
+	}
+}
+
+// sizes returns the sizes that were asked for, or else a row's own.
+func (b *bench) sizes(otherwise size) []size {
+	if len(b.Sizes) == 0 {
+		return []size{otherwise}
+	}
+	return b.Sizes
+}
+
+// eachKernel prints a table for each size, and apart from it one of the held-back kernels.
+func (b *bench) eachKernel(ctx context.Context, otherwise size, header []string, measure func(context.Context, workload) ([]any, error)) {
+	for _, s := range b.sizes(otherwise) {
+		for _, heldBack := range []bool{false, true} {
+			chosen := slices.DeleteFunc(kernels(), func(k kernel) bool {
+				return k.heldBack != heldBack || heldBack && !b.HeldBack || b.Kernels != nil && !b.Kernels.MatchString(k.name)
+			})
+			if len(chosen) == 0 || ctx.Err() != nil {
+				continue
+			}
+			title := fmt.Sprintf("Kernel, %s size", s)
+			if heldBack {
+				title = fmt.Sprintf("Held back, %s size", s)
+			}
+			t := b.newTable(append([]string{title}, header...)...)
+			for _, k := range chosen {
+				t.measure(k.name, func() ([]any, error) {
+					w, err := b.prepare(k, s)
+					if err != nil {
+						return nil, err
+					}
+					return measure(ctx, w)
+				})
+			}
+			t.summarize()
+			t.close()
+		}
+	}
+}

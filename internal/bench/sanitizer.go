@@ -1,0 +1,137 @@
+package main
+
+// The row that runs the same kernels in CUDA.
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cldbg/cldbg/launch"
+)
+
+func (b *bench) sanitizerRow(ctx context.Context) error {
+	if !strings.Contains(b.device.Vendor, "NVIDIA") {
+		return fmt.Errorf("%w, since the device is not NVIDIA's", errSkipped)
+	}
+	if err := require("nvcc", "compute-sanitizer"); err != nil {
+		return err
+	}
+	b.say("\nKernel time over that of the plain kernel: in CUDA for the sanitizer, in OpenCL for cldbg. " +
+		"The last columns give the time that cldbg adds, as a share of what the sanitizer adds.")
+	header := []string{
+		"CUDA", "OpenCL", "memcheck", "racecheck", "Asserts and bounds", "All checks", "Bounds / memcheck", "All / memcheck", "All / racecheck",
+	}
+	b.eachKernel(ctx, huge, header, b.compareSanitizer)
+	return nil
+}
+
+func (b *bench) compareSanitizer(ctx context.Context, w workload) ([]any, error) {
+	l, err := w.resolve()
+	if err != nil {
+		return nil, err
+	}
+	if err := b.writeArguments(l); err != nil {
+		return nil, err
+	}
+	host, err := b.buildCUDA(ctx, w.name)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := b.timeCUDA(ctx, l, host)
+	if err != nil {
+		return nil, err
+	}
+	var slowdowns []ratio
+	for _, tool := range []string{"memcheck", "racecheck"} {
+		t, err := b.timeCUDA(ctx, l, "compute-sanitizer", "--tool", tool, "--error-exitcode", "1", host)
+		if err != nil {
+			return nil, fmt.Errorf("%s %w: %w", tool, errSkipped, err)
+		}
+		slowdowns = append(slowdowns, times(t, plain))
+	}
+	ours, err := b.timeKernel(ctx, w)
+	memcheck, racecheck, bounds, all := slowdowns[0], slowdowns[1], times(ours.bounds, ours.own), times(ours.all, ours.own)
+	return []any{plain, ours.own, memcheck, racecheck, bounds, all, share(bounds, memcheck), share(all, memcheck), share(all, racecheck)}, err
+}
+
+// share compares the time that two slowdowns add.
+func share(ours, theirs ratio) string {
+	if theirs <= 1 {
+		return "it adds none"
+	}
+	return fmt.Sprintf("%.0f%%", float64(100*max(ours-1, 0)/(theirs-1)))
+}
+
+// cudaSource respells vector literals, which C++ would take for a cast of a comma expression.
+func cudaSource(openCL string) string {
+	return regexp.MustCompile(`\((float2)\)\s*\(`).ReplaceAllString(openCL, "$1(")
+}
+
+// buildCUDA compiles a kernel's OpenCL text into the timing host.
+func (b *bench) buildCUDA(ctx context.Context, name string) (host string, err error) {
+	text, err := os.ReadFile(b.source(name))
+	if err != nil {
+		return "", err
+	}
+	if _, err := b.write(filepath.Join("peers", "kernel.inc"), cudaSource(string(text))); err != nil {
+		return "", err
+	}
+	host = filepath.Join(b.dir, name+"-cuda")
+	_, err = b.execute(ctx, program{
+		words: []string{"nvcc", "-O3", "-arch=native", "-DKERNEL=" + name, "-o", host, "timer.cu"}, dir: filepath.Join(b.dir, "peers"),
+	})
+	return host, err
+}
+
+// writeArguments saves the initial contents of all arguments where the timing host reads them.
+func (b *bench) writeArguments(l *launch.Launch) error {
+	var contents []byte
+	for _, arg := range l.Args {
+		contents = append(contents, arg.Bytes()...)
+	}
+	return os.WriteFile(filepath.Join(b.dir, "arguments.bin"), contents, 0o600)
+}
+
+// timeCUDA gives a launch to the timing host that words start; see peers/timer.cu.
+func (b *bench) timeCUDA(ctx context.Context, l *launch.Launch, words ...string) (time.Duration, error) {
+	words = append(words, strconv.Itoa(b.Runs))
+	for _, extent := range [][3]uint64{l.Groups(), l.Local} {
+		words = append(words, fmt.Sprintf("%d,%d,%d", extent[0], extent[1], extent[2]))
+	}
+	for _, arg := range l.Args {
+		kind := "value"
+		if arg.Kind == launch.Buffer {
+			kind = "buffer"
+		}
+		words = append(words, fmt.Sprintf("%s=%d", kind, arg.Size))
+	}
+	o, err := b.execute(ctx, program{words: words, dir: b.dir})
+	if err != nil {
+		return 0, err
+	}
+	return reportedTime(o.output)
+}
+
+// reportedTime returns the median of a host program's lines such as "took 1.5ms".
+func reportedTime(output string) (time.Duration, error) {
+	var samples []time.Duration
+	for line := range strings.Lines(output) {
+		if text, ok := strings.CutPrefix(strings.TrimSpace(line), "took "); ok {
+			d, err := time.ParseDuration(text)
+			if err != nil {
+				return 0, err
+			}
+			samples = append(samples, d)
+		}
+	}
+	if len(samples) == 0 {
+		return 0, fmt.Errorf("the host program reported no time: %s", excerpt(output))
+	}
+	return percentile(samples, 50), nil
+}
