@@ -109,11 +109,12 @@ func (g *generator) vector(s scope, depth int) string {
 	return fmt.Sprintf("(%s %s %s)", sub(), choose(g, "+", "-", "^", ">>"), sub())
 }
 
-// factor returns a float of a small magnitude.
+// factor returns a float of a small magnitude. It is never a constant: a compiler
+// that folds x * 1 + y * z may fuse the other product, or not, as it likes.
 func (g *generator) factor(s scope) string {
 	switch pick := g.IntN(4); {
 	case pick == 0:
-		return fmt.Sprintf("(float)(%s %% 7u)", g.leaf(s))
+		return fmt.Sprintf("(float)((%s + n) %% 7u)", g.leaf(s))
 	case pick == 1 && len(s.floats) > 0:
 		return fmt.Sprintf("clamp(%s, -9.0f, 9.0f)", choose(g, s.floats...))
 	}

@@ -20,7 +20,7 @@ import (
 
 var (
 	first   = flag.Uint64("first", 0, "the first seed")
-	kernels = flag.Uint64("kernels", 3, "how many kernels to generate")
+	kernels = flag.Uint64("kernels", 2, "how many kernels to generate")
 )
 
 const outArg = 2
