@@ -53,9 +53,9 @@ func (b *bench) breakRow(ctx context.Context) error {
 			table.print(name, []any{d, times(perHit*breakItems, d)})
 		}
 	}
-	add("First, with its build", first)
+	add("First, after a cold start", first)
 	add("Repeated, from the driver's cache", repeated)
-	add("With another N", changed)
+	add("First with another N, after a warm start", changed)
 	if gdbErr == nil {
 		add(fmt.Sprintf("gdb on PoCL, scaled from %d hits at %.0f a second", gdbItems, 1/perHit.Seconds()), perHit*breakItems)
 	} else {
@@ -79,10 +79,12 @@ func (b *bench) timeGDB(ctx context.Context) (time.Duration, error) {
 	if _, err := b.execute(ctx, program{words: []string{"cc", "-o", host, filepath.Join("peers", "saxpy.c"), "-lOpenCL"}, dir: b.dir}); err != nil {
 		return 0, err
 	}
+	// PoCL shows each variable as an array over the group, so the condition picks the last group, once for each launch.
+	const hits = 2 * groupSize
 	words := []string{"gdb", "-nx", "-batch"}
 	for _, command := range []string{
 		"set debuginfod enabled off", "set breakpoint pending on",
-		fmt.Sprintf("break saxpy.cl:%d if i == %d", breakLine, gdbItems-1), "ignore 1 2", "run", "info breakpoints",
+		fmt.Sprintf("break saxpy.cl:%d if i[0][0][0] == %d", breakLine, gdbItems-groupSize), fmt.Sprintf("ignore 1 %d", hits), "run", "info breakpoints",
 	} {
 		words = append(words, "-ex", command)
 	}
@@ -92,9 +94,9 @@ func (b *bench) timeGDB(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	if !strings.Contains(o.output, "already hit 2 times") {
-		return 0, fmt.Errorf("gdb did not meet the condition once in each launch: %s", excerpt(o.output))
+	if !strings.Contains(o.output, fmt.Sprintf("already hit %d times", hits)) {
+		return 0, fmt.Errorf("gdb did not meet the condition %d times: %s", hits, excerpt(o.output))
 	}
-	launch, err := reportedTime(o.output)
-	return launch / gdbItems, err
+	elapsed, err := reportedTime(o.output)
+	return elapsed / gdbItems, err
 }

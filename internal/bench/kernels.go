@@ -52,10 +52,10 @@ func kernels() []kernel {
 		{name: "stencil", n: extents{small: 64, usual: 1280, large: 4048, huge: 8192}, sim: func(n int) []string {
 			return []string{square(n), filled(n*n, 20), filled(n*n, 0), scalar(0.125), scalar(n)}
 		}},
-		{name: "reduction", n: extents{small: 1 << 9, usual: 1 << 18, large: 10 << 18, huge: 1 << 23}, sim: func(n int) []string {
+		{name: "reduction", n: extents{small: 1 << 9, usual: 3 << 16, large: 30 << 16, huge: 1 << 23}, sim: func(n int) []string {
 			return []string{line(n), filled(n*perItem, 0.5), filled(n/groupSize, 0), scalar(n * perItem)}
 		}},
-		{name: "histogram", n: extents{small: 1 << 9, usual: 1 << 18, large: 10 << 18, huge: 1 << 22}, sim: func(n int) []string {
+		{name: "histogram", n: extents{small: 1 << 9, usual: 3 << 16, large: 30 << 16, huge: 1 << 22}, sim: func(n int) []string {
 			return []string{line(n), counting(n*perItem, 29), filled(256, 0), scalar(n * perItem)}
 		}},
 		{name: "hash", n: extents{small: 1 << 9, usual: 1 << 18, large: 10 << 18, huge: 1 << 22}, sim: func(n int) []string {
@@ -70,8 +70,8 @@ func kernels() []kernel {
 			}
 		}},
 		{name: "filter", heldBack: true, n: extents{small: 32, usual: 384, large: 1216, huge: 8192}, sim: func(n int) []string {
-			const gray = "<size=%d fill=%d>"
-			return []string{square(n), fmt.Sprintf(gray, n*n, 200), fmt.Sprintf(gray, n*n, 0), scalar(n), scalar(n)}
+			const grey = "<size=%d fill=%d>"
+			return []string{square(n), fmt.Sprintf(grey, n*n, 200), fmt.Sprintf(grey, n*n, 0), scalar(n), scalar(n)}
 		}},
 	}
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,11 @@ import (
 
 	"github.com/cldbg/cldbg/launch"
 )
+
+// cudaLimit is how long one launch may take.
+const cudaLimit = 30 * time.Second
+
+var errGaveUp = errors.New("a launch ran past its limit")
 
 func (b *bench) sanitizerRow(ctx context.Context) error {
 	if !strings.Contains(b.device.Vendor, "NVIDIA") {
@@ -47,25 +53,49 @@ func (b *bench) compareSanitizer(ctx context.Context, w workload) ([]any, error)
 	if err != nil {
 		return nil, err
 	}
-	var slowdowns []ratio
+	var slowdowns []slowdown
 	for _, tool := range []string{"memcheck", "racecheck"} {
 		t, err := b.timeCUDA(ctx, l, "compute-sanitizer", "--tool", tool, "--error-exitcode", "1", host)
-		if err != nil {
-			return nil, fmt.Errorf("%s %w: %w", tool, errSkipped, err)
+		switch {
+		case errors.Is(err, errGaveUp):
+			slowdowns = append(slowdowns, slowdown{times(cudaLimit, plain), true})
+		case err != nil:
+			return nil, fmt.Errorf("%w, since %s failed: %w", errSkipped, tool, err)
+		default:
+			slowdowns = append(slowdowns, slowdown{times(t, plain), false})
 		}
-		slowdowns = append(slowdowns, times(t, plain))
 	}
 	ours, err := b.timeKernel(ctx, w)
 	memcheck, racecheck, bounds, all := slowdowns[0], slowdowns[1], times(ours.bounds, ours.own), times(ours.all, ours.own)
-	return []any{plain, ours.own, memcheck, racecheck, bounds, all, share(bounds, memcheck), share(all, memcheck), share(all, racecheck)}, err
+	return []any{
+		plain, ours.own, memcheck.cell(), racecheck.cell(), bounds, all,
+		memcheck.share(bounds), memcheck.share(all), racecheck.share(all),
+	}, err
 }
 
-// share compares the time that two slowdowns add.
-func share(ours, theirs ratio) string {
-	if theirs <= 1 {
+// slowdown is a sanitizer's kernel time over the plain one.
+type slowdown struct {
+	factor  ratio
+	atLeast bool // the launch was cut short
+}
+
+func (s slowdown) cell() any {
+	if s.atLeast {
+		return "over " + s.factor.String()
+	}
+	return s.factor
+}
+
+// share returns the time that cldbg adds, as a part of what the sanitizer adds.
+func (s slowdown) share(ours ratio) string {
+	if s.factor <= 1 {
 		return "it adds none"
 	}
-	return fmt.Sprintf("%.0f%%", float64(100*max(ours-1, 0)/(theirs-1)))
+	percent := fmt.Sprintf("%.1f%%", float64(100*max(ours-1, 0)/(s.factor-1)))
+	if s.atLeast {
+		return "under " + percent
+	}
+	return percent
 }
 
 // cudaSource respells vector literals, which C++ would take for a cast of a comma expression.
@@ -83,8 +113,9 @@ func (b *bench) buildCUDA(ctx context.Context, name string) (host string, err er
 		return "", err
 	}
 	host = filepath.Join(b.dir, name+"-cuda")
+	limit := fmt.Sprintf("-DLIMIT_SECONDS=%.0f", cudaLimit.Seconds())
 	_, err = b.execute(ctx, program{
-		words: []string{"nvcc", "-O3", "-arch=native", "-DKERNEL=" + name, "-o", host, "timer.cu"}, dir: filepath.Join(b.dir, "peers"),
+		words: []string{"nvcc", "-O3", "-arch=native", "-DKERNEL=" + name, limit, "-o", host, "timer.cu"}, dir: filepath.Join(b.dir, "peers"),
 	})
 	return host, err
 }
@@ -112,6 +143,9 @@ func (b *bench) timeCUDA(ctx context.Context, l *launch.Launch, words ...string)
 		words = append(words, fmt.Sprintf("%s=%d", kind, arg.Size))
 	}
 	o, err := b.execute(ctx, program{words: words, dir: b.dir})
+	if strings.Contains(o.output, "gave up") {
+		return 0, errGaveUp
+	}
 	if err != nil {
 		return 0, err
 	}

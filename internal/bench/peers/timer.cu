@@ -3,13 +3,16 @@
 //     timer RUNS GROUPS_X,Y,Z LOCAL_X,Y,Z {buffer=BYTES | value=BYTES}...
 //
 // arguments.bin holds the arguments' bytes, one after another. Every run starts from them.
+// It prints "took TIME" for each run, or "gave up" when one takes LIMIT_SECONDS.
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <vector>
 
 #include <cuda_runtime.h>
+#include <unistd.h>
 
 static void launch(dim3 groups, dim3 local, void **arguments);
 
@@ -28,6 +31,13 @@ static dim3 extent(const char *text)
     dim3 e;
     need(sscanf(text, "%u,%u,%u", &e.x, &e.y, &e.z) == 3, "expected X,Y,Z");
     return e;
+}
+
+// Killing a sanitizer would leave this program on the GPU, to disturb the next measurement, so it limits itself.
+static void giveUp(int)
+{
+    const char text[] = "gave up\n";
+    _exit(write(STDOUT_FILENO, text, sizeof text - 1) < 0);
 }
 
 struct Argument {
@@ -64,8 +74,10 @@ int main(int argc, char **argv)
     check(cudaEventCreate(&start));
     check(cudaEventCreate(&end));
     float spentMs = 0;
-    // Run 0 loads and patches the code, and is not reported.
-    for (int run = 0; run <= atoi(argv[1]) && (run < 2 || spentMs < patienceMs); run++) {
+    signal(SIGALRM, giveUp);
+    // Run 0 loads and patches the code, and is reported only if it is too slow to repeat.
+    for (int run = 0; run <= atoi(argv[1]) && spentMs < patienceMs; run++) {
+        alarm(LIMIT_SECONDS);
         for (Argument &a : arguments)
             if (a.buffer)
                 check(cudaMemcpy(a.buffer, a.initial, a.bytes.size(), cudaMemcpyDeviceToDevice));
@@ -76,7 +88,7 @@ int main(int argc, char **argv)
         float ms;
         check(cudaEventElapsedTime(&ms, start, end));
         spentMs += ms;
-        if (run > 0)
+        if (run > 0 || spentMs >= patienceMs)
             printf("took %fms\n", ms);
     }
     return 0;
