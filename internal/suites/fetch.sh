@@ -1,6 +1,6 @@
 #!/bin/sh
 # Downloads the outside suites from Debian 12 and unpacks them into a folder.
-# Needs apt-get, dpkg-deb, xz and tclsh, and no privileges.
+# Runs on Debian 12. Needs xz and tclsh, and no privileges.
 set -eu
 
 dir=${1:?usage: fetch.sh FOLDER}
@@ -13,7 +13,10 @@ cd "$work"
 
 # Package lists of its own, so that the system needs no deb-src entry.
 mkdir -p lists/partial
-printf '%s http://deb.debian.org/debian bookworm main\n' deb deb-src >sources.list
+# shellcheck disable=SC2016 # apt-get expands it
+mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Release: bookworm' 'Origin: Debian' | head -n 1)
+: "${mirror:?apt knows no Debian 12 mirror; run this on Debian 12, after apt-get update}"
+printf '%s %s bookworm main\n' deb "$mirror" deb-src "$mirror" >sources.list
 get() {
 	apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null \
 		-o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "APT::Sandbox::User=$(id -un)" "$@"

@@ -57,26 +57,24 @@ func runPiglit(t *trial, l piglit.Launch) error {
 	if err := uncheckedFunctions(runner.Program.Unit); err != nil {
 		return err
 	}
-	compare := func(measure string, runErr error) {
-		if runErr == nil {
-			runErr = t.compareOutputs(runner, l, want)
-		}
-		t.report(measure, runErr)
-	}
-	_, err = runner.Plain(t.ctx)
-	compare(sameWhenPlain, err)
-	compare(sameWhenTraced, runner.TraceAll(t.ctx))
 	report, err := runner.Survey(t.ctx)
 	if err != nil {
 		return err
 	}
-	compare(sameWhenSurveyed, nil)
-	storesNaN := false
-	for i, output := range want {
-		storesNaN = storesNaN || l.Args[i].HasNaN(output)
+	fault := t.judgeFindings(report.Findings, l, want)
+	compare := func(measure string, err error) {
+		if err == nil {
+			err = t.compareOutputs(runner, l, want)
+			if err != nil && fault != "" {
+				err = skip{fmt.Errorf("the output is undefined, since %s: %w", fault, err)}
+			}
+		}
+		t.report(measure, err)
 	}
-	// Many tests ask for a NaN, and get one: that finding is true.
-	t.report(noFalseFinding, unexpected(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.NaN && storesNaN }))
+	compare(sameWhenSurveyed, nil)
+	_, err = runner.Plain(t.ctx)
+	compare(sameWhenPlain, err)
+	compare(sameWhenTraced, runner.TraceAll(t.ctx))
 	return nil
 }
 

@@ -65,7 +65,7 @@ type section struct {
 
 func splitSections(description string) (config map[string]string, sections []*section) {
 	description = regexp.MustCompile(`#.*`).ReplaceAllString(description, "")
-	description = regexp.MustCompile(`\\\s*\n`).ReplaceAllString(description, " ")
+	description = regexp.MustCompile(`\\[ \t\r]*\n`).ReplaceAllString(description, " ")
 	config = map[string]string{"dimensions": "1", "global_size": "1 1 1"}
 	current := &section{settings: config}
 	for line := range strings.Lines(description) {
@@ -91,6 +91,9 @@ func (s *section) launch() (Launch, error) {
 		Kernel:   s.settings["kernel_name"],
 		Options:  s.settings["build_options"],
 		MustFail: s.settings["expect_test_fail"] == "true",
+	}
+	if s.settings["clc_version_min"] == "20" {
+		l.Options += " -cl-std=CL2.0"
 	}
 	var err error
 	if l.Dims, err = strconv.Atoi(s.settings["dimensions"]); err != nil || l.Dims < 1 || l.Dims > 3 {

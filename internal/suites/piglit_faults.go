@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/suites/piglit"
+)
+
+const realFaultFound = "reports a real fault in the test's kernel"
+
+// realFault is a bug in some of piglit's own kernels, confirmed by reading them.
+type realFault struct {
+	tests  string // matches their names
+	kind   diag.Kind
+	reason string
+}
+
+func realFaults() []realFault {
+	return []realFault{
+		{` constant_load_global_store_1$`, diag.OutOfBounds, "it stores an int2 in a buffer of one int"},
+		{` vload3_(local|private)_offset$`, diag.OutOfBounds, "it copies 8 elements from a buffer of 7"},
+		{` test_\d+_(fract|frexp|lgamma_r|modf|remquo|sincos)_local_`, diag.DataRace, "all its work-items store to one local variable"},
+	}
+}
+
+// judgeFindings reports on a launch's findings, and returns the real fault that it has, or "".
+func (t *trial) judgeFindings(findings []diag.Finding, l piglit.Launch, outputs map[int][]byte) (reason string) {
+	var accepted []diag.Kind
+	for i, output := range outputs {
+		if l.Args[i].HasNaN(output) {
+			accepted = append(accepted, diag.NaN) // the test asks for one
+		}
+	}
+	for _, fault := range realFaults() {
+		if !regexp.MustCompile(fault.tests).MatchString(t.name) {
+			continue
+		}
+		reason, accepted = fault.reason, append(accepted, fault.kind)
+		var missed error
+		if !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Kind == fault.kind }) {
+			missed = fmt.Errorf("no %s finding, though %s", fault.kind, reason)
+		}
+		t.report(realFaultFound, missed)
+	}
+	t.report(noFalseFinding, unexpected(findings, func(f diag.Finding) bool { return slices.Contains(accepted, f.Kind) }))
+	return reason
+}
