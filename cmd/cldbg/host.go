@@ -63,7 +63,6 @@ func newHost(a *app, file string, flags launch.Flags, numbers launchRange) (*hos
 	case file != "":
 		return nil, usageError("expected either a FILE or -- PROGRAM, not both")
 	}
-	a.progress.disable() // the terminal is the program's too
 	return &host{app: a, flags: flags, numbers: numbers, stdout: os.Stdout, devices: map[string]*cl.Client{}}, nil
 }
 
@@ -101,6 +100,7 @@ func (h *host) run(ctx context.Context, want func(string) bool, take func(captur
 		Want: want,
 		Take: func(l capture.Launch) error {
 			h.seen++
+			defer h.progress.hide() // the program goes on, and shares the terminal
 			return take(l)
 		},
 	})

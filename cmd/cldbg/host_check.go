@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -95,7 +96,8 @@ func (hc *hostCheck) take(ctx context.Context, l capture.Launch) error {
 			Kind: diag.Unchecked, Severity: diag.SeverityWarning, Kernel: l.Kernel,
 			Message: fmt.Sprintf("launch %d, of %s, was not checked: %v", l.Number, l.Kernel, err),
 		}
-		if hc.isNew(l.Kernel, err) {
+		// The details, such as a compiler's log, may differ from launch to launch.
+		if reason, _, _ := strings.Cut(err.Error(), ": "); hc.isNew(l.Kernel, reason) {
 			hc.add(f, 0, "")
 		}
 	}
