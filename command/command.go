@@ -112,6 +112,12 @@ func candidates(commands []command, word string) []*command {
 			found = append(found, cmd)
 		}
 	}
+	// A name that only extends another does not spoil its abbreviations: "pri" is print, not printf.
+	for _, cmd := range found {
+		if !slices.ContainsFunc(found, func(other *command) bool { return !strings.HasPrefix(other.Name, cmd.Name) }) {
+			return []*command{cmd}
+		}
+	}
 	return found
 }
 

@@ -34,7 +34,7 @@ func TestAbbreviationsAreGDBs(t *testing.T) {
 		"set var a = 1": "set variable|a = 1", "set var v=1": "set variable|v=1", "set arg n=1": "set arg|n=1",
 		"set v = 1": "set|v = 1", "set a[i] = 1": "set|a[i] = 1", "set v.x += 1": "set|v.x += 1", "set w <<= 1": "set|w <<= 1",
 		"set *p = 1": "set|*p = 1", "set var *p = 1": "set variable|*p = 1", "set var *p=1": "set variable|*p=1", "set a->n = 1": "set|a->n = 1",
-		"set pagination off": "set pagination|off",
+		"pri a": "print|a", "reverse-s": "reverse-step|", "set pagination off": "set pagination|off",
 	} {
 		got := ""
 		if cmd, rest, err := resolve(table(), line); err == nil {

@@ -17,6 +17,14 @@ import (
 // ErrQuit is what Execute returns when the user asks to leave.
 var ErrQuit = errors.New("quit")
 
+// ExitCode is the ErrQuit of "quit N".
+type ExitCode uint8
+
+func (e ExitCode) Error() string { return fmt.Sprintf("quit %d", e) }
+
+// Unwrap returns ErrQuit.
+func (ExitCode) Unwrap() error { return ErrQuit }
+
 // Interpreter runs commands on one session. It is for one goroutine at a time.
 type Interpreter struct {
 	// Brief leaves the source line and the displays out of what a move prints,

@@ -51,3 +51,14 @@ func (c *call) echo() error {
 	c.write(diag.Clean(strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\\`, `\`, `\"`, `"`, `\ `, " ", `"`, "").Replace(c.args)))
 	return nil
 }
+
+func (c *call) quit() error {
+	if c.args == "" {
+		return ErrQuit
+	}
+	code, err := number(c.args, 0)
+	if err != nil {
+		return err
+	}
+	return ExitCode(code)
+}

@@ -126,6 +126,8 @@ func lookCommands() []command {
 			run: (*call).printValue, slash: true, repeat: repeatWhole, complete: completeExpr},
 		{Doc: doc("output", "[/FMT] EXPR", "Print a value alone, without numbering it."),
 			run: (*call).output, slash: true, needs: "expression to compute", complete: completeExpr},
+		{Doc: doc("printf", "FORMAT, EXPR...", "Print values as OpenCL C's printf does."),
+			run: (*call).printFormatted, needs: "format-control string and values to print", complete: completeExpr},
 		{Doc: doc("display", "[/FMT] [EXPR]", "Print an expression at every stop."),
 			run: (*call).display, slash: true, complete: completeExpr},
 		{Doc: doc("undisplay", "[N...]", "Cancel displays; by default, all."), run: (*call).undisplay},
@@ -218,6 +220,6 @@ func sessionCommands() []command {
 		{Doc: doc("source", "FILE", "Run the commands in a file, up to the first that fails."),
 			run: (*call).source, needs: "file name", complete: completeFile},
 		{Doc: doc("echo", "TEXT", "Print text, in which `\\n` is a newline."), run: (*call).echo},
-		{Doc: doc("quit", "", "Leave the debugger.", "q", "exit"), run: func(*call) error { return ErrQuit }},
+		{Doc: doc("quit", "[CODE]", "Leave the debugger.", "q", "exit"), run: (*call).quit},
 	}
 }

@@ -28,6 +28,12 @@ func (c *call) output() error {
 	return err
 }
 
+func (c *call) printFormatted() error {
+	text, err := c.session.Printf(c.ctx, c.args)
+	c.write(diag.Clean(text))
+	return err
+}
+
 // printCaveat gives a value's caveat a line of its own, so that the value's line reads as in GDB.
 func (c *call) printCaveat(v session.Value) {
 	if v.Note != "" {

@@ -117,7 +117,7 @@ type checksFlag struct {
 	Checks []diag.Kind `placeholder:"KIND" enum:"${kinds}" help:"Look only for these kinds of fault: ${enum}."`
 }
 
-func kindNames() string { return joinKinds(diag.CheckKinds()) }
+func kindNames() string { return strings.ReplaceAll(joinKinds(diag.CheckKinds()), ",", ", ") }
 
 func joinKinds(kinds []diag.Kind) string {
 	names := make([]string, len(kinds))

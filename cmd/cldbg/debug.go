@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -130,7 +131,7 @@ func (a *app) batch(ctx context.Context, in *command.Interpreter, script []strin
 		err := in.Execute(ctx, line, a.stdout)
 		switch {
 		case errors.Is(err, command.ErrQuit):
-			return outcome
+			return cmp.Or(chosenExit(err), outcome)
 		case ctx.Err() != nil || a.stdout.err != nil:
 			return ctx.Err()
 		case err != nil:

@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/command"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -28,8 +29,17 @@ func usageError(message string) error {
 	return &diag.Error{Message: message, Hint: `"cldbg --help" lists the commands, and "cldbg COMMAND --help" their flags`}
 }
 
+// chosenExit returns err if it is the exit code that the user gave to quit, and otherwise nil.
+func chosenExit(err error) error {
+	if _, ok := errors.AsType[command.ExitCode](err); ok {
+		return err
+	}
+	return nil
+}
+
 // exit reports how a command ended and returns the exit code for it.
 func (a *app) exit(err error) int {
+	chosen, quit := errors.AsType[command.ExitCode](err)
 	switch {
 	case a.lifetime.Err() != nil:
 		a.stderr.say("cldbg: terminated")
@@ -42,6 +52,8 @@ func (a *app) exit(err error) int {
 	case a.stdout.err != nil:
 		a.report(a.stdout.err)
 		return exitBadInput
+	case quit:
+		return int(chosen)
 	case errors.Is(err, errFound):
 		return exitFound
 	case errors.Is(err, context.Canceled):

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -56,21 +57,45 @@ func run(args []string) int {
 
 	a := newApp(lifetime)
 	defer a.close()
-	if i := slices.Index(args, "--"); i >= 0 {
-		args, a.program = args[:i], args[i+1:]
-	}
-	parser := newParser()
-	if len(args) == 0 && a.program == nil {
-		parser.Stdout = os.Stderr
-		parser.Exit = func(int) { os.Exit(exitBadInput) }
-		args = []string{"--help"}
-	}
-	parsed, err := parser.Parse(longOptions(args))
+	parsed, err := a.parse(args)
 	if err != nil {
-		return a.exit(usageError(err.Error()))
+		return a.exit(err)
 	}
 	parsed.BindTo(ctx, (*context.Context)(nil))
 	return a.exit(errors.Join(parsed.Run(a), a.stdout.err))
+}
+
+// parse reads the command line, and keeps what follows "--" as the host program.
+func (a *app) parse(args []string) (*kong.Context, error) {
+	parser := newParser()
+	switch i := slices.Index(args, "--"); {
+	case i >= 0:
+		args, a.program = args[:i], args[i+1:]
+	case len(args) == 0:
+		parser.Stdout = os.Stderr
+		parser.Exit = func(int) { os.Exit(exitBadInput) }
+		args = []string{"--help"}
+	case args[0] == "help" || args[0] == "version":
+		args = append(slices.Clone(args[1:]), "--"+args[0])
+	}
+	parsed, err := parser.Parse(longOptions(args))
+	switch {
+	case err != nil && isMistypedCommand(parser, args):
+		return nil, usageError(fmt.Sprintf("%q is neither a command nor a file", args[0]))
+	case err != nil:
+		return nil, usageError(err.Error())
+	case a.program != nil && !slices.Contains([]string{"debug", "check", "record"}, parsed.Selected().Name):
+		return nil, usageError(parsed.Selected().Name + " does not take -- PROGRAM")
+	}
+	return parsed, nil
+}
+
+func isMistypedCommand(parser *kong.Kong, args []string) bool {
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return false
+	}
+	_, err := os.Stat(args[0])
+	return err != nil && !slices.ContainsFunc(parser.Model.Children, func(n *kong.Node) bool { return n.Name == args[0] })
 }
 
 func newParser() *kong.Kong {

@@ -26,7 +26,7 @@ func (manualCmd) Run(a *app, parsed *kong.Context) error {
 	item := func(tag, text string) { fmt.Fprintf(&page, ".TP\n.B \"%s\"\n\\&%s\n", escape(tag), escape(text)) }
 
 	fmt.Fprintf(&page, ".TH CLDBG 1 \"\" \"cldbg %s\"\n.SH NAME\ncldbg \\- debug and check OpenCL C kernels\n", escape(version()))
-	page.WriteString(".SH SYNOPSIS\n.B cldbg\n[COMMAND] FILE [flags]\n.SH DESCRIPTION\n")
+	page.WriteString(".nh\n.ad l\n.SH SYNOPSIS\n.B cldbg\n[COMMAND] FILE [flags]\n.SH DESCRIPTION\n")
 	paragraph(description)
 	macro("SH", "COMMANDS")
 	var launchFlags []*kong.Flag

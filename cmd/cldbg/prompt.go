@@ -18,13 +18,15 @@ const promptText = "(cldbg) "
 // prompt runs the script, and then commands from standard input until it ends or the user quits.
 func (a *app) prompt(in *command.Interpreter, history *command.History, script []string) error {
 	in.Color = a.stdout.color
-	execute := func(line string) bool {
+	execute := func(line string) error {
 		return a.interruptibly(in, func(ctx context.Context) error { return in.Execute(ctx, line, a.stdout) })
 	}
-	a.interruptibly(in, func(ctx context.Context) error { return in.Open(ctx, a.stdout) })
+	if err := a.interruptibly(in, func(ctx context.Context) error { return in.Open(ctx, a.stdout) }); err != nil {
+		return err
+	}
 	for _, line := range script {
-		if !execute(line) {
-			return nil
+		if err := execute(line); err != nil {
+			return chosenExit(err)
 		}
 	}
 
@@ -50,25 +52,26 @@ func (a *app) prompt(in *command.Interpreter, history *command.History, script [
 			history.Add(line)
 			editor.AppendHistory(line)
 		}
-		if !execute(line) {
-			return nil
+		if err := execute(line); err != nil {
+			return chosenExit(err)
 		}
 	}
 }
 
-// interruptibly does work that Ctrl-C cancels, prints its error, and reports whether to go on.
-func (a *app) interruptibly(in *command.Interpreter, work func(context.Context) error) bool {
+// interruptibly does work that Ctrl-C cancels, prints its error, and returns only one that ends the debugger.
+func (a *app) interruptibly(in *command.Interpreter, work func(context.Context) error) error {
 	ctx, stop := signal.NotifyContext(a.lifetime, os.Interrupt)
 	defer stop()
 	err := work(ctx)
 	a.progress.hide()
-	if errors.Is(err, command.ErrQuit) || a.lifetime.Err() != nil || a.stdout.err != nil {
-		return false
+	if errors.Is(err, command.ErrQuit) {
+		return err
 	}
-	if err != nil {
-		a.stderr.print(in.Describe(err))
+	if fatal := errors.Join(a.lifetime.Err(), a.stdout.err); fatal != nil || err == nil {
+		return fatal
 	}
-	return true
+	a.stderr.print(in.Describe(err))
+	return nil
 }
 
 // newEditor returns the line editor, which reads plain lines if it has no capable terminal.

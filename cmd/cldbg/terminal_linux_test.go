@@ -154,7 +154,7 @@ func TestPromptEditsCompletesAndRemembers(t *testing.T) {
 	t.Parallel()
 	term := startTerminal(t, markerKernel, nil, "--no-tui")
 	term.expectPrompt(`Breakpoint 1, spot`)
-	term.send("pri\t min\t\r")
+	term.send("print min\t\r")
 	term.expectPrompt(`\$1 = 123`)
 	term.send("\x1b[A + 1\r") // the up arrow
 	term.expectPrompt(`\$2 = 124`)
