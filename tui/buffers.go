@@ -216,7 +216,7 @@ func (p *buffersPane) draw(r region, _ bool) {
 		}
 		return
 	}
-	p.drawNames(r, buffer)
+	p.drawNames(r)
 	body, page := r.box(0, 1, r.width(), r.height()-2), p.page.value
 	switch {
 	case p.page.err != nil:
@@ -233,7 +233,7 @@ func (p *buffersPane) draw(r region, _ bool) {
 }
 
 // drawNames lists the buffers, scrolled so that the current one and its type are in sight.
-func (p *buffersPane) drawNames(r region, current session.Buffer) {
+func (p *buffersPane) drawNames(r region) {
 	t := &p.theme
 	var row line
 	var shift int
@@ -246,8 +246,7 @@ func (p *buffersPane) drawNames(r region, current session.Buffer) {
 		if i != p.current {
 			row = append(row, span{" " + buffer.Name + " ", style})
 		} else {
-			kind := fmt.Sprintf("%s %s[%d] ", strings.TrimPrefix(current.Space.String(), "__"), typeLabel(current.Elem), current.Len)
-			row = append(row, span{" " + buffer.Name + " ", on(bold(t.plain), t.selectedRow.Bg)}, span{kind, on(t.typeName, t.selectedRow.Bg)})
+			row = append(row, span{" " + buffer.Name + " ", on(bold(t.plain), t.selectedRow.Bg)}, span{bufferKind(buffer) + " ", on(t.typeName, t.selectedRow.Bg)})
 			shift = max(row.width()-r.width()+1, 0)
 		}
 		p.nameEnds = append(p.nameEnds, row.width())
@@ -256,6 +255,22 @@ func (p *buffersPane) drawNames(r region, current session.Buffer) {
 		p.nameEnds[i] -= shift
 	}
 	r.print(-shift, 0, row...)
+}
+
+// bufferKind spells a buffer's space, type and shape.
+func bufferKind(buffer session.Buffer) string {
+	shape := buffer.Shape[:]
+	for len(shape) > 1 && shape[len(shape)-1] == 1 {
+		shape = shape[:len(shape)-1]
+	}
+	if buffer.Image {
+		return "image " + joinSizes(shape)
+	}
+	kind := strings.TrimPrefix(buffer.Space.String(), "__") + " " + typeLabel(buffer.Elem)
+	for _, size := range slices.Backward(shape) {
+		kind += fmt.Sprintf("[%d]", size)
+	}
+	return kind
 }
 
 func holds(page *session.Contents, i int) bool { return i >= page.First && i < page.First+page.Count }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/session"
 )
@@ -29,7 +28,14 @@ type gridPane struct {
 	zoomed   bool   // the user chose the zoom; otherwise it fits the launch
 	pick     uint64 // the work-item under the pane's own cursor
 	followed uint64 // the session's work-item when the pick last went to it
+	wheeled  aim    // at the latest turn of the wheel
 	tiles    tileCache
+}
+
+// An aim is where the pointer was, and the work-item that it picked.
+type aim struct {
+	at   image.Point
+	item uint64
 }
 
 func (p *gridPane) name() string {
@@ -41,7 +47,7 @@ func (p *gridPane) name() string {
 
 func (p *gridPane) remark() line {
 	launch := p.view.Launch
-	text := strings.ReplaceAll(strings.Trim(fmt.Sprint(launch.Global[:launch.Dims]), "[]"), " ", "×")
+	text := joinSizes(launch.Global[:launch.Dims])
 	if launch.Global[2] > 1 {
 		text = fmt.Sprintf("z=%d of %s", launch.WorkItem(p.pick).Global[2], text)
 	}
@@ -104,7 +110,7 @@ func (p *gridPane) usedRows(room image.Point) int {
 		port.zoom = port.fitZoom(closeZoom)
 	}
 	_, rows := port.extent()
-	if p.expr != "" {
+	if p.expr != "" && p.theme.shaded() {
 		rows += histogramRows + 1
 	}
 	return int(min(rows+2, int64(room.Y)))
@@ -307,7 +313,11 @@ func (p *gridPane) click(at image.Point) {
 }
 
 func (p *gridPane) scroll(at image.Point, sign int) {
-	p.pickAt(at)
+	// The picture may shift under a pointer that has not moved, and the zoom must stay with its target.
+	if p.wheeled != (aim{at, p.pick}) {
+		p.pickAt(at)
+	}
+	p.wheeled = aim{at, p.pick}
 	p.zoomBy(sign)
 }
 

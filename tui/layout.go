@@ -3,6 +3,7 @@ package tui
 import (
 	"image"
 	"sort"
+	"strings"
 )
 
 const (
@@ -79,7 +80,7 @@ func (m *model) arrange() layout {
 		tabRight, columnBottom = right, tabTop
 	}
 	place(m.source, 0, top, middle, tabTop)
-	if rows := columnBottom - top - 2; rows < 2*minGridRows || tabRight == right && rows < min(m.variables.mostRows+minGridRows, 4*minGridRows) {
+	if rows := columnBottom - top - 2; rows < 2*minGridRows || tabRight == right && rows < m.variables.mostRows+2*minGridRows {
 		// There is no room for both, so the one in use gets it all.
 		side := pane(m.variables)
 		if m.focus == m.grid || m.focus != m.variables && m.grid.expr != "" {
@@ -121,7 +122,7 @@ func (m *model) tabRows(total int) int {
 func (m *model) gridRows(width, rows int) int {
 	least := minGridRows
 	if m.grid.expr != "" || m.focus == m.grid {
-		least = rows / 2
+		least = rows * 3 / 5
 	}
 	// Room for the variables only grows, or the grid would jump at each declaration.
 	spare := rows - max(m.variables.mostRows, rows/3)
@@ -140,7 +141,8 @@ func (m *model) banner() (rows []line) {
 	const label = " assumed "
 	const more = " … more in :info launch"
 	width := m.screen.width() - len(label) - 1
-	flags := wrap(m.view.Launch.AssumedFlags(), width)
+	// A row breaks between flags, not between --arg and its value.
+	flags := wrap(strings.ReplaceAll(m.view.Launch.AssumedFlags(), "--arg ", "--arg="), width)
 	if limit := min(m.screen.height()/12, maxBannerRows); len(flags) > limit {
 		flags = flags[:limit]
 		flags[limit-1] = wrap(flags[limit-1], width-textWidth(more))[0] + more
@@ -150,7 +152,7 @@ func (m *model) banner() (rows []line) {
 		if i > 0 {
 			head = padRight("", len(label))
 		}
-		rows = append(rows, line{{head, t.warning}, {text, t.dim}})
+		rows = append(rows, line{{head, t.warning}, {strings.ReplaceAll(text, "--arg=", "--arg "), t.dim}})
 	}
 	return rows
 }

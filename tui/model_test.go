@@ -111,14 +111,18 @@ func TestFailedTiles(t *testing.T) {
 
 // BenchmarkRedraw measures one key and its frame, with a heat map of 16 million work-items filling 200×60 cells.
 func BenchmarkRedraw(b *testing.B) {
-	for _, shape := range [][2]string{{"4096,4096", "16,16"}, {"16777216", "256"}} {
-		d := drive(b, 200, 60, "field.cl", "--global", shape[0], "--local", shape[1], "--ex", "run", "--ex", "across v")
+	for _, launch := range []struct{ name, flags string }{
+		{"plane", "--global 4096,4096 --local 16,16"},
+		{"line", "--global 16777216 --local 256"},
+		{"half-failed", "--global 4096,4096 --local 16,16 -D FAILS=(x>=2048)"},
+	} {
+		d := drive(b, 200, 60, "field.cl", append(strings.Fields(launch.flags), "--ex", "run", "--ex", "across v")...)
 		d.press("\t\tz")
 		if d.grid.heat() == nil {
 			b.Fatalf("no heat map:\n%s", d.View().Content)
 		}
-		for _, c := range [][3]string{{"pick", "0", "lh"}, {"zoom", "0", "+-"}, {"pan", "0+++", "JK"}} {
-			b.Run(shape[0]+"/"+c[0], func(b *testing.B) {
+		for _, c := range [][3]string{{"work-item", "0", "]["}, {"pick", "0", "lh"}, {"zoom", "0", "+-"}, {"pan", "0+++", "JK"}} {
+			b.Run(launch.name+"/"+c[0], func(b *testing.B) {
 				d.press(c[1])
 				for i := 0; b.Loop(); i++ {
 					d.press(c[2][i%2:][:1])

@@ -111,6 +111,11 @@ func (s *shared) staleRemark(fresh bool) line {
 	return line{{"updating… ", s.theme.warning}}
 }
 
+// joinSizes spells a shape, as in 64×32.
+func joinSizes[N int | uint64](sizes []N) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", "×")
+}
+
 // compact shortens a value's text for a table, or for a row that must hold many parts.
 func compact(text string) string { return strings.ReplaceAll(text, "<uninitialized>", unknownGlyph) }
 

@@ -52,7 +52,7 @@ func (m *model) drawPanes() *tea.Cursor {
 	m.drawTabs(foot.box(1, 0, foot.width()-2, 1))
 	m.drawStatus(foot.box(2, 1, foot.width()-4, 1))
 	m.drawFooter(foot.box(1, footRows, foot.width()-2, 1))
-	commandLine := foot.box(2, 2, foot.width()-4, 1)
+	commandLine := m.drawProgress(foot.box(2, 2, foot.width()-4, 1))
 	if m.prompt.open() {
 		return m.prompt.draw(commandLine)
 	}
@@ -133,29 +133,35 @@ func (m *model) drawStatus(r region) {
 	m.addButton(bar, func(x int) { m.command("goto %d", (uint64(x)*steps+last-1)/last) })
 }
 
-// drawMessage fills the command line while it is closed: with the latest news, and any slow work.
-func (m *model) drawMessage(r region) {
+// drawProgress announces slow work at the right of r, and returns the rest of r.
+func (m *model) drawProgress(r region) region {
 	t, w := &m.theme, m.work
-	if elapsed := time.Since(w.since); w.busy() && elapsed >= progressDelay {
-		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	elapsed := time.Since(w.since)
+	if !w.busy() || elapsed < progressDelay {
+		return r
+	}
+	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	progress := line{{" " + string(spinner[m.spins%len(spinner)]), t.accent}}
+	if !m.prompt.open() {
 		what := m.session.Progress().What
 		if w.current != nil {
 			what = cmp.Or(what, w.label)
 		}
-		progress := line{
-			{" " + string(spinner[m.spins%len(spinner)]) + " ", t.accent},
-			{fmt.Sprintf("%s %.0f s", cmp.Or(what, "working"), elapsed.Seconds()), t.plain},
-		}
+		progress = append(progress, span{fmt.Sprintf(" %.40s %.0f s", cmp.Or(what, "working"), elapsed.Seconds()), t.plain})
 		if len(w.queue) > 0 {
 			progress = append(progress, span{fmt.Sprintf(" · %d waiting", len(w.queue)), t.dim})
 		}
-		r = r.box(0, 0, r.printRight(0, append(progress, span{" · Ctrl-C cancels", t.dim})...), 1)
+		progress = append(progress, span{" · Ctrl-C cancels", t.dim})
 	}
-	if m.message.text != "" {
-		r.print(0, 0, m.message)
-	} else if r.width() > 36 {
-		r.print(0, 0, span{promptText + "press : to type a command", t.dim})
+	return r.box(0, 0, r.printRight(0, progress...), 1)
+}
+
+// drawMessage fills the command line with the latest news while it is closed.
+func (m *model) drawMessage(r region) {
+	if hint := promptText + "press : to type a command"; m.message.text == "" && r.width() > len(hint) {
+		r.print(0, 0, span{hint, m.theme.dim})
 	}
+	r.print(0, 0, m.message)
 }
 
 func (m *model) drawFooter(r region) {

@@ -7,9 +7,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
+// framesPerSecond is twice the default, at which a frame could wait 16 ms to be sent.
+const framesPerSecond = 120
+
 // runProgram gives the terminal to root until it quits, and restores it.
 func runProgram(ctx context.Context, root tea.Model) error {
-	if _, err := tea.NewProgram(root, tea.WithContext(ctx)).Run(); err != nil {
+	if _, err := tea.NewProgram(root, tea.WithContext(ctx), tea.WithFPS(framesPerSecond)).Run(); err != nil {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

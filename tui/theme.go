@@ -37,7 +37,7 @@ func newTheme(dark bool, profile colorprofile.Profile) theme {
 	white := lipgloss.Color("#ffffff")
 	t := theme{
 		dark: dark, profile: profile,
-		dim:     ink("#6a737d", "#8a93a5"),
+		dim:     ink("#6c6c6c", "#8a93a5"),
 		border:  ink("#b0b8c2", "#4b5366"),
 		accent:  ink("#0a5fd0", "#6cb6ff"),
 		fault:   ink("#cf222e", "#ff6b6b"),
@@ -51,7 +51,7 @@ func newTheme(dark bool, profile colorprofile.Profile) theme {
 		quote:     ink("#1a7f37", "#a6da95"),
 		function:  ink("#0a5fd0", "#82aaff"),
 		directive: ink("#bf3989", "#f58fc6"),
-		comment:   ink("#6a737d", "#7f8899"),
+		comment:   ink("#767676", "#7f8899"),
 
 		currentRow:  uv.Style{Bg: pick("#fff3c4", "#263a5c")},
 		selectedRow: uv.Style{Bg: pick("#e4e9f0", "#353a47")},
@@ -68,6 +68,10 @@ func newTheme(dark bool, profile colorprofile.Profile) theme {
 		t.currentRow, t.selectedRow, t.badge = bold(uv.Style{}), reverse, reverse
 		t.dim, t.border, t.comment = uv.Style{}, uv.Style{Attrs: uv.AttrFaint}, uv.Style{Attrs: uv.AttrFaint}
 		t.groups = [2]uv.Style{{}, {Attrs: uv.AttrFaint}}
+		// The nearest of 16 colours would be blue on black, and red for numbers.
+		cyan, magenta, yellow := uv.Style{Fg: lipgloss.Cyan}, uv.Style{Fg: lipgloss.Magenta}, uv.Style{Fg: lipgloss.Yellow}
+		t.accent, t.keyword, t.directive, t.warning, t.changed = cyan, magenta, magenta, yellow, bold(yellow)
+		t.typeName, t.function, t.number = uv.Style{Fg: lipgloss.Green}, t.plain, t.plain
 	}
 	return t
 }

@@ -143,7 +143,7 @@ func (p *gridPane) heatTile(field *session.Field, b block, z uint64) tile {
 			sign = span{}
 		}
 		if ground.text = ""; cell.Any {
-			ground.text = briefly(field.Text(p.linear(b.x0, b.y0, z)), outlier(field, cell), valueCells-1)
+			ground.text = briefly(field.Text(p.linear(b.x0, b.y0, z)), outlier(field, cell), valueCells-2)
 		}
 	}
 	return tile{sign, ground}
@@ -168,8 +168,8 @@ func briefly(text string, value float64, width int) string {
 	return text
 }
 
-// markFailed gives its sign to each tile with a failed work-item. It visits at most one work-item
-// per tile and row of the launch, however many have failed.
+// markFailed gives its sign to each tile with a failed work-item. It skips the work-items
+// of tiles that are marked or out of sight, so it is quick however many have failed.
 func (p *gridPane) markFailed(tiles []tile, z uint64) {
 	if !p.view.Surveyed {
 		return
@@ -177,11 +177,12 @@ func (p *gridPane) markFailed(tiles []tile, z uint64) {
 	port := p.port
 	cols, rows := port.shown()
 	width, _ := port.tile()
+	marked := make([]bool, len(tiles))
 	first, end := port.block(port.col, port.row), p.linear(0, 0, z+1)
 	for item, ok := p.view.Failed.Next(p.linear(first.x0, first.y0, z)); ok && item < end; {
 		x, y, _ := p.coordinates(item)
 		col, row := port.locate(x, y)
-		next := min((x/width+1)*width, port.width)
+		next := (x/width + 1) * width
 		switch col, row = col-port.col, row-port.row; {
 		case row >= rows:
 			return
@@ -190,12 +191,16 @@ func (p *gridPane) markFailed(tiles []tile, z uint64) {
 		case col >= cols:
 			next = port.width
 		default:
-			tiles[row*cols+col].sign = span{faultGlyph, p.theme.faultSpot}
+			i := row*cols + col
+			marked[i], tiles[i].sign = true, span{faultGlyph, p.theme.faultSpot}
 			if p.heat() == nil {
-				tiles[row*cols+col].ground.style = p.theme.faultSpot
+				tiles[i].ground.style = p.theme.faultSpot
+			}
+			for i++; i < (row+1)*cols && marked[i]; i++ {
+				next += width
 			}
 		}
-		item, ok = p.view.Failed.Next(p.linear(next, y, z))
+		item, ok = p.view.Failed.Next(p.linear(min(next, port.width), y, z))
 	}
 }
 
@@ -208,7 +213,7 @@ func (p *gridPane) draw(r region, focused bool) {
 	drawTile := func(i int64, tile tile) {
 		x, y := int(i%cols)*cells, int(i/cols)
 		if port.zoom == valueZoom && tile.ground != (span{}) {
-			picture.print(x, y, span{padLeft(tile.ground.text, cells), tile.ground.style})
+			picture.print(x, y, span{padRight(" "+tile.ground.text, cells), tile.ground.style})
 		} else if port.zoom == closeZoom && tile.ground.text != "" {
 			picture.set(x+1, y, tile.ground.text, tile.ground.style)
 		}
@@ -239,7 +244,7 @@ func (p *gridPane) draw(r region, focused bool) {
 	p.drawLabels(r)
 	legend, barCells := p.legend(r.width() - 2)
 	r.print(1, r.height()-2, legend...)
-	if _, used := port.extent(); barCells > 0 && used+2 < rows {
+	if _, used := port.extent(); barCells > 0 && t.shaded() && used+2 < rows {
 		height := min(int(rows-used)-1, histogramRows)
 		p.drawHistogram(r.box(1+legend[:1].width(), port.size.Y-height, barCells, height))
 	}

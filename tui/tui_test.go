@@ -21,6 +21,9 @@ func TestOpensAtTheMarkerAndSteps(t *testing.T) {
 	}
 	u.types("n", "▶10", "* twice = 7", "│ int gid = 3")
 	u.types("N", "▶ 9", "twice = 6")
+	u.types(":history twice"+enter, "= 6 line 6 int twice", "= 7 line 9 twice += 1;")
+	u.types(enter, "▶ 6")
+	u.types("1c", "▶ 9")
 	u.types("}", "work-item 7 · group 1 · local 3")
 	u.types("]", "No such work-item")
 	u.types("nn4", "▶11", "item 7")
@@ -49,6 +52,7 @@ func TestFindings(t *testing.T) {
 	}
 	u.types("1"+down+enter, "▶12", "work-item 62 ")
 	u.types("L", "work-item 63 ")
+	u.types("5", "reads in[63], outside it")
 	u.types("e", "▶11", "work-item 60 ")
 }
 
@@ -115,7 +119,7 @@ func TestKeysBeforeTheSurveyKeepTheCursor(t *testing.T) {
 func TestHeatMap(t *testing.T) {
 	t.Parallel()
 	u := setup{size: image.Pt(120, 36)}.start(t, "field.cl", "--ex", "run")
-	u.sees("▶12", "work-item 0,0 ")
+	u.sees("▶15", "work-item 0,0 ")
 	u.types("mv"+enter, "Work-items · v", "0,0: 0", "510", "N 1", "· 1", "✗ 1", "per cell")
 	u.types(tab+tab+"z", "!Variables", "N 1 NaN", "· 1 absent")
 	legend, _ := u.find("1 NaN")
@@ -138,15 +142,16 @@ func TestHeatMap(t *testing.T) {
 	u.types("+++++++", " 177 ", " 179 ", "!per cell")
 	u.types(rightward, "+ 102,77: 179")
 	u.types(down+enter, "work-item 102,78 ", "102,78: 180")
+	u.types(mouse(0, image.Pt(50, 20), 'M')+mouse(32, image.Pt(50, 2), 'M')+mouse(0, image.Pt(50, 2), 'm'), "work-item 102,78 ", "!"+currentGlyph+"180", " 200 ")
 	u.types("0", "per cell")
-	u.types(strings.Repeat(mouse(64, signs[nanGlyph], 'M'), 3), "+ 101,77")
+	u.types(strings.Repeat(mouse(64, signs[nanGlyph], 'M'), 4), "+ 101,77", "!per cell")
 	u.types("0M", "!Work-items · v")
 }
 
 func TestSlices(t *testing.T) {
 	t.Parallel()
 	u := setup{}.start(t, "field.cl", "--global", "8,8,3", "--local", "4,4,1")
-	u.sees("▶12")
+	u.sees("▶15")
 	u.types("mv"+enter, "0,0,0: 0")
 	u.types(tab+tab+"..", "z=2", "+ 0,0,2: 2000")
 	u.types(","+enter, "z=1", "work-item 0,0,1 ")
@@ -163,7 +168,7 @@ func TestWhyTableAndBuffers(t *testing.T) {
 	u.types("5", "tile local int[8]", "tile[7] = <uninitialized>", "writes it")
 	u.types("nnn", "▶10", "out global int[8]", "W0", "out[7] = 0")
 	u.types("t", "after the launch", "*71 *61", "out[7] = 1 · was 0")
-	u.types("v", "▀▀", "rows of")
+	u.types("v", "▀▀", "8 of 8 changed")
 }
 
 func TestUnfoldsAVector(t *testing.T) {

@@ -10,7 +10,7 @@ const (
 	valueZoom = -2 // wide enough for a number
 	closeZoom = -1 // two cells, which make a square
 
-	valueCells = 9
+	valueCells = 10
 )
 
 // A block is the work-items from x0, y0 up to x1, y1 in one slice. In a line of work-items, y0 is 0 and y1 is 1.

@@ -1,3 +1,6 @@
+#ifndef FAILS
+#define FAILS (x == 30 && y == 201)
+#endif
 // One work-item of each odd kind, at the same ids in a launch of any size.
 // cldbg: --global 256,256 --local 8,8 --arg 'out[1]'
 kernel void field(global float *out)
@@ -10,5 +13,5 @@ kernel void field(global float *out)
         v = NAN;
     // marker
     v += 1;
-    assert(x != 30 || y != 201);
+    assert(!FAILS);
 }
