@@ -15,6 +15,7 @@ type Cursor struct {
 	Function string
 	Depth    int  // how many calls lie between the kernel and here
 	Ended    bool // the work-item has finished; Pos is its last step, and its variables can still be read
+	Cut      bool // it ended because it was stopped, in an endless loop or at a divergent barrier
 }
 
 // View is what a front end draws. It is a copy that never changes.

@@ -54,7 +54,7 @@ func (s *Session) Focus(ctx context.Context, item uint64) (*Stop, error) {
 		if err := s.sync(ctx); err != nil {
 			return nil, err
 		}
-		if s.at.Ended {
+		if s.at.Ended && !s.history.Cut() {
 			return s.land(ctx, item, math.MaxUint64)
 		}
 		if item == s.history.Item {

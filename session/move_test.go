@@ -185,3 +185,10 @@ func TestOpensAtTheLastRoundOfAnEndlessLoop(t *testing.T) {
 	u.at(must(u.Opening(u.ctx)), AtFinding, 2, 15)
 	equal(t, "lines", u.lines(Next, Forward, 2), []int32{16, 17})
 }
+
+func TestAStoppedWorkItemKeepsItsPlace(t *testing.T) {
+	u := open(t, "../testdata/cases/pair_blend.sim")
+	u.at(must(u.Opening(u.ctx)), AtFinding, 16, 12)
+	equal(t, "cut", u.move(Next, Forward).Cursor.Cut, true)
+	u.at(must(u.Focus(u.ctx, 22)), Parted, 22, 9)
+}

@@ -116,7 +116,11 @@ func (s *Session) onward(ctx context.Context, direction Direction) (*Stop, error
 				return nil, nil
 			}
 		}
+		ignoring := slices.ContainsFunc(s.breakpoints, func(b breakpoint) bool { return b.Ignore > 0 })
 		stop, err := s.enter(ctx, item, direction)
+		if stop == nil && err == nil && !guess && !ignoring {
+			s.news.note("Some work-items that stop in the whole launch do not when replayed, and were passed over; a race or rounding may decide it.")
+		}
 		if stop != nil && direction == Forward {
 			stop.Output = s.history.Output(0, s.at.Step)
 		}

@@ -42,7 +42,7 @@ func (s *Session) publish(ctx context.Context) {
 func (s *Session) where() Cursor {
 	return Cursor{
 		Item: s.run.launch.WorkItem(s.history.Item), Step: s.at.Step, Pos: s.at.Point().Pos,
-		Function: s.at.Top().Func.Name, Depth: len(s.at.Frames) - 1, Ended: s.at.Ended,
+		Function: s.at.Top().Func.Name, Depth: len(s.at.Frames) - 1, Ended: s.at.Ended, Cut: s.at.Ended && s.history.Cut(),
 	}
 }
 
