@@ -23,7 +23,7 @@ func (c *call) across() error {
 		return err
 	}
 	c.observe(field)
-	c.say("%s at %s, in %s:", field.Expr, fileLine(c.view().Cursor.Pos), diag.Count(field.Count+field.Absent, "work-item"))
+	c.say("%s at %s, in %s:", field.Expr, fileLine(selectedFrame(c.view()).Pos), diag.Count(field.Count+field.Absent, "work-item"))
 	c.printFigures(field)
 	c.printHistogram(field.Histogram)
 	if path == "" {

@@ -91,7 +91,7 @@ func (c *call) selectFrame(level int) error {
 
 func (c *call) infoFrame() error {
 	view := c.view()
-	c.say("In %s, %s step %d.", c.itemName(view.Cursor.Item), choose(view.Cursor.Ended, "finished at", "before"), view.Cursor.Step)
+	c.say("In %s, %s step %d.", c.itemName(view.Cursor.Item), choose(view.Cursor.Ended, ending(view.Cursor)+" at", "before"), view.Cursor.Step)
 	c.say("Stack level %d: %s", view.Frame, frameHeader(selectedFrame(view)))
 	return nil
 }

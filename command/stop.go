@@ -100,13 +100,15 @@ func (c *call) printLimit(stop *session.Stop) {
 	case session.StartOfItem:
 		c.say("No more reverse-execution history.")
 	case session.EndOfItem:
-		c.say("[Work-item %s finished]", id)
+		c.say("[Work-item %s %s]", id, ending(stop.Cursor))
 	case session.StartOfLaunch:
 		c.say("No more reverse-execution history: there is no earlier stop.")
 	case session.EndOfLaunch:
-		c.say("[Work-item %s finished, and no later work-item stops]", id)
+		c.say("[Work-item %s %s, and no later work-item stops]", id, ending(stop.Cursor))
 	}
 }
+
+func ending(cursor session.Cursor) string { return choose(cursor.Cut, "was cut short", "finished") }
 
 func (c *call) printWatch(hit *session.WatchHit) {
 	c.say("\n%s: %s\n", breakTitle(hit.Breakpoint), hit.Breakpoint.Name)

@@ -46,7 +46,11 @@ func (c *diffCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	if difference == nil {
-		a.stdout.say("No value differs by more than %s.", diag.Count(c.ULPs, "ULP"))
+		scope := ""
+		if runners[0].Launch().Items() > session.DiffSearched {
+			scope = fmt.Sprintf(" in the outputs, or in any statement of the first %d work-items", session.DiffSearched)
+		}
+		a.stdout.say("No value differs by more than %s%s.", diag.Count(c.ULPs, "ULP"), scope)
 		return nil
 	}
 	printDifference(a, difference, runners[0].Launch().Dims)

@@ -32,10 +32,13 @@ func (a *app) prompt(in *command.Interpreter, history *command.History, script [
 
 	editor := newEditor(in, history)
 	defer func() { _ = editor.Close() }() // it fails only if the terminal is gone
-	for {
-		prompt := promptText
-		if in.Recording() {
+	for prompt := promptText; ; {
+		switch {
+		case !in.Recording():
+			prompt = promptText
+		case prompt == promptText:
 			prompt = "> "
+			a.stdout.say(`Type commands, one per line. End with a line saying just "end".`)
 		}
 		line, err := readLine(a.lifetime, editor, prompt)
 		switch {
