@@ -18,6 +18,8 @@ const (
 	groupFuel = "c->group_fuel"
 	// A counted loop this short runs unchecked, so that it can still be unrolled. Whatever loop is around it pays.
 	maxFreeWeight = 1 << 20
+	// A trace goes round an endless loop this often, for the user to step through.
+	tracedRounds = 256
 )
 
 func (g *generator) loop(s *ir.Loop) {
@@ -164,6 +166,9 @@ func (g *generator) repeatCheck(s *ir.Loop, fuel string) func() {
 	g.emit("%s = 0;", count)
 	return func() {
 		same, saves := []string{count + "++"}, []string{}
+		if g.tracing() {
+			same[0] += fmt.Sprintf(" >= %d", tracedRounds)
+		}
 		for _, v := range state {
 			for _, lane := range laneCodes(g.nameOf(v), v.Type) {
 				now, saved := g.bitsOf(lane, v.Type.Lane()), g.helper("ulong")

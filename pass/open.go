@@ -28,7 +28,7 @@ type Options struct {
 func Compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc.Program, error) {
 	names := clc.DeviceMacroNames()
 	for {
-		macros, err := client.Macros(ctx, buildOptions(source), names)
+		macros, err := client.Macros(ctx, source.DeviceOptions(), names)
 		if err != nil {
 			return nil, rejection(err, "the device's compiler rejects the build options")
 		}
@@ -41,16 +41,18 @@ func Compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc
 			return program, nil
 		}
 		names = append(names, asked...)
-		more, err := client.Macros(ctx, buildOptions(source), names)
+		more, err := client.Macros(ctx, source.DeviceOptions(), names)
 		if err != nil || len(more) == len(macros) {
 			return program, err
 		}
 	}
 }
 
-// buildOptions returns the user's options for the device. Warnings would be about the generated code.
+// buildOptions returns the user's options for generated code, which is OpenCL C 1.2 at least, and whose warnings are not the user's.
 func buildOptions(source launch.Source) string {
-	options := slices.DeleteFunc(strings.Fields(source.DeviceOptions()), func(option string) bool { return option == "-Werror" })
+	options := slices.DeleteFunc(strings.Fields(source.DeviceOptions()), func(option string) bool {
+		return slices.Contains([]string{"-Werror", "-cl-std=CL1.0", "-cl-std=CL1.1"}, option)
+	})
 	return strings.Join(append(options, "-w"), " ")
 }
 
