@@ -14,6 +14,9 @@ import (
 const maxRange = 10000
 
 func (c *call) setBreak(temporary bool) error {
+	if strings.HasSuffix(" "+c.args, " if") {
+		return refuse("Argument required (boolean expression).")
+	}
 	location, condition := cutCondition(c.args)
 	b, err := c.session.Break(c.ctx, unquote(location), condition, temporary)
 	if err != nil {

@@ -71,9 +71,11 @@ func (c *call) history() error {
 			passed = true
 			rows = append(rows, []string{"=>", fmt.Sprintf("step %d", c.view().Cursor.Step), "(you are here)", ""})
 		}
-		rows = append(rows, []string{
-			c.link(change.Moment), fmt.Sprintf("step %d", change.Step), c.args + " = " + change.Value.Text, c.statement(change.Moment),
-		})
+		origin := c.statement(change.Moment)
+		if change.By != "" {
+			origin += "  (stored by " + change.By + ")"
+		}
+		rows = append(rows, []string{c.link(change.Moment), fmt.Sprintf("step %d", change.Step), c.args + " = " + change.Value.Text, origin})
 	}
 	c.write(diag.Table(rows))
 	if changes.Later > 0 {

@@ -116,7 +116,10 @@ func (in *Interpreter) Describe(err error) string {
 // with an English word. Any other could be a name, whose case matters.
 func sentence(text string) string {
 	first, _, _ := strings.Cut(text, " ")
-	words := []string{"cannot", "expected", "invalid", "no", "nothing", "only", "the", "there", "this", "too", "unknown", "work-item"}
+	words := []string{
+		`"finish"`, "cannot", "division", "expected", "function", "invalid", "no", "nothing", "only",
+		"the", "there", "this", "too", "undefined", "unknown", "work-item",
+	}
 	if !slices.Contains(words, first) || strings.Contains(text, "\n") {
 		return text
 	}

@@ -1,21 +1,32 @@
 package command
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
 	"github.com/cldbg/cldbg/diag"
 )
 
-// maxScriptDepth stops a script that sources itself.
-const maxScriptDepth = 32
+const (
+	maxScriptDepth = 32 // stops a script that sources itself
+	maxScriptSize  = 16 << 20
+)
 
 // ReadScript returns the commands in a file, without blank lines and comments.
 func ReadScript(path string) ([]string, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("reading commands: %w", err)
+		return nil, fmt.Errorf("cannot read commands: %w", err)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, maxScriptSize+1))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, fmt.Errorf("cannot read commands: %w", err)
+	}
+	if len(data) > maxScriptSize {
+		return nil, fmt.Errorf("cannot read commands: %s is larger than %d MiB", path, maxScriptSize>>20)
 	}
 	var lines []string
 	for _, line := range diag.NewFile(path, data).Lines() {
