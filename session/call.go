@@ -57,7 +57,7 @@ func (v *viewpoint) onDevice(name string, defined diag.Pos, args []value.Value, 
 	}
 	key := fmt.Sprint(name, defined, v.item)
 	for _, arg := range args {
-		key += fmt.Sprint(arg.Type, arg.Bytes, arg.Unset, arg.Unknown)
+		key += fmt.Sprintf("/%s/%x/%x/%x", arg.Type, arg.Bytes, arg.Unset, arg.Unknown)
 	}
 	if d, ok := v.run.calls[key]; ok {
 		return d.Clone(), nil
