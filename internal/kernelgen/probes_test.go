@@ -63,8 +63,8 @@ func open(t *testing.T, client *cl.Client, path string) *pass.Runner {
 }
 
 // runRaw gives the driver the source as it was generated, and returns the output.
-func runRaw(t *testing.T, client *cl.Client, l *launch.Launch) []byte {
-	job := cl.Job{Source: l.Main.Text, Kernel: l.Kernel.Name, Dims: l.Dims, Global: l.Global, Local: l.Local}
+func runRaw(t *testing.T, client *cl.Client, l *launch.Launch, options string) []byte {
+	job := cl.Job{Source: l.Main.Text, Options: options, Kernel: l.Kernel.Name, Dims: l.Dims, Global: l.Global, Local: l.Local}
 	for _, a := range l.Args {
 		arg := cl.Arg{Value: a.Value}
 		if a.Memory != nil {
@@ -84,11 +84,15 @@ func runRaw(t *testing.T, client *cl.Client, l *launch.Launch) []byte {
 func TestProbesChangeNothing(t *testing.T) {
 	forEachSeed(t, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
 		runner := open(t, client, save(t, k))
-		want := runRaw(t, client, runner.Launch())
+		want := runRaw(t, client, runner.Launch(), "")
 		compare := func(name string) {
 			got, err := runner.Output(t.Context(), outArg)
 			must(t, err)
-			if !bytes.Equal(got, want) {
+			switch {
+			case bytes.Equal(got, want):
+			case bytes.Equal(got, runRaw(t, client, runner.Launch(), "-cl-opt-disable")):
+				t.Logf("%s is right, and the driver's optimiser breaks the source as written", name)
+			default:
 				t.Errorf("the output of %s differs from that of the source as written", name)
 			}
 		}
