@@ -79,7 +79,7 @@ func (a *allocation) mapped(flags, offset, size uint64, use func([]byte)) error 
 	}
 	use(unsafe.Slice(start, size))
 	// A failure here shows again in the queue's next command.
-	a.d.EnqueueUnmapMemObject(a.d.queue, a.buffer, start, 0, nil, nil)
+	_ = a.d.EnqueueUnmapMemObject(a.d.queue, a.buffer, start, 0, nil, nil)
 	return nil
 }
 

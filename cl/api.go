@@ -19,6 +19,7 @@ type infoFunc func(object handle, name uint32, size uintptr, value unsafe.Pointe
 type detailFunc func(object, device handle, name uint32, size uintptr, value unsafe.Pointer, needed *uintptr) Code
 
 // api is the part of OpenCL 1.2 that the worker uses. Field X is bound to the function clX.
+// Releasing fails only for a bad handle, so those results are left out.
 type api struct {
 	GetPlatformIDs  func(n uint32, platforms *handle, found *uint32) Code
 	GetPlatformInfo infoFunc
@@ -32,20 +33,20 @@ type api struct {
 	CreateProgramWithSource func(context handle, n uint32, texts **byte, lengths *uintptr, code *Code) handle
 	BuildProgram            func(program handle, n uint32, devices *handle, options string, notify, data uintptr) Code
 	GetProgramBuildInfo     detailFunc
-	ReleaseProgram          func(program handle) Code
+	ReleaseProgram          func(program handle)
 
 	CreateKernel           func(program handle, name string, code *Code) handle
 	GetKernelWorkGroupInfo detailFunc
 	SetKernelArg           func(kernel handle, index uint32, size uintptr, value unsafe.Pointer) Code
-	ReleaseKernel          func(kernel handle) Code
+	ReleaseKernel          func(kernel handle)
 
 	CreateBuffer     func(context handle, flags uint64, size uintptr, host unsafe.Pointer, code *Code) handle
 	CreateSubBuffer  func(buffer handle, flags uint64, kind uint32, region *[2]uintptr, code *Code) handle
 	CreateImage      func(context handle, flags uint64, format *[2]uint32, desc *nativeImageDesc, host unsafe.Pointer, code *Code) handle
 	GetImageInfo     infoFunc
-	ReleaseMemObject func(memory handle) Code
+	ReleaseMemObject func(memory handle)
 	CreateSampler    func(context handle, normalized, addressing, filter uint32, code *Code) handle
-	ReleaseSampler   func(sampler handle) Code
+	ReleaseSampler   func(sampler handle)
 
 	EnqueueWriteBuffer    func(queue, buffer handle, blocking uint32, offset, size uintptr, from *byte, n uint32, wait, event *handle) Code
 	EnqueueCopyBuffer     func(queue, from, to handle, fromOffset, toOffset, size uintptr, n uint32, wait, event *handle) Code
@@ -61,7 +62,7 @@ type api struct {
 	SetEventCallback      func(event handle, status int32, notify, data uintptr) Code
 	GetEventInfo          infoFunc
 	GetEventProfilingInfo infoFunc
-	ReleaseEvent          func(event handle) Code
+	ReleaseEvent          func(event handle)
 }
 
 type imageTransferFunc func(queue, image handle, blocking uint32, origin, region *[3]uintptr,
@@ -112,7 +113,7 @@ func (f detailFunc) on(device handle) infoFunc {
 // info returns a property of fixed size, or zero if the driver does not have it.
 func info[T any](get infoFunc, object handle, name uint32) T {
 	var value T
-	get(object, name, unsafe.Sizeof(value), unsafe.Pointer(&value), nil)
+	_ = get(object, name, unsafe.Sizeof(value), unsafe.Pointer(&value), nil)
 	return value
 }
 
@@ -123,7 +124,9 @@ func infoText(get infoFunc, object handle, name uint32) string {
 		return ""
 	}
 	text := make([]byte, size)
-	get(object, name, size, unsafe.Pointer(&text[0]), nil)
+	if get(object, name, size, unsafe.Pointer(&text[0]), nil) != 0 {
+		return ""
+	}
 	return strings.Trim(string(text), "\x00 ")
 }
 

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 	"unsafe"
@@ -107,11 +108,11 @@ func (w *worker) enqueue(kernel handle, req request) (event handle, code Code) {
 		return 0, code
 	}
 	defer d.ReleaseEvent(gate)
-	defer d.SetUserEventStatus(gate, complete)
 	if code = enqueue(1, &gate); code == 0 {
-		d.SetEventCallback(event, running, w.onStart, uintptr(req.ID))
+		code = d.SetEventCallback(event, running, w.onStart, uintptr(req.ID))
 	}
-	return event, code
+	opened := d.SetUserEventStatus(gate, complete)
+	return event, cmp.Or(code, opened)
 }
 
 // sizes converts a range to size_t; all zeros is the null pointer.
