@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -123,12 +124,7 @@ func (s setup) start(t *testing.T, args ...string) user {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.role == "" {
-		s.role = "debug"
-	}
-	if s.size == (image.Point{}) {
-		s.size = image.Pt(80, 24)
-	}
+	size := cmp.Or(s.size, image.Pt(80, 24))
 	if s.dir == "" {
 		s.dir = kernelDir(t)
 	}
@@ -137,8 +133,8 @@ func (s setup) start(t *testing.T, args ...string) user {
 		background = color.White
 	}
 	cmd := exec.Command(self, args...)
-	cmd.Dir, cmd.Env = s.dir, append(s.env, roleVariable+"="+s.role)
-	term, err := terminal.Start(cmd, s.size.X, s.size.Y, background)
+	cmd.Dir, cmd.Env = s.dir, append(s.env, roleVariable+"="+cmp.Or(s.role, "debug"))
+	term, err := terminal.Start(cmd, size.X, size.Y, background)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -83,7 +83,7 @@ func TestRandomUse(t *testing.T) {
 // TestFailedTiles compares the grid's quick search for failed work-items with a plain one, at every zoom.
 func TestFailedTiles(t *testing.T) {
 	t.Parallel()
-	for _, shape := range [][2]string{{"3000", "10"}, {"90,70", "10,10"}, {"30,20,3", "5,5,1"}, {"100,1,2", "10,1,1"}} {
+	for _, shape := range [][2]string{{"3000", "10"}, {"90,70", "10,1"}, {"30,20,3", "10,1,1"}, {"100,1,2", "10,1,1"}} {
 		d := drive(t, 80, 24, "scattered.cl", "--global", shape[0], "--local", shape[1])
 		d.press("\t\t")
 		for _, key := range "0+L+Jx+.JL+x+HK--" {

@@ -142,5 +142,4 @@ type listPane struct {
 }
 
 func (p *listPane) remark() line                   { return line{{p.list.overflow(), p.theme.dim}} }
-func (p *listPane) refresh(image.Point)            {}
 func (p *listPane) scroll(_ image.Point, sign int) { p.list.move(sign) }
