@@ -22,19 +22,21 @@
 
 #define CLDBG_FAILURE_WORDS 4
 
+/* No macro here is variadic, since OpenCL C before 3.0 forbids that. */
+
 #if defined(NDEBUG)
 
-#define assert(...) ((void)0)
-#define assert_r(...) ((void)0)
-#define assert_r0(...) ((void)0)
-#define PRINT(...) ((void)0)
+#define assert(c) ((void)0)
+#define assert_r(c) ((void)0)
+#define assert_r0(c) ((void)0)
+#define PRINT (void)sizeof
 
 #elif !defined(__CLDBG__)
 
 #if __OPENCL_C_VERSION__ >= 120 || defined(cl_amd_printf) || defined(cl_intel_printf)
-#define PRINT(...) printf(__VA_ARGS__)
+#define PRINT printf
 #else
-#define PRINT(...) ((void)0)
+#define PRINT (void)sizeof
 #endif
 
 #ifdef CLDBG_QUIET
@@ -57,9 +59,9 @@
 #endif
 
 #define CLDBG_FAIL_(text) ((void)CLDBG_NOTE_(), (void)CLDBG_SAY_(text))
-#define assert(...) ((__VA_ARGS__) ? (void)0 : CLDBG_FAIL_(#__VA_ARGS__))
-#define assert_r(...) do { if (!(__VA_ARGS__)) { CLDBG_FAIL_(#__VA_ARGS__); return; } } while (0)
-#define assert_r0(...) do { if (!(__VA_ARGS__)) { CLDBG_FAIL_(#__VA_ARGS__); return 0; } } while (0)
+#define assert(c) ((c) ? (void)0 : CLDBG_FAIL_(#c))
+#define assert_r(c) do { if (!(c)) { CLDBG_FAIL_(#c); return; } } while (0)
+#define assert_r0(c) do { if (!(c)) { CLDBG_FAIL_(#c); return 0; } } while (0)
 
 #endif
 #endif

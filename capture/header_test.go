@@ -26,7 +26,7 @@ func TestHeaderWithoutCldbg(t *testing.T) {
 			assert_r(i != 60 && i != 61);
 			assert(i % 64 == i);
 			out[i] = 1 + twice(i, failure);
-			if (i == 0) PRINT("hello\n");
+			if (i == 0) PRINT("hello %d\n", i);
 		}`
 	for _, c := range []struct {
 		options       string

@@ -187,9 +187,9 @@ func (b *build) scan(ourFolder string) (options string) {
 	}
 	// No spaces: drivers split options at them, whatever the quoting.
 	missing := map[string]string{
-		"assert":    "assert(...)=((void)(__VA_ARGS__))",
-		"assert_r":  "assert_r(...)=do{if(!(__VA_ARGS__))return;}while(0)",
-		"assert_r0": "assert_r0(...)=do{if(!(__VA_ARGS__))return(0);}while(0)",
+		"assert":    "assert(c)=((void)(c))",
+		"assert_r":  "assert_r(c)=do{if(!(c))return;}while(0)",
+		"assert_r0": "assert_r0(c)=do{if(!(c))return(0);}while(0)",
 		"PRINT":     "PRINT=printf",
 	}
 	depth := 0
