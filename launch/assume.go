@@ -72,13 +72,13 @@ func (l *Launch) assumeSizes(param *ir.Var) string {
 	}
 	hints := l.usage.Of(param)
 	items, room := l.Items()+l.Offset[0], allow(MaxAssumed, l.limits.MaxAlloc)
-	switch space := param.Type.Elem.Space; {
-	case space == types.Local:
+	switch param.Type.Elem.Space {
+	case types.Local:
 		items, room = l.GroupSize(), l.localRoom()/uint64(l.localParams())
 		if hints.Irregular {
 			items *= 4 // for a halo
 		}
-	case space == types.Constant:
+	case types.Constant:
 		items, room = min(items, 256), 16<<10 // devices have as little as 64 KiB
 	}
 	count := max(items*hints.PerItem, hints.Fixed)

@@ -96,6 +96,10 @@ func (l *Launch) preferredLocal() (local [3]uint64, fixed bool) {
 	if l.usage.Dims == 0 && l.AssumedGlobal {
 		return [3]uint64{1, 1, 1}, false
 	}
+	if d, single := l.usage.LocalIDs.Only(); single && d < l.Dims && (l.usage.LocalMemory > 0 || l.localParams() > 0) {
+		local = [3]uint64{1, 1, 1} // work-items that it cannot tell apart would race
+		local[d] = [...]uint64{64, 32, 8}[l.Dims-1]
+	}
 	var tiled [3]uint64
 	macros := l.groupMacros()
 	for _, tile := range l.usage.Tiles {

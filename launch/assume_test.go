@@ -36,6 +36,8 @@ func TestAssumptions(t *testing.T) {
 		{"tile with a halo", `#define TILE 12
 			kernel void k() { local float t[TILE + 4][TILE + 4]; t[get_local_id(1) + 2][get_local_id(0) + 2] = get_group_id(0); }`,
 			launch.Flags{}, []string{"--local 12,12"}},
+		{"one column a group", `kernel void k(global int *a, local int *s) { s[get_local_id(1)] = a[get_global_id(0)]; }`,
+			launch.Flags{}, []string{"--global 64,64 --local 1,32"}},
 		{"tile larger than the device", `kernel void k() { local int t[1024]; t[get_local_id(0)] = get_group_id(0); }`,
 			launch.Flags{}, []string{"--global 512 --local 256"}},
 		{"index buffer", `constant int table[3] = {1, 2, 3};

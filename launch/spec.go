@@ -154,10 +154,10 @@ func (b binder) bind(index int, s spec, old Arg) (Arg, error) {
 
 // sizeFor returns the sizes of an argument that was given only its contents.
 func (l *Launch) sizeFor(param *ir.Var, old Arg) (string, Guess) {
-	switch {
-	case old.Kind == Image:
+	switch old.Kind {
+	case Image:
 		return joinSizes(old.Image.Axes()), old.Assumed & GuessedSize
-	case old.Kind == Buffer:
+	case Buffer:
 		return fmt.Sprint(max(old.Size/uint64(old.Elem().Size()), 1)), old.Assumed & GuessedSize
 	}
 	return l.assumeSizes(param), GuessedSize

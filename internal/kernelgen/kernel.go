@@ -5,6 +5,10 @@
 // A kernel stays defined because its integers are unsigned, its floats bounded,
 // its indexes reduced and its loops counted. Each work-item writes only its own
 // part of the output, and barriers stand only where the whole group goes.
+//
+// The tests try a few kernels. For more, keeping each one's files in DIR:
+//
+//	go test ./internal/kernelgen -timeout 0 -artifacts -outputdir DIR -args -first 0 -kernels 5000 -faulty 100
 package kernelgen
 
 import (

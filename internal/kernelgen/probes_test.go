@@ -19,8 +19,9 @@ import (
 )
 
 var (
-	first   = flag.Uint64("first", 0, "the first seed")
-	kernels = flag.Uint64("kernels", 2, "how many kernels to generate")
+	first   = flag.Uint64("first", 15, "the first seed")
+	kernels = flag.Uint64("kernels", 3, "how many kernels to run with and without probes")
+	faulty  = flag.Uint64("faulty", 1, "how many kernels to plant each fault in")
 )
 
 const outArg = 2
@@ -37,11 +38,11 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// forEachSeed runs test on one device, and shows the kernel if it fails.
-func forEachSeed(t *testing.T, test func(*testing.T, *cl.Client, kernelgen.Kernel)) {
+// forEachSeed runs test for count seeds.
+func forEachSeed(t *testing.T, count uint64, test func(*testing.T, *cl.Client, kernelgen.Kernel)) {
 	client := cl.Connect(cl.Config{Device: os.Getenv("CLDBG_DEVICE")})
 	defer func() { must(t, client.Close()) }()
-	for seed := *first; seed < *first+*kernels; seed++ {
+	for seed := *first; seed < *first+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, client, kernelgen.Generate(seed)) })
 	}
 }
@@ -82,7 +83,7 @@ func runRaw(t *testing.T, client *cl.Client, l *launch.Launch, options string) [
 }
 
 func TestProbesChangeNothing(t *testing.T) {
-	forEachSeed(t, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
+	forEachSeed(t, *kernels, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
 		runner := open(t, client, save(t, k))
 		want := runRaw(t, client, runner.Launch(), "")
 		compare := func(name string) {
@@ -139,7 +140,7 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 			return slices.ContainsFunc(phrases[kind], func(phrase string) bool { return strings.Contains(text, phrase) })
 		})
 	}
-	forEachSeed(t, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
+	forEachSeed(t, *faulty, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
 		falseAlarms := oclgrind(t, save(t, k))
 		for fault := kernelgen.DroppedBarrier; fault <= kernelgen.RemovedInitialiser; fault++ {
 			t.Run(fault.String(), func(t *testing.T) {

@@ -20,6 +20,7 @@ type Kernel struct {
 	AsksWorkDim bool   // it calls get_work_dim
 	Global      bool   // it asks for a global or group id, so it expects several groups
 	Groups      bool   // it can notice the group size
+	LocalIDs    Dims   // the local ids that it asks for
 	LocalMemory uint64 // bytes in its own local variables
 	Tiles       []Tile
 

@@ -252,7 +252,7 @@ func (w *walker) workItem(name string, args []origin) (origin, bool) {
 	default:
 		return o, false
 	}
-	w.Dims = max(w.Dims, dim+1)
+	w.Dims, w.LocalIDs = max(w.Dims, dim+1), w.LocalIDs|o.local
 	return o, true
 }
 
