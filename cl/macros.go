@@ -61,12 +61,13 @@ func askable(name string) bool {
 // askMacros runs a kernel that copies out a line for each name: "=" and its text if it is defined.
 func (c *Client) askMacros(ctx context.Context, options string, names []string, known map[string]*string) error {
 	var source strings.Builder
-	source.WriteString("#define CLDBG_QUOTE(...) #__VA_ARGS__\n#define CLDBG_TEXT(...) CLDBG_QUOTE(__VA_ARGS__)\n" +
+	// Parentheses protect any commas, since NVIDIA's compiler has no variadic macros in OpenCL C 2.0.
+	source.WriteString("#define CLDBG_QUOTE(x) #x\n#define CLDBG_TEXT(x) CLDBG_QUOTE(x)\n" +
 		"__constant char cldbg_text[] =\n")
 	for _, name := range names {
-		text := "CLDBG_TEXT(" + name + ")"
+		text := "CLDBG_TEXT((" + name + "))"
 		if operator.MatchString(name) {
-			text = `"` + name + `"`
+			text = `"(` + name + `)"`
 		}
 		fmt.Fprintf(&source, "#ifdef %s\n\"=\" %s\n#endif\n\"\\n\"\n", name, text)
 	}
@@ -90,7 +91,8 @@ func (c *Client) askMacros(ctx context.Context, options string, names []string, 
 	}
 	for i, name := range names {
 		known[name] = nil
-		if text, defined := strings.CutPrefix(lines[i], "="); defined {
+		if text, defined := strings.CutPrefix(lines[i], "=("); defined {
+			text = strings.TrimSuffix(text, ")")
 			known[name] = &text
 		}
 	}

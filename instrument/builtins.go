@@ -139,7 +139,10 @@ func (g *generator) run(e *ir.Builtin, args []value) place {
 		p.align = step * elem.Size()
 	}
 	p.element = fmt.Sprintf("(%s * %d)", p.element, step)
-	p.t, p.run, p.inside, p.expr = types.VectorOf(kind, count), true, false, &ir.Index{X: pointer, Index: index}
+	p.t, p.run, p.expr = types.VectorOf(kind, count), true, &ir.Index{X: pointer, Index: index}
+	if g.probing {
+		p.inside = g.ranges.RoomAfter(g.ranges.Room(pointer), index, step*p.stride) >= int64(p.size())
+	}
 	p.code = fmt.Sprintf("((%s)%s + %s)", g.names.spell(types.PointerTo(types.Scalar(kind).In(elem.Space))), p.pointer, p.element)
 	return p
 }

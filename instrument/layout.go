@@ -38,6 +38,7 @@ type layout struct {
 	unset       *analysis.Flow
 	localMarks  bool
 	ranges      *analysis.Ranges
+	phases      *analysis.Phases
 	skipped     []string // what could not be checked, and why
 }
 
@@ -67,6 +68,7 @@ func (p *Program) layOut() {
 	}
 	if races {
 		p.layOutGlobal()
+		p.phases = p.ranges.Phases(func(t analysis.Target) uint64 { return p.size(p.table.objects[t]) })
 	}
 	// Race words show cheaply whether local memory is read unwritten; only then is it worth marks.
 	marks := p.plan.Pass == Trace || len(p.plan.queries()) > 0 || p.plan.Pass == Survey && p.plan.checks(diag.Uninitialized)
@@ -82,10 +84,12 @@ func (p *Program) layOut() {
 }
 
 func shapeOf(l *launch.Launch) analysis.Shape {
-	shape := analysis.Shape{Local: l.Local, Groups: l.Groups(), Offset: l.Offset, Args: map[*ir.Var]int64{}}
+	shape := analysis.Shape{Local: l.Local, Groups: l.Groups(), Offset: l.Offset, Args: map[*ir.Var]int64{}, Sizes: map[*ir.Var]int64{}}
 	for _, arg := range l.Args {
 		if t := arg.Param.Type; t.Kind.IsInteger() {
 			shape.Args[arg.Param] = values.New(t, arg.Value).Int()
+		} else if t.Kind == types.Pointer {
+			shape.Sizes[arg.Param] = int64(arg.Size)
 		}
 	}
 	return shape
@@ -187,7 +191,7 @@ func (p *Program) layOutLocal(races bool) bool {
 		}
 		s, size := &p.shadows[o.ID], p.size(o)
 		used += size + maxGrain
-		if s.races = races; races {
+		if s.races = races && (len(p.plan.Edits) > 0 || !p.phases.Safe(o.target)); s.races {
 			s.words = p.areaWords
 			p.areaWords += ceilDiv(size, uint64(s.raceGrain))
 		}

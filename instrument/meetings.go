@@ -88,7 +88,7 @@ func (g *generator) asyncCopy(e *ir.Builtin, args []value) value {
 		}
 		p := g.through(e.Args[side], args[side], value{}, nil)
 		p.object = g.resolve(p.object, p.pointer, p.targets, p.space)
-		p.code, p.element, p.expr = fmt.Sprintf("%s[%s]", p.pointer, index), index, e
+		p.code, p.element, p.expr, p.inside = fmt.Sprintf("%s[%s]", p.pointer, index), index, e, false
 		// One element past the object is enough to report it, however long the copy claims to be.
 		if ends[side] = p; p.space == types.Local {
 			count = g.keep("ulong", fmt.Sprintf("min((ulong)%s, %s.size / %d + 1)", count, p.object, p.stride))
@@ -122,7 +122,7 @@ func (g *generator) checkAgreement(e *ir.Builtin, args []value) {
 func (g *generator) waitEvents(e *ir.Builtin, args []value) {
 	i := g.helper("int")
 	p := g.through(e.Args[1], args[1], value{}, nil)
-	p.code, p.element = fmt.Sprintf("%s[%s]", p.pointer, i), i
+	p.code, p.element, p.inside = fmt.Sprintf("%s[%s]", p.pointer, i), i, false
 	id := g.site(diag.AsyncCopy, e, "event", func(detail) description {
 		return description{message: "wait_group_events is given an event that no copy returned"}
 	})

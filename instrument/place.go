@@ -203,9 +203,11 @@ func (g *generator) through(e ir.Expr, pointer, index value, indexExpr ir.Expr) 
 		p.align = elem.Align()
 	}
 	p.marked = g.unset != nil && p.targets.Overlaps(g.unset.Marked())
-	if param := g.ranges.Parameter(e); param != nil && indexExpr != nil && p.stride > 0 {
-		p.inside = g.below(indexExpr, g.size(g.table.Buffer(param))/uint64(p.stride))
+	room := g.ranges.Room(e)
+	if indexExpr != nil {
+		room = g.ranges.RoomAfter(room, indexExpr, p.stride)
 	}
+	p.inside = room >= int64(max(p.stride, 1))
 	return p
 }
 

@@ -18,8 +18,15 @@ func (g *generator) race(p place, node ir.Node, access int, v value) {
 	if !p.targets.Overlaps(g.racy) {
 		return
 	}
+	if p.space == types.Local && len(g.plan.Edits) == 0 && !g.phases.Contended(node) {
+		if access == accessWrite || g.phases.Early(node) {
+			g.emit("cldbg_touch(c, %s, %s, %d, %t);", p.object, p.where(), p.size(), access == accessWrite)
+		}
+		return
+	}
 	id := g.site(diag.DataRace, node, access, nil)
 	g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{p.expr} })
+	g.bulkyProbes++
 	hash := "0"
 	if access == accessWrite {
 		hash = g.hashOf(v.code, p.t)

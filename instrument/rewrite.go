@@ -15,6 +15,8 @@ import (
 //go:embed device/*.cl
 var device embed.FS
 
+const maxInlinedProbes = 150
+
 // Program is a kernel rewritten by one plan, with all that is needed to read its results.
 type Program struct {
 	Source string
@@ -35,27 +37,28 @@ type Program struct {
 // generator holds the state of one rewriting.
 type generator struct {
 	*Program
-	*function // the one being printed
-	facts     *analysis.Facts
-	probing   bool
-	lockstep  bool // the group may disagree about a meeting
-	uniform   *analysis.Uniformity
-	spoilable *analysis.Flow
-	racy      analysis.Set
-	siteIndex map[siteKey]*site
-	names     namer
-	globals   []string // program-scope definitions, in order
-	fields    []string // of the context
-	finders   []types.Space
-	samplers  map[string]string
-	captures  map[ir.Expr]*operand
-	funcNames map[*ir.Func]string
-	tags      int
-	weights   map[ir.Node]int64
-	verbatim  map[any]bool
-	marksSize int // of the largest result that carries marks
-	hasFuel   bool
-	err       error
+	*function   // the one being printed
+	facts       *analysis.Facts
+	probing     bool
+	lockstep    bool // the group may disagree about a meeting
+	uniform     *analysis.Uniformity
+	spoilable   *analysis.Flow
+	racy        analysis.Set
+	siteIndex   map[siteKey]*site
+	names       namer
+	globals     []string // program-scope definitions, in order
+	fields      []string // of the context
+	finders     []types.Space
+	samplers    map[string]string
+	captures    map[ir.Expr]*operand
+	funcNames   map[*ir.Func]string
+	tags        int
+	weights     map[ir.Node]int64
+	verbatim    map[any]bool
+	marksSize   int // of the largest result that carries marks
+	bulkyProbes int // of marks and races
+	hasFuel     bool
+	err         error
 }
 
 // Rewrite applies a plan to the table's kernel.
@@ -178,12 +181,16 @@ func (g *generator) header() string {
 
 func (g *generator) runtime(b *strings.Builder) {
 	pass, meets := g.plan.Pass, g.facts.Meets(g.table.Kernel)
-	area, marks := "__global", "CLDBG_HOT"
+	area, bulky, report := "__global", "CLDBG_HOT", "CLDBG_HOT"
 	if g.areaIsLocal {
 		area = "__local"
 	}
-	if pass == Trace {
-		marks = "CLDBG_COLD"
+	// Inlined probes run faster, but a trace or a large kernel would take too long to build.
+	if pass == Trace || g.bulkyProbes > maxInlinedProbes {
+		bulky = "CLDBG_COLD"
+	}
+	if pass == Trace || g.detailed() && len(g.sites) > maxInlinedProbes {
+		report = "CLDBG_COLD"
 	}
 	if g.marksSize > 0 {
 		g.fields = append(g.fields, fmt.Sprintf("uchar result_marks[%d];", g.marksSize))
@@ -193,7 +200,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		{"SURVEY", pass == Survey}, {"DETAIL", g.detailed()}, {"TRACE", pass == Trace}, {"ACROSS", g.plan.Across != nil},
 		{"NAN_ORIGINS", g.tagsNaNs()}, {"DOUBLE", g.plan.Device.Double}, {"GROWS", g.grows()},
 		{"MEETS", meets}, {"VOTES", g.votes()}, {"HAS_FUEL", g.hasFuel},
-		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"MARKS", marks},
+		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"BULKY", bulky}, {"REPORT", report},
 		{"SITES", len(g.sites)}, {"FIELDS", strings.Join(g.fields, " ")},
 	})
 	for _, part := range []struct {

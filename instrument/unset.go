@@ -105,6 +105,9 @@ func (g *generator) unsetAll(o *Object) {
 }
 
 func (g *generator) loadMarks(p place, into value) {
+	if p.marked {
+		g.bulkyProbes++
+	}
 	switch {
 	case !p.marked:
 	case p.t.IsAggregate():
@@ -126,6 +129,7 @@ func (g *generator) storeMarks(p place, v value) {
 	case p.t.IsAggregate():
 		g.emit("cldbg_store_marks(c, %s, %s, %d, %s);", p.object, p.where(), p.size(), or(v.unset, "0"))
 	default:
+		g.bulkyProbes++
 		g.emit("cldbg_store_unset(c, %s, %s, %d, %d, %s);", p.object, p.where(), p.t.Lanes(), p.t.Lane().Size(), or(v.unset, "0"))
 	}
 }

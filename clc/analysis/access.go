@@ -7,13 +7,15 @@ import (
 
 // Access is a place in the code that reads or writes memory other than a register.
 type Access struct {
-	Targets Set
-	Func    *ir.Func // nil in an initialiser or a debugger's expression
-	Lvalue  ir.Expr  // nil where a built-in makes the access
-	Type    *types.Type
-	Grain   int // a power of two that divides both its size and its offset
-	Atomic  bool
-	Swaps   bool // an atomic exchange, with or without comparison
+	Node          ir.Node // the load, assignment or call
+	Targets       Set
+	Func          *ir.Func // nil in an initialiser or a debugger's expression
+	Lvalue        ir.Expr  // nil where a built-in makes the access
+	Type          *types.Type
+	Grain         int // a power of two that divides both its size and its offset
+	Reads, Writes bool
+	Atomic        bool
+	Swaps         bool // an atomic exchange, with or without comparison
 }
 
 // Written returns the targets that some statement may store to.
@@ -34,20 +36,21 @@ func (f *Facts) collectAccesses(changed []Target) {
 	f.walk(func(n ir.Node, fn *ir.Func) {
 		switch n := n.(type) {
 		case *ir.Load:
-			f.noteLvalue(n.X, fn)
+			f.noteLvalue(Access{Node: n, Func: fn, Lvalue: n.X, Reads: true})
 		case *ir.Assign:
-			f.noteLvalue(n.X, fn)
+			f.noteLvalue(Access{Node: n, Func: fn, Lvalue: n.X, Reads: n.Op != "", Writes: true})
 		case *ir.Builtin:
 			f.noteBuiltin(n, fn)
 		}
 	})
 }
 
-func (f *Facts) noteLvalue(lvalue ir.Expr, fn *ir.Func) {
-	if ref, ok := Root(lvalue).(*ir.VarRef); ok && f.InRegister(ref.Var) {
+func (f *Facts) noteLvalue(a Access) {
+	if ref, ok := Root(a.Lvalue).(*ir.VarRef); ok && f.InRegister(ref.Var) {
 		return
 	}
-	f.note(Access{Targets: f.Storage(lvalue), Func: fn, Lvalue: lvalue, Type: lvalue.Type(), Grain: grainOf(lvalue)})
+	a.Targets, a.Type, a.Grain = f.Storage(a.Lvalue), a.Lvalue.Type(), grainOf(a.Lvalue)
+	f.note(a)
 }
 
 func (f *Facts) noteBuiltin(call *ir.Builtin, fn *ir.Func) {
@@ -60,6 +63,7 @@ func (f *Facts) noteBuiltin(call *ir.Builtin, fn *ir.Func) {
 			atomic := class == Atomic && i == 0
 			f.note(Access{
 				Targets: f.Pointees(arg), Func: fn, Type: t.Elem, Grain: typeGrain(t.Elem),
+				Node: call, Reads: class != VectorStore && class != TwoResults, Writes: writesThrough(call, i),
 				Atomic: atomic, Swaps: atomic && swaps(call.Name),
 			})
 		}

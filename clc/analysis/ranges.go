@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 type Shape struct {
 	Local, Groups, Offset [3]uint64
 	Args                  map[*ir.Var]int64 // the kernel's integer arguments
+	Sizes                 map[*ir.Var]int64 // of the memory that its pointers are given
 }
 
 // Range holds every value that an integer expression takes in a launch.
@@ -33,6 +35,8 @@ type Ranges struct {
 	counters map[*ir.VarRef]*ir.Loop // uses of a loop's counter inside its body
 	jumpy    map[*ir.Func]bool       // a jump may pass an initialiser
 	known    map[*ir.Var]*Range
+	starts   map[*ir.Var][]ir.Expr // initialisers, and arguments
+	rooms    map[*ir.Var]int64
 }
 
 // rangeLimit keeps sums and products of bounds exact.
@@ -43,8 +47,13 @@ func (f *Facts) Ranges(shape Shape) *Ranges {
 	r := &Ranges{
 		facts: f, shape: shape, writes: map[*ir.Var]int{}, counters: map[*ir.VarRef]*ir.Loop{},
 		jumpy: map[*ir.Func]bool{}, known: map[*ir.Var]*Range{},
+		starts: map[*ir.Var][]ir.Expr{}, rooms: map[*ir.Var]int64{},
 	}
+	maps.Copy(r.rooms, shape.Sizes)
 	for _, w := range f.writes {
+		if v, ok := w.to.(*ir.Var); ok {
+			r.starts[v] = append(r.starts[v], w.from)
+		}
 		if lvalue, ok := w.to.(ir.Expr); ok {
 			if ref, named := Root(lvalue).(*ir.VarRef); named {
 				r.writes[ref.Var]++
@@ -153,8 +162,66 @@ func (r *Ranges) counted(loop *ir.Loop) (counter Range, trips int64, ok bool) {
 
 // Trips returns the most iterations that a loop can make, if that is known.
 func (r *Ranges) Trips(loop *ir.Loop) (int64, bool) {
-	_, trips, ok := r.counted(loop)
-	return trips, ok
+	if _, trips, ok := r.counted(loop); ok {
+		return trips, true
+	}
+	for _, step := range everyRound(loop) {
+		if trips, ok := r.limited(loop.Cond, step); ok {
+			return trips, true
+		}
+	}
+	return 0, false
+}
+
+// everyRound returns the assignments that no iteration of a loop can go on without.
+func everyRound(loop *ir.Loop) (steps []*ir.Assign) {
+	if post, ok := loop.Post.(*ir.Assign); ok {
+		steps = append(steps, post)
+	}
+	body, _ := loop.Body.(*ir.Block)
+	continues := body == nil
+	ir.Walk(loop.Body, func(n ir.Node) bool {
+		jump, ok := n.(*ir.Jump)
+		continues = continues || ok && jump.Continue && jump.Target == loop
+		return !continues
+	})
+	if continues {
+		return steps
+	}
+	for _, s := range body.List {
+		if s, ok := s.(*ir.ExprStmt); ok {
+			if step, assigns := s.X.(*ir.Assign); assigns {
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps
+}
+
+// limited bounds the iterations of a loop whose condition includes "k < limit", where step is the only change to k.
+func (r *Ranges) limited(cond ir.Expr, step *ir.Assign) (int64, bool) {
+	test, _ := cond.(*ir.Binary)
+	if test != nil && test.Op == "&&" {
+		if trips, ok := r.limited(test.X, step); ok {
+			return trips, true
+		}
+		return r.limited(test.Y, step)
+	}
+	ref, _ := step.X.(*ir.VarRef)
+	if test == nil || test.Op != "<" || ref == nil || step.Op != "+" || loadedVar(test.X) != ref.Var {
+		return 0, false
+	}
+	v := ref.Var
+	if v.Init == nil || r.writes[v] != 1 || !r.facts.InRegister(v) || r.jumpy[v.Func] {
+		return 0, false
+	}
+	first, ok1 := r.Of(v.Init)
+	limit, ok2 := r.Of(test.Y)
+	by, ok3 := r.Of(step.Y)
+	if !ok1 || !ok2 || !ok3 || by.Min < 1 || !(Range{Min: first.Min, Max: max(limit.Max, first.Max) + 2*by.Max}).fits(v.Type) {
+		return 0, false
+	}
+	return max(limit.Max-first.Min, 0)/by.Min + 2, true
 }
 
 // Parameter returns the kernel's pointer parameter that e reads, if it never changes.
@@ -239,8 +306,8 @@ func (r *Ranges) variable(ref *ir.VarRef) (Range, bool) {
 			bound, ok = exactly(n), true
 		} else if loop != nil {
 			bound, _, ok = r.counted(loop)
-		} else if v.Init != nil && !r.jumpy[v.Func] {
-			bound, ok = r.Of(v.Init)
+		} else if v.Param || !r.jumpy[v.Func] {
+			bound, ok = r.anyOf(r.starts[v])
 		}
 		if ok {
 			found, r.known[v] = &bound, &bound
@@ -250,6 +317,22 @@ func (r *Ranges) variable(ref *ir.VarRef) (Range, bool) {
 		return Range{}, false
 	}
 	return *found, true
+}
+
+// anyOf bounds a value that may be any of several.
+func (r *Ranges) anyOf(exprs []ir.Expr) (all Range, ok bool) {
+	for i, e := range exprs {
+		found, known := r.Of(e)
+		switch {
+		case !known:
+			return all, false
+		case i == 0:
+			all = found
+		case found != all:
+			all = Range{Min: min(all.Min, found.Min), Max: max(all.Max, found.Max)}
+		}
+	}
+	return all, len(exprs) > 0
 }
 
 func (r *Ranges) builtin(call *ir.Builtin) (Range, bool) {
@@ -352,20 +435,21 @@ func (r *Ranges) Exclusive(buffer Buffer) bool {
 		}
 		index = &found
 	}
-	return index == nil || r.distinct(*index)
+	return index == nil || r.distinct(*index, 1, len(index.weights))
 }
 
-// distinct reports whether each id's weight is more than all the lighter ones can add up to.
-func (r *Ranges) distinct(index Range) bool {
+// distinct reports whether spans of a size never overlap as the first few ids vary:
+// whether each one's weight is more than all the lighter ones can add up to.
+func (r *Ranges) distinct(index Range, size int64, ids int) bool {
 	type axis struct{ weight, extent int64 }
 	var axes []axis
-	for i, extent := range slices.Concat(r.shape.Local[:], r.shape.Groups[:]) {
+	for i, extent := range slices.Concat(r.shape.Local[:], r.shape.Groups[:])[:ids] {
 		if extent > 1 {
 			axes = append(axes, axis{max(index.weights[i], -index.weights[i]), int64(extent)})
 		}
 	}
 	slices.SortFunc(axes, func(a, b axis) int { return cmp.Compare(a.weight, b.weight) })
-	span := int64(0)
+	span := size - 1
 	for _, a := range axes {
 		if a.weight <= span {
 			return false

@@ -19,13 +19,15 @@ type Uniformity struct {
 
 // Uniformity analyses the kernel's branches. If cautious, whatever is read from
 // memory that the kernel writes may differ. Otherwise only values that derive from work-item ids do.
-func (f *Facts) Uniformity(cautious bool) *Uniformity {
+func (f *Facts) Uniformity(cautious bool) *Uniformity { return f.uniformity(cautious, false) }
+
+func (f *Facts) uniformity(cautious, everywhere bool) *Uniformity {
 	shared := f.written.within(f.In(types.Global)).union(f.In(types.Local))
 	var start Set
 	if cautious {
 		start = shared
 	}
-	u := &Uniformity{causes: map[ir.Node]ir.Node{}}
+	u := &Uniformity{causes: map[ir.Node]ir.Node{}, everywhere: everywhere}
 	u.flow = f.newFlow(start, f.In(types.Private), func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Builtin:

@@ -2,6 +2,13 @@
 // counts each site and logs its first work-items; a trace records an event.
 
 #if CLDBG_DETAIL
+// Not vstore2, which PoCL lacks in OpenCL C 2.0.
+CLDBG_HOT void cldbg_log(__global uint *to, ulong bits)
+{
+    to[0] = (uint)bits;
+    to[1] = (uint)(bits >> 32);
+}
+
 // Returns where in out the fault's operands go, or 0.
 CLDBG_COLD uint cldbg_report(__global uint *out, __global uint *items, __private uint *seen, uint item,
                              uint site, ulong a, ulong b, uint operands)
@@ -33,13 +40,14 @@ CLDBG_COLD uint cldbg_report(__global uint *out, __global uint *items, __private
     at += CLDBG_O_SITES + CLDBG_SITES * CLDBG_SITE_WORDS;
     out[at] = site;
     out[at + 1] = item;
-    vstore4(as_uint4((ulong2)(a, b)), 0, out + at + 2);
+    cldbg_log(out + at + 2, a);
+    cldbg_log(out + at + 4, b);
     return at + 6;
 }
 #endif
 
 // A fault spoils the values after it, which hushes the faults that may only follow from those.
-CLDBG_HOT void cldbg_fault(CLDBG_C, uint site, uint hushed_by, uint spoils, ulong a, ulong b, uint operands)
+CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint hushed_by, uint spoils, ulong a, ulong b, uint operands)
 {
 #if CLDBG_DETAIL || CLDBG_TRACE
     c->operand = 0;
@@ -67,14 +75,14 @@ CLDBG_HOT void cldbg_operand(CLDBG_C, ulong bits)
         cldbg_pair(c, bits);
 #elif CLDBG_DETAIL
     if (c->operand) {
-        vstore2(as_uint2(bits), 0, c->out + c->operand);
+        cldbg_log(c->out + c->operand, bits);
         c->operand += 2;
     }
 #endif
 }
 
 // An access outside its object.
-CLDBG_HOT void cldbg_stray(CLDBG_C, uint site, uint hushed_by, cldbg_object o, ulong offset, ulong size, ulong pointer)
+CLDBG_REPORT void cldbg_stray(CLDBG_C, uint site, uint hushed_by, cldbg_object o, ulong offset, ulong size, ulong pointer)
 {
 #if CLDBG_GROWS
     if (o.traits & CLDBG_GUESSED && (long)offset >= 0 && !c->muted) {

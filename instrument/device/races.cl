@@ -94,7 +94,7 @@ CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, 
 #endif
 
 // Notes an access. An asynchronous copy counts as a work-item of its own.
-CLDBG_HOT void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, uint size, uint kind, uint hash, bool copy)
+CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, uint size, uint kind, uint hash, bool copy)
 {
     if (!(o.traits & CLDBG_RACES) || c->muted)
         return;
@@ -125,5 +125,19 @@ CLDBG_HOT void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, uint
         }
         if (verdict & CLDBG_SUSPECT_FAULT)
             cldbg_fault(c, site, CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET, 0, cldbg_pack(o, offset + (i << shift)), (ulong)epoch << 32 | access, 0);
+    }
+}
+
+// Notes an access to local memory that cannot race. It only matters whether the grain has been written.
+CLDBG_HOT void cldbg_touch(CLDBG_C, cldbg_object o, ulong offset, uint size, bool writes)
+{
+    if (!(o.traits & CLDBG_RACES))
+        return;
+    uint shift = o.traits & 15, first = (uint)o.shadow + ((uint)offset >> shift);
+    for (uint i = 0; i < (size + (1u << shift) - 1) >> shift; i++) {
+        if (writes)
+            c->area[first + i] = ~0ul << CLDBG_RACER_SHIFT | CLDBG_WRITE << 3;
+        else
+            c->suspects |= c->area[first + i] & CLDBG_WRITE << 3 ? 0 : CLDBG_SUSPECT_UNSET;
     }
 }

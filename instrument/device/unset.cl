@@ -35,7 +35,7 @@ CLDBG_HOT void cldbg_set_mark(CLDBG_C, cldbg_object o, ulong offset, uchar mark)
 
 #define CLDBG_GRAIN(o) (1u << (o.traits >> CLDBG_MARK_SHIFT & 15))
 
-CLDBG_MARKS uint cldbg_load_unset(CLDBG_C, cldbg_object o, ulong offset, uint lanes, uint size)
+CLDBG_BULKY uint cldbg_load_unset(CLDBG_C, cldbg_object o, ulong offset, uint lanes, uint size)
 {
     uint unset = 0;
     if (o.traits & CLDBG_MARKED)
@@ -46,21 +46,21 @@ CLDBG_MARKS uint cldbg_load_unset(CLDBG_C, cldbg_object o, ulong offset, uint la
     return unset;
 }
 
-CLDBG_MARKS void cldbg_store_unset(CLDBG_C, cldbg_object o, ulong offset, uint lanes, uint size, uint unset)
+CLDBG_BULKY void cldbg_store_unset(CLDBG_C, cldbg_object o, ulong offset, uint lanes, uint size, uint unset)
 {
     if (o.traits & CLDBG_MARKED)
         for (uint i = 0; i < lanes * size; i += CLDBG_GRAIN(o))
             cldbg_set_mark(c, o, offset + i, unset >> i / size & 1 ? unset >> 16 : 0);
 }
 
-CLDBG_MARKS void cldbg_load_marks(CLDBG_C, cldbg_object o, ulong offset, uint size, __private uchar *marks)
+CLDBG_BULKY void cldbg_load_marks(CLDBG_C, cldbg_object o, ulong offset, uint size, __private uchar *marks)
 {
     for (uint i = 0; i < size; i++)
         marks[i] = o.traits & CLDBG_MARKED ? cldbg_mark(c, o, offset + i) : 0;
 }
 
 // Null marks mean that all is set.
-CLDBG_MARKS void cldbg_store_marks(CLDBG_C, cldbg_object o, ulong offset, ulong size, __private const uchar *marks)
+CLDBG_BULKY void cldbg_store_marks(CLDBG_C, cldbg_object o, ulong offset, ulong size, __private const uchar *marks)
 {
     if (o.traits & CLDBG_MARKED)
         for (ulong i = 0; i < size; i += CLDBG_GRAIN(o))
@@ -76,7 +76,7 @@ CLDBG_HOT uint cldbg_any_mark(__private const uchar *marks, uint from, uint to)
 }
 
 // A value decides something. Each work-item reports each variable once.
-CLDBG_HOT void cldbg_use(CLDBG_C, uint site, uint unset)
+CLDBG_REPORT void cldbg_use(CLDBG_C, uint site, uint unset)
 {
     if (!unset)
         return;

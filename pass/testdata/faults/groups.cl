@@ -121,3 +121,34 @@ again:
     if (++i < get_local_id(0))
         goto again;
 }
+
+// cldbg: --global 8 --local 8 --arg out[8]
+__kernel void races_between_arms(__global int *out)
+{
+    __local int tile[8], flags[8];
+    int l = get_local_id(0);
+    tile[l] = flags[l] = l;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l < 4)
+        tile[l] = 0; // want data-race: tile
+    else
+        out[l] = tile[l - 4];
+    for (int k = 0; k < 2; k++) {
+        out[l] += flags[7 - l]; // want data-race: flags
+        barrier(CLK_LOCAL_MEM_FENCE);
+        flags[l] = k;
+        if (out[l] >= 0)
+            continue;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+// cldbg: --global 4 --local 4 --arg out[4]
+__kernel void group_smaller_than_tile(__global int *out)
+{
+    __local int tile[8];
+    int l = get_local_id(0);
+    tile[l] = l;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[l] = tile[l + 1]; // want uninitialized x1: tile
+}
