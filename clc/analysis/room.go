@@ -1,0 +1,71 @@
+package analysis
+
+import (
+	"math"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// Room returns how many bytes from a pointer on are sure to lie inside its object.
+func (r *Ranges) Room(pointer ir.Expr) int64 {
+	switch e := pointer.(type) {
+	case *ir.Addr:
+		return r.roomAt(e.X)
+	case *ir.Convert:
+		if e.X.Type().Kind == types.Pointer {
+			return r.Room(e.X)
+		}
+	case *ir.Binary:
+		if e.Op == "+" {
+			return r.RoomAfter(r.Room(e.X), e.Y, e.Type().Elem.Size())
+		}
+	case *ir.Load:
+		if v := loadedVar(e); v != nil && r.fixed(v) {
+			return r.roomIn(v)
+		}
+	}
+	return 0
+}
+
+// RoomAfter returns what is sure to be left of room after skipping index elements of a size.
+func (r *Ranges) RoomAfter(room int64, index ir.Expr, size int) int64 {
+	if found, ok := r.Of(index); ok && found.Min >= 0 && found.Max <= room/int64(max(size, 1)) {
+		return room - found.Max*int64(size)
+	}
+	return 0
+}
+
+func (r *Ranges) roomAt(lvalue ir.Expr) int64 {
+	switch e := lvalue.(type) {
+	case *ir.VarRef, *ir.String:
+		return int64(e.Type().Size())
+	case *ir.Deref:
+		return r.Room(e.X)
+	case *ir.Member:
+		return max(r.roomAt(e.X)-int64(e.Field.Offset), 0)
+	case *ir.Index:
+		if e.X.Type().Kind == types.Pointer {
+			return r.RoomAfter(r.Room(e.X), e.Index, e.Type().Size())
+		}
+		return r.RoomAfter(r.roomAt(e.X), e.Index, e.Type().Size())
+	}
+	return 0
+}
+
+// roomIn returns the least room of the pointers that a variable starts with, in any call.
+func (r *Ranges) roomIn(v *ir.Var) int64 {
+	if room, known := r.rooms[v]; known {
+		return room
+	}
+	r.rooms[v] = 0 // in case it names itself
+	if len(r.starts[v]) == 0 || !v.Param && r.jumpy[v.Func] {
+		return 0
+	}
+	room := int64(math.MaxInt64)
+	for _, start := range r.starts[v] {
+		room = min(room, r.Room(start))
+	}
+	r.rooms[v] = room
+	return room
+}
