@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -29,13 +30,12 @@ func (g *generator) planLockstep() {
 		return
 	}
 	s := &g.stepwise
-	*s = stepwise{on: true, spread: map[ir.Node]bool{}, cases: map[*ir.Case]bool{}, rewinds: findRewinds(g.fn.Body)}
+	*s = stepwise{on: true, spread: map[ir.Node]bool{}, cases: map[*ir.Case]bool{}, rewinds: map[*ir.Block][]rewind{}}
 	var mark func(n ir.Node) bool
 	grew := true
 	mark = func(n ir.Node) bool {
-		_, isLabel := n.(*ir.Label)
 		c, _ := n.(*ir.Case)
-		spread := g.facts.Meets(n) || isLabel || s.cases[c]
+		spread := g.facts.Meets(n) || s.spread[n] || s.cases[c]
 		ir.Children(n, func(child ir.Node) { spread = mark(child) || spread })
 		if sw, ok := n.(*ir.Switch); ok && s.spread[sw.Body] {
 			for _, c := range sw.Cases {
@@ -47,9 +47,22 @@ func (g *generator) planLockstep() {
 		}
 		return spread
 	}
+	// A goto that passes nothing spread stays a goto. PoCL miscompiles nested
+	// loops of votes in which work-items really do run different counts.
+	spans := gotoSpans(g.fn.Body)
 	for grew {
 		grew = false
 		mark(g.fn.Body)
+		for _, span := range spans {
+			if !s.spread[span.label] && slices.ContainsFunc(span.block.List[span.first:span.last+1], func(n ir.Stmt) bool { return s.spread[n] }) {
+				grew, s.spread[span.label] = true, true
+			}
+		}
+	}
+	for _, span := range spans {
+		if span.backward && s.spread[span.label] {
+			s.rewinds[span.block] = addRewind(s.rewinds[span.block], rewind{span.first, span.last, []*ir.Label{span.label}})
+		}
 	}
 }
 
@@ -138,7 +151,7 @@ func (g *generator) anyoneIn(body ir.Stmt) {
 	ballot := []string{"!c->off"}
 	ir.Walk(body, func(n ir.Node) bool {
 		_, isLabel := n.(*ir.Label)
-		if c, _ := n.(*ir.Case); isLabel || g.stepwise.cases[c] {
+		if c, _ := n.(*ir.Case); isLabel && g.isSpread(n) || g.stepwise.cases[c] {
 			ballot = append(ballot, "c->off == "+g.label(target{node: n}))
 		}
 		return g.isSpread(n)

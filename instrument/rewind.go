@@ -14,15 +14,23 @@ type rewind struct {
 	labels      []*ir.Label
 }
 
-// findRewinds gives each backward goto to the innermost block that also holds its label.
-func findRewinds(body *ir.Block) map[*ir.Block][]rewind {
+// gotoSpan is the run of statements from a goto to its label, in the innermost block that holds both.
+type gotoSpan struct {
+	block       *ir.Block
+	first, last int
+	label       *ir.Label
+	backward    bool
+}
+
+// gotoSpans returns the span of each goto, in source order.
+func gotoSpans(body *ir.Block) (spans []gotoSpan) {
 	type place struct {
 		block *ir.Block
 		index int
 	}
-	rewinds := map[*ir.Block][]rewind{}
-	passed := map[*ir.Label][]place{}
 	var path []place
+	var jumps [][]place
+	labels := map[*ir.Label][]place{}
 	var visit func(ir.Node)
 	visit = func(n ir.Node) {
 		switch n := n.(type) {
@@ -34,21 +42,24 @@ func findRewinds(body *ir.Block) map[*ir.Block][]rewind {
 			}
 			return
 		case *ir.Label:
-			passed[n] = slices.Clone(path)
+			labels[n] = slices.Clone(path)
 		case *ir.Jump:
-			if label, _ := n.Target.(*ir.Label); passed[label] != nil {
-				to, depth := passed[label], 0
-				for depth+1 < min(len(to), len(path)) && to[depth+1].block == path[depth+1].block {
-					depth++
-				}
-				block := to[depth].block
-				rewinds[block] = addRewind(rewinds[block], rewind{to[depth].index, path[depth].index, []*ir.Label{label}})
+			if label, ok := n.Target.(*ir.Label); ok {
+				jumps, spans = append(jumps, slices.Clone(path)), append(spans, gotoSpan{label: label, backward: labels[label] != nil})
 			}
 		}
 		ir.Children(n, visit)
 	}
 	visit(body)
-	return rewinds
+	for i, from := range jumps {
+		span := &spans[i]
+		to, depth := labels[span.label], 0
+		for depth+1 < min(len(to), len(from)) && to[depth+1].block == from[depth+1].block {
+			depth++
+		}
+		span.block, span.first, span.last = to[depth].block, min(to[depth].index, from[depth].index), max(to[depth].index, from[depth].index)
+	}
+	return spans
 }
 
 // addRewind appends r, which ends no earlier than the others, and merges it with those that it overlaps.

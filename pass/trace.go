@@ -34,8 +34,9 @@ func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (windo
 	job.settings = settings
 	job.settings.Budget = traceBudget
 	hopeless := known.endless && !known.proven
+	stuck := hopeless && known.failed.Has(settings.Item)
 	// A work-item that runs alone is stopped by the end of its window.
-	if settings.Reach == instrument.OwnItem && !(hopeless && known.failed.Has(settings.Item)) {
+	if settings.Reach == instrument.OwnItem && !stuck {
 		job.settings.Budget = maxBudget
 	}
 	for {
@@ -46,7 +47,7 @@ func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (windo
 		if err != nil {
 			return nil, nil, err
 		}
-		if !window.Starved && (!window.Dry || hopeless && known.failed.Has(settings.Item)) {
+		if !window.Starved && (!window.Dry || stuck) {
 			return window, &job, nil
 		}
 		r.options.Progress("recording a long history")

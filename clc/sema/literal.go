@@ -21,7 +21,9 @@ func intConst(n int32, pos diag.Pos) *ir.Const {
 }
 
 func (c *checker) literal(t token.Token) ir.Expr {
-	kind, bits, ok := types.Int, uint64(0), false
+	var bits uint64
+	var ok bool
+	kind := types.Int
 	switch text := strings.ToLower(t.Text); {
 	case t.Kind == token.Char:
 		bits, ok = charValue(t), true
