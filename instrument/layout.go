@@ -22,6 +22,7 @@ const (
 type shadow struct {
 	raceGrain, markGrain int // in bytes
 	races, marked        bool
+	hasMarks             bool   // although it may never be marked
 	origin               int    // its number as a source of uninitialised values, or 0
 	slot                 int    // of its size and place in the parameters, or 0
 	words, marks         uint64 // where its race words and, if it is shared, its marks begin, in words
@@ -95,12 +96,17 @@ func shapeOf(l *launch.Launch) analysis.Shape {
 	return shape
 }
 
+// markGrainOf returns the largest grain that no two of t's scalars share.
 func markGrainOf(t *types.Type) int {
-	for t.Kind == types.Array {
-		t = t.Elem
-	}
-	if t.IsAggregate() {
-		return 1
+	switch {
+	case t.Kind == types.Array:
+		return markGrainOf(t.Elem)
+	case t.Record != nil:
+		sizes := t.Size() | maxGrain
+		for _, field := range t.Record.Fields {
+			sizes |= field.Offset | markGrainOf(field.Type)
+		}
+		return sizes & -sizes
 	}
 	return t.Lane().Size()
 }
@@ -122,6 +128,15 @@ func (p *Program) markUnset() {
 		if facts.Has(sources, target) {
 			p.origins = append(p.origins, o)
 			p.shadows[o.ID].origin = min(len(p.origins), maxOrigins)
+		}
+	}
+	// An access that may meet marks need not ask whether there are any, if all its private targets have them.
+	for _, access := range facts.Accesses {
+		if access.Targets.Overlaps(flow.Marked()) {
+			for target := range facts.Each(access.Targets) {
+				o := p.table.objects[target]
+				p.shadows[o.ID].hasMarks = o.Space == types.Private
+			}
 		}
 	}
 }

@@ -131,7 +131,7 @@ func (g *generator) objectOf(o *Object) string {
 		return fmt.Sprintf("c->o%d", o.ID)
 	}
 	marks := "0"
-	if s.marked {
+	if s.marked || s.hasMarks {
 		marks = "(ulong)" + g.nameOf(o.target) + "_marks"
 	}
 	return fmt.Sprintf("cldbg_object_at((ulong)&%s, %d, %s, %d, %#x)", g.nameOf(o.target), g.size(o), marks, o.ID, g.traits(o))

@@ -19,6 +19,9 @@ func join(a, b string) string {
 	if a == "" || b == "" {
 		return a + b
 	}
+	if a == b {
+		return a
+	}
 	return "cldbg_join(" + a + ", " + b + ")"
 }
 
@@ -88,7 +91,10 @@ func (g *generator) markCount(o *Object) uint64 {
 }
 
 func (g *generator) declareMarks(t analysis.Target) {
-	if v, isVar := t.(*ir.Var); g.isMarked(t) && (!isVar || !g.facts.InRegister(v)) {
+	if v, isVar := t.(*ir.Var); g.unset == nil || isVar && g.facts.InRegister(v) {
+		return
+	}
+	if s := g.shadows[g.table.objects[t].ID]; s.marked || s.hasMarks {
 		g.declarations = append(g.declarations, fmt.Sprintf("uchar %s_marks[%d] = {0};", g.nameOf(t), g.markCount(g.table.objects[t])))
 	}
 }
@@ -104,22 +110,46 @@ func (g *generator) unsetAll(o *Object) {
 	}
 }
 
-func (g *generator) loadMarks(p place, into value) {
-	if p.marked {
-		g.bulkyProbes++
+// soleMark names the one mark of a private scalar, or returns "". Such accesses
+// are most of a large kernel, and a call for each would take minutes to build.
+func (g *generator) soleMark(p place) string {
+	size, found := p.size(), false
+	if !p.marked || p.register != nil || p.space != types.Private || p.t.IsAggregate() || p.t.Lanes() > 1 {
+		return ""
+	}
+	for t := range g.facts.Each(p.targets) {
+		if s := g.shadows[g.table.objects[t].ID]; s.markGrain != size || !s.marked && !s.hasMarks {
+			return ""
+		}
+		found = true
 	}
 	switch {
+	case !found:
+		return ""
+	case p.named != nil:
+		return fmt.Sprintf("%s_marks[%s / %d]", g.nameOf(p.named.target), p.where(), size)
+	}
+	return fmt.Sprintf("((__private uchar *)%s.shadow)[%s / %d]", p.object, p.where(), size)
+}
+
+func (g *generator) loadMarks(p place, into value) {
+	switch mark := g.soleMark(p); {
 	case !p.marked:
+	case mark != "":
+		g.emit("%s = CLDBG_UNSET_OF(%s);", into.unset, mark)
 	case p.t.IsAggregate():
 		g.emit("cldbg_load_marks(c, %s, %s, %d, %s);", p.object, p.where(), p.size(), into.unset)
 	default:
+		g.bulkyProbes++
 		g.emit("%s = cldbg_load_unset(c, %s, %s, %d, %d);", into.unset, p.object, p.where(), p.t.Lanes(), p.t.Lane().Size())
 	}
 }
 
 func (g *generator) storeMarks(p place, v value) {
-	switch {
+	switch mark := g.soleMark(p); {
 	case !p.marked:
+	case mark != "":
+		g.emit("%s = %s >> 16;", mark, or(v.unset, "0"))
 	case p.register != nil:
 		if held := g.unsetOf(p.register); p.t.Lanes() != p.register.Type.Lanes() {
 			lane := p.at / p.t.Size()

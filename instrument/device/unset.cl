@@ -2,7 +2,9 @@
 // lane, and above bit 16 the number of the variable where they began. Memory
 // and aggregates carry a mark for each grain: that number, or 0.
 
-CLDBG_HOT uint cldbg_join(uint a, uint b) { return a ? a | (b & 0xffff) : b; }
+CLDBG_HOT uint cldbg_join(uint a, uint b) { return (a > b ? a : b) | ((a | b) & 0xffff); }
+
+#define CLDBG_UNSET_OF(mark) ((uint)mark << 16 | (mark != 0))
 
 CLDBG_HOT uint cldbg_lanes(uint unset, uint lanes) { return lanes ? (unset & 0xffff0000u) | lanes : 0; }
 
