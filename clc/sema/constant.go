@@ -33,6 +33,11 @@ func (c *checker) fold(x ir.Expr, what string) int64 {
 	return v.Int()
 }
 
+func (c *checker) isConstant(x ir.Expr) bool {
+	v, err := eval.Eval(x, &c.constants)
+	return err == nil && v.State() == value.Known
+}
+
 // Limits on the const variables that constant expressions read.
 const (
 	maxConstantBytes = 16 << 20

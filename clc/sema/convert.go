@@ -165,6 +165,9 @@ func (c *checker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
 			return convert(x, t, true, pos)
 		}
 	}
+	if t.Kind == types.Union && !types.Identical(from, t) {
+		return c.castToUnion(x, t, pos)
+	}
 	if t.Kind != types.Void && rankOf(x, t) == impossible {
 		cannotConvert(from, t, pos)
 	}

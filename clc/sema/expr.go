@@ -198,13 +198,17 @@ func (c *checker) stmtExpr(e *syntax.StmtExpr, pos diag.Pos) ir.Expr {
 	}
 	var last *syntax.ExprStmt
 	if len(list) > 0 {
-		if last, _ = list[len(list)-1].(*syntax.ExprStmt); last != nil {
-			list = list[:len(list)-1]
-		}
+		var labels []syntax.Stmt
+		labels, last = splitResult(list[len(list)-1])
+		list = slices.Concat(list[:len(list)-1], labels)
+	}
+	end := e.Body.End.Token()
+	if last != nil {
+		end = last.Token()
 	}
 	locals := len(c.body.Locals)
 	c.openScope()
-	x := &ir.StmtExpr{Typed: typed(types.Scalar(types.Void), pos), Body: c.statements(e.Body, list)}
+	x := &ir.StmtExpr{Typed: typed(types.Scalar(types.Void), pos), Body: c.statements(e.Body, list, end)}
 	if last != nil {
 		x.Result = c.value(last.X)
 		x.T = x.Result.Type()
@@ -214,6 +218,17 @@ func (c *checker) stmtExpr(e *syntax.StmtExpr, pos diag.Pos) ir.Expr {
 		c.body.Locals = c.body.Locals[:locals]
 	}
 	return x
+}
+
+// splitResult parts the last statement of a statement expression into what comes before the result, and the result, if any.
+func splitResult(last syntax.Stmt) (before []syntax.Stmt, result *syntax.ExprStmt) {
+	for label, ok := last.(*syntax.Label); ok; label, ok = last.(*syntax.Label) {
+		before, last = append(before, &syntax.Label{Name: label.Name, Body: &syntax.ExprStmt{At: syntax.At(start(label))}}), label.Body
+	}
+	if result, ok := last.(*syntax.ExprStmt); ok && result.X != nil {
+		return before, result
+	}
+	return append(before, last), nil
 }
 
 func isEmptyStmt(s syntax.Stmt) bool {

@@ -187,7 +187,7 @@ func (c *checker) functionBody(f *ir.Func, block *syntax.Block) {
 	if f.Result.Kind != types.Void {
 		needComplete(f.Result, "the result", f.Pos)
 	}
-	c.body = &body{Func: f, labels: map[string]*ir.Label{}}
+	c.body = newBody(f)
 	c.openScope()
 	for _, param := range f.Params {
 		needComplete(param.Type, "'"+param.Name+"'", param.Pos)
@@ -198,7 +198,7 @@ func (c *checker) functionBody(f *ir.Func, block *syntax.Block) {
 			c.declare(ir.Scope{Name: param.Name, Var: param}, param.Pos)
 		}
 	}
-	f.Body = c.statements(block, block.List)
+	f.Body = c.statements(block, block.List, block.End.Token())
 	c.body.resolveGotos()
 	c.closeScope()
 	c.body = nil

@@ -176,7 +176,7 @@ func (c *checker) designate(cursor []*draft, path []syntax.Designator, value syn
 
 func (c *checker) repeat(token int) {
 	if c.repeats++; c.repeats > MaxRepeats {
-		failf(c.pos(token), "range designators repeat more than %d values", MaxRepeats)
+		failf(c.pos(token), "range designators and ?: repeat more than %d values", MaxRepeats)
 	}
 }
 

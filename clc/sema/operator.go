@@ -201,11 +201,14 @@ func commonPointer(x, y ir.Expr) *types.Type {
 }
 
 func (c *checker) conditional(e *syntax.Cond) ir.Expr {
-	pos, cond := c.at(e), c.value(e.Cond)
 	if e.Then == nil {
-		unsupported(pos, "cldbg does not support ?: with no middle operand")
+		return c.orElse(e)
 	}
-	x, y := c.value(e.Then), c.value(e.Else)
+	return c.choose(c.value(e.Cond), c.value(e.Then), c.value(e.Else), c.at(e))
+}
+
+// choose checks cond ? x : y on values.
+func (c *checker) choose(cond, x, y ir.Expr, pos diag.Pos) ir.Expr {
 	a, b := x.Type(), y.Type()
 	var t *types.Type
 	switch {

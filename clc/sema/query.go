@@ -28,7 +28,7 @@ func (q Query) Expr() (ir.Expr, error) {
 		return nil, err
 	}
 	// A macro may hold a statement expression, whose variables need a function.
-	c.body = &body{Func: &ir.Func{Result: types.Scalar(types.Void)}, labels: map[string]*ir.Label{}}
+	c.body = newBody(&ir.Func{Result: types.Scalar(types.Void)})
 	return finish(func() ir.Expr {
 		x := c.expr(e)
 		c.body.resolveGotos()

@@ -148,8 +148,15 @@ func (c *checker) enum(spec *syntax.Enum) *types.Type {
 	case t.Enum.Members != nil:
 		redefined(t.String(), pos, c.inBlock("enum "+spec.Tag.Text).pos)
 	}
+	if spec.Base != nil {
+		base := c.specifiers(spec.Base.(*syntax.Specifiers)).base
+		if !base.Kind.IsInteger() {
+			failf(pos, "an enumeration must be held in an integer, not %s", base)
+		}
+		t = &types.Type{Kind: base.Kind, Enum: t.Enum}
+	}
 	if defining {
-		t = &types.Type{Kind: c.enumerators(t.Enum, spec), Enum: t.Enum}
+		t = &types.Type{Kind: c.enumerators(t, spec), Enum: t.Enum}
 	}
 	if spec.Tag != nil {
 		t.Enum.Tag = spec.Tag.Text
@@ -158,8 +165,9 @@ func (c *checker) enum(spec *syntax.Enum) *types.Type {
 	return t
 }
 
-// enumerators declares the members and returns the integer that clang would choose to hold them.
-func (c *checker) enumerators(enum *types.Enum, spec *syntax.Enum) types.Kind {
+// enumerators declares the members of t and returns the integer that holds them: the one given, or else clang's choice.
+func (c *checker) enumerators(t *types.Type, spec *syntax.Enum) types.Kind {
+	enum := t.Enum
 	var next, low, high int64
 	var consts []*ir.Const
 	for _, member := range spec.Members {
@@ -168,10 +176,19 @@ func (c *checker) enumerators(enum *types.Enum, spec *syntax.Enum) types.Kind {
 		}
 		name, pos := member.Name.Text, c.pos(member.Name.Pos.Offset)
 		value := &ir.Const{Typed: typed(types.Scalar(holder(types.Int, next, next, true)), pos), Bits: uint64(next), Text: name}
+		if spec.Base != nil {
+			value.T = types.Scalar(t.Kind)
+			if c.fold(convert(&ir.Const{Typed: typed(types.Scalar(types.Long), pos), Bits: value.Bits}, value.T, true, pos), name) != next {
+				failf(pos, "the value %d of '%s' does not fit in %s", next, name, value.T)
+			}
+		}
 		c.declare(ir.Scope{Name: name, Const: value}, pos)
 		enum.Members, consts = append(enum.Members, types.EnumMember{Name: name, Value: next}), append(consts, value)
 		low, high = min(low, next), max(high, next)
 		next++
+	}
+	if spec.Base != nil {
+		return t.Kind
 	}
 	var attrs attributes
 	c.attributes(&attrs, spec.Attrs)

@@ -16,8 +16,13 @@ import (
 type body struct {
 	*ir.Func
 	targets
-	labels map[string]*ir.Label
+	labels map[labelKey]*ir.Label
+	owners map[string]*syntax.Block // of the names that __label__ declares here
 	gotos  []pendingGoto
+}
+
+func newBody(f *ir.Func) *body {
+	return &body{Func: f, labels: map[labelKey]*ir.Label{}, owners: map[string]*syntax.Block{}}
 }
 
 // targets are the innermost statements of each sort.
@@ -29,14 +34,35 @@ type targets struct {
 
 type pendingGoto struct {
 	jump  *ir.Jump
-	label string
+	label labelKey
+}
+
+// labelKey tells apart labels of one name. The owner is nil for one that the whole function sees.
+type labelKey struct {
+	name  string
+	owner *syntax.Block
+}
+
+func (b *body) labelNamed(name string) labelKey { return labelKey{name, b.owners[name]} }
+
+// ownLabels gives block the labels that it declares, until release is called.
+func (b *body) ownLabels(block *syntax.Block) (release func()) {
+	hidden := make([]labelKey, len(block.Labels))
+	for i, name := range block.Labels {
+		hidden[i], b.owners[name] = b.labelNamed(name), block
+	}
+	return func() {
+		for _, key := range slices.Backward(hidden) {
+			b.owners[key.name] = key.owner
+		}
+	}
 }
 
 func (b *body) resolveGotos() {
 	for _, g := range b.gotos {
 		label := b.labels[g.label]
 		if label == nil {
-			failf(g.jump.Pos, "use of undeclared label '%s'", g.label)
+			failf(g.jump.Pos, "use of undeclared label '%s'", g.label.name)
 		}
 		g.jump.Target = label
 	}
@@ -91,18 +117,15 @@ func (c *checker) takeMarkers(token int) (taken []ir.Marker) {
 	return taken
 }
 
-// statements checks list, which is all of block or its start, in the scope that is open.
-func (c *checker) statements(block *syntax.Block, list []syntax.Stmt) *ir.Block {
+// statements checks list, which is all of block or its start, up to the token end and in the scope that is open.
+func (c *checker) statements(block *syntax.Block, list []syntax.Stmt, end int) *ir.Block {
+	defer c.body.ownLabels(block)()
 	b := &ir.Block{StmtInfo: c.passing(block.Token()), List: make([]ir.Stmt, 0, len(list))}
 	for _, s := range list {
 		b.List = append(b.List, c.takePragmas(start(s))...)
 		if checked := c.stmt(s); checked != nil {
 			b.List = append(b.List, checked)
 		}
-	}
-	end := block.End.Token()
-	if len(list) < len(block.List) {
-		end = start(block.List[len(list)])
 	}
 	b.List = append(b.List, c.takePragmas(end)...)
 	b.End = c.stopping(end)
@@ -133,7 +156,7 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 		return nil
 	case *syntax.Block:
 		c.openScope()
-		b := c.statements(s, s.List)
+		b := c.statements(s, s.List, s.End.Token())
 		c.closeScope()
 		return b
 	case *syntax.If:
@@ -258,10 +281,11 @@ func (c *checker) caseLabel(s *syntax.Case) ir.Stmt {
 
 func (c *checker) label(s *syntax.Label) ir.Stmt {
 	label := &ir.Label{StmtInfo: c.passing(start(s)), Name: s.Name.Text}
-	if old := c.body.labels[label.Name]; old != nil {
+	key := c.body.labelNamed(label.Name)
+	if old := c.body.labels[key]; old != nil {
 		redefined(label.Name, label.Pos, old.Pos)
 	}
-	c.body.labels[label.Name] = label
+	c.body.labels[key] = label
 	label.Body = c.stmt(s.Body)
 	return label
 }
@@ -270,7 +294,7 @@ func (c *checker) jump(s *syntax.Jump) ir.Stmt {
 	jump := &ir.Jump{StmtInfo: c.stopping(s.Pos.Offset), Continue: s.Keyword == "continue"}
 	switch {
 	case s.Label != nil:
-		c.body.gotos = append(c.body.gotos, pendingGoto{jump, s.Label.Text})
+		c.body.gotos = append(c.body.gotos, pendingGoto{jump, c.body.labelNamed(s.Label.Text)})
 	case jump.Continue && c.body.loop == nil:
 		failf(jump.Pos, "'continue' is not inside a loop")
 	case jump.Continue:

@@ -46,7 +46,12 @@ func (p *parser) declaration(where place) Stmt {
 		if where != inRecord {
 			p.declare(name, d.Specifiers.Has("typedef"))
 		}
-		if params := item.Declarator.Function(); params != nil && p.is("{") && len(d.Items) == 0 {
+		params := item.Declarator.Function()
+		if params != nil && where == inFile {
+			p.parameterDeclarations(params)
+		}
+		p.refuseBare()
+		if params != nil && p.is("{") && len(d.Items) == 0 {
 			if where != inFile {
 				p.failf(name.Pos.Offset, "function '%s' is defined inside another; is a '}' missing?", name.Text)
 			}
@@ -85,7 +90,7 @@ func (p *parser) specifiers(what string) *Specifiers {
 	}
 	if s.EndPos.Offset == s.Pos.Offset {
 		if p.peek().Type == classIdent {
-			p.unknownType()
+			p.unknownType(p.at())
 		}
 		p.expected(p.at(), what)
 	}
@@ -95,8 +100,8 @@ func (p *parser) specifiers(what string) *Specifiers {
 	return s
 }
 
-func (p *parser) unknownType() {
-	p.failf(p.at(), "unknown type name '%s'", p.peek().Value)
+func (p *parser) unknownType(at int) {
+	p.failf(at, "unknown type name '%s'", p.token(at).Text)
 }
 
 // type-specifier = record | enum | typeof | typedef-name
@@ -124,9 +129,18 @@ func (p *parser) typeSpecifier() TypeSpecifier {
 		return &Name{Pos: t.Pos, Text: t.Value}
 	}
 	if class, text := p.classify(p.at() + 1); class == classIdent || class == classModifier || text == "*" {
-		p.unknownType()
+		p.unknownType(p.at())
 	}
 	return nil
+}
+
+// enum-base = ":" specifiers, where the colon does not belong to a _Generic
+func (p *parser) enumBase() EnumBase {
+	if !p.is(":") || !p.startsType(p.at()+1) {
+		return nil
+	}
+	p.next()
+	return p.specifiers("a type")
 }
 
 // field = declaration, up to a record's closing brace
@@ -151,8 +165,11 @@ func (p *parser) nested() Nested {
 	return inner
 }
 
-// parameter = specifiers declarator
+// parameter = specifiers declarator | name
 func (p *parser) parameter() Parameter {
+	if bare := p.bareParameter(); bare != nil {
+		return bare
+	}
 	return &TypeName{At: At(p.at()), Specifiers: p.specifiers("a parameter"), Declarator: p.declarator()}
 }
 

@@ -65,9 +65,13 @@ type Enum struct {
 	Pos     lexer.Position
 	Attrs   []*Attributes `parser:"'enum' @@*"`
 	Tag     *Name         `parser:"@@?"`
+	Base    EnumBase      `parser:"@@?"`
 	Members []*Enumerator `parser:"( '{' @@ ( ',' @@? )* '}'"`
 	Tail    []*Attributes `parser:"  @@* )?"`
 }
+
+// EnumBase is the *Specifiers of the type that holds an enumeration.
+type EnumBase any
 
 // Enumerator is a member of an enumeration.
 type Enumerator struct {

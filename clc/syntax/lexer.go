@@ -126,24 +126,31 @@ func reserved(word string) (lexer.TokenType, string) {
 // chunkEnd returns an index after start at which a file-scope declaration surely ends.
 // participle copies all the tokens that it is given, so it gets them a chunk at a time.
 func chunkEnd(tokens []token.Token, start int) int {
-	depth, function := 0, true
+	depth, function, oldStyle := 0, true, false
 	for i := start; i < len(tokens)-1; i++ {
 		switch tokens[i].Text {
 		case "(", "[", "{":
 			depth++
 		case ")", "]":
 			depth--
+			oldStyle = oldStyle || depth == 0 && i >= 2 && endsNames(tokens[i-2:])
 		case "}":
 			if depth--; depth == 0 && function {
 				return i + 1
 			}
 		case ";":
-			if depth == 0 {
+			if depth == 0 && !oldStyle {
 				return i + 1
 			}
+			function = function || depth == 0 && tokens[i+1].Is("{")
 		case "struct", "union", "enum", "=":
 			function = function && depth > 0
 		}
 	}
 	return len(tokens) - 1
+}
+
+// endsNames reports whether tokens start as in ", b) int", which may be the middle of an old-style definition.
+func endsNames(tokens []token.Token) bool {
+	return (tokens[0].Is("(") || tokens[0].Is(",")) && tokens[1].Kind == token.Ident && tokens[2].Is(")") && tokens[3].Kind == token.Ident
 }

@@ -71,6 +71,7 @@ type parser struct {
 	room    int                 // how many tokens lex can hold
 	depth   int
 	names   map[string]bool // whether each declared name is a type
+	bare    []*TypeName     // parameters that have only a name so far
 	hidden  []shadowed      // what to put back in names when scopes close
 }
 
@@ -94,7 +95,9 @@ func run[T any](s Source, rule func(*parser) T) (result T, err error) {
 			panic(r)
 		}
 	}()
-	return rule(p), nil
+	result = rule(p)
+	p.refuseBare()
+	return result, nil
 }
 
 func (p *parser) buildGrammar() *participle.Parser[productions] {
@@ -105,6 +108,7 @@ func (p *parser) buildGrammar() *participle.Parser[productions] {
 		callback(p, func() Operand { return p.assignment() }),
 		callback(p, p.attributeArgument),
 		callback(p, p.typeSpecifier),
+		callback(p, p.enumBase),
 		callback(p, p.nested),
 		callback(p, p.parameter),
 		callback(p, p.field),

@@ -1,10 +1,10 @@
 package syntax
 
-// block = "{" { declaration | statement } "}"
+// block = "{" { local-labels } { declaration | statement } "}"
 func (p *parser) block() *Block {
 	p.enter()
 	scope := p.openScope()
-	b := &Block{At: p.expect("{")}
+	b := &Block{At: p.expect("{"), Labels: p.localLabels()}
 	for !p.is("}") {
 		if p.peek().EOF() {
 			p.failf(b.Token(), "this '{' is never closed")
@@ -19,6 +19,17 @@ func (p *parser) block() *Block {
 	p.closeScope(scope)
 	p.leave()
 	return b
+}
+
+// local-labels = "__label__" name { "," name } ";"
+func (p *parser) localLabels() (names []string) {
+	for ; p.accept("__label__"); p.expect(";") {
+		for more := true; more; more = p.accept(",") {
+			_, name := p.identifier()
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // pastAttributes returns the index of the next token that is not part of an
@@ -50,7 +61,7 @@ func (p *parser) statement() Stmt {
 			return parse[Label](p)
 		case class == classIdent:
 			if _, declared := p.names[t.Value]; !declared {
-				p.unknownType()
+				p.unknownType(p.at())
 			}
 		}
 		return p.exprStmt()

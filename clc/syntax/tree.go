@@ -36,8 +36,9 @@ type (
 	// Block is a compound statement.
 	Block struct {
 		At
-		List []Stmt
-		End  At // the closing brace
+		Labels []string // declared by __label__, and so its own
+		List   []Stmt
+		End    At // the closing brace
 	}
 
 	// ExprStmt is an expression statement or, without X, an empty one.

@@ -1,0 +1,62 @@
+package sema
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/syntax"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// This file spells GNU extensions with the nodes of standard C.
+
+// orElse checks x ?: y, which evaluates x once.
+func (c *checker) orElse(e *syntax.Cond) ir.Expr {
+	pos, x := c.at(e), c.value(e.Cond)
+	if c.body != nil && !c.debugging() && !c.isConstant(x) {
+		return c.orElseThroughVariable(x, e.Else, pos)
+	}
+	if hasEffect(x) {
+		failf(pos, "here ?: needs its middle operand, as the first assigns or calls")
+	}
+	c.ranges++ // meters the second check, which nesting would double again and again
+	again := c.value(e.Cond)
+	c.ranges--
+	return c.choose(x, again, c.value(e.Else), pos)
+}
+
+// orElseThroughVariable returns ({ T first = x; first ? first : otherwise; }).
+func (c *checker) orElseThroughVariable(x ir.Expr, otherwise syntax.Expr, pos diag.Pos) ir.Expr {
+	v := &ir.Var{Name: "__first", Pos: x.Pos(), Type: x.Type(), Func: c.body.Func, Init: x}
+	if c.unevaluated == 0 {
+		c.body.Locals = append(c.body.Locals, v)
+	}
+	read := func() ir.Expr { return c.load(&ir.VarRef{Typed: typed(v.Type, v.Pos), Var: v}) }
+	info := ir.StmtInfo{Pos: pos, Scope: c.scopeAt(pos)}
+	body := &ir.Block{StmtInfo: info, End: info, List: []ir.Stmt{&ir.Decl{StmtInfo: info, Vars: []*ir.Var{v}}}}
+	result := c.choose(read(), read(), c.value(otherwise), pos)
+	return &ir.StmtExpr{Typed: typed(result.Type(), v.Pos), Body: body, Result: result}
+}
+
+func hasEffect(x ir.Expr) (found bool) {
+	ir.Walk(x, func(n ir.Node) bool {
+		switch n.(type) {
+		case *ir.Assign, *ir.Call:
+			found = true
+		}
+		return !found
+	})
+	return found
+}
+
+// castToUnion checks (t)x, which is (t){.member = x} for the first member that has the type of x.
+func (c *checker) castToUnion(x ir.Expr, t *types.Type, pos diag.Pos) ir.Expr {
+	i := slices.IndexFunc(t.Record.Fields, func(f *types.Field) bool { return types.Identical(f.Type, x.Type()) })
+	if i < 0 {
+		failf(pos, "%s has no member of type %s", t, x.Type())
+	}
+	t = t.Unqualified()
+	init := &ir.InitList{Typed: typed(t, pos), Elems: []ir.InitElem{{Index: i, Value: x}}}
+	return c.load(&ir.Compound{Typed: typed(t, pos), Init: init})
+}
