@@ -21,16 +21,20 @@ type Options struct {
 	AOCVersion int // of Intel's FPGA offline compiler, as 1600 for 16.0; 0 is taken as an old one
 }
 
-// Check returns the unit's findings, all warnings, in source order: one per place and kind.
+// Check returns the unit's findings, all warnings, in source order: one per place and kind,
+// less those that an "allow" comment accepts.
 func Check(unit *ir.Unit, options Options) []diag.Finding {
 	var findings []diag.Finding
+	allowances := unit.Allowances()
 	for _, kernel := range unit.Kernels() {
 		if kernel.Body == nil {
 			continue
 		}
 		for _, f := range slices.Concat(singleWorkItem(kernel, options), dividedBarriers(kernel)) {
-			f.Severity, f.Kernel = diag.SeverityWarning, kernel.Name
-			findings = append(findings, f)
+			if !allowances.Allows(f.Kind, f.Pos) {
+				f.Severity, f.Kernel = diag.SeverityWarning, kernel.Name
+				findings = append(findings, f)
+			}
 		}
 	}
 	order := func(a, b diag.Finding) int {

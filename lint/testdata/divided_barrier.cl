@@ -39,3 +39,12 @@ kernel void reduction(local int *sums, int n) {
 
 __attribute__((reqd_work_group_size(1, 1, 1)))
 kernel void alone(void) { if (get_global_id(0)) barrier(CLK_LOCAL_MEM_FENCE); }
+
+kernel void accepted(void) {
+    if (get_local_id(0)) barrier(CLK_LOCAL_MEM_FENCE); // cldbg: allow conditional-barrier
+    // cldbg: allow nan, conditional-barrier
+    /* The reason may stand between. */
+    if (get_local_id(1)) barrier(CLK_LOCAL_MEM_FENCE);
+    // cldbg: allow assert-before-barrier
+    if (get_local_id(2)) barrier(CLK_LOCAL_MEM_FENCE); // conditional-barrier: 1600 1700 1701
+}
