@@ -18,6 +18,10 @@ func TestDump(t *testing.T) {
 		{"<size=2 char hex> -1 a", "0xffffffff 0x0a"},
 		{"<size=4 short hex> -1 0x12", "0xffff 0x0012"},
 		{"<size=4 float hex> 1.5", "0x000001.5"},
+		{"<size=12 float range=1:-0.25:0.5>", "1 0.75 0.5"},
+		{"<size=24 double range=-1:1.5:2>", "-1 0.5 2"},
+		{"<size=12 int range=2:-3:-4>", "2 -1 -4"},
+		{"<size=6 short range=-300:300:300>", "-300 0 300"},
 		{"<size=8 ulong> -1", "18446744073709551615"},
 	} {
 		file, err := sim.Parse(diag.NewFile("k.sim", []byte("k.cl k 1 1 1 1 1 1 "+c.argument)))
@@ -50,6 +54,22 @@ func TestDumpLayout(t *testing.T) {
 	err := sim.Dump(&out, "data", types.UChar, false, []byte{7, 200})
 	if want := "\nArgument 'data': 2 bytes\n  data[0] = 7\n  data[1] = 200\n\n"; err != nil || out.String() != want {
 		t.Errorf("got %q, %v", out.String(), err)
+	}
+}
+
+func BenchmarkRange(b *testing.B) {
+	file, err := sim.Parse(diag.NewFile("k.sim", []byte("k.cl k 1 1 1 1 1 1 <size=12000000 range=1:1:3000000>")))
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, k := range []types.Kind{types.Int, types.Float} {
+		b.Run(k.String(), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := file.Args[0].Contents(k); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

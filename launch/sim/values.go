@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"strconv"
@@ -76,16 +77,33 @@ func (a Arg) count(k types.Kind, count uint64) ([]byte, error) {
 	if off := math.Abs(steps + 1 - float64(count)); math.IsNaN(off) || off > 1e-6*float64(count) && k.IsFloat() || off > 0 && !k.IsFloat() {
 		return nil, diag.Errorf(a.Pos, "range=%s does not give the %d values of type %s that size=%d takes", a.series, count, k, a.Size)
 	}
-	data := make([]byte, 0, a.Size)
-	for range count {
-		data = appendBits(data, next, k)
-		if k.IsFloat() {
+	return series(k, next, step, a.Size), nil
+}
+
+// series fills size bytes with values of kind k. The usual widths have their own loops, as a buffer may hold millions.
+func series(k types.Kind, next, step, size uint64) []byte {
+	data := make([]byte, size)
+	switch {
+	case k == types.Float:
+		x, dx := math.Float32frombits(uint32(next)), math.Float32frombits(uint32(step))
+		for rest := data; len(rest) >= 4; rest, x = rest[4:], x+dx {
+			binary.LittleEndian.PutUint32(rest, math.Float32bits(x))
+		}
+	case k == types.Int || k == types.UInt:
+		for rest := data; len(rest) >= 4; rest, next = rest[4:], next+step {
+			binary.LittleEndian.PutUint32(rest, uint32(next))
+		}
+	case k.IsFloat():
+		for width, rest := k.Size(), data; len(rest) > 0; rest = rest[width:] {
+			putBits(rest[:width], next)
 			next = value.FloatBits(k, value.ToFloat(k, next)+value.ToFloat(k, step))
-		} else {
-			next += step
+		}
+	default:
+		for width, rest := k.Size(), data; len(rest) > 0; rest, next = rest[width:], next+step {
+			putBits(rest[:width], next)
 		}
 	}
-	return data, nil
+	return data
 }
 
 // parse returns a value's bits; an integer's are extended to 64.
@@ -116,8 +134,11 @@ func (a Arg) parseInteger(word string, k types.Kind) (uint64, bool) {
 }
 
 func appendBits(data []byte, bits uint64, k types.Kind) []byte {
-	for i := range k.Size() {
-		data = append(data, byte(bits>>(8*i)))
+	return binary.LittleEndian.AppendUint64(data, bits)[:len(data)+k.Size()]
+}
+
+func putBits(element []byte, bits uint64) {
+	for i := range element {
+		element[i], bits = byte(bits), bits>>8
 	}
-	return data
 }
