@@ -14,6 +14,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/syntax"
 	"github.com/cldbg/cldbg/diag"
 )
 
@@ -235,6 +236,9 @@ func TestLimits(t *testing.T) {
 		"void f(int " + many("(") + "a);",
 		"void f(int " + many("*") + "a);",
 		"void f(" + many("int g("),
+		"void f(" + many("int, ") + "int);",
+		"void f(void) {" + strings.Repeat(";", syntax.MaxTokens) + "}",
+		"constant int a = " + strings.Repeat("(", 40) + "1" + strings.Repeat(" ?: 2)", 40) + ";",
 		many("struct { "),
 		many("typeof("),
 		"constant char a[1 << 27] = {1}; void f(void) { int x[a[0]]; }",

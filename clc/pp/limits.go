@@ -2,14 +2,14 @@ package pp
 
 import "github.com/cldbg/cldbg/diag"
 
-// The limits. The largest production programs use about a quarter of each, or less.
+// The limits. The largest production programs use about half of the tokens, and a quarter or less of the rest.
 const (
 	MaxFileBytes    = 16 << 20   // in one file
 	MaxSourceBytes  = 64 << 20   // in all files, each time they are included
 	MaxIncludeDepth = 200        // files open at once
 	MaxIncludes     = 50_000     // #include directives and __has_include tests
 	MaxNesting      = 500        // macro calls in arguments, conditionals, and operators in an #if
-	MaxTokens       = 4_000_000  // in the result
+	MaxTokens       = 2_000_000  // in the result
 	MaxHeld         = 1_000_000  // tokens in macro definitions and unfinished expansions
 	MaxWork         = 16_000_000 // tokens read and copied; a long one counts for several
 )

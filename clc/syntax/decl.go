@@ -32,6 +32,7 @@ func (p *parser) declaration(where place) Stmt {
 	if p.is("_Static_assert") {
 		return parse[StaticAssert](p)
 	}
+	p.params = 0
 	d := &Declaration{At: At(p.at()), Specifiers: p.specifiers("a declaration")}
 	defer func() { d.End = p.at() }()
 	if p.accept(";") {
@@ -167,6 +168,9 @@ func (p *parser) nested() Nested {
 
 // parameter = specifiers declarator | name
 func (p *parser) parameter() Parameter {
+	if p.params++; p.params > MaxParameters {
+		p.failf(p.at(), "a declaration has more than %d parameters", MaxParameters)
+	}
 	if bare := p.bareParameter(); bare != nil {
 		return bare
 	}

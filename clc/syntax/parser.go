@@ -19,8 +19,12 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
-// MaxDepth limits how deeply statements, expressions and declarations nest.
-const MaxDepth = 4096
+// Limits, which keep the parser within a few hundred megabytes.
+const (
+	MaxDepth      = 4096      // of statements, expressions and declarations
+	MaxParameters = 4096      // in one declaration
+	MaxTokens     = 1_200_000 // in one function or other file-scope declaration
+)
 
 // Source is something to parse.
 type Source struct {
@@ -33,7 +37,11 @@ type Source struct {
 func (s Source) Unit() ([]Stmt, error) {
 	return run(s, func(p *parser) (unit []Stmt) {
 		for start := 0; start < len(s.Tokens)-1; start = p.at() {
-			p.load(start, chunkEnd(s.Tokens, start))
+			end := chunkEnd(s.Tokens, start)
+			if end-start > MaxTokens {
+				p.failf(start, "this declaration has more than %d tokens, the limit", MaxTokens)
+			}
+			p.load(start, end)
 			for !p.peek().EOF() {
 				if !p.accept(";") {
 					unit = append(unit, p.declaration(inFile))
@@ -70,6 +78,7 @@ type parser struct {
 	lex     *lexer.PeekingLexer // whichever copy participle is reading from
 	room    int                 // how many tokens lex can hold
 	depth   int
+	params  int             // how many the latest declaration has so far
 	names   map[string]bool // whether each declared name is a type
 	bare    []*TypeName     // parameters that have only a name so far
 	hidden  []shadowed      // what to put back in names when scopes close
