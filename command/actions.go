@@ -12,12 +12,16 @@ import (
 type actions struct {
 	lists     map[int][]string // by breakpoint
 	recording []int            // the breakpoints whose list is being typed
+	typed     []string         // that list so far
 	due       []string         // what the latest stop has yet to run
 	running   bool
 }
 
 // Recording reports whether lines are being added to a breakpoint's commands, rather than run.
 func (in *Interpreter) Recording() bool { return in.actions.recording != nil }
+
+// StopRecording gives up the list that is being typed, as Ctrl-C does. The breakpoints keep the ones they had.
+func (in *Interpreter) StopRecording() { in.actions.recording = nil }
 
 func (c *call) recordCommands() error {
 	ids, err := c.numbers()
@@ -36,10 +40,7 @@ func (c *call) recordCommands() error {
 			return refuse("No breakpoint number %d.", id)
 		}
 	}
-	for _, id := range ids {
-		delete(c.actions.lists, id)
-	}
-	c.actions.recording = ids
+	c.actions.recording, c.actions.typed = ids, nil
 	return nil
 }
 
@@ -47,11 +48,12 @@ func (c *call) recordCommands() error {
 func (a *actions) record(line string) {
 	switch {
 	case line == "end":
+		for _, id := range a.recording {
+			a.lists[id] = a.typed
+		}
 		a.recording = nil
 	case line != "":
-		for _, id := range a.recording {
-			a.lists[id] = append(a.lists[id], line)
-		}
+		a.typed = append(a.typed, line)
 	}
 }
 

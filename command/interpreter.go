@@ -45,6 +45,9 @@ type Interpreter struct {
 	actions   actions
 	links     []session.Moment // what the latest why, history or compare numbered
 	scripts   int              // how many source commands are under way
+
+	printLimits    session.PrintLimits
+	languageChosen bool // by "set language opencl"
 }
 
 // New returns an interpreter for s.
@@ -118,7 +121,7 @@ func sentence(text string) string {
 	first, _, _ := strings.Cut(text, " ")
 	words := []string{
 		`"finish"`, "cannot", "division", "expected", "function", "invalid", "no", "nothing", "only",
-		"the", "there", "this", "too", "undefined", "unknown", "work-item",
+		"the", "there", "this", "too", "undefined", "unexpected", "unknown", "work-item",
 	}
 	if !slices.Contains(words, first) || strings.Contains(text, "\n") {
 		return text

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -91,16 +92,40 @@ func (c *call) listLines(file *diag.File, first, last int) error {
 	return nil
 }
 
-func (c *call) setListSize() error {
-	const unlimited = 1 << 30
-	size, err := number(strings.Replace(c.args, "unlimited", "0", 1), 0)
+func (c *call) infoLine() error {
+	asked, err := c.session.Locate(unquote(c.args))
 	if err != nil {
 		return err
 	}
-	if size == 0 || size > unlimited {
-		size = unlimited
+	pos, function, err := c.session.Statement(unquote(c.args))
+	if err != nil {
+		return err
 	}
-	c.listSize = size
+	// A function's name stands for its first statement, wherever its heading is.
+	if pos.Line > asked.Line && !strings.HasSuffix(c.args, function) {
+		c.say("Line %d of %q contains no code.", asked.Line, asked.File.Name)
+	}
+	c.say("Line %d of %q is in %s.", pos.Line, pos.File.Name, function)
+	return nil
+}
+
+func (c *call) infoFunctions() error {
+	pattern, err := regexp.Compile(c.args)
+	if err != nil {
+		return refuse("Invalid regular expression %q.", c.args)
+	}
+	c.say("All %s:", choose(c.args == "", "defined functions", "functions matching regular expression "+strconv.Quote(c.args)))
+	var file *diag.File
+	for _, f := range c.view().Unit.Funcs {
+		if !pattern.MatchString(f.Name) {
+			continue
+		}
+		if f.Pos.File != file {
+			file = f.Pos.File
+			c.say("\nFile %s:", file.Name)
+		}
+		c.say("%d:\t%s;", f.Pos.Line, session.Prototype(f, f.Name))
+	}
 	return nil
 }
 

@@ -73,15 +73,3 @@ func (c *call) goTo() error {
 	}
 	return c.arrive(c.session.Goto(c.ctx, item, step))
 }
-
-func (c *call) setDirection() error {
-	switch {
-	case strings.HasPrefix("forward", c.args):
-		c.direction = session.Forward
-	case strings.HasPrefix("reverse", c.args):
-		c.direction = session.Backward
-	default:
-		return refuse("Undefined item: %q.", c.args)
-	}
-	return nil
-}

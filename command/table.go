@@ -50,7 +50,8 @@ func moveCommands() []command {
 			run: (*call).runLaunch},
 		{Doc: doc("start", "", "Go to the first statement of the first work-item."), run: (*call).start},
 		motion(doc("continue", "[N]", "Go to the next stop.", "c", "fg").detail(
-			"That is this work-item's next stop, or else the first in the next work-item that has one."),
+			"That is this work-item's next stop, or else the first in the next work-item that has one.\n"+
+				"At a breakpoint, N passes over its next N-1 hits, as in GDB; elsewhere it goes to the Nth stop."),
 			session.Continue, session.Forward),
 		motion(doc("next", "[N]", "Run to the next line, passing over calls.", "n").detail(
 			"Stepping stays in one work-item, and passes barriers."), session.Next, session.Forward),
@@ -79,6 +80,7 @@ func stopCommands() []command {
 	return []command{
 		{Doc: doc("break", "[LOCATION] [if EXPR]", "Set a breakpoint.", "b").detail(
 			"LOCATION is LINE, FILE:LINE, FUNCTION, +N or -N; the default is the current line.\n" +
+				"Any line of a statement stands for its start.\n" +
 				"A condition runs on the device for every work-item at once, and the matches are counted:\n" +
 				"`break 20 if sum > 1e6`."),
 			run: func(c *call) error { return c.setBreak(false) }, complete: completeLocation},
@@ -92,7 +94,7 @@ func stopCommands() []command {
 		{Doc: doc("ignore", "N COUNT", "Pass over the next COUNT hits of breakpoint N."),
 			run: (*call).ignore, needs: "a breakpoint number"},
 		{Doc: doc("commands", "[N...]", "Give commands to run when a breakpoint is hit; by default, the latest.").detail(
-			"Type one a line, and then `end`. `silent` as the first keeps the stop from being printed,\n" +
+			"Type one a line, and then `end`; Ctrl-C gives up. `silent` as the first keeps the stop from being printed,\n" +
 				"and a move such as `continue` ends the list."), run: (*call).recordCommands},
 		{Doc: doc("delete", "[N...]", "Delete breakpoints, markers or watchpoints; by default, all.", "d").detail(
 			"Numbers may be ranges, as in `delete 2-4`."), run: (*call).deleteBreaks},
@@ -157,7 +159,7 @@ func lookCommands() []command {
 
 func infoCommands() []command {
 	return []command{
-		{Doc: doc("info locals", "[TYPE]", "Print the local variables, or only those of a type.").detail(
+		{Doc: doc("info locals", "[TYPE]", "Print the local variables, or only those of a type.", "info l").detail(
 			"`info locals float` also takes in vectors and arrays of float."), run: (*call).infoLocals, complete: completeExpr},
 		{Doc: doc("info args", "", "Print the selected function's arguments."), run: (*call).infoArgs},
 		{Doc: doc("info frame", "", "Say where the cursor is: work-item, step and function.", "info f", "info program"), run: (*call).infoFrame},
@@ -166,6 +168,8 @@ func infoCommands() []command {
 		{Doc: doc("info output", "", "Print what this work-item has printed so far."), run: (*call).infoOutput},
 		{Doc: doc("info buffers", "", "List the buffers, images and local arrays."), run: (*call).infoBuffers},
 		{Doc: doc("info source", "", "List the source files.", "info sources"), run: (*call).infoSource},
+		{Doc: doc("info line", "[LOCATION]", "Say which statement a location stands for."), run: (*call).infoLine, complete: completeLocation},
+		{Doc: doc("info functions", "[REGEXP]", "List the functions, or those whose names match."), run: (*call).infoFunctions},
 		{Doc: doc("info launch", "", "Print the launch as flags that can be pasted."), run: (*call).infoLaunch},
 		{Doc: doc("info breakpoints", "[N...]", "List the breakpoints, markers and watchpoints.", "info b", "info watchpoints"),
 			run: (*call).infoBreakpoints, group: "Stop"},
@@ -205,8 +209,16 @@ func changeCommands() []command {
 				{Doc: doc("set exec-direction", "forward|reverse", "Make `continue`, `next`, `step` and `finish` go that way."),
 					run: (*call).setDirection, needs: "forward or reverse", complete: completeWords("forward", "reverse")},
 				{Doc: doc("set listsize", "N", "Set how many lines `list` prints."), run: (*call).setListSize, needs: "a number of lines"},
-				ignored("confirm"), ignored("height"), ignored("pagination"), ignored("width"),
+				{Doc: doc("set print", "elements|repeats N|unlimited", "Set how much of an array is printed.").detail(
+					"At most `elements` are shown, by default 200, and runs longer than `repeats`, by default 10, are folded.\n" +
+						"GDB's `pretty` is accepted, and changes nothing."),
+					run: (*call).setPrint, needs: "elements or repeats, and a number", complete: completeWords("elements", "repeats")},
+				{Doc: doc("set language", "auto|opencl", "Accept the only language there is."),
+					run: (*call).setLanguage, needs: "auto or opencl", group: unlisted},
+				ignored("breakpoint"), ignored("style"), ignored("verbose"), ignored("confirm"), ignored("height"), ignored("pagination"), ignored("width"),
 			}},
+		{Doc: doc("show", "SETTING", "Print a setting: exec-direction, language or listsize."),
+			run: (*call).show, needs: "exec-direction, language or listsize", complete: completeWords("exec-direction", "language", "listsize")},
 		{Doc: doc("reload", "", "Read the source again, keeping breakpoints, displays and focus."), run: (*call).reload},
 		{Doc: doc("save", "FILE.cldbg", "Save the launch, the breakpoints and the cursor in one file."),
 			run: (*call).save, needs: "file name", complete: completeFile},

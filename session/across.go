@@ -8,6 +8,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/replay"
 )
 
 type cachedField struct {
@@ -29,11 +30,17 @@ func (s *Session) ask(ctx context.Context, text string) (q question, err error) 
 		return q, err
 	}
 	q.run, q.place = s.run, s.place()
-	q.key = fmt.Sprint(q.place, text)
+	bound := s.bindValues(text)
+	q.key = fmt.Sprint(q.place, bound)
+	if visits, err := s.earlierVisits(ctx); err != nil {
+		return q, err
+	} else if visits > 0 {
+		s.news.note("A goto has led back to this place; these are the figures of each work-item's first visit.")
+	}
 	if q.known = s.run.cachedField(q.key); q.known != nil || text == "" {
 		return q, nil
 	}
-	if q.expr, err = s.checkForDevice(text, s.current().Point.Scope); err == nil && !q.expr.Type().IsNumeric() {
+	if q.expr, err = s.checkForDevice(bound, s.current().Point.Scope); err == nil && !q.expr.Type().IsNumeric() {
 		err = fmt.Errorf("%s has type %s; across takes a number or a vector", text, q.expr.Type())
 	}
 	return q, err
@@ -155,12 +162,10 @@ func (s *Session) row(ctx context.Context, item uint64, exprs []ir.Expr) (row Ro
 	if err := s.checkItem(item); err != nil {
 		return row, err
 	}
-	row = Row{Item: s.run.launch.WorkItem(item), Present: true, Cells: make([]string, len(exprs))}
-	at := s.at
-	if item != s.history.Item {
-		if at, row.Present, err = s.run.seekPlace(ctx, s.run.history(item), s.at.Place()); err != nil || !row.Present {
-			return row, err
-		}
+	row = Row{Item: s.run.launch.WorkItem(item), Cells: make([]string, len(exprs))}
+	var at *replay.State
+	if at, row.Present, err = s.samePlace(ctx, item); err != nil || !row.Present {
+		return row, err
 	}
 	for i, e := range exprs {
 		v := s.inFrame(s.current())

@@ -79,7 +79,7 @@ func (s *Session) addMarkers() {
 // Break sets a breakpoint at LINE, FILE:LINE, FUNCTION, +N, -N or, for "", the cursor. A condition runs on the device at once, to count.
 func (s *Session) Break(ctx context.Context, location, condition string, temporary bool) (Breakpoint, error) {
 	return change(ctx, s, func() (Breakpoint, error) {
-		site, err := s.resolve(location, condition)
+		site, err := s.resolve(location, s.bindValues(condition))
 		if err != nil {
 			return Breakpoint{}, err
 		}
@@ -99,7 +99,7 @@ func (s *Session) Condition(ctx context.Context, id int, condition string) (Brea
 }
 
 func (s *Session) condition(ctx context.Context, b *breakpoint, text string) (Breakpoint, error) {
-	err := s.setCondition(b, text)
+	err := s.setCondition(b, s.bindValues(text))
 	if err == nil && b.Condition != "" && b.Kind != Watchpoint {
 		_, err = s.run.matching(ctx, *b)
 	}

@@ -57,18 +57,17 @@ func (s *Session) Focus(ctx context.Context, item uint64) (*Stop, error) {
 		if s.at.Ended && !s.history.Cut() {
 			return s.land(ctx, item, math.MaxUint64)
 		}
-		if item == s.history.Item {
-			return s.land(ctx, item, s.at.Step)
-		}
-		other := s.run.history(item)
-		at, exact, err := s.run.seekPlace(ctx, other, s.at.Place())
+		at, exact, err := s.samePlace(ctx, item)
 		if err != nil {
 			return nil, err
 		}
 		if exact {
-			return s.land(ctx, item, at.Step)
+			between := s.between
+			stop, err := s.land(ctx, item, at.Step)
+			s.between = between
+			return stop, err
 		}
-		step, err := lastShared(ctx, s.history, other, s.at.Step)
+		step, err := lastShared(ctx, s.history, s.run.history(item), s.at.Step)
 		if err != nil {
 			return nil, err
 		}
@@ -78,6 +77,46 @@ func (s *Session) Focus(ctx context.Context, item uint64) (*Stop, error) {
 		}
 		return stop, err
 	})
+}
+
+// samePlace returns a work-item's state at the cursor's place, and whether it gets there.
+func (s *Session) samePlace(ctx context.Context, item uint64) (at *replay.State, exact bool, err error) {
+	if item == s.history.Item {
+		return s.at, true, nil
+	}
+	earlier, err := s.earlierVisits(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	h, place := s.run.history(item), s.at.Place()
+	at, exact, err = s.run.seekPlace(ctx, h, place)
+	for ; earlier > 0 && exact && err == nil; earlier-- {
+		at, exact, err = h.Forward(ctx, at, nil, isAt(place))
+	}
+	return at, exact, err
+}
+
+// earlierVisits counts how often the cursor's place has been reached before, which takes a loop made with goto.
+func (s *Session) earlierVisits(ctx context.Context) (visits int, err error) {
+	if !s.run.hasGoto() {
+		return 0, nil
+	}
+	here := isAt(s.at.Place())
+	at, err := s.history.At(ctx, 0)
+	for ; err == nil && !at.Ended && at.Step < s.at.Step; err = at.Advance(ctx, nil) {
+		if here(at) {
+			visits++
+		}
+	}
+	return visits, err
+}
+
+func isAt(target instrument.Place) goal {
+	var place instrument.Place
+	return func(at *replay.State) bool {
+		place = at.AppendPlace(place[:0])
+		return !at.Ended && slices.Equal(place, target)
+	}
 }
 
 // seekPlace returns a work-item's state at a place or, if it never gets there, the first one past it.
@@ -96,7 +135,7 @@ func (r *run) seekPlace(ctx context.Context, h *history, target instrument.Place
 	if exact = !at.Ended && order(at) == 0; exact || !r.hasGoto() {
 		return at, exact, nil
 	}
-	later, exact, err := h.Forward(ctx, at, nil, func(at *replay.State) bool { return !at.Ended && order(at) == 0 })
+	later, exact, err := h.Forward(ctx, at, nil, isAt(target))
 	if exact {
 		at = later
 	}

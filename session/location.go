@@ -32,6 +32,15 @@ func (s *Session) Locate(location string) (diag.Pos, error) {
 	})
 }
 
+// Statement returns where a breakpoint at a location would stop, and in which function.
+func (s *Session) Statement(location string) (pos diag.Pos, function string, err error) {
+	found, err := look(context.Background(), s, func() (site, error) { return s.resolve(location, "") })
+	if err != nil {
+		return pos, "", err
+	}
+	return found.points[0].Pos, found.points[0].Func.Name, nil
+}
+
 // locate reads a location. function is its name if it names one.
 func (s *Session) locate(location string) (pos diag.Pos, function string, err error) {
 	pos = s.current().Point.Pos
@@ -131,6 +140,11 @@ func (s *Session) lineSite(pos diag.Pos, condition string) (site, error) {
 		return site{}, fmt.Errorf("no statement of kernel %s is at or after line %d of %s", s.run.launch.Kernel.Name, pos.Line, pos.File.Name)
 	}
 	onLine := slices.DeleteFunc(later, func(p *instrument.Point) bool { return p.Pos.Line != line })
+	if line != pos.Line {
+		if around := s.steps(func(p *instrument.Point) bool { return runsOver(p, pos) }); len(around) > 0 {
+			onLine = around
+		}
+	}
 	if condition != "" {
 		meaningful := slices.DeleteFunc(slices.Clone(onLine), func(p *instrument.Point) bool {
 			_, err := s.checkCondition(condition, p.Scope)
@@ -141,6 +155,19 @@ func (s *Session) lineSite(pos diag.Pos, condition string) (site, error) {
 		}
 	}
 	return site{points: firstInEachFunction(onLine)}, nil
+}
+
+// runsOver reports whether a step that begins on an earlier line has an expression on pos's line, or beyond.
+func runsOver(p *instrument.Point, pos diag.Pos) (found bool) {
+	if p.Pos.File != pos.File || p.Pos.Line >= pos.Line {
+		return false
+	}
+	ir.Walk(p.Node, func(n ir.Node) bool {
+		e, isExpr := n.(ir.Expr)
+		found = found || isExpr && e.Pos().File == pos.File && e.Pos().Line >= pos.Line
+		return !found && (isExpr || n == p.Node)
+	})
+	return found
 }
 
 func spans(f *ir.Func, pos diag.Pos) bool {

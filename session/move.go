@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -22,16 +23,14 @@ func (s *Session) moving(ctx context.Context, f func() (*Stop, error)) (*Stop, e
 		if err != nil {
 			return nil, err
 		}
+		s.frame, s.previous = 0, nil
 		stop.Cursor = s.where()
 		stop.NewItem = from.history.Item != s.history.Item
-		stop.NewFrame = stop.NewItem || selected != s.at.Top().Serial
-		if !stop.NewItem && stop.Output == "" {
-			stop.Output = s.history.Output(from.at.Step, s.at.Step)
-		}
+		stop.NewFrame = stop.NewItem || selected != s.current().Serial
+		stop.Output = s.outputSince(from, stop)
 		if s.at.Ended && s.history.Cut() {
 			s.news.note("%s was stopped here; it did not run to its end.", s.run.itemName(s.history.Item))
 		}
-		s.frame, s.previous = 0, nil
 		if from.of.runner.Table == s.run.runner.Table {
 			s.previous = from.at
 		}
@@ -47,21 +46,56 @@ func (s *Session) Move(ctx context.Context, motion Motion, direction Direction, 
 		if err := s.sync(ctx); err != nil {
 			return nil, err
 		}
+		if motion == Continue && count > 1 {
+			if count, err = s.ignoreHere(ctx, count); err != nil {
+				return nil, err
+			}
+		}
+		var output strings.Builder
 		for range max(count, 1) {
+			from := s.cursor
 			if stop, err = s.move(ctx, motion, direction); err != nil {
 				return nil, err
 			}
+			output.WriteString(s.outputSince(from, stop))
 			s.frame = 0
 			if stop.Reason >= StartOfItem || motion != Continue && stop.Reason != Stepped && stop.Reason != Returned {
 				break
 			}
 		}
+		stop.Output = output.String()
 		return stop, nil
 	})
 }
 
+// outputSince returns what the kernel printed on the way to a stop.
+func (s *Session) outputSince(from cursor, stop *Stop) string {
+	if stop.Output != "" || from.history.Item != s.history.Item {
+		return stop.Output
+	}
+	return s.history.Output(from.at.Step, s.at.Step)
+}
+
+// ignoreHere gives the count of continue GDB's meaning: the breakpoints at the cursor pass over
+// count-1 hits, while others still stop. It returns how often to continue, which elsewhere is count.
+func (s *Session) ignoreHere(ctx context.Context, count int) (int, error) {
+	t, err := s.stopsIn(ctx, s.history)
+	if err != nil || s.between {
+		return count, err
+	}
+	ids := t.breakpointsAt(ctx, s.at)
+	for _, id := range ids {
+		b, _ := s.breakpoint(id)
+		b.Ignore = count - 1
+	}
+	if len(ids) > 0 {
+		count = 1
+	}
+	return count, t.err
+}
+
 func (s *Session) move(ctx context.Context, motion Motion, direction Direction) (*Stop, error) {
-	frames := s.at.Frames
+	frames := s.frames()
 	// outside reports that a state is in one of the first n frames of the cursor, and not in a call made from them.
 	outside := func(at *replay.State, n int) bool {
 		depth := len(at.Frames)
@@ -78,7 +112,7 @@ func (s *Session) move(ctx context.Context, motion Motion, direction Direction) 
 		if direction == Backward {
 			return nil, errors.New("until only moves forward")
 		}
-		from := s.at.Point()
+		from := frames[len(frames)-1].Point
 		return s.travel(ctx, Forward, func(at *replay.State) bool {
 			return at.LineStart && outside(at, len(frames)) && (len(at.Frames) < len(frames) || isPast(at.Point(), from))
 		}, nil)
@@ -100,14 +134,16 @@ func isPast(point, from *instrument.Point) bool {
 }
 
 func (s *Session) finish(ctx context.Context, direction Direction) (*Stop, error) {
-	depth := len(s.at.Frames) - s.frame
+	depth := s.depth()
 	if depth == 1 {
 		return nil, errors.New(`"finish" not meaningful in the outermost frame`)
 	}
 	callee := s.current()
-	left := func(at *replay.State) bool { return len(at.Frames) < depth }
 	if direction == Backward {
-		return s.travel(ctx, Backward, left, nil)
+		return s.travel(ctx, Backward, func(at *replay.State) bool { return len(at.Frames) < depth }, nil)
+	}
+	left := func(at *replay.State) bool {
+		return len(at.Frames) < depth || at.Frames[depth-1].Serial != callee.Serial
 	}
 	var result *datum
 	stop, err := s.travel(ctx, Forward, left, func(at *replay.State, e *instrument.Event, _ *instrument.SharedStore) {
@@ -120,7 +156,7 @@ func (s *Session) finish(ctx context.Context, direction Direction) (*Stop, error
 		return nil, err
 	}
 	if stop.Reason == Stepped {
-		stop.Reason = Returned
+		stop.Reason, s.between = Returned, len(s.at.Frames) == depth
 	}
 	if result != nil {
 		printed := s.record(*result, 0)
@@ -140,7 +176,7 @@ func (s *Session) Advance(ctx context.Context, location string) (*Stop, error) {
 		if err := s.sync(ctx); err != nil {
 			return nil, err
 		}
-		depth := len(s.at.Frames) - s.frame
+		depth := s.depth()
 		return s.travel(ctx, Forward, func(at *replay.State) bool { return site.holds(at) || len(at.Frames) < depth }, nil)
 	})
 }

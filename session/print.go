@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument"
 )
 
@@ -70,67 +68,6 @@ func (s *Session) checkForDevice(text string, scope *ir.Scope) (ir.Expr, error) 
 	return e, err
 }
 
-// extern looks up $, $$, $$n, $n and convenience variables.
-func (s *Session) extern(name string) (datum, bool) {
-	if d, ok := s.named[name]; ok || !strings.HasPrefix(name, "$") {
-		return d, ok
-	}
-	number := len(s.values)
-	switch digits := strings.TrimLeft(name, "$"); {
-	case name == "$$":
-		number--
-	case name != "$":
-		n, err := strconv.Atoi(digits)
-		if err != nil {
-			return datum{}, false
-		}
-		if strings.HasPrefix(name, "$$") || n == 0 {
-			n = number - n
-		}
-		number = n
-	}
-	if number < 1 || number > len(s.values) {
-		return datum{}, false
-	}
-	return s.values[number-1], true
-}
-
-// record adds a value to the history.
-func (s *Session) record(d datum, letter byte) Printed {
-	if d.Type.Kind == types.Void {
-		return Printed{Value: s.run.show(d, letter)}
-	}
-	s.values = append(s.values, d)
-	return Printed{Number: len(s.values), Value: s.run.show(d, letter)}
-}
-
-// forgetPointers is for when the program has changed, and its objects may have other numbers.
-func (s *Session) forgetPointers() {
-	forget := func(d datum) datum {
-		if holdsPointers(d.Type) {
-			d.Value = value.Missing(d.Type, value.Unknown)
-		}
-		return d
-	}
-	for i, d := range s.values {
-		s.values[i] = forget(d)
-	}
-	for name, d := range s.named {
-		s.named[name] = forget(d)
-	}
-	s.examined = examination{}
-}
-
-func holdsPointers(t *types.Type) bool {
-	switch {
-	case t.Kind == types.Array:
-		return holdsPointers(t.Elem)
-	case t.Record != nil:
-		return slices.ContainsFunc(t.Record.Fields, func(f *types.Field) bool { return holdsPointers(f.Type) })
-	}
-	return t.Kind == types.Pointer || t.Kind == types.Image
-}
-
 // Print evaluates expr in the selected frame and adds it to the value history ($, $$, $$n, $n).
 // format is "" or one of GDB's letters. An assignment shows at once, and moving on replays with it.
 func (s *Session) Print(ctx context.Context, expr, format string) (Printed, error) {
@@ -171,6 +108,10 @@ func (s *Session) execute(ctx context.Context, text string) (datum, error) {
 	}
 	v := s.inFrame(s.current())
 	d, err := v.eval(ctx, e)
+	// C makes 'a' an int, but GDB prints it as a char.
+	if c, ok := e.(*ir.Const); ok && err == nil && len(c.Text) > 0 && c.Text[0] == '\'' && d.Int() == int64(int8(d.Int())) {
+		d.Value = d.Convert(types.Scalar(types.Char))
+	}
 	if err != nil || len(v.writes) == 0 {
 		return d, err
 	}

@@ -26,6 +26,7 @@ type run struct {
 	layout   *replay.Layout
 	edits    []instrument.Edit
 	progress func(what string)
+	limits   *PrintLimits // the session's
 	survey   *survey
 	informed bool // it was made after the survey
 

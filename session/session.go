@@ -17,7 +17,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/cldbg/cldbg/cl"
@@ -40,6 +39,7 @@ type Session struct {
 	values     []datum          // the value history
 	named      map[string]datum // convenience variables
 	examined   examination
+	limits     PrintLimits
 	savedPlace *savedCursor // from a .cldbg, until Opening uses it
 }
 
@@ -63,6 +63,17 @@ type cursor struct {
 	of      *run
 	history *history
 	at      *replay.State
+	// between shows the cursor still in the caller, although at is the first step of a call.
+	// It is where finish ends when the statement has another call to make, as in f(f(x)).
+	between bool
+}
+
+// frames returns the calls that the user sees, the kernel first.
+func (c cursor) frames() []replay.Frame {
+	if c.between {
+		return c.at.Frames[:len(c.at.Frames)-1]
+	}
+	return c.at.Frames
 }
 
 // turn is a lock whose wait can be cancelled.
@@ -105,7 +116,7 @@ func (s *Session) adopt(runner *pass.Runner) {
 }
 
 func (s *Session) setRun(r *run) {
-	s.run = r
+	s.run, r.limits = r, &s.limits
 	s.epoch++
 }
 
@@ -166,7 +177,7 @@ func (s *Session) replaceTrace(ctx context.Context) error {
 			return err
 		}
 	}
-	s.cursor, s.run.focused, s.previous, s.frame = cursor{s.run, h, at}, h, nil, 0
+	s.cursor, s.run.focused, s.previous, s.frame = cursor{of: s.run, history: h, at: at}, h, nil, 0
 	s.epoch++
 	return fmt.Errorf("%w; the trace was replaced by a new run, and the cursor is at step %d of it", pass.ErrDiverged, at.Step)
 }
@@ -176,7 +187,7 @@ func (s *Session) jump(ctx context.Context, item, step uint64) error {
 	h := s.run.history(item)
 	at, err := h.At(ctx, step)
 	if err == nil {
-		s.cursor, s.run.focused = cursor{s.run, h, at}, h
+		s.cursor, s.run.focused = cursor{of: s.run, history: h, at: at}, h
 	}
 	return err
 }
@@ -186,7 +197,10 @@ func (s *Session) sync(ctx context.Context) error {
 	if s.followSurvey(); s.of == s.run {
 		return nil
 	}
-	return s.jump(ctx, s.history.Item, s.at.Step)
+	from := s.cursor
+	err := s.jump(ctx, s.history.Item, s.at.Step)
+	s.between = from.between && len(s.at.Frames) == len(from.at.Frames)
+	return err
 }
 
 func (s *Session) followSurvey() {
@@ -197,83 +211,16 @@ func (s *Session) followSurvey() {
 
 // selected returns the frame at a level, counted from the innermost.
 func (s *Session) selected(level int) (*replay.Frame, error) {
-	if level < 0 || level >= len(s.at.Frames) {
+	frames := s.frames()
+	if level < 0 || level >= len(frames) {
 		return nil, fmt.Errorf("no frame at level %d", level)
 	}
-	return &s.at.Frames[len(s.at.Frames)-1-level], nil
+	return &frames[len(frames)-1-level], nil
 }
 
-func (s *Session) current() *replay.Frame { return &s.at.Frames[len(s.at.Frames)-1-s.frame] }
+func (s *Session) current() *replay.Frame { return &s.at.Frames[s.depth()-1] }
+
+// depth counts the frames from the kernel's to the selected one.
+func (s *Session) depth() int { return len(s.frames()) - s.frame }
 
 func (s *Session) scope() *ir.Scope { return s.run.names(s.current().Point).scope }
-
-// news holds what front ends may ask for while another call has the turn.
-type news struct {
-	forward func(what string)
-
-	mu      sync.Mutex
-	calls   int
-	what    string
-	pending []string
-	told    map[string]bool
-}
-
-func (n *news) progress(what string) {
-	n.mu.Lock()
-	n.what = what
-	n.mu.Unlock()
-	if n.forward != nil {
-		n.forward(what)
-	}
-}
-
-// busy counts a call until the function that it returns is called.
-func (n *news) busy() (done func()) {
-	add := func(delta int) {
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		if n.calls += delta; n.calls == 0 {
-			n.what = ""
-		}
-	}
-	add(1)
-	return func() { add(-1) }
-}
-
-func (n *news) note(format string, args ...any) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if text := fmt.Sprintf(format, args...); !slices.Contains(n.pending, text) {
-		n.pending = append(n.pending, text)
-	}
-}
-
-func (n *news) noteOnce(texts []string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.told == nil {
-		n.told = map[string]bool{}
-	}
-	for _, text := range texts {
-		if !n.told[text] {
-			n.told[text] = true
-			n.pending = append(n.pending, text)
-		}
-	}
-}
-
-// Progress returns the slow work under way. It never blocks.
-func (s *Session) Progress() Progress {
-	s.news.mu.Lock()
-	defer s.news.mu.Unlock()
-	return Progress{What: s.news.what}
-}
-
-// Notes returns what the user has not been told yet, once. Stop.Notes drains the same queue.
-func (s *Session) Notes() []string {
-	s.news.mu.Lock()
-	defer s.news.mu.Unlock()
-	notes := s.news.pending
-	s.news.pending = nil
-	return notes
-}

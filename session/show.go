@@ -18,9 +18,27 @@ import (
 
 const initialNote = "initial value; other work-items may have written it"
 
+// PrintLimits say how much of an array is printed. Zero stands for GDB's default.
+type PrintLimits struct {
+	Elements int // at most this many are shown
+	Repeats  int // longer runs of equal ones are folded
+}
+
+// SetPrintLimits changes how values are printed from now on.
+func (s *Session) SetPrintLimits(limits PrintLimits) error {
+	return s.update(func() error {
+		s.limits = limits
+		return nil
+	})
+}
+
 // show prints a value. letter is one of GDB's formats, or 0.
 func (r *run) show(d datum, letter byte) Value {
-	shown := Value{Type: d.Type, Text: value.Format{Letter: letter, Describe: r.describe}.Sprint(d.Value)}
+	format := value.Format{Letter: letter, Describe: r.describe}
+	if r.limits != nil {
+		format.Elements, format.Repeats = r.limits.Elements, r.limits.Repeats
+	}
+	shown := Value{Type: d.Type, Text: format.Sprint(d.Value)}
 	if d.initial {
 		shown.Note = initialNote
 	}

@@ -93,9 +93,13 @@ func (s *Session) travel(ctx context.Context, direction Direction, reached goal,
 	for {
 		var found bool
 		var watched *WatchHit
-		if direction == Forward {
+		between := s.between
+		switch s.between = false; {
+		case direction == Forward && between && match(s.at):
+			found = true
+		case direction == Forward:
 			found, watched, err = s.searchForward(ctx, match, visit)
-		} else {
+		default:
 			found, watched, err = s.searchBackward(ctx, match, t.ceiling(reached))
 		}
 		if err != nil {

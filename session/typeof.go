@@ -29,17 +29,18 @@ func (s *Session) spellType(text string, spell func(*types.Type) string) (string
 		}
 		for _, f := range s.run.runner.Program.Unit.Funcs {
 			if f.Name == strings.TrimSpace(text) {
-				return signature(f), nil
+				return Prototype(f, ""), nil
 			}
 		}
 		return "", err
 	})
 }
 
-func signature(f *ir.Func) string {
+// Prototype declares name as a function of f's type. With no name, it spells the type.
+func Prototype(f *ir.Func, name string) string {
 	params := []string{"void"}
 	for i, param := range f.Params {
 		params = append(params[:i], param.Type.String())
 	}
-	return f.Result.Declare("(" + strings.Join(params, ", ") + ")")
+	return f.Result.Declare(name + "(" + strings.Join(params, ", ") + ")")
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -23,7 +24,7 @@ func (s *Session) publish(ctx context.Context) {
 		v.Version = old.Version + 1
 	}
 	v.Steps, v.Complete = s.history.Steps()
-	for level := range s.at.Frames {
+	for level := range s.frames() {
 		v.Frames = append(v.Frames, s.describeFrame(level))
 	}
 	v.Args, v.Locals = v.Frames[s.frame].Args, s.variables(s.current(), false)
@@ -40,9 +41,10 @@ func (s *Session) publish(ctx context.Context) {
 }
 
 func (s *Session) where() Cursor {
+	top, _ := s.selected(0)
 	return Cursor{
-		Item: s.run.launch.WorkItem(s.history.Item), Step: s.at.Step, Pos: s.at.Point().Pos,
-		Function: s.at.Top().Func.Name, Depth: len(s.at.Frames) - 1, Ended: s.at.Ended, Cut: s.at.Ended && s.history.Cut(),
+		Item: s.run.launch.WorkItem(s.history.Item), Step: s.at.Step, Pos: position(top),
+		Function: top.Func.Name, Depth: len(s.frames()) - 1, Ended: s.at.Ended, Cut: s.at.Ended && s.history.Cut(),
 	}
 }
 
@@ -50,20 +52,19 @@ func (s *Session) where() Cursor {
 func (s *Session) place() instrument.Place {
 	place := s.at.Place()
 	end := 0
-	for _, f := range s.at.Frames[:len(s.at.Frames)-s.frame] {
+	for _, f := range s.at.Frames[:s.depth()] {
 		end += 2*len(f.Point.Loops) + 1
 	}
 	return append(place[:min(end, len(place))-1], uint32(s.current().Point.ID))
 }
 
 func (s *Session) describeFrame(level int) Frame {
-	f := &s.at.Frames[len(s.at.Frames)-1-level]
-	pos := f.Point.Pos
-	if f.Call != nil {
-		pos = f.Call.Pos
-	}
-	return Frame{Level: level, Function: f.Func.Name, Pos: pos, Args: s.variables(f, true)}
+	f, _ := s.selected(level)
+	return Frame{Level: level, Function: f.Func.Name, Pos: position(f), Args: s.variables(f, true)}
 }
+
+// position returns the call that a frame waits for, or else its step.
+func position(f *replay.Frame) diag.Pos { return cmp.Or(f.Call, f.Point).Pos }
 
 // SelectFrame chooses the frame in which names are looked up, until the next move.
 func (s *Session) SelectFrame(level int) (Frame, error) {

@@ -179,7 +179,11 @@ func (r *run) extent(p value.Pointer, t *types.Type) (replay.Extent, error) {
 	}
 	x := replay.Extent{Object: o, Offset: p.Offset, Size: int64(t.Size())}
 	if !r.layout.Inside(x) {
-		return x, fmt.Errorf("cannot access %s: %s", r.nameOf(x, t), r.bounds(o))
+		name := r.nameOf(x, t)
+		if t.Kind == types.Array {
+			name = fmt.Sprintf("%s@%d", r.nameOf(x, t.Elem), t.Len)
+		}
+		return x, fmt.Errorf("cannot access %s: %s", name, r.bounds(o))
 	}
 	return x, nil
 }

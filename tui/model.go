@@ -130,6 +130,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case *outcome:
 		m.work.current, m.view = nil, m.session.View()
 		m.report(msg)
+		m.prompt.followListing()
 	case applyMsg:
 		m.view = m.session.View()
 		msg()

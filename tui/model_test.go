@@ -131,3 +131,17 @@ func BenchmarkRedraw(b *testing.B) {
 		}
 	}
 }
+
+// TestBreakpointCommands checks that keys stay text until "end", and that a list given up leaves the old one.
+func TestBreakpointCommands(t *testing.T) {
+	t.Parallel()
+	d := drive(t, 80, 24, "mirror.cl")
+	d.press(":break\r:commands\rprint 7\rend\r:commands\rnext\r\x1bn")
+	var listed strings.Builder
+	if err := d.interpreter.Execute(t.Context(), "info breakpoints", &listed); err != nil {
+		t.Fatal(err)
+	}
+	if text := listed.String(); !strings.Contains(text, "print 7") || strings.Contains(text, "next") || d.prompt.open() {
+		t.Errorf("the prompt is open: %v; the breakpoints are:\n%s", d.prompt.open(), text)
+	}
+}

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -22,6 +23,7 @@ type prompt struct {
 	history *command.History
 	back    int    // how many commands back in the history the line comes from
 	draft   string // the line before the history was called up
+	listing bool   // lines go to a breakpoint's commands, until "end"
 
 	candidates []string // the lines that Tab offers
 	candidate  int      // the one shown, or -1
@@ -54,6 +56,25 @@ func (p *prompt) ask(start string) {
 func (p *prompt) close() {
 	p.input.Blur()
 	p.candidates = nil
+	if p.listing {
+		p.listing = false
+		p.work.submit(job{label: "(commands given up)", run: func(context.Context, io.Writer) error {
+			p.interpreter.StopRecording()
+			return nil
+		}})
+	}
+}
+
+// followListing keeps the line open while a breakpoint's commands are typed, so that
+// no key's command ends up among them. It must be called between jobs.
+func (p *prompt) followListing() {
+	if listing := p.interpreter.Recording(); listing != p.listing && !p.work.moving() {
+		if p.listing = listing; listing {
+			p.ask("")
+		} else {
+			p.close()
+		}
+	}
 }
 
 func (p *prompt) set(text string) {
@@ -92,7 +113,11 @@ func (p *prompt) paste(msg tea.PasteMsg) {
 func (p *prompt) enter() {
 	p.history.Add(p.input.Value())
 	p.run(p.input.Value())
-	p.close()
+	if p.listing = p.listing && strings.TrimSpace(p.input.Value()) != "end"; p.listing {
+		p.ask("")
+	} else {
+		p.close()
+	}
 }
 
 // run queues a command as if it were typed.
@@ -172,7 +197,11 @@ func (p *prompt) candidateRow() (row line) {
 
 // draw shows the line, scrolled so that the cursor is in sight, and returns the cursor.
 func (p *prompt) draw(r region) *tea.Cursor {
-	x := r.print(0, 0, span{promptText, bold(p.theme.accent)})
+	label := promptText
+	if p.listing {
+		label = `(until "end") > `
+	}
+	x := r.print(0, 0, span{label, bold(p.theme.accent)})
 	field := r.box(x, 0, r.width()-x, 1)
 	before := textWidth(string([]rune(p.input.Value())[:p.input.Position()]))
 	shift := max(before-field.width()+2, 0)

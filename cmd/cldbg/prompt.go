@@ -43,6 +43,7 @@ func (a *app) prompt(in *command.Interpreter, history *command.History, script [
 		line, err := readLine(a.lifetime, editor, prompt)
 		switch {
 		case errors.Is(err, liner.ErrPromptAborted):
+			in.StopRecording()
 			a.stderr.say("Quit")
 			continue
 		case errors.Is(err, io.EOF):

@@ -1,0 +1,87 @@
+package command
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/cldbg/cldbg/session"
+)
+
+const unlimited = 1 << 30
+
+// limit reads a size, of which both 0 and "unlimited" mean that there is no limit.
+func limit(text string) (int, error) {
+	if text != "" && strings.HasPrefix("unlimited", text) {
+		return unlimited, nil
+	}
+	n, err := number(text, 0)
+	if n == 0 || n > unlimited {
+		n = unlimited
+	}
+	return n, err
+}
+
+func (c *call) setListSize() error {
+	size, err := limit(c.args)
+	if err == nil {
+		c.listSize = size
+	}
+	return err
+}
+
+func (c *call) setPrint() error {
+	setting, rest := cutField(c.args)
+	limits := c.printLimits
+	var err error
+	switch {
+	case strings.HasPrefix("elements", setting):
+		limits.Elements, err = limit(rest)
+	case strings.HasPrefix("repeats", setting):
+		limits.Repeats, err = limit(rest)
+	case !strings.HasPrefix("pretty", setting):
+		err = refuse(`Undefined set print command: %q.  Try "help set print".`, setting)
+	}
+	if err != nil {
+		return err
+	}
+	c.printLimits = limits
+	return c.session.SetPrintLimits(limits)
+}
+
+func (c *call) setDirection() error {
+	switch {
+	case strings.HasPrefix("forward", c.args):
+		c.direction = session.Forward
+	case strings.HasPrefix("reverse", c.args):
+		c.direction = session.Backward
+	default:
+		return refuse("Undefined item: %q.", c.args)
+	}
+	return nil
+}
+
+func (c *call) setLanguage() error {
+	switch c.args {
+	case "auto", "local":
+		c.languageChosen = false
+	case "opencl":
+		c.languageChosen = true
+	default:
+		return refuse("Undefined item: %q.  Expressions are always OpenCL C.", c.args)
+	}
+	return nil
+}
+
+func (c *call) show() error {
+	switch {
+	case strings.HasPrefix("exec-direction", c.args):
+		c.say("%s.", choose(c.direction == session.Forward, "Forward", "Reverse"))
+	case strings.HasPrefix("language", c.args):
+		c.say("The current source language is %q.", choose(c.languageChosen, "opencl", "auto; currently opencl"))
+	case strings.HasPrefix("listsize", c.args):
+		c.say("Number of source lines cldbg will list by default is %s.", choose(c.listSize == unlimited, "unlimited", strconv.Itoa(c.listSize)))
+	default:
+		return refuse(`Undefined show command: %q.  Try "help show".`, c.args)
+	}
+	return nil
+}
