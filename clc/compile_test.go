@@ -175,6 +175,20 @@ func TestWhatSurroundsAKernel(t *testing.T) {
 	}
 }
 
+func TestOrElseEvaluatesOnce(t *testing.T) {
+	program := compile(t, input(`int f(int n) { return n++ ?: 9; }`))
+	steps := 0
+	ir.Walk(program.Unit.Funcs[0].Body, func(n ir.Node) bool {
+		if _, ok := n.(*ir.Assign); ok {
+			steps++
+		}
+		return true
+	})
+	if rows := program.Variables(); steps != 1 || len(rows) != 1 {
+		t.Errorf("n is stepped %d times, and the variables are %v", steps, rows)
+	}
+}
+
 func TestOwnAssertWins(t *testing.T) {
 	unit := compile(t, input(`void assert(int ok) {} void f(void) { assert(1); }`)).Unit
 	if x := unit.Funcs[1].Body.List[0].(*ir.ExprStmt).X; reflect.TypeOf(x) != reflect.TypeFor[*ir.Call]() {

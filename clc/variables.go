@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/sema"
 	"github.com/cldbg/cldbg/clc/types"
 )
 
@@ -25,6 +26,7 @@ func (p *Program) Variables() []Variable {
 	for _, f := range p.Unit.Funcs {
 		all = append(append(all, f.Params...), f.Locals...)
 	}
+	all = slices.DeleteFunc(all, func(v *ir.Var) bool { return v.Name == sema.FirstOperand })
 	rows := make([]Variable, len(all))
 	for i, v := range all {
 		rows[i] = describe(v)

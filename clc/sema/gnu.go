@@ -11,6 +11,9 @@ import (
 
 // This file spells GNU extensions with the nodes of standard C.
 
+// FirstOperand names the variable that holds x in x ?: y. No scope has it.
+const FirstOperand = "__first"
+
 // orElse checks x ?: y, which evaluates x once.
 func (c *checker) orElse(e *syntax.Cond) ir.Expr {
 	pos, x := c.at(e), c.value(e.Cond)
@@ -28,7 +31,7 @@ func (c *checker) orElse(e *syntax.Cond) ir.Expr {
 
 // orElseThroughVariable returns ({ T first = x; first ? first : otherwise; }).
 func (c *checker) orElseThroughVariable(x ir.Expr, otherwise syntax.Expr, pos diag.Pos) ir.Expr {
-	v := &ir.Var{Name: "__first", Pos: x.Pos(), Type: x.Type(), Func: c.body.Func, Init: x}
+	v := &ir.Var{Name: FirstOperand, Pos: x.Pos(), Type: x.Type(), Func: c.body.Func, Init: x}
 	if c.unevaluated == 0 {
 		c.body.Locals = append(c.body.Locals, v)
 	}
