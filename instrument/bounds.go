@@ -60,7 +60,7 @@ func verb(access int) string {
 
 func (g *generator) accessChecks(p place, node ir.Node, access int) (checks []check) {
 	for _, index := range p.indexes {
-		id := g.site(diag.OutOfBounds, node, index.node, func(d detail) description { return index.describe(access, d.a) })
+		id := g.site(diag.OutOfBounds, node, index.node, func(d detail) description { return index.describe(access, d) })
 		g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{index.index} })
 		checks = append(checks, check{
 			fmt.Sprintf("(ulong)%s >= %d", index.code, index.length),
@@ -139,7 +139,14 @@ func (p *Program) object(id uint64) *Object {
 	return p.table.Objects[id]
 }
 
-func (i arrayIndex) describe(access int, bits uint64) description {
+// element is the cause of stray accesses: those that first miss at the same place in the same work-item are one bug.
+type element struct {
+	of       any
+	at, item uint64
+}
+
+func (i arrayIndex) describe(access int, failure detail) description {
+	bits := failure.a
 	name, index, unit := ir.Text(i.array), fmt.Sprint(bits), "element"
 	if i.index.Type().Kind.IsSigned() {
 		index = fmt.Sprint(int64(bits))
@@ -150,8 +157,10 @@ func (i arrayIndex) describe(access int, bits uint64) description {
 	d := description{message: fmt.Sprintf("%s %s[%s]; %s has %s", verb(access), name, index, name, diag.Count(i.length, unit))}
 	if member, ok := i.array.(*ir.Member); ok {
 		d.related = []diag.Note{{Pos: member.Field.Pos, Message: member.Field.Name + " is declared here"}}
+		d.cause = element{member.Field, bits, failure.item}
 	} else if ref, named := analysis.Root(i.array).(*ir.VarRef); named {
 		d.related = []diag.Note{{Pos: ref.Var.Pos, Message: ref.Var.Name + " is declared here"}}
+		d.cause = element{ref.Var, bits, failure.item}
 	}
 	return d
 }
@@ -176,7 +185,7 @@ func (p *Program) describeStray(access, size int, d detail) description {
 		}
 		message = fmt.Sprintf("%s %s[%s]; %s has %s", verb(access), o.Name, span, o.Name, diag.Count(total/elem, "element"))
 	}
-	return description{message: message, related: []diag.Note{o.declaredHere()}}
+	return description{message: message, related: []diag.Note{o.declaredHere()}, cause: element{o, d.b, d.item}}
 }
 
 func elementOf(o *Object) *types.Type {

@@ -6,11 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cldbg/cldbg/clc/analysis"
-	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/launch"
 )
 
 // found is a finding with what is needed to tell whether it only follows from another.
@@ -31,7 +28,7 @@ func (s *Summary) Findings() []diag.Finding {
 		}
 	}
 	all = slices.DeleteFunc(all, func(f *found) bool {
-		return f.race != nil && (p.allows(f.Kind, f.Pos) || f.race.other != nil && p.allows(f.Kind, f.race.other.pos))
+		return f.race != nil && (p.allowed.Allows(f.Kind, f.Pos) || f.race.other != nil && p.allowed.Allows(f.Kind, f.race.other.pos))
 	})
 	slices.SortStableFunc(all, func(a, b *found) int { return comparePositions(a.Pos, b.Pos) })
 	var findings []diag.Finding
@@ -127,10 +124,13 @@ func distinct(all []*found) (kept []*found) {
 		}
 		kept = append(kept, f)
 	}
-	groups := connect(kept)
+	// Of a race between an atomic and a plain access, the plain one is the mistake.
+	leaders := slices.Clone(kept)
+	slices.SortStableFunc(leaders, func(a, b *found) int { return cmp.Compare(a.site.access&accessAtomic, b.site.access&accessAtomic) })
+	groups := connect(leaders)
 	return slices.DeleteFunc(kept, func(f *found) bool {
 		first := groups[f]
-		known := first.Pos.Line == f.Pos.Line || slices.ContainsFunc(first.Related, func(n diag.Note) bool { return n.Pos == f.Pos })
+		known := f.race != nil && first.Pos.Line == f.Pos.Line || slices.ContainsFunc(first.Related, func(n diag.Note) bool { return n.Pos == f.Pos })
 		if first != f && !known {
 			first.Related = append(first.Related, diag.Note{Pos: f.Pos, Message: "likewise, " + f.Message})
 		}
@@ -138,11 +138,14 @@ func distinct(all []*found) (kept []*found) {
 	})
 }
 
-// connect maps each finding to the first of those that share its cause, or for races a line.
+// connect maps each finding to the first of those that share its cause, or a line: any for races, and with the same work-items for stray accesses.
 func connect(all []*found) map[*found]*found {
 	keys := func(f *found) (keys []any) {
 		if f.cause != nil {
 			keys = append(keys, f.cause)
+		}
+		if f.Kind == diag.OutOfBounds {
+			keys = append(keys, [...]any{f.Pos.File, f.Pos.Line, f.WorkItems, f.Occurrences[0].Item, f.Last})
 		}
 		if f.race != nil {
 			keys = append(keys, diag.Pos{File: f.Pos.File, Line: f.Pos.Line})
@@ -175,39 +178,4 @@ func connect(all []*found) map[*found]*found {
 		groups[f] = all[find(i)]
 	}
 	return groups
-}
-
-// guesses returns a test of whether something assumed about the launch may have caused a finding.
-func (p *Program) guesses(needed bool) func(*found) bool {
-	l, facts := p.plan.Launch, p.table.facts
-	if !needed || !l.Guessed() {
-		return func(*found) bool { return false }
-	}
-	guessed := func(parts launch.Guess) analysis.Set {
-		return facts.Select(func(t analysis.Target) bool {
-			o := p.table.objects[t]
-			if i := slices.Index(l.Kernel.Params, o.Var); i >= 0 && (o.Arg >= 0 || l.Args[i].Kind == launch.Value) {
-				return l.Args[i].Assumed&parts != 0
-			}
-			return false
-		})
-	}
-	sized := guessed(launch.GuessedSize)
-	influence := facts.Influence(guessed(launch.GuessedContents), func(e ir.Expr) bool {
-		call, ok := e.(*ir.Builtin)
-		return ok && (analysis.Classify(call) == analysis.WorkItem && (l.AssumedGlobal || l.AssumedLocal && !strings.Contains(call.Name, "global")) ||
-			slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return arg.Type().Kind == types.Image && facts.Pointees(arg).Overlaps(sized) }))
-	})
-	return func(f *found) bool {
-		if influence.Divider(f.site.node) != nil || f.race != nil && (l.AssumedGlobal || l.AssumedLocal) || f.site.targets.Overlaps(sized) {
-			return true
-		}
-		if f.race != nil && f.race.other != nil && slices.ContainsFunc(f.race.other.depends, influence.Varies) {
-			return true
-		}
-		if e, ok := f.site.node.(ir.Expr); ok && f.site.depends == nil {
-			return influence.Varies(e)
-		}
-		return slices.ContainsFunc(f.site.depends, influence.Varies)
-	}
 }

@@ -55,6 +55,7 @@ func (g *generator) define(fn *ir.Func) {
 	}
 
 	g.stmt(fn.Body)
+	g.unsetResult()
 	g.land(target{})
 
 	g.pos = fn.Body.End.Pos

@@ -14,7 +14,8 @@ import (
 const (
 	raceWordSize = 8
 	maxGrain     = 128
-	maxOrigins   = 255
+	maxOrigins   = 254
+	noResult     = 255     // the origin of what a function gives without a return
 	maxArea      = 1 << 30 // for all groups together, when it lies in global memory
 )
 

@@ -94,13 +94,26 @@ func (g *generator) asyncCopy(e *ir.Builtin, args []value) value {
 			count = g.keep("ulong", fmt.Sprintf("min((ulong)%s, %s.size / %d + 1)", count, p.object, p.stride))
 		}
 	}
-	g.nest(fmt.Sprintf("for (%[1]s = c->lane; %[1]s < %[2]s; %[1]s += c->group_size)", i, count), func() {
-		g.store(ends[0], g.load(ends[1], e), e)
-	})
 	id := g.site(diag.AsyncCopy, e, "unawaited", func(detail) description {
 		return description{message: "the kernel ends without a wait_group_events for this copy"}
 	})
-	return value{code: g.keep("ulong", fmt.Sprintf("cldbg_start_copy(c, %s, %d)", event.code, id))}
+	started := value{code: g.keep("ulong", fmt.Sprintf("cldbg_start_copy(c, %s, %d)", event.code, id))}
+	g.nest(fmt.Sprintf("for (%[1]s = c->lane; %[1]s < %[2]s; %[1]s += c->group_size)", i, count), func() {
+		g.store(ends[0], g.load(ends[1], e), e)
+	})
+	return started
+}
+
+// checkInFlight finds an access that comes after a barrier, but before the wait for a copy.
+func (g *generator) checkInFlight(p place, node ir.Node, access int) {
+	if p.space != types.Local || !g.facts.Calls(analysis.AsyncCopy) || isAsyncCopy(node) {
+		return
+	}
+	id := g.site(diag.AsyncCopy, node, "in flight", func(d detail) description {
+		o := g.object(d.a)
+		return description{message: fmt.Sprintf("%s %s before wait_group_events for the copy that writes it", verb(access), elementName(o, int64(d.b))), cause: o.target}
+	})
+	g.emit("if (cldbg_in_flight(c, %s, %s)) %s", p.object, p.where(), fault(id, 0, 0, p.object+".id", p.where()))
 }
 
 // checkAgreement compares the sum of a hash of the arguments with what it is if all are equal.

@@ -24,6 +24,7 @@ func (g *generator) race(p place, node ir.Node, access int, v value) {
 		}
 		return
 	}
+	g.checkInFlight(p, node, access)
 	id := g.site(diag.DataRace, node, access, nil)
 	g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{p.expr} })
 	g.bulkyProbes++

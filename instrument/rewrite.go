@@ -31,7 +31,7 @@ type Program struct {
 	records   []*record
 	spots     []diag.Pos // places that a fault's payload names by number
 	unchecked []diag.Note
-	allowed   map[allowance]bool
+	allowed   ir.Allowances
 }
 
 // generator holds the state of one rewriting.
@@ -80,7 +80,7 @@ func Rewrite(table *Table, plan Plan) (*Program, error) {
 	}
 	g.names = newNamer(g.probing)
 	if g.probing {
-		g.allowed = allowances(table.unit)
+		g.allowed = table.unit.Allowances()
 		p.layOut()
 		g.prepare()
 	}

@@ -3,7 +3,6 @@ package instrument
 import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
@@ -52,7 +51,7 @@ type siteKey struct {
 func (g *generator) site(kind diag.Kind, node ir.Node, role any, describe func(detail) description) int {
 	pos := positionOf(node, g.pos)
 	// The other access of a race is only known later, and either may be the one that is allowed.
-	if g.plan.Pass == Query || !g.plan.checks(kind) || kind != diag.DataRace && g.allows(kind, pos) {
+	if g.plan.Pass == Query || !g.plan.checks(kind) || kind != diag.DataRace && g.allowed.Allows(kind, pos) {
 		return silentSite
 	}
 	key := siteKey{node, kind, role}
@@ -102,37 +101,7 @@ func (g *generator) hushers(exprs ...ir.Expr) (mask int) {
 // skip notes something that the checks cannot see into.
 func (g *generator) skip(pos diag.Pos, what string) {
 	note := diag.Note{Pos: pos, Message: what}
-	if g.probing && !g.allows(diag.Unchecked, pos) && !slices.Contains(g.unchecked, note) {
+	if g.probing && !g.allowed.Allows(diag.Unchecked, pos) && !slices.Contains(g.unchecked, note) {
 		g.unchecked = append(g.unchecked, note)
 	}
-}
-
-// allowance is a line on which the user accepts one kind of finding.
-type allowance struct {
-	file *diag.File
-	line int32
-	kind diag.Kind
-}
-
-func (p *Program) allows(kind diag.Kind, pos diag.Pos) bool {
-	return p.allowed[allowance{pos.File, pos.Line, kind}]
-}
-
-// allowances reads the "allow KIND" comments. One that has its line to itself covers the next line of code.
-func allowances(unit *ir.Unit) map[allowance]bool {
-	allowed := map[allowance]bool{}
-	for _, comment := range unit.Comments {
-		words := strings.Fields(strings.ReplaceAll(comment.Text, ",", " "))
-		if len(words) < 2 || words[0] != "allow" {
-			continue
-		}
-		file, line := comment.Pos.File, comment.Pos.Line
-		for strings.HasPrefix(strings.TrimSpace(file.Line(int(line))), "//") {
-			line++
-		}
-		for _, word := range words[1:] {
-			allowed[allowance{file, line, diag.Kind(word)}] = true
-		}
-	}
-	return allowed
 }

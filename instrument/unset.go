@@ -110,6 +110,17 @@ func (g *generator) unsetAll(o *Object) {
 	}
 }
 
+// unsetResult marks the result of a function that has come to its closing brace.
+func (g *generator) unsetResult() {
+	switch t := g.fn.Result; {
+	case g.result.unset == "" || !analysis.MayLackResult(g.fn):
+	case t.IsAggregate():
+		g.emit("cldbg_fill(%s, %d, %d);", g.result.unset, noResult, t.Size())
+	default:
+		g.emit("%s = %#x;", g.result.unset, noResult<<16|(1<<t.Lanes()-1))
+	}
+}
+
 // soleMark names the one mark of a private scalar, or returns "". Such accesses
 // are most of a large kernel, and a call for each would take minutes to build.
 func (g *generator) soleMark(p place) string {
@@ -218,6 +229,9 @@ func (g *generator) use(unset string, node ir.Node, what string) {
 	}
 	id := g.site(diag.Uninitialized, node, what, func(d detail) description {
 		origin := int(d.a >> 16)
+		if origin == noResult {
+			return description{message: what + " depends on a function that ended without returning a value", cause: origin}
+		}
 		if origin == 0 || origin > len(g.origins) || origin == maxOrigins {
 			return description{message: what + " is uninitialized"}
 		}

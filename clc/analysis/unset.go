@@ -32,7 +32,28 @@ func (f *Facts) Unset(shared Set) (flow *Flow, sources Set) {
 		return early[v] || v.Init == nil && !f.InRegister(v)
 	})
 	sources = sources.union(shared)
-	return f.newFlow(sources, f.In(types.Private).union(shared), nil).solve(), sources
+	flow = f.newFlow(sources, f.In(types.Private).union(shared), nil)
+	for _, fn := range f.Funcs {
+		flow.results[fn] = MayLackResult(fn)
+	}
+	return flow.solve(), sources
+}
+
+// MayLackResult reports whether a function with a result may reach its closing brace.
+func MayLackResult(fn *ir.Func) bool {
+	return fn.Body != nil && fn.Result.Kind != types.Void && !returns(fn.Body)
+}
+
+func returns(s ir.Stmt) bool {
+	switch s := s.(type) {
+	case *ir.Return:
+		return true
+	case *ir.Block:
+		return len(s.List) > 0 && returns(s.List[len(s.List)-1])
+	case *ir.If:
+		return returns(s.Then) && returns(s.Else)
+	}
+	return false
 }
 
 // assignments walks a function in order, knowing which variables may still have no value.

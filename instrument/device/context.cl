@@ -24,15 +24,15 @@ typedef struct {
     uint spoiled;  // which faults have replaced a value
     uint suspects; // what a more detailed pass should look into
     __private uint *seen;
-    uint operand;
+    uint operand, strays;
 
     long budget, fuel, group_fuel;
     uint dry_site, dry_barriers;
 
     uint off, why, tally; // lockstep: the label that the work-item waits for, and where it left
     uint barriers, local_epoch, global_epoch;
-    ulong copies, pending;
-    uint pending_site;
+    ulong copies, pending, copy_event;
+    uint copy_count, pending_site, pending_epoch;
 
     ulong racer;
     uint lane_bits, racer_bits;

@@ -65,6 +65,13 @@ CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint hushed_by, uint spoils, u
     if (site != CLDBG_SILENT)
         c->suspects |= CLDBG_SUSPECT_FAULT;
 #endif
+#if CLDBG_DETAIL || !CLDBG_SURVEY
+    // A loop that has run this far off its array would otherwise count as endless too.
+    if (spoils & CLDBG_SPOILED_MEMORY && ++c->strays > 1 << 16 && !c->muted) {
+        c->muted = CLDBG_QUIT;
+        c->fuel = 0;
+    }
+#endif
     c->spoiled |= spoils;
 }
 

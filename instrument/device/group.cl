@@ -37,14 +37,13 @@ CLDBG_HOT bool cldbg_meet(CLDBG_C, uint arrived_site, uint absent_site)
 // Gives an asynchronous copy its event: one bit, pending until it is waited for.
 CLDBG_HOT ulong cldbg_start_copy(CLDBG_C, ulong event, uint site)
 {
-    if (!event) {
-        event = 1;
-        while (event & c->pending && event >> 63 == 0)
-            event <<= 1;
-    }
-    if (!c->pending)
+    if (!event)
+        event = 1ul << c->copy_count++ % 64;
+    if (!c->pending) {
         c->pending_site = site;
+        c->pending_epoch = c->local_epoch;
+    }
     c->pending |= event;
     c->copies |= event;
-    return event;
+    return c->copy_event = event;
 }

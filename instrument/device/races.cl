@@ -93,13 +93,13 @@ CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, 
 }
 #endif
 
-// Notes an access. An asynchronous copy counts as a work-item of its own.
+// Notes an access. An asynchronous copy counts as a work-item of its own, and its tag is its event.
 CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, uint size, uint kind, uint hash, bool copy)
 {
     if (!(o.traits & CLDBG_RACES) || c->muted)
         return;
     bool is_local = cldbg_space(o) == CLDBG_LOCAL;
-    uint shift = o.traits & 15, access = kind | (hash & CLDBG_TAG_MASK);
+    uint shift = o.traits & 15, access = kind | ((copy ? (uint)clz(c->copy_event) << 8 : hash) & CLDBG_TAG_MASK);
     uint epoch = is_local ? c->local_epoch : c->global_epoch;
     uint racer_bits = is_local ? 16 : c->racer_bits, lane_bits = is_local ? 16 : c->lane_bits;
     ulong racer = copy ? c->racer - c->lane + c->group_size : c->racer;
@@ -140,4 +140,14 @@ CLDBG_HOT void cldbg_touch(CLDBG_C, cldbg_object o, ulong offset, uint size, boo
         else
             c->suspects |= c->area[first + i] & CLDBG_WRITE << 3 ? 0 : CLDBG_SUSPECT_UNSET;
     }
+}
+
+// Reports whether local memory is being written by a copy that has not been waited for, which no barrier changes.
+CLDBG_HOT bool cldbg_in_flight(CLDBG_C, cldbg_object o, ulong offset)
+{
+    if (!c->pending || !(o.traits & CLDBG_RACES))
+        return false;
+    ulong word = c->area[(uint)o.shadow + (offset >> (o.traits & 15))], stamp = word >> CLDBG_RACER_SHIFT;
+    return (stamp & 0xffff) == c->group_size && word & CLDBG_WRITE && stamp >> 16 >= c->pending_epoch &&
+           stamp >> 16 < c->local_epoch && c->pending << (word >> 8 & 63) >> 63;
 }

@@ -152,3 +152,16 @@ __kernel void group_smaller_than_tile(__global int *out)
     barrier(CLK_LOCAL_MEM_FENCE);
     out[l] = tile[l + 1]; // want uninitialized x1: tile
 }
+
+// cldbg: --global 8 --local 8 --arg in[16]=i --arg out[8]
+__kernel void barrier_is_no_wait(__global const int *in, __global int *out)
+{
+    __local int first[8], second[8];
+    event_t a = async_work_group_copy(first, in, 8, 0), b = async_work_group_copy(second, in + 8, 8, 0);
+    wait_group_events(1, &a);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int l = get_local_id(0);
+    out[l] = first[l];
+    out[l] += second[l]; // want async-copy x8: read of second\[0\] before wait
+    wait_group_events(1, &b);
+}

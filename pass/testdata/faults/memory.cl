@@ -75,3 +75,21 @@ __kernel void image_edge(__write_only image2d_t picture)
 {
     write_imagef(picture, (int2)(get_global_id(0), get_global_id(1)), 1.0f); // want out-of-bounds x4: pixel \(5, 0\)
 }
+
+// cldbg: --global 2 --local 2 --arg a[8] --arg out[1]
+__kernel void runs_off(__global const int *a, __global int *out)
+{
+    int g = get_global_id(0), sum = 0;
+    out[g] = 0; // want out-of-bounds x1: write to out\[1\].*likewise
+    out[g]++;
+    for (size_t i = 7; i >= 0; i--)
+        sum += a[i]; // want out-of-bounds x2: read of a\[-1\]
+    out[g] += sum;
+}
+
+// cldbg: --global 8 --local 8 --arg a[6] --arg b[6] --arg c[6]
+__kernel void lacks_guard(__global const int *a, __global const int *b, __global int *c)
+{
+    int i = get_global_id(0);
+    c[i] = a[i] + b[i]; // want out-of-bounds x2: write to c.*read of a.*read of b
+}

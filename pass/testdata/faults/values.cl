@@ -69,3 +69,24 @@ __kernel void divides(__global int2 *out)
     int i = get_global_id(0);
     out[i] = (int2)(INT_MIN) / (int2)(-1, i); // want division-by-zero x1: a lane of
 }
+
+static int side(int x)
+{
+    if (x > 2)
+        return 1;
+    else if (x < 2)
+        return -1;
+}
+
+// cldbg: --global 4 --local 4 --arg out[4]
+__kernel void lacks_return(__global int *out)
+{
+    out[get_global_id(0)] = side(get_global_id(0)); // want uninitialized x1: without returning
+}
+
+__kernel void unset_in_any_launch(__global const float4 *in, __global float4 *out)
+{
+    float4 c;
+    c.xyz = in[get_global_id(0)].zyx;
+    out[get_global_id(0)] = c; // want uninitialized: ^error
+}
