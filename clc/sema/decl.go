@@ -11,6 +11,9 @@ import (
 
 // declaration returns the variables that d adds to the function being checked.
 func (c *checker) declaration(d *syntax.Declaration) (vars []*ir.Var) {
+	if d.Specifiers.Has("__auto_type") {
+		return []*ir.Var{c.inferred(d)}
+	}
 	s := c.specifiers(d.Specifiers)
 	for _, item := range d.Items {
 		name := item.Declarator.Identifier()

@@ -63,3 +63,26 @@ func (c *checker) castToUnion(x ir.Expr, t *types.Type, pos diag.Pos) ir.Expr {
 	init := &ir.InitList{Typed: typed(t, pos), Elems: []ir.InitElem{{Index: i, Value: x}}}
 	return c.load(&ir.Compound{Typed: typed(t, pos), Init: init})
 }
+
+// inferred checks __auto_type name = value.
+func (c *checker) inferred(d *syntax.Declaration) *ir.Var {
+	pos := c.at(d)
+	if c.body == nil || len(d.Items) != 1 || d.Specifiers.Has("static") || !isPlainlyInitialised(d.Items[0]) {
+		failf(pos, "__auto_type declares one private variable, as in __auto_type x = 1")
+	}
+	name, init := d.Items[0].Declarator.Name, c.value(d.Items[0].Init)
+	v := &ir.Var{Name: name.Text, Pos: c.pos(name.Pos.Offset), Type: init.Type().Unqualified(), Func: c.body.Func, Init: init}
+	needComplete(v.Type, "'"+v.Name+"'", v.Pos)
+	if d.Specifiers.Has("const") {
+		v.Type = c.qualify(v.Type, []string{"const"}, pos)
+	}
+	c.body.Locals = append(c.body.Locals, v)
+	c.declare(ir.Scope{Name: v.Name, Var: v}, v.Pos)
+	return v
+}
+
+func isPlainlyInitialised(item syntax.Item) bool {
+	_, braced := item.Init.(*syntax.InitList)
+	d := item.Declarator
+	return item.Init != nil && !braced && d.Name != nil && d.Pointers == nil && d.Suffixes == nil
+}

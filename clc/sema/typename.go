@@ -82,7 +82,7 @@ func basicType(words []string, pos diag.Pos) *types.Type {
 		switch word {
 		case "signed", "unsigned":
 			sign = append(sign, word)
-		case "void", "bool", "char", "short", "int", "long", "half", "float", "double":
+		case "void", "bool", "char", "short", "int", "long", "half", "float", "double", "__auto_type":
 			size = append(size, word)
 		}
 	}

@@ -187,7 +187,7 @@ func (p *parser) typeName() *TypeName {
 }
 
 // initializer = assignment | "{" [ init-item { "," init-item } [ "," ] ] "}"
-// init-item   = [ designator { designator } "=" ] initializer
+// init-item   = [ designator { designator } "=" | name ":" ] initializer
 func (p *parser) initializer() Expr {
 	if !p.is("{") {
 		return p.assignment()
@@ -201,6 +201,10 @@ func (p *parser) initializer() Expr {
 		}
 		if item.Path != nil {
 			p.expect("=")
+		} else if p.peek().Type == classIdent && p.token(p.at()+1).Is(":") {
+			item.Path = []Designator{{}}
+			item.Path[0].At, item.Path[0].Field = p.identifier()
+			p.next()
 		}
 		item.Value = p.initializer()
 		list.Items = append(list.Items, item)

@@ -99,7 +99,7 @@ func reserved(word string) (lexer.TokenType, string) {
 		return classModifier, word[2:]
 	case "__inline__", "__const__", "__volatile__", "__restrict__":
 		return classModifier, word[2 : len(word)-2]
-	case "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned":
+	case "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "__auto_type":
 		return classBasic, word
 	case "_Bool":
 		return classBasic, "bool"
