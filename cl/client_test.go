@@ -195,9 +195,9 @@ func TestErrorsHaveNames(t *testing.T) {
 	huge := job("bump", 1<<20, Arg{Memory: &Memory{Size: 1 << 20}})
 	huge.Local[0] = 1 << 20
 	for want, j := range map[Code]Job{
-		InvalidKernelName:    job("absent", 1),
-		InvalidWorkGroupSize: huge,
-		InvalidBufferSize:    job("bump", 1, Arg{Memory: &Memory{Size: 1 << 50, Data: []byte{1}}}),
+		invalidKernelName:    job("absent", 1),
+		invalidWorkGroupSize: huge,
+		invalidBufferSize:    job("bump", 1, Arg{Memory: &Memory{Size: 1 << 50, Data: []byte{1}}}),
 	} {
 		_, err := c.Run(t.Context(), j)
 		if !errors.Is(err, want) || !IsDeviceError(err) || !strings.Contains(err.Error(), "CL_INVALID_") {
@@ -272,3 +272,10 @@ func BenchmarkRepeatedJob(b *testing.B) {
 		run(b, c, job("bump", 1, Arg{Memory: m}))
 	}
 }
+
+// Codes of the OpenCL specification.
+const (
+	invalidKernelName    Code = -46
+	invalidWorkGroupSize Code = -54
+	invalidBufferSize    Code = -61
+)

@@ -5,16 +5,6 @@ import "fmt"
 // A Code is an OpenCL error code. Its text is its name in the specification.
 type Code int32
 
-// The codes that callers can do something about.
-const (
-	AllocationFailure    Code = -4
-	OutOfResources       Code = -5
-	OutOfHostMemory      Code = -6
-	InvalidKernelName    Code = -46
-	InvalidWorkGroupSize Code = -54
-	InvalidBufferSize    Code = -61
-)
-
 func (c Code) Error() string {
 	if name, ok := codeNames[c]; ok {
 		return name

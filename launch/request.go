@@ -44,11 +44,6 @@ func Load(path string, flags Flags) (*Request, error) {
 	return r.configure()
 }
 
-// NewRequest returns the request for a source that is already in memory.
-func NewRequest(main *diag.File, flags Flags) (*Request, error) {
-	return (&Request{Source: Source{Main: main}, flags: flags}).configure()
-}
-
 func readText(path string, limit uint64) (*diag.File, error) {
 	data, err := readStream(path, limit)
 	return diag.NewFile(path, data), err
