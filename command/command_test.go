@@ -14,11 +14,11 @@ var update = flag.Bool("update", false, "rewrite docs/commands.md")
 func TestReferenceIsCurrent(t *testing.T) {
 	path := filepath.Join("..", "docs", "commands.md")
 	if *update {
-		if err := os.WriteFile(path, []byte(Reference()), 0o644); err != nil {
+		if err := os.WriteFile(path, []byte(reference()), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if page, err := os.ReadFile(path); err != nil || string(page) != Reference() {
+	if page, err := os.ReadFile(path); err != nil || string(page) != reference() {
 		t.Errorf("docs/commands.md is out of date (%v); run go test ./command -update", err)
 	}
 }

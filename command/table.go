@@ -87,7 +87,7 @@ func stopCommands() []command {
 		{Doc: doc("tbreak", "[LOCATION] [if EXPR]", "Set a breakpoint that is deleted when it is hit."),
 			run: func(c *call) error { return c.setBreak(true) }, complete: completeLocation},
 		{Doc: doc("watch", "EXPR [if EXPR]", "Stop where a value changes, going in either direction.").detail(
-			"A watchpoint stays in one work-item."),
+			"A watchpoint stays in one work-item. It outlives its variable's scope, and so serves the next call too."),
 			run: (*call).watch, needs: "expression to compute", complete: completeExpr},
 		{Doc: doc("condition", "N [EXPR]", "Set breakpoint N's condition, or remove it."),
 			run: (*call).condition, needs: "breakpoint number", complete: completeExpr},

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/cldbg/cldbg/cl"
@@ -16,41 +15,6 @@ import (
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/replay"
 )
-
-// datum is a value and what is doubtful about it.
-type datum struct {
-	value.Value
-	initial bool // some of it is input that other work-items may have changed
-}
-
-func newDatum(b replay.Bytes, t *types.Type) datum {
-	d := datum{Value: value.New(t, b.Data)}
-	for i, status := range b.Status {
-		switch status {
-		case replay.Initial:
-			d.initial = true
-		case replay.Unset:
-			d.Mark(i, 1, value.Unset)
-		case replay.Unknown, replay.Outside:
-			d.Mark(i, 1, value.Unknown)
-		}
-	}
-	return d
-}
-
-// eventDatum copies the value of an event.
-func eventDatum(e *instrument.Event, t *types.Type) datum {
-	if len(e.Value) == 0 {
-		return datum{Value: value.Missing(t, value.Unknown)}
-	}
-	d := datum{Value: value.Zero(t)}
-	copy(d.Bytes, e.Value)
-	if len(e.Unset) > 0 {
-		d.Unset = make([]byte, len(d.Bytes))
-		copy(d.Unset, e.Unset)
-	}
-	return d
-}
 
 // viewpoint is a work-item at one moment, as expressions see it. It is an eval.Env.
 type viewpoint struct {
@@ -268,56 +232,4 @@ func (v *viewpoint) WorkItem(name string, dim int) (uint64, error) {
 		return l.Groups()[dim], nil
 	}
 	return 0, fmt.Errorf("%s cannot be evaluated", name)
-}
-
-// tableEnv knows where things are but not what they hold, which is enough for the initialiser of a static variable.
-type tableEnv struct {
-	eval.Constants
-	table *instrument.Table
-}
-
-func (t tableEnv) Variable(v *ir.Var) (value.Pointer, error) {
-	if o := t.table.Variable(v); o != nil {
-		return value.Pointer{Object: o.ID}, nil
-	}
-	return value.Pointer{}, fmt.Errorf("%w: the kernel does not use %s", eval.ErrNotConstant, v.Name)
-}
-
-func (t tableEnv) Literal(e *ir.String) (value.Pointer, bool) {
-	i := slices.IndexFunc(t.table.Objects, func(o *instrument.Object) bool {
-		text, ok := o.Init.(*ir.String)
-		return ok && o.Var == nil && text == e
-	})
-	return value.Pointer{Object: i}, i >= 0
-}
-
-// initialBytes returns what a static object holds at first, or nil.
-func initialBytes(table *instrument.Table, o *instrument.Object) []byte {
-	v, err := eval.Initial(o.Type, o.Init, tableEnv{table: table})
-	if err != nil || v.State() != value.Known {
-		// Without addresses, other constants are computed from their initialisers.
-		v, err = eval.Initial(o.Type, o.Init, nil)
-	}
-	if err != nil || v.State() != value.Known {
-		return nil
-	}
-	return v.Bytes
-}
-
-// hasNaN reports whether an event's value is or holds a NaN.
-func hasNaN(e *instrument.Event) bool {
-	return e.Type != nil && len(e.Value) > 0 && anyScalar(eventDatum(e, e.Type).Value, isNaN)
-}
-
-func isNaN(v value.Value) bool {
-	return v.Type.Kind.IsFloat() && v.State() == value.Known && math.IsNaN(v.Float())
-}
-
-func anyScalar(v value.Value, match func(value.Value) bool) bool {
-	for i := range v.Len() {
-		if anyScalar(v.At(i), match) {
-			return true
-		}
-	}
-	return v.Len() == 0 && match(v)
 }

@@ -1,0 +1,63 @@
+package session
+
+import (
+	"math"
+
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/replay"
+)
+
+// datum is a value and what is doubtful about it.
+type datum struct {
+	value.Value
+	initial bool // some of it is input that other work-items may have changed
+}
+
+func newDatum(b replay.Bytes, t *types.Type) datum {
+	d := datum{Value: value.New(t, b.Data)}
+	for i, status := range b.Status {
+		switch status {
+		case replay.Initial:
+			d.initial = true
+		case replay.Unset:
+			d.Mark(i, 1, value.Unset)
+		case replay.Unknown, replay.Outside:
+			d.Mark(i, 1, value.Unknown)
+		}
+	}
+	return d
+}
+
+// eventDatum copies the value of an event.
+func eventDatum(e *instrument.Event, t *types.Type) datum {
+	if len(e.Value) == 0 {
+		return datum{Value: value.Missing(t, value.Unknown)}
+	}
+	d := datum{Value: value.Zero(t)}
+	copy(d.Bytes, e.Value)
+	if len(e.Unset) > 0 {
+		d.Unset = make([]byte, len(d.Bytes))
+		copy(d.Unset, e.Unset)
+	}
+	return d
+}
+
+// hasNaN reports whether an event's value is or holds a NaN.
+func hasNaN(e *instrument.Event) bool {
+	return e.Type != nil && len(e.Value) > 0 && anyScalar(eventDatum(e, e.Type).Value, isNaN)
+}
+
+func isNaN(v value.Value) bool {
+	return v.Type.Kind.IsFloat() && v.State() == value.Known && math.IsNaN(v.Float())
+}
+
+func anyScalar(v value.Value, match func(value.Value) bool) bool {
+	for i := range v.Len() {
+		if anyScalar(v.At(i), match) {
+			return true
+		}
+	}
+	return v.Len() == 0 && match(v)
+}
