@@ -118,6 +118,7 @@ func (c Config) command(ctx context.Context, folder, layer string) *exec.Cmd {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
 	// PyOpenCL would build from its cache of binaries, which have no source.
 	cmd.Env = append(os.Environ(), "OPENCL_LAYERS="+layer, "CLDBG_CAPTURE="+folder, "PYOPENCL_NO_CACHE=1")
+	cmd.Env = append(cmd.Env, preferLayers(loaders(ctx), folder)...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
 	return cmd

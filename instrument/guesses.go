@@ -29,11 +29,11 @@ func (p *Program) guesses(needed bool) func(*found) bool {
 	sized := guessed(launch.GuessedSize)
 	influence := facts.Influence(guessed(launch.GuessedContents), func(e ir.Expr) bool {
 		call, ok := e.(*ir.Builtin)
-		return ok && (analysis.Classify(call) == analysis.WorkItem && (l.AssumedGlobal || l.AssumedLocal && !strings.Contains(call.Name, "global")) ||
+		return ok && (analysis.Classify(call) == analysis.WorkItem && (l.AssumedGlobal && !strings.Contains(call.Name, "local") || l.AssumedLocal && !strings.Contains(call.Name, "global")) ||
 			slices.ContainsFunc(call.Args, func(arg ir.Expr) bool { return arg.Type().Kind == types.Image && facts.Pointees(arg).Overlaps(sized) }))
 	})
 	return func(f *found) bool {
-		if influence.Divider(f.site.node) != nil || f.race != nil && (l.AssumedGlobal || l.AssumedLocal) || f.site.targets.Overlaps(sized) {
+		if influence.Divider(f.site.node) != nil || f.race != nil && (l.AssumedLocal || l.AssumedGlobal && p.racedObject(f.race).Space != types.Local) || f.site.targets.Overlaps(sized) {
 			return true
 		}
 		if o, ok := f.cause.(*Object); ok && f.Kind == diag.Uninitialized && o.Arg < 0 && facts.InRegister(o.Var) {

@@ -79,6 +79,10 @@ func (g *generator) declareVariable(t analysis.Target) {
 	if o.Space != types.Private || o.Var != nil && o.Var.Static || o.Type.Kind == types.Sampler {
 		return
 	}
+	// A device may lack a type such as queue_t, which need not matter while the variable is unused.
+	if o.Type.Kind == types.Opaque && !isEvent(o.Type) && o.Var != nil && o.Var.Init == nil && !mentions(g.fn.Body, o.Var) {
+		return
+	}
 	text := g.declaration(t)
 	if g.probing {
 		text += g.zeroed(o.Type)
@@ -93,6 +97,15 @@ func (g *generator) declareVariable(t analysis.Target) {
 		}
 	}
 	g.declareMarks(t)
+}
+
+func mentions(n ir.Node, v *ir.Var) (found bool) {
+	ir.Walk(n, func(n ir.Node) bool {
+		ref, ok := n.(*ir.VarRef)
+		found = found || ok && ref.Var == v
+		return !found
+	})
+	return found
 }
 
 // isData reports whether values of t can be copied, zeroed and recorded.

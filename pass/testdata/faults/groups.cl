@@ -165,3 +165,9 @@ __kernel void barrier_is_no_wait(__global const int *in, __global int *out)
     out[l] += second[l]; // want async-copy x8: read of second\[0\] before wait
     wait_group_events(1, &b);
 }
+
+__attribute__((reqd_work_group_size(16, 1, 1))) __kernel void diverges_in_any_launch(void)
+{
+    if (get_local_id(0) < 8)
+        barrier(CLK_LOCAL_MEM_FENCE); // want barrier-divergence: ^error
+}
