@@ -22,6 +22,8 @@ func realFaults() []realFault {
 	return []realFault{
 		{` constant_load_global_store_1$`, diag.OutOfBounds, "it stores an int2 in a buffer of one int"},
 		{` v_bswap_v2u16$`, diag.OutOfBounds, "it launches 24 work-items on buffers of 8"},
+		{` v_(clz|firstbit)_u16$`, diag.OutOfBounds, "it launches more work-items than its buffers' 18 elements"},
+		{` opencl_pmk_kernel$`, diag.OutOfBounds, "it stores a struct of 40 bytes in a buffer of 32"},
 		{` vload(_half)?3_(local|private)_offset$`, diag.OutOfBounds, "it copies 8 elements from a buffer of 7"},
 		{` test_\d+_(fract|frexp|lgamma_r|modf|remquo|sincos)_local_`, diag.DataRace, "all its work-items store to one local variable"},
 	}
