@@ -70,12 +70,32 @@ func (g *generator) define(fn *ir.Func) {
 	g.finish(g.linkage(fn)+g.names.declare(fn.Result.Unqualified(), name), pragmasOf(fn.Body))
 }
 
+// maxInlinedPoints is the size of kernel from which a driver needs minutes and gigabytes to inline every helper.
+const maxInlinedPoints = 1000
+
 // linkage keeps the context in registers where the kernel's own code runs.
 func (g *generator) linkage(fn *ir.Func) string {
 	if g.probing && fn == g.table.Kernel {
 		return "CLDBG_HOT "
 	}
+	if g.probing && len(g.table.Points) > maxInlinedPoints && g.staysApart(fn) {
+		return "CLDBG_COLD "
+	}
 	return "static "
+}
+
+// staysApart reports whether fn is worth a call, and computes the same without being inlined: floats might fuse otherwise.
+func (g *generator) staysApart(fn *ir.Func) bool {
+	const worthACall = 64 // nodes
+	nodes, exact := 0, !g.facts.Meets(fn)
+	ir.Walk(fn.Body, func(n ir.Node) bool {
+		if e, ok := n.(ir.Expr); ok && (e.Type().Lane().Kind.IsFloat() || e.Type().Kind >= types.Image) {
+			exact = false
+		}
+		nodes++
+		return exact
+	})
+	return exact && (nodes > worthACall || g.tracing())
 }
 
 // returnedWith names the fields of the context that accompany fn's result.
