@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -68,68 +67,6 @@ func (f *Facts) Ranges(shape Shape) *Ranges {
 	return r
 }
 
-func (r *Ranges) findCounters(n ir.Node, fn *ir.Func, open map[*ir.Var]*ir.Loop) {
-	switch n := n.(type) {
-	case *ir.Label:
-		r.jumpy[fn] = true
-	case *ir.Switch:
-		if body, ok := n.Body.(*ir.Block); ok {
-			r.jumpy[fn] = r.jumpy[fn] || !casesAreTopLevel(n, body)
-		}
-	case *ir.VarRef:
-		if loop := open[n.Var]; loop != nil {
-			r.counters[n] = loop
-		}
-	}
-	loop, _ := n.(*ir.Loop)
-	ir.Children(n, func(child ir.Node) {
-		if loop != nil && child == loop.Body {
-			if v := r.counterOf(loop); v != nil {
-				open[v] = loop
-				defer delete(open, v)
-			}
-		}
-		r.findCounters(child, fn, open)
-	})
-}
-
-// casesAreTopLevel reports whether no case of a switch jumps into the scope of a variable.
-func casesAreTopLevel(s *ir.Switch, body *ir.Block) bool {
-	cases := 0
-	for _, stmt := range body.List {
-		if _, declares := stmt.(*ir.Decl); declares && cases < len(s.Cases) {
-			return false
-		}
-		for c, ok := stmt.(*ir.Case); ok; c, ok = c.Body.(*ir.Case) {
-			cases++
-		}
-	}
-	return cases == len(s.Cases)
-}
-
-// counterOf returns k in "for (T k = …; k < …; k += …)", if nothing else changes it.
-func (r *Ranges) counterOf(loop *ir.Loop) *ir.Var {
-	decl, _ := loop.Init.(*ir.Decl)
-	test, _ := loop.Cond.(*ir.Binary)
-	step, _ := loop.Post.(*ir.Assign)
-	if decl == nil || test == nil || step == nil || test.Op != "<" && test.Op != "<=" || step.Op != "+" {
-		return nil
-	}
-	ref, _ := step.X.(*ir.VarRef)
-	if ref == nil || !slices.Contains(decl.Vars, ref.Var) || ref.Var.Init == nil || r.writes[ref.Var] != 1 ||
-		!r.facts.InRegister(ref.Var) || !test.X.Type().Kind.IsInteger() {
-		return nil
-	}
-	tested := test.X
-	if widened, ok := tested.(*ir.Convert); ok && !widened.Explicit {
-		tested = widened.X
-	}
-	if loadedVar(tested) != ref.Var {
-		return nil
-	}
-	return ref.Var
-}
-
 func loadedVar(e ir.Expr) *ir.Var {
 	if load, ok := e.(*ir.Load); ok {
 		if ref, named := load.X.(*ir.VarRef); named {
@@ -137,91 +74,6 @@ func loadedVar(e ir.Expr) *ir.Var {
 		}
 	}
 	return nil
-}
-
-// counted bounds a loop's counter in its body, and its number of iterations.
-func (r *Ranges) counted(loop *ir.Loop) (counter Range, trips int64, ok bool) {
-	v := r.counterOf(loop)
-	if v == nil || r.jumpy[v.Func] {
-		return counter, 0, false
-	}
-	test := loop.Cond.(*ir.Binary)
-	first, ok1 := r.Of(v.Init)
-	limit, ok2 := r.Of(test.Y)
-	step, ok3 := r.Of(loop.Post.(*ir.Assign).Y)
-	if test.Op == "<" {
-		limit.Max--
-	}
-	counter = Range{Min: first.Min, Max: max(limit.Max, first.Min)}
-	after := Range{Min: first.Min, Max: max(counter.Max+step.Max, first.Max)}
-	if !ok1 || !ok2 || !ok3 || step.Min < 1 || !after.fits(v.Type) || !after.fits(test.X.Type()) {
-		return counter, 0, false
-	}
-	return counter, (counter.Max-counter.Min)/step.Min + 1, true
-}
-
-// Trips returns the most iterations that a loop can make, if that is known.
-func (r *Ranges) Trips(loop *ir.Loop) (int64, bool) {
-	if _, trips, ok := r.counted(loop); ok {
-		return trips, true
-	}
-	for _, step := range everyRound(loop) {
-		if trips, ok := r.limited(loop.Cond, step); ok {
-			return trips, true
-		}
-	}
-	return 0, false
-}
-
-// everyRound returns the assignments that no iteration of a loop can go on without.
-func everyRound(loop *ir.Loop) (steps []*ir.Assign) {
-	if post, ok := loop.Post.(*ir.Assign); ok {
-		steps = append(steps, post)
-	}
-	body, _ := loop.Body.(*ir.Block)
-	continues := body == nil
-	ir.Walk(loop.Body, func(n ir.Node) bool {
-		jump, ok := n.(*ir.Jump)
-		continues = continues || ok && jump.Continue && jump.Target == loop
-		return !continues
-	})
-	if continues {
-		return steps
-	}
-	for _, s := range body.List {
-		if s, ok := s.(*ir.ExprStmt); ok {
-			if step, assigns := s.X.(*ir.Assign); assigns {
-				steps = append(steps, step)
-			}
-		}
-	}
-	return steps
-}
-
-// limited bounds the iterations of a loop whose condition includes "k < limit", where step is the only change to k.
-func (r *Ranges) limited(cond ir.Expr, step *ir.Assign) (int64, bool) {
-	test, _ := cond.(*ir.Binary)
-	if test != nil && test.Op == "&&" {
-		if trips, ok := r.limited(test.X, step); ok {
-			return trips, true
-		}
-		return r.limited(test.Y, step)
-	}
-	ref, _ := step.X.(*ir.VarRef)
-	if test == nil || test.Op != "<" || ref == nil || step.Op != "+" || loadedVar(test.X) != ref.Var {
-		return 0, false
-	}
-	v := ref.Var
-	if v.Init == nil || r.writes[v] != 1 || !r.facts.InRegister(v) || r.jumpy[v.Func] {
-		return 0, false
-	}
-	first, ok1 := r.Of(v.Init)
-	limit, ok2 := r.Of(test.Y)
-	by, ok3 := r.Of(step.Y)
-	if !ok1 || !ok2 || !ok3 || by.Min < 1 || !(Range{Min: first.Min, Max: max(limit.Max, first.Max) + 2*by.Max}).fits(v.Type) {
-		return 0, false
-	}
-	return max(limit.Max-first.Min, 0)/by.Min + 2, true
 }
 
 // Parameter returns the kernel's pointer parameter that e reads, if it never changes.
@@ -415,46 +267,4 @@ func (a Range) times(b Range) Range {
 		product.weights[i] = a.weights[i] * b.Min
 	}
 	return product
-}
-
-// Exclusive reports whether every access to a buffer is to one element that
-// belongs to the work-item alone, so that none can race.
-func (r *Ranges) Exclusive(buffer Buffer) bool {
-	var index *Range
-	for _, access := range r.facts.Accesses {
-		if !r.facts.Has(access.Targets, buffer) {
-			continue
-		}
-		element, _ := Root(access.Lvalue).(*ir.Index)
-		if element == nil || r.Parameter(element.X) != buffer.Param {
-			return false
-		}
-		found, ok := r.Of(element.Index)
-		if !ok || !found.affine || index != nil && *index != found {
-			return false
-		}
-		index = &found
-	}
-	return index == nil || r.distinct(*index, 1, len(index.weights))
-}
-
-// distinct reports whether spans of a size never overlap as the first few ids vary:
-// whether each one's weight is more than all the lighter ones can add up to.
-func (r *Ranges) distinct(index Range, size int64, ids int) bool {
-	type axis struct{ weight, extent int64 }
-	var axes []axis
-	for i, extent := range slices.Concat(r.shape.Local[:], r.shape.Groups[:])[:ids] {
-		if extent > 1 {
-			axes = append(axes, axis{max(index.weights[i], -index.weights[i]), int64(extent)})
-		}
-	}
-	slices.SortFunc(axes, func(a, b axis) int { return cmp.Compare(a.weight, b.weight) })
-	span := size - 1
-	for _, a := range axes {
-		if a.weight <= span {
-			return false
-		}
-		span += a.weight * (a.extent - 1)
-	}
-	return true
 }
