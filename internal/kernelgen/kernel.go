@@ -6,9 +6,10 @@
 // its indexes reduced and its loops counted. Each work-item writes only its own
 // part of the output, and barriers stand only where the whole group goes.
 //
-// The tests try a few kernels. For more, keeping each one's files in DIR:
+// The tests try a few kernels. For more, on every core, and then to keep the files of seed 34 in DIR:
 //
-//	go test ./internal/kernelgen -timeout 0 -artifacts -outputdir DIR -args -first 0 -kernels 5000 -faulty 100
+//	go test -C internal/kernelgen -timeout 0 -args -first 0 -kernels 5000 -plain=false -faulty 100 -limit 8m
+//	go test -C internal/kernelgen -run Probes -artifacts -outputdir DIR -args -first 34 -kernels 1
 package kernelgen
 
 import (

@@ -3,7 +3,6 @@ package kernelgen_test
 import (
 	"bytes"
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +18,7 @@ import (
 )
 
 var (
-	first   = flag.Uint64("first", 15, "the first seed")
+	plain   = flag.Bool("plain", true, "also compare the rewritten kernel without probes, which takes a third build")
 	kernels = flag.Uint64("kernels", 3, "how many kernels to run with and without probes")
 	faulty  = flag.Uint64("faulty", 1, "how many kernels to plant each fault in")
 )
@@ -35,15 +34,6 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-// forEachSeed runs test for count seeds.
-func forEachSeed(t *testing.T, count uint64, test func(*testing.T, *cl.Client, kernelgen.Kernel)) {
-	client := cl.Connect(cl.Config{Device: os.Getenv("CLDBG_DEVICE")})
-	defer func() { must(t, client.Close()) }()
-	for seed := *first; seed < *first+count; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, client, kernelgen.Generate(seed)) })
 	}
 }
 
@@ -83,7 +73,8 @@ func runRaw(t *testing.T, client *cl.Client, l *launch.Launch, options string) [
 }
 
 func TestProbesChangeNothing(t *testing.T) {
-	forEachSeed(t, *kernels, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
+	forEachSeed(t, *kernels, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) verdict {
+		result := passed
 		runner := open(t, client, save(t, k))
 		want := runRaw(t, client, runner.Launch(), "")
 		compare := func(name string) {
@@ -92,20 +83,23 @@ func TestProbesChangeNothing(t *testing.T) {
 			switch {
 			case bytes.Equal(got, want):
 			case bytes.Equal(got, runRaw(t, client, runner.Launch(), "-cl-opt-disable")):
-				t.Logf("%s is right, and the driver's optimiser breaks the source as written", name)
+				result = unoptimised // the driver's optimiser breaks the source as written
 			default:
 				t.Errorf("the output of %s differs from that of the source as written", name)
 			}
 		}
-		_, err := runner.Plain(t.Context())
-		must(t, err)
-		compare("Plain")
+		if *plain {
+			_, err := runner.Plain(t.Context())
+			must(t, err)
+			compare("Plain")
+		}
 		report, err := runner.Survey(t.Context())
 		must(t, err)
 		compare("Survey")
 		for _, f := range report.Findings {
 			t.Errorf("false finding: %s: %s: %s", f.Pos, f.Kind, f.Message)
 		}
+		return result
 	})
 }
 
@@ -140,7 +134,7 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 			return slices.ContainsFunc(phrases[kind], func(phrase string) bool { return strings.Contains(text, phrase) })
 		})
 	}
-	forEachSeed(t, *faulty, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) {
+	forEachSeed(t, *faulty, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) verdict {
 		falseAlarms := oclgrind(t, save(t, k))
 		for fault := kernelgen.DroppedBarrier; fault <= kernelgen.RemovedInitialiser; fault++ {
 			t.Run(fault.String(), func(t *testing.T) {
@@ -156,5 +150,6 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 				}
 			})
 		}
+		return passed
 	})
 }
