@@ -41,7 +41,7 @@ func (p *Program) Summarize(out Reader) (*Summary, error) {
 		Wanted: map[int]uint64{}, program: p, tallies: map[*site]*tally{},
 	}
 	for _, o := range p.table.Objects[:min(len(p.table.Objects), maxGrown)] {
-		if extent := head.at(outExtents + o.ID); extent != 0 {
+		if extent := head.at(outExtents + o.ID); extent != 0 && o.Arg >= 0 {
 			s.Wanted[o.Arg] = uint64(extent)
 		}
 	}
@@ -66,6 +66,9 @@ func (s *Summary) readTallies(counts, log words) error {
 		t := &tally{count: uint64(counts.at(at)), last: uint64(counts.at(at + 1)), details: map[uint64]detail{}}
 		for i := range int(min(t.count, firstItems)) {
 			t.first = append(t.first, uint64(^counts.at(at+2+i)))
+		}
+		if max(t.count-1, t.last, slices.Max(t.first)) >= s.program.plan.Launch.Items() {
+			return ErrRecords
 		}
 		s.tallies[site] = t
 	}
@@ -98,9 +101,15 @@ func (s *Summary) Explain(out Reader) error {
 		return err
 	}
 	for i, r := range s.races[:min(len(s.races), maxExplained)] {
-		if found := ^partners.pair(2 * i); int(uint32(found)) < len(s.program.sites) {
-			r.other, r.otherItem = s.program.sites[uint32(found)], found>>32
+		if partners.pair(2*i) == 0 {
+			continue
 		}
+		found, sites := ^partners.pair(2*i), s.program.sites
+		id, item := uint32(found), found>>32
+		if int(id) >= len(sites) || sites[id].kind != diag.DataRace || item >= s.program.plan.Launch.Items() {
+			return ErrRecords
+		}
+		r.other, r.otherItem = sites[id], item
 	}
 	return nil
 }

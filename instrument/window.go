@@ -124,7 +124,10 @@ func (w *Window) readShared(log words, lost uint32) error {
 	for at := 0; at+2 < log.len(); {
 		store := SharedStore{Item: uint64(log.at(at)), Before: log.at(at + 1)}
 		size, _ := p.layoutAt(log, at+2)
-		if size == 0 || at+2+size > log.len() || log.at(at+2)&faultBit != 0 {
+		if size == 0 || at+2+size > log.len() || log.at(at+2)&faultBit != 0 || store.Item >= p.plan.Launch.Items() {
+			return ErrRecords
+		}
+		if kind := p.records[log.at(at+2)].kind; kind != Store && kind != Clobber {
 			return ErrRecords
 		}
 		if store.Before >= min(w.Next.barriers, lost) {
