@@ -48,6 +48,7 @@ func (g *generator) read(p place, into value, node ir.Node) {
 	} else {
 		g.emit("%s = %s;", whole.code, p.code)
 	}
+	g.disown(whole.code, t, p.space)
 	g.loadMarks(p, whole)
 	if p.lanes != nil {
 		g.assignValue(into, g.swizzle(whole, t, p.lanes), p.valueType())
@@ -56,7 +57,7 @@ func (g *generator) read(p place, into value, node ir.Node) {
 		return
 	}
 	g.eachPart(p, into, func(part place, v value) {
-		g.race(part, node, g.readKind(part), value{})
+		g.race(part, node, g.readKind(part), "", nil)
 		if part.space != types.Private {
 			g.recordAccess(Load, part, v, node)
 		}
@@ -102,7 +103,7 @@ func (g *generator) stored(p place, v value, node ir.Node) {
 		return
 	}
 	g.storeUnset(p, v, node)
-	g.race(p, node, accessWrite, v)
+	g.race(p, node, accessWrite, v.code, p.t)
 	g.watchNaN(p, v, node)
 	g.recordAccess(Store, p, v, node)
 }

@@ -60,7 +60,9 @@ func verb(access int) string {
 
 func (g *generator) accessChecks(p place, node ir.Node, access int) (checks []check) {
 	for _, index := range p.indexes {
-		id := g.site(diag.OutOfBounds, node, index.node, func(d detail) description { return index.describe(access, d) })
+		id := g.site(diag.OutOfBounds, node, index.node, func(d detail) description {
+			return describeIndex(access, index.array, index.index.Type().Kind, d.a, d.item)
+		})
 		g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{index.index} })
 		checks = append(checks, check{
 			fmt.Sprintf("(ulong)%s >= %d", index.code, index.length),
@@ -71,6 +73,9 @@ func (g *generator) accessChecks(p place, node ir.Node, access int) (checks []ch
 		return checks
 	}
 	hushers, size := g.hushers(p.expr), p.size()
+	if !p.inside && p.targets.Confined() {
+		checks = append(checks, g.memberCheck(p, node, access))
+	}
 	if !p.inside {
 		id := g.site(diag.OutOfBounds, node, access, func(d detail) description { return g.describeStray(access, size, d) })
 		g.amend(id, func(s *site) { s.access, s.depends, s.targets = access, []ir.Expr{p.expr}, p.targets })
@@ -145,22 +150,22 @@ type element struct {
 	at, item uint64
 }
 
-func (i arrayIndex) describe(access int, failure detail) description {
-	bits := failure.a
-	name, index, unit := ir.Text(i.array), fmt.Sprint(bits), "element"
-	if i.index.Type().Kind.IsSigned() {
+// describeIndex describes a work-item's access to an array or vector, at an index of some kind.
+func describeIndex(access int, array ir.Expr, kind types.Kind, bits, item uint64) description {
+	name, index, unit := ir.Text(array), fmt.Sprint(bits), "element"
+	if kind.IsSigned() {
 		index = fmt.Sprint(int64(bits))
 	}
-	if i.array.Type().Kind == types.Vector {
+	if array.Type().Kind == types.Vector {
 		unit = "lane"
 	}
-	d := description{message: fmt.Sprintf("%s %s[%s]; %s has %s", verb(access), name, index, name, diag.Count(i.length, unit))}
-	if member, ok := i.array.(*ir.Member); ok {
+	d := description{message: fmt.Sprintf("%s %s[%s]; %s has %s", verb(access), name, index, name, diag.Count(array.Type().Len, unit))}
+	if member, ok := array.(*ir.Member); ok {
 		d.related = []diag.Note{{Pos: member.Field.Pos, Message: member.Field.Name + " is declared here"}}
-		d.cause = element{member.Field, bits, failure.item}
-	} else if ref, named := analysis.Root(i.array).(*ir.VarRef); named {
+		d.cause = element{member.Field, bits, item}
+	} else if ref, named := analysis.Root(array).(*ir.VarRef); named {
 		d.related = []diag.Note{{Pos: ref.Var.Pos, Message: ref.Var.Name + " is declared here"}}
-		d.cause = element{ref.Var, bits, failure.item}
+		d.cause = element{ref.Var, bits, item}
 	}
 	return d
 }

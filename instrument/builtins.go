@@ -89,7 +89,7 @@ func (g *generator) pure(e *ir.Builtin, args []value) value {
 		args[i] = g.forNaNs(args[i], e.Args[i].Type())
 	}
 	unset := g.resultUnset(e, args)
-	result := value{code: g.invocation(e, args), unset: unset}
+	result := g.builtinHoles(e, args, value{code: g.invocation(e, args), unset: unset})
 	if strings.HasPrefix(e.Name, "as_") {
 		return result
 	}
@@ -154,8 +154,10 @@ func (g *generator) vectorLoad(e *ir.Builtin, args []value) value {
 	case strings.Contains(e.Name, "_half"):
 		loaded.code = fmt.Sprintf("vload_half%s(0, (__private half *)&%s)", width(p.t), loaded.code)
 		return g.bind(loaded, e.Type())
-	case e.Type().Lane().Kind == types.Half:
+	case isHalf(e.Type()):
 		loaded.code = g.reinterpret(loaded.code, e.Type())
+		loaded = g.forNaNs(loaded, e.Type())
+		g.disown(loaded.code, e.Type(), p.space)
 	}
 	return loaded
 }
@@ -163,15 +165,18 @@ func (g *generator) vectorLoad(e *ir.Builtin, args []value) value {
 func (g *generator) vectorStore(e *ir.Builtin, args []value) {
 	data, t := args[0], e.Args[0].Type()
 	p := g.run(e, args)
-	if _, rest, converts := strings.Cut(e.Name, "_half"); converts {
+	_, rest, converts := strings.Cut(e.Name, "_half")
+	if converts || isHalf(t) {
 		data = g.bind(data, t)
 		if g.watchesNaNs() {
 			g.inSpace(p, types.Global, func() { g.storeNaN(data.code, t, e) })
 		}
+	}
+	if converts {
 		bits := g.temp(p.t)
 		g.emit("vstore_half%s(%s, 0, (__private half *)&%s);", rest, data.code, bits)
 		data.code = bits
-	} else if t.Lane().Kind == types.Half {
+	} else if isHalf(t) {
 		data.code = g.reinterpret(data.code, p.t)
 	}
 	g.store(p, data, e)
@@ -210,7 +215,7 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 		if overwrites {
 			g.storeMarks(p, value{})
 		}
-		g.race(p, e, accessAtomic, value{})
+		g.race(p, e, accessAtomic, "", nil)
 		g.recordAtomic(p, e, result, access&accessWrite != 0)
 	})
 	return result

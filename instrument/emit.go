@@ -37,6 +37,7 @@ type value struct {
 	code   string
 	object string // for a pointer, image or sampler: its cldbg_object
 	unset  string // its unset lanes, or for an aggregate its marks; "" if all is set
+	holes  string // if it is unset, which bits are; "" for all
 }
 
 // emit prints a statement that only an active work-item runs.
@@ -150,6 +151,9 @@ func (g *generator) newValue(t *types.Type, object, unset bool) (v value) {
 	} else if unset {
 		v.unset = g.helper("uint")
 	}
+	if unset && g.hasHoles(t) {
+		v.holes = g.helper("ulong")
+	}
 	return v
 }
 
@@ -166,6 +170,9 @@ func (g *generator) assignValue(to, from value, t *types.Type) {
 		g.emit("cldbg_fill(%s, 0, %d);", to.unset, t.Size())
 	default:
 		g.emit("cldbg_copy(%s, %s, %d);", to.unset, from.unset, t.Size())
+	}
+	if to.holes != "" && to.holes != from.holes {
+		g.emit("%s = %s;", to.holes, or(from.holes, allHoles))
 	}
 	// The other parts may be computed from the old value.
 	if to.code != "" {

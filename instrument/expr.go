@@ -42,8 +42,7 @@ func (g *generator) evaluate(e ir.Expr) value {
 	case *ir.Convert:
 		return g.convert(e)
 	case *ir.Unary:
-		x := g.forNaNs(g.expr(e.X), e.X.Type())
-		return g.tagNaN(e, value{code: fmt.Sprintf("(%s%s)", e.Op, x.code), unset: x.unset}, []ir.Expr{e.X}, []value{x})
+		return g.unary(e)
 	case *ir.Binary:
 		return g.binary(e)
 	case *ir.Assign:
@@ -96,6 +95,9 @@ func (g *generator) convert(e *ir.Convert) value {
 	case !to.IsNumeric() && to.Kind != types.Pointer:
 		return v
 	}
+	if from.Kind == types.Pointer && to.Kind == types.Pointer {
+		v.object = g.release(v.object, e)
+	}
 	moves := from.Kind == types.Pointer && to.Kind == types.Pointer && from.Elem.Space != to.Elem.Space && v.object != ""
 	if moves {
 		v = g.bind(v, from)
@@ -107,10 +109,20 @@ func (g *generator) convert(e *ir.Convert) value {
 	} else if to.Kind == types.Pointer {
 		converted.object = v.object
 	}
+	converted = g.convertHoles(v, converted, from, to)
 	if to.Lane().Kind == from.Lane().Kind {
 		return converted
 	}
 	return g.tagNaN(e, converted, []ir.Expr{e.X}, []value{v})
+}
+
+func (g *generator) unary(e *ir.Unary) value {
+	x := g.forNaNs(g.expr(e.X), e.X.Type())
+	v := value{code: fmt.Sprintf("(%s%s)", e.Op, x.code), unset: x.unset}
+	if e.Op == "~" {
+		v.holes = x.holes
+	}
+	return g.tagNaN(e, v, []ir.Expr{e.X}, []value{x})
 }
 
 func (g *generator) binary(e *ir.Binary) value {
@@ -128,12 +140,16 @@ func (g *generator) binary(e *ir.Binary) value {
 		x = g.bind(x, t)
 		y = g.safeDivisor(e, e.Op, t, x.code, y, e.Y)
 	}
+	o := operator{e.Op, t, &x, &y, e.X.Type(), e.Y.Type()}
+	bitwise := g.followsOperator(o)
 	v := value{
 		code:  fmt.Sprintf("(%s %s %s)", x.code, e.Op, y.code),
 		unset: join(spread(x.unset, e.X.Type(), t), spread(y.unset, e.Y.Type(), t)),
 	}
 	if t.Kind == types.Pointer {
 		v.object = x.object
+	} else if bitwise {
+		v = g.operatorHoles(o, v, t)
 	}
 	return g.tagNaN(e, v, []ir.Expr{e.X, e.Y}, []value{x, y})
 }
@@ -250,9 +266,14 @@ func (g *generator) combine(e *ir.Assign, old, right value) value {
 	if g.mayTrap(e.Op, e.Via, e.Y) {
 		right = g.safeDivisor(e, e.Op, e.Via, fmt.Sprintf("((%s)%s)", g.names.spell(e.Via), old.code), right, e.Y)
 	}
+	o := operator{e.Op, e.Via, &old, &right, t, e.Y.Type()}
+	bitwise := g.followsOperator(o) && t.Kind != types.Bool
 	updated := value{code: g.temp(t), object: old.object}
 	g.emit("%[1]s = %[2]s; %[1]s %[3]s= %[4]s;", updated.code, old.code, e.Op, right.code)
 	updated.unset = g.keep("uint", join(old.unset, spread(right.unset, e.Y.Type(), t)))
+	if bitwise {
+		updated = g.operatorHoles(o, updated, t)
+	}
 	return g.tagNaN(e, updated, []ir.Expr{e.X, e.Y}, []value{old, right})
 }
 

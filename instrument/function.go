@@ -106,6 +106,8 @@ func (g *generator) returnedWith(fn *ir.Func) (v value) {
 	if g.unset != nil && g.unset.Returns(fn) {
 		if v.unset = "c->result_unset"; fn.Result.IsAggregate() {
 			v.unset, g.marksSize = "c->result_marks", max(g.marksSize, fn.Result.Size(), 1)
+		} else if g.hasHoles(fn.Result) {
+			v.holes = "c->result_holes"
 		}
 	}
 	return v
@@ -116,6 +118,9 @@ func (g *generator) passedWith(v *ir.Var) value {
 	passed := value{code: g.nameOf(v), unset: g.unsetOf(v)}
 	if g.carriesObject(v) {
 		passed.object = passed.code + "_object"
+	}
+	if passed.unset != "" && g.hasHoles(v.Type) {
+		passed.holes = passed.code + "_holes"
 	}
 	return passed
 }
@@ -133,6 +138,9 @@ func (g *generator) declareParam(v *ir.Var) []string {
 		params = append(params, "__private const uchar *"+passed.unset)
 	} else if passed.unset != "" {
 		params = append(params, "uint "+passed.unset)
+	}
+	if passed.holes != "" {
+		params = append(params, "ulong "+passed.holes)
 	}
 	g.declareMarks(v)
 	return params
@@ -158,6 +166,9 @@ func (g *generator) arguments(param *ir.Var, arg value) []string {
 	}
 	if passed.unset != "" {
 		args = append(args, or(arg.unset, "0"))
+	}
+	if passed.holes != "" {
+		args = append(args, or(arg.holes, allHoles))
 	}
 	return args
 }
@@ -190,7 +201,7 @@ func (g *generator) call(e *ir.Call) value {
 	} else {
 		g.emit("%s", code)
 	}
-	g.assignValue(value{object: result.object, unset: result.unset}, returned, e.Type())
+	g.assignValue(value{object: result.object, unset: result.unset, holes: result.holes}, returned, e.Type())
 	return result
 }
 

@@ -50,6 +50,7 @@ func (g *generator) imageAccess(e *ir.Builtin, args []value) value {
 		fails = fmt.Sprintf("!(%s.size & %s) && (%s)", args[1].object, brings, fails)
 	}
 	id := g.site(diag.OutOfBounds, e, "", func(d detail) description { return g.describePixel(access, len(extents), d) })
+	g.amend(id, func(s *site) { s.depends, s.targets = []ir.Expr{e.Args[at]}, g.facts.Pointees(e.Args[0]) })
 	instead := fault(id, g.hushers(e.Args[at]), spoiledMemory,
 		fmt.Sprintf("upsample((uint)%s, (uint)%s)", reported[1], reported[0]), fmt.Sprintf("upsample(%s.id, (uint)%s)", image.object, reported[2]))
 	result := g.newValue(e.Type(), false, false)
@@ -57,24 +58,48 @@ func (g *generator) imageAccess(e *ir.Builtin, args []value) value {
 		g.assignValue(result, g.zero(e.Type()), e.Type())
 	}
 	g.unless([]check{{fails, instead}}, func() {
-		if g.callInto(result, g.invocation(e, args)); writes {
-			g.recordPixel(e, args, lanes, extents)
+		g.callInto(result, g.invocation(e, args))
+		if !sampled {
+			g.notePixel(e, access, args, pixelIndex(image, lanes, extents))
 		}
 	})
 	return result
 }
 
-// recordPixel records a write as a store of the colour, at the pixel's index.
-func (g *generator) recordPixel(e *ir.Builtin, args []value, coordinates, extents []string) {
-	if !g.tracing() {
-		return
-	}
-	image, last, index := args[0], len(args)-1, "0ul"
+func pixelIndex(image value, coordinates, extents []string) string {
+	index := "0ul"
 	for i, extent := range slices.Backward(extents) {
 		index = fmt.Sprintf("(%s * get_image_%s(%s) + %s)", index, extent, image.code, coordinates[i])
 	}
-	r := &record{kind: Store, node: e, pos: e.Pos(), dynamic: true, t: e.Args[last].Type()}
-	g.recordValue(r, fmt.Sprintf("cldbg_pack(%s, %s)", image.object, index), args[last], r.t, g.isShared(types.Global))
+	return index
+}
+
+// notePixel tells the shadow and the trace of an access. To both, an image has one byte for each pixel.
+func (g *generator) notePixel(e *ir.Builtin, access int, args []value, index string) {
+	image, colour, t := args[0], args[len(args)-1], e.Args[len(args)-1].Type()
+	pixel := place{
+		t: types.Scalar(types.UChar), space: types.Global, expr: e.Args[1],
+		object: image.object, targets: g.facts.Pointees(e.Args[0]), offset: index,
+	}
+	g.race(pixel, e, access, colour.code, t)
+	if access == accessWrite && g.plan.Digest {
+		g.digestValue(colour, t)
+	}
+	if access == accessWrite && g.tracing() {
+		r := &record{kind: Store, node: e, pos: e.Pos(), dynamic: true, t: t}
+		g.recordValue(r, fmt.Sprintf("cldbg_pack(%s, %s)", image.object, index), colour, t, g.isShared(types.Global))
+	}
+}
+
+// pixelName names the pixel of an image that has an index.
+func (p *Program) pixelName(o *Object, index uint64) string {
+	image := p.plan.Launch.Args[o.Arg].Image
+	sizes := map[string]uint64{"width": image.Width, "height": image.Height, "depth": image.Depth, "array_size": image.Layers}
+	var at []string
+	for _, extent := range imageExtents(o.Type.Builtin, false) {
+		at, index = append(at, fmt.Sprint(index%sizes[extent])), index/sizes[extent]
+	}
+	return fmt.Sprintf("pixel (%s) of %s", strings.Join(at, ", "), o.Name)
 }
 
 // imageExtents names the queries that bound each coordinate. A sampler always clamps the layer.

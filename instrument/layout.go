@@ -39,6 +39,7 @@ type layout struct {
 	areaIsLocal bool
 	unset       *analysis.Flow
 	localMarks  bool
+	bitwise     bool // integers say which of their bits are unset
 	ranges      *analysis.Ranges
 	phases      *analysis.Phases
 	skipped     []string // what could not be checked, and why
@@ -74,6 +75,7 @@ func (p *Program) layOut() {
 	}
 	// Race words show cheaply whether local memory is read unwritten; only then is it worth marks.
 	marks := p.plan.Pass == Trace || len(p.plan.queries()) > 0 || p.plan.Pass == Survey && p.plan.checks(diag.Uninitialized)
+	p.bitwise = marks && p.plan.Detail&SuspectBits != 0
 	p.localMarks = marks && (!races || p.plan.Detail&SuspectUnset != 0)
 	if !p.layOutLocal(races) {
 		p.localMarks = false
@@ -112,6 +114,18 @@ func markGrainOf(t *types.Type) int {
 	return t.Lane().Size()
 }
 
+func (p *Program) markCount(o *Object) uint64 {
+	return max(ceilDiv(p.size(o), uint64(p.shadows[o.ID].markGrain)), 1)
+}
+
+// markBytes returns the size of a private or local object's marks, with the set bits that may follow them.
+func (p *Program) markBytes(o *Object) uint64 {
+	if p.bitwise {
+		return p.markCount(o) * uint64(1+p.shadows[o.ID].markGrain)
+	}
+	return p.markCount(o)
+}
+
 func (p *Program) markUnset() {
 	facts := p.table.facts
 	flow, sources := facts.Unset(facts.Select(func(t analysis.Target) bool {
@@ -124,7 +138,7 @@ func (p *Program) markUnset() {
 		p.shadows[o.ID].marked = true
 		if o.Space == types.Global {
 			p.shadows[o.ID].marks = p.bulkWords
-			p.bulkWords += ceilDiv(ceilDiv(p.size(o), uint64(p.shadows[o.ID].markGrain)), raceWordSize)
+			p.bulkWords += ceilDiv(p.markCount(o), raceWordSize)
 		}
 		if facts.Has(sources, target) {
 			p.origins = append(p.origins, o)
@@ -157,11 +171,11 @@ func (p *Program) layOutGlobal() {
 	parts := map[any][]*Object{}
 	var order []any
 	for _, o := range p.table.Objects[1:] {
-		if o.Space != types.Global || o.Type.Kind == types.Image || !facts.Has(facts.Written(), o.target) {
+		if o.Space != types.Global || !facts.Has(facts.Written(), o.target) {
 			continue
 		}
 		var key any = o
-		if o.Arg >= 0 && p.plan.Launch.Args[o.Arg].Memory != nil {
+		if o.Arg >= 0 && p.plan.Launch.Args[o.Arg].Memory != nil && o.Type.Kind != types.Image {
 			key = p.plan.Launch.Args[o.Arg].Memory
 		}
 		if parts[key] == nil {
@@ -177,6 +191,9 @@ func (p *Program) layOutGlobal() {
 		grain, size := maxGrain, p.size(objects[0])
 		if memory, ok := key.(*launch.Memory); ok {
 			size = memory.Size
+		}
+		if o := objects[0]; o.Type.Kind == types.Image {
+			size = p.plan.Launch.Args[o.Arg].Image.Pixels()
 		}
 		for _, o := range objects {
 			grain = min(grain, p.shadows[o.ID].raceGrain)
@@ -213,7 +230,7 @@ func (p *Program) layOutLocal(races bool) bool {
 		}
 		if p.localMarks {
 			s.marks = p.areaWords
-			p.areaWords += ceilDiv(ceilDiv(size, uint64(s.markGrain)), raceWordSize)
+			p.areaWords += ceilDiv(p.markBytes(o), raceWordSize)
 		}
 	}
 	p.areaIsLocal = used+p.areaWords*raceWordSize <= p.plan.Device.LocalMemory

@@ -89,11 +89,15 @@ func (g *generator) declareVariable(t analysis.Target) {
 	}
 	g.declarations = append(g.declarations, text+";")
 	if v := o.Var; v != nil && g.facts.InRegister(v) {
-		if g.carriesObject(v) {
-			g.declarations = append(g.declarations, "cldbg_object "+g.nameOf(v)+"_object = {0};")
+		held := g.passedWith(v)
+		if held.object != "" {
+			g.declarations = append(g.declarations, "cldbg_object "+held.object+" = {0};")
 		}
-		if unset := g.unsetOf(v); unset != "" {
-			g.declarations = append(g.declarations, fmt.Sprintf("uint %s = %s;", unset, g.allUnset(o)))
+		if held.unset != "" {
+			g.declarations = append(g.declarations, fmt.Sprintf("uint %s = %s;", held.unset, g.allUnset(o)))
+		}
+		if held.holes != "" {
+			g.declarations = append(g.declarations, fmt.Sprintf("ulong %s = %s;", held.holes, allHoles))
 		}
 	}
 	g.declareMarks(t)
@@ -124,7 +128,7 @@ func (g *generator) carriesObject(v *ir.Var) bool {
 // fixedObject returns the only object that a register can refer to, if every function can name it.
 func (g *generator) fixedObject(v *ir.Var) *Object {
 	held := g.facts.Held(v)
-	if held.Loose() || v.Type.Kind == types.Sampler || v.Type.Kind == types.Pointer && v.Type.Elem.Space == types.Generic {
+	if held.Loose() || held.Confined() || v.Type.Kind == types.Sampler || v.Type.Kind == types.Pointer && v.Type.Elem.Space == types.Generic {
 		return nil
 	}
 	targets := slices.Collect(g.facts.Each(held))

@@ -21,6 +21,7 @@ type place struct {
 	register *ir.Var
 	named    *Object // the object, unless it is reached through a pointer
 	object   string
+	member   string // the innermost member that it is part of
 	targets  analysis.Set
 	marked   bool // it may have marks
 
@@ -64,8 +65,10 @@ func (p place) part(suffix string, t *types.Type, offset int) place {
 	return p
 }
 
-func (p place) member(field *types.Field) place {
-	return p.part("."+fieldName(field), field.Type, field.Offset)
+func (p place) field(field *types.Field) place {
+	p = p.part("."+fieldName(field), field.Type, field.Offset)
+	p.member = p.code
+	return p
 }
 
 // where returns the whole offset of a place that has been located.
@@ -120,7 +123,7 @@ func (g *generator) placeOf(e ir.Expr) place {
 	case *ir.Deref:
 		return g.through(e.X, g.expr(e.X), value{}, nil)
 	case *ir.Member:
-		return g.placeOf(e.X).member(e.Field)
+		return g.placeOf(e.X).field(e.Field)
 	case *ir.Index:
 		if e.X.Type().Kind == types.Pointer {
 			pointer := g.expr(e.X)
@@ -164,7 +167,7 @@ func (g *generator) spill(v value, t *types.Type) place {
 	g.emit("%s = %s;", p.code, v.code)
 	marks, traits := "0", 0
 	if p.marked {
-		marks, traits = g.temp(types.ArrayOf(types.Scalar(types.UChar), t.Size())), traitMarked
+		marks, traits = g.temp(types.ArrayOf(types.Scalar(types.UChar), 2*t.Size())), traitMarked // with room for set bits
 	}
 	if g.probing {
 		p.object = fmt.Sprintf("cldbg_object_at((ulong)&%s, %d, (ulong)%s, 0, %#x)", p.code, t.Size(), marks, traits)
@@ -225,9 +228,7 @@ func (g *generator) indexed(p place, node, array, index ir.Expr) place {
 	if !g.probing || g.static {
 		return p
 	}
-	// A short array that ends a struct behind a pointer stands for all the memory after it.
-	_, inStruct := array.(*ir.Member)
-	if open := length < 0 || p.pointer != "" && inStruct && length <= 1; open {
+	if analysis.IsOpenEnded(array) {
 		p.inside = false
 	} else if !g.below(index, uint64(length)) {
 		p.indexes = append(slices.Clip(p.indexes), arrayIndex{i.code, length, node, array, index})
@@ -268,7 +269,7 @@ func (g *generator) address(e *ir.Addr) value {
 	}
 	p := g.place(e.X)
 	if e.Decay {
-		return value{code: "(&" + p.code + "[0])", object: p.object}
+		return value{code: "(&" + p.code + "[0])", object: g.confine(p)}
 	}
-	return value{code: "(&" + p.code + ")", object: p.object}
+	return value{code: "(&" + p.code + ")", object: g.confine(p)}
 }

@@ -58,8 +58,10 @@ type Plan struct {
 
 	// A Query finds the work-items that meet a step, or one of Conditions.
 	// With Across, it finds where each is at a place, and evaluates Across.Cond there unless it is nil.
+	// With Digest, it sums up the steps and the values of each.
 	Conditions []Stop
 	Across     *Stop
+	Digest     bool
 }
 
 // Stop is a step with an expression that was checked in its scope, or nil.
@@ -71,6 +73,9 @@ type Stop struct {
 func (p *Plan) checks(kind diag.Kind) bool {
 	return p.Pass != Plain && (p.Checks == nil || slices.Contains(p.Checks, kind))
 }
+
+// answersInWords reports whether a Query gives a word for each work-item, rather than a bit.
+func (p *Plan) answersInWords() bool { return p.Across != nil || p.Digest }
 
 // queries returns the debugger's expressions that the plan compiles in.
 func (p *Plan) queries() (stops []Stop) {

@@ -24,6 +24,8 @@ const (
 	paramRoom
 	paramBarriers
 	paramAlone
+	paramOnly
+	paramVisits
 	paramList
 	paramListLength
 	paramFirstGroup
@@ -87,6 +89,7 @@ const (
 	SuspectNaN                        // a NaN was stored
 	SuspectSmall                      // a guessed buffer was too small
 	SuspectLoop                       // a loop may never end
+	SuspectBits                       // an unset value was used, whose unset bits may have been masked away
 )
 
 // What has replaced a work-item's values.
@@ -135,7 +138,8 @@ func protocolDefines() []define {
 		{"P_BUDGET", paramBudget}, {"P_GIVE_UP", paramGiveUp}, {"P_LANE_BITS", paramLaneBits},
 		{"P_RACER_BITS", paramRacerBits}, {"P_AREA_WORDS", paramAreaWords}, {"P_ITEM", paramItem},
 		{"P_GROUP", paramGroup}, {"P_FROM", paramFrom}, {"P_ROOM", paramRoom}, {"P_BARRIERS", paramBarriers},
-		{"P_ALONE", paramAlone}, {"P_LIST", paramList}, {"P_LIST_LENGTH", paramListLength},
+		{"P_ALONE", paramAlone}, {"P_ONLY", paramOnly}, {"P_VISITS", paramVisits},
+		{"P_LIST", paramList}, {"P_LIST_LENGTH", paramListLength},
 		{"P_FIRST_GROUP", paramFirstGroup}, {"P_GROUPS", paramGroups}, {"P_OFFSET", paramOffset},
 		{"O_DRY", outDry}, {"O_SUSPECTS", outSuspects}, {"O_LOG_USED", outLogUsed}, {"O_LOG_END", outLogEnd},
 		{"O_LENGTH", outLength}, {"O_MUTED", outMuted}, {"O_HASH", outHash}, {"O_SHARED_USED", outSharedUsed},
@@ -146,7 +150,8 @@ func protocolDefines() []define {
 		{"PRESENT", "0x80000000u"}, {"KNOWN", whereKnown},
 		{"DRY", mutedDry}, {"BLAMED", mutedBlamed}, {"QUIT", mutedQuit}, {"FULL", mutedFull},
 		{"SUSPECT_FAULT", SuspectFault}, {"SUSPECT_UNSET", SuspectUnset}, {"SUSPECT_NAN", SuspectNaN},
-		{"SUSPECT_SMALL", SuspectSmall}, {"SUSPECT_LOOP", SuspectLoop}, {"SPOILED_MEMORY", spoiledMemory}, {"SPOILED_UNSET", spoiledUnset},
+		{"SUSPECT_SMALL", SuspectSmall}, {"SUSPECT_LOOP", SuspectLoop}, {"SUSPECT_BITS", SuspectBits},
+		{"SPOILED_MEMORY", spoiledMemory}, {"SPOILED_UNSET", spoiledUnset},
 		{"MARK_SHIFT", traitMarkShift}, {"RACES", traitRaces}, {"MARKED", traitMarked}, {"READ_ONLY", traitReadOnly},
 		{"WRITE_ONLY", traitWriteOnly}, {"SPACE_SHIFT", traitSpaceShift}, {"GUESSED", traitGuessed},
 		{"ORIGIN_SHIFT", traitOriginShift}, {"LOCAL", int(types.Local)}, {"GLOBAL", int(types.Global)},

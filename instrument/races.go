@@ -13,8 +13,8 @@ import (
 
 // The generator's half of device/races.cl.
 
-// race notes an access in the shadow of shared memory. A write gives its value.
-func (g *generator) race(p place, node ir.Node, access int, v value) {
+// race notes an access in the shadow of shared memory. A write gives its value and that value's type.
+func (g *generator) race(p place, node ir.Node, access int, stored string, t *types.Type) {
 	if !p.targets.Overlaps(g.racy) {
 		return
 	}
@@ -30,7 +30,7 @@ func (g *generator) race(p place, node ir.Node, access int, v value) {
 	g.bulkyProbes++
 	hash := "0"
 	if access == accessWrite {
-		hash = g.hashOf(v.code, p.t)
+		hash = g.hashOf(stored, t)
 	}
 	g.emit("cldbg_race(c, %d, %s, %s, %d, %d, %s, %t);", id, p.object, p.where(), p.size(), access, hash, isAsyncCopy(node))
 }
@@ -105,6 +105,9 @@ func (p *Program) describeRace(r *race) (diag.Kind, description) {
 	at := values.DecodePointer(r.detail.a)
 	o := p.object(uint64(at.Object))
 	name, l := elementName(o, at.Offset), p.plan.Launch
+	if o.Arg >= 0 && o.Type.Kind == types.Image {
+		name = p.pixelName(o, uint64(at.Offset))
+	}
 	who := func(s *site, item uint64) string {
 		if isAsyncCopy(s.node) {
 			return "an asynchronous copy"

@@ -162,6 +162,9 @@ func (g *generator) accessRecord(kind EventKind, p place, node ir.Node) (r *reco
 }
 
 func (g *generator) recordAccess(kind EventKind, p place, v value, node ir.Node) {
+	if g.plan.Digest && kind == Store {
+		g.digestStore(p, v)
+	}
 	if !g.tracing() || p.t.Kind == types.Opaque && !isEvent(p.t) {
 		return
 	}
@@ -229,6 +232,9 @@ func (g *generator) noteReturn(s *ir.Return) {
 }
 
 func (g *generator) recordReturn() {
+	if g.plan.Digest {
+		g.digestValue(g.result, g.fn.Result.Unqualified())
+	}
 	if !g.tracing() {
 		return
 	}

@@ -29,7 +29,8 @@ type Program struct {
 	code      []line
 	sites     []*site
 	records   []*record
-	spots     []diag.Pos // places that a fault's payload names by number
+	spots     []diag.Pos   // places that a fault's payload names by number
+	members   []*ir.Member // and the arrays that confine pointers
 	unchecked []diag.Note
 	allowed   ir.Allowances
 }
@@ -52,12 +53,14 @@ type generator struct {
 	samplers    map[string]string
 	captures    map[ir.Expr]*operand
 	funcNames   map[*ir.Func]string
+	nanSites    []string // the numbers of the sites that make NaNs
 	tags        int
 	weights     map[ir.Node]int64
 	verbatim    map[any]bool
 	marksSize   int // of the largest result that carries marks
 	bulkyProbes int // of marks and races
 	hasFuel     bool
+	masks       bool // some operation may drop unset bits
 	err         error
 }
 
@@ -186,7 +189,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		area = "__local"
 	}
 	// Inlined probes run faster, but a trace or a large kernel would take too long to build.
-	if pass == Trace || g.bulkyProbes > maxInlinedProbes {
+	if pass == Trace || g.bitwise || g.bulkyProbes > maxInlinedProbes {
 		bulky = "CLDBG_COLD"
 	}
 	if pass == Trace || g.detailed() && len(g.sites) > maxInlinedProbes {
@@ -197,10 +200,12 @@ func (g *generator) runtime(b *strings.Builder) {
 	}
 	writeDefines(b, protocolDefines())
 	writeDefines(b, []define{
-		{"SURVEY", pass == Survey}, {"DETAIL", g.detailed()}, {"TRACE", pass == Trace}, {"ACROSS", g.plan.Across != nil},
+		{"SURVEY", pass == Survey}, {"DETAIL", g.detailed()}, {"TRACE", pass == Trace}, {"WORD_EACH", g.plan.answersInWords()},
 		{"NAN_ORIGINS", g.tagsNaNs()}, {"DOUBLE", g.plan.Device.Double}, {"GROWS", g.grows()},
 		{"MEETS", meets}, {"VOTES", g.votes()}, {"HAS_FUEL", g.hasFuel},
 		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"BULKY", bulky}, {"REPORT", report},
+		{"MASKS", g.masks}, {"BITS", g.bitwise},
+		{"MEMBERS", g.confines()}, {"NAN_SITES", strings.Join(append(g.nanSites, "CLDBG_SILENT"), ", ")},
 		{"SITES", len(g.sites)}, {"FIELDS", strings.Join(g.fields, " ")},
 	})
 	for _, part := range []struct {
@@ -208,7 +213,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		needed bool
 	}{
 		{"context", true}, {"trace", pass == Trace}, {"faults", true}, {"group", true},
-		{"races", g.racy.Overlaps(g.racy)}, {"unset", g.unset != nil}, {"nan", g.watchesNaNs()},
+		{"races", g.racy.Overlaps(g.racy)}, {"unset", g.unset != nil}, {"holes", g.bitwise}, {"nan", g.watchesNaNs()},
 		{"query", pass == Query}, {"kernel", true},
 	} {
 		if part.needed {

@@ -17,13 +17,15 @@ type Settings struct {
 	GiveUp bool  // once one budget has run out, skip the work-items that have not begun
 
 	Explain *Summary // a Survey finds the other access of these races
+	Only    bool     // a detailed Survey reports the faults of Item alone
 
 	Item  uint64 // a Trace's focus
 	From  Position
 	Reach Reach
 
-	Steps []*Point // a Query's stops
-	Place Place    // or the place of its Across
+	Steps  []*Point // a Query's stops
+	Place  Place    // or the place of its Across,
+	Visits uint64   // which a goto has led to this often before
 }
 
 // Needs is the memory behind a probed kernel's own arguments, in bytes. All must start as zeros but a Trace's Bulk.
@@ -50,10 +52,10 @@ func (p *Program) Needs() Needs {
 			n.Out += 4 * uint64(len(p.sites)*siteWords+logWords)
 			n.Items = 4 * ceilDiv(items, 32)
 		}
-	case across == nil:
+	case !p.plan.answersInWords():
 		n.Items = 4 * ceilDiv(items, 32)
 	default:
-		if n.Items = 4 * items; across.Cond != nil {
+		if n.Items = 4 * items; across != nil && across.Cond != nil {
 			n.Bulk = items * uint64(across.Cond.Type().Size())
 		}
 	}
@@ -94,6 +96,8 @@ func (p *Program) Params(s Settings) []byte {
 	params[paramRacerBits] = uint64(p.laneBits() + bits.Len64(p.groups()-1))
 	flag(paramGiveUp, s.GiveUp)
 	flag(paramAlone, s.Reach == OwnItem)
+	flag(paramOnly, s.Only)
+	params[paramVisits] = s.Visits
 
 	focus, groups := l.WorkItem(s.Item), l.Groups()
 	params[paramItem], params[paramGroup] = s.Item, linear(focus.Group, groups)

@@ -36,6 +36,8 @@ func (g *generator) step(point *Point) {
 	switch {
 	case g.plan.Pass != Query:
 		g.recordEvent(&record{kind: Step, point: point, node: point.Node, pos: point.Pos})
+	case g.plan.Digest:
+		g.digestStep(point)
 	case g.plan.Across == nil:
 		g.emit("cldbg_stop(c, %d);", point.ID)
 		for _, stop := range g.plan.Conditions {

@@ -226,7 +226,7 @@ func (g *generator) initializeRest(p place, init ir.Expr, node ir.Node) {
 		if p.t.Kind == types.Array {
 			g.initializeRest(p.part(fmt.Sprintf("[%d]", elem.Index), p.t.Elem, elem.Index*p.t.Elem.Size()), elem.Value, node)
 		} else {
-			g.initializeRest(p.member(p.t.Record.Fields[elem.Index]), elem.Value, node)
+			g.initializeRest(p.field(p.t.Record.Fields[elem.Index]), elem.Value, node)
 		}
 	}
 }

@@ -40,6 +40,7 @@ func (p *Program) Summarize(out Reader) (*Summary, error) {
 		Dry: head.at(outDry) != 0, Suspects: Suspects(head.at(outSuspects)),
 		Wanted: map[int]uint64{}, program: p, tallies: map[*site]*tally{},
 	}
+	s.Suspects |= p.plan.Detail & SuspectBits // its success must not hide the need for it
 	for _, o := range p.table.Objects[:min(len(p.table.Objects), maxGrown)] {
 		if extent := head.at(outExtents + o.ID); extent != 0 && o.Arg >= 0 {
 			s.Wanted[o.Arg] = uint64(extent)

@@ -86,16 +86,12 @@ func (g *generator) allUnset(o *Object) string {
 	return "0"
 }
 
-func (g *generator) markCount(o *Object) uint64 {
-	return max(ceilDiv(g.size(o), uint64(g.shadows[o.ID].markGrain)), 1)
-}
-
 func (g *generator) declareMarks(t analysis.Target) {
 	if v, isVar := t.(*ir.Var); g.unset == nil || isVar && g.facts.InRegister(v) {
 		return
 	}
 	if s := g.shadows[g.table.objects[t].ID]; s.marked || s.hasMarks {
-		g.declarations = append(g.declarations, fmt.Sprintf("uchar %s_marks[%d] = {0};", g.nameOf(t), g.markCount(g.table.objects[t])))
+		g.declarations = append(g.declarations, fmt.Sprintf("uchar %s_marks[%d] = {0};", g.nameOf(t), g.markBytes(g.table.objects[t])))
 	}
 }
 
@@ -104,8 +100,12 @@ func (g *generator) unsetAll(o *Object) {
 	switch {
 	case !g.isMarked(o.target) || g.shadows[o.ID].origin == 0:
 	case g.facts.InRegister(o.Var):
-		g.emit("%s = %s;", g.unsetOf(o.Var), g.allUnset(o))
+		held := g.passedWith(o.Var)
+		g.assignValue(value{unset: held.unset, holes: held.holes}, value{unset: g.allUnset(o)}, o.Type)
 	default:
+		if g.bitwise {
+			g.emit("cldbg_fill(%s_marks, 0, %d);", g.nameOf(o.Var), g.markBytes(o))
+		}
 		g.emit("cldbg_fill(%s_marks, %d, %d);", g.nameOf(o.Var), g.shadows[o.ID].origin, g.markCount(o))
 	}
 }
@@ -125,7 +125,7 @@ func (g *generator) unsetResult() {
 // are most of a large kernel, and a call for each would take minutes to build.
 func (g *generator) soleMark(p place) string {
 	size, found := p.size(), false
-	if !p.marked || p.register != nil || p.space != types.Private || p.t.IsAggregate() || p.t.Lanes() > 1 {
+	if !p.marked || p.register != nil || p.space != types.Private || p.t.IsAggregate() || p.t.Lanes() > 1 || g.bitwise {
 		return ""
 	}
 	for t := range g.facts.Each(p.targets) {
@@ -153,6 +153,7 @@ func (g *generator) loadMarks(p place, into value) {
 	default:
 		g.bulkyProbes++
 		g.emit("%s = cldbg_load_unset(c, %s, %s, %d, %d);", into.unset, p.object, p.where(), p.t.Lanes(), p.t.Lane().Size())
+		g.loadHoles(p, into)
 	}
 }
 
@@ -172,6 +173,7 @@ func (g *generator) storeMarks(p place, v value) {
 	default:
 		g.bulkyProbes++
 		g.emit("cldbg_store_unset(c, %s, %s, %d, %d, %s);", p.object, p.where(), p.t.Lanes(), p.t.Lane().Size(), or(v.unset, "0"))
+		g.storeHoles(p, v)
 	}
 }
 

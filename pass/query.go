@@ -78,7 +78,7 @@ func asWords(data []byte) []uint32 {
 // query runs a Query with enough budget for every work-item that ends.
 func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings instrument.Settings, collect func(finished, uint64) error) error {
 	known := r.known()
-	plan.Pass, plan.Detail = instrument.Query, known.proof()
+	plan.Pass, plan.Detail = instrument.Query, known.detail()
 	job, err := r.rewrite(ctx, plan)
 	if err != nil {
 		return err

@@ -34,6 +34,7 @@ type learned struct {
 	reach   instrument.Reach
 	endless bool    // some loop never ends
 	proven  bool    // and all such loops are stopped by proof
+	bitwise bool    // unset values must be followed bit by bit
 	failed  ItemSet // the work-items with a finding
 }
 
@@ -83,7 +84,7 @@ func (r *Runner) WithEdits(edits []instrument.Edit) *Runner {
 	defer r.mu.Unlock()
 	return &Runner{
 		Program: r.Program, Table: r.Table, options: r.options, edits: slices.Clone(edits), bench: r.bench,
-		launch: r.launch, programs: map[programKey]*instrument.Program{}, learned: learned{reach: r.learned.reach},
+		launch: r.launch, programs: map[programKey]*instrument.Program{}, learned: learned{reach: r.learned.reach, bitwise: r.learned.bitwise},
 	}
 }
 

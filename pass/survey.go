@@ -160,6 +160,7 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 	endless := s.Dry || s.Has(diag.EndlessLoop)
 	r.mu.Lock()
 	r.learned = learned{budget: s.job.settings.Budget, reach: s.Reach(), endless: endless, proven: endless && !s.Dry, failed: s.failed}
+	r.learned.bitwise = s.Suspects&instrument.SuspectBits != 0
 	r.mu.Unlock()
 	return &Report{Findings: findings, Failed: s.failed}, nil
 }

@@ -27,7 +27,7 @@ func (r *Runner) TraceAll(ctx context.Context) error {
 
 func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (window *instrument.Window, _ *run, err error) {
 	known := r.known()
-	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Trace, Detail: known.proof()})
+	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Trace, Detail: known.detail()})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -55,10 +55,13 @@ func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (windo
 	}
 }
 
-// proof returns the detail that makes a pass stop the loops that are known to be endless.
-func (l learned) proof() instrument.Suspects {
+// detail returns what other passes need to agree with the survey: to stop the loops that it proved endless, and on what is unset.
+func (l learned) detail() (detail instrument.Suspects) {
 	if l.endless {
-		return instrument.SuspectLoop
+		detail |= instrument.SuspectLoop
 	}
-	return 0
+	if l.bitwise {
+		detail |= instrument.SuspectBits
+	}
+	return detail
 }

@@ -11,6 +11,7 @@ type Access struct {
 	Targets       Set
 	Func          *ir.Func // nil in an initialiser or a debugger's expression
 	Lvalue        ir.Expr  // nil where a built-in makes the access
+	Pixel         ir.Expr  // in an image: its coordinates
 	Type          *types.Type
 	Grain         int // a power of two that divides both its size and its offset
 	Reads, Writes bool
@@ -57,6 +58,13 @@ func (f *Facts) noteBuiltin(call *ir.Builtin, fn *ir.Func) {
 	class := Classify(call)
 	if class == Printf || class == Prefetch || class == ToSpace {
 		return
+	}
+	// A sampler can only be used on an image that the kernel does not write.
+	if (class == ImageRead || class == ImageWrite) && call.Args[1].Type().Kind != types.Sampler {
+		f.note(Access{
+			Node: call, Targets: f.Pointees(call.Args[0]), Func: fn, Pixel: call.Args[1], Type: types.Scalar(types.UChar), Grain: 1,
+			Reads: class == ImageRead, Writes: class == ImageWrite,
+		})
 	}
 	for i, arg := range call.Args {
 		if t := arg.Type(); t.Kind == types.Pointer {

@@ -7,25 +7,42 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 )
 
-// Exclusive reports whether every access to a buffer is to one element that
-// belongs to the work-item alone, so that none can race.
+// Exclusive reports whether every access to a buffer or image is to one element
+// that belongs to the work-item alone, so that none can race.
 func (r *Ranges) Exclusive(buffer Buffer) bool {
 	var index *Range
 	for _, access := range r.facts.Accesses {
 		if !r.facts.Has(access.Targets, buffer) {
 			continue
 		}
-		element, _ := Root(access.Lvalue).(*ir.Index)
-		if element == nil || r.Parameter(element.X) != buffer.Param {
-			return false
-		}
-		found, ok := r.Of(element.Index)
+		found, ok := r.elementOf(access, buffer)
 		if !ok || !found.affine || index != nil && *index != found {
 			return false
 		}
 		index = &found
 	}
 	return index == nil || r.distinct(*index, 1, len(index.weights))
+}
+
+// elementOf bounds the index of the element that an access is to. Pixels count as if the image were very large.
+func (r *Ranges) elementOf(access Access, buffer Buffer) (index Range, ok bool) {
+	if access.Pixel == nil {
+		element, _ := Root(access.Lvalue).(*ir.Index)
+		if element == nil || r.Parameter(element.X) != buffer.Param {
+			return index, false
+		}
+		return r.Of(element.Index)
+	}
+	const side, coordinates = 1 << 16, 3
+	index = exactly(0)
+	for lane := min(access.Pixel.Type().Lanes(), coordinates) - 1; lane >= 0; lane-- {
+		at, known := r.lane(access.Pixel, lane)
+		if !known || at.Min < -side/2 || at.Max >= side/2 {
+			return index, false
+		}
+		index = index.times(exactly(side)).plus(at)
+	}
+	return index, true
 }
 
 // distinct reports whether spans of a size never overlap as the first few ids vary:

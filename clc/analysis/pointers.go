@@ -14,6 +14,9 @@ import (
 func (f *Facts) Pointees(e ir.Expr) Set {
 	switch e := e.(type) {
 	case *ir.Addr:
+		if Confinement(e.X) != nil {
+			return f.Storage(e.X).with(confinedBit)
+		}
 		return f.Storage(e.X)
 	case *ir.Load:
 		return f.heldIn(e.X)

@@ -125,6 +125,9 @@ func (r *Ranges) compute(e ir.Expr) (Range, bool) {
 		if ref, ok := e.X.(*ir.VarRef); ok {
 			return r.variable(ref)
 		}
+		if pick, ok := e.X.(*ir.Swizzle); ok {
+			return r.lane(&ir.Load{Typed: ir.Typed{T: pick.X.Type()}, X: pick.X}, pick.Lanes[0])
+		}
 	case *ir.Unary:
 		x, ok := r.Of(e.X)
 		return x.times(exactly(-1)), ok && e.Op == "-"
@@ -169,6 +172,25 @@ func (r *Ranges) variable(ref *ir.VarRef) (Range, bool) {
 		return Range{}, false
 	}
 	return *found, true
+}
+
+// lane bounds one lane of a vector that is written out, or that a variable always holds.
+func (r *Ranges) lane(vector ir.Expr, lane int) (Range, bool) {
+	if vector.Type().Kind != types.Vector {
+		return r.Of(vector)
+	}
+	if v := loadedVar(vector); v != nil && r.fixed(v) && len(r.starts[v]) == 1 && (v.Param || !r.jumpy[v.Func]) {
+		if _, open := r.known[v]; open {
+			return Range{}, false // it names itself
+		}
+		r.known[v] = nil
+		defer delete(r.known, v)
+		return r.lane(r.starts[v][0], lane)
+	}
+	if literal, ok := vector.(*ir.VectorLit); ok && len(literal.Parts) == vector.Type().Len && lane < len(literal.Parts) {
+		return r.Of(literal.Parts[lane])
+	}
+	return Range{}, false
 }
 
 // anyOf bounds a value that may be any of several.

@@ -7,7 +7,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 )
 
-// Room returns how many bytes from a pointer on are sure to lie inside its object.
+// Room returns how many bytes from a pointer on are sure to lie inside its object, and inside any member that confines it.
 func (r *Ranges) Room(pointer ir.Expr) int64 {
 	switch e := pointer.(type) {
 	case *ir.Addr:
@@ -43,7 +43,11 @@ func (r *Ranges) roomAt(lvalue ir.Expr) int64 {
 	case *ir.Deref:
 		return r.Room(e.X)
 	case *ir.Member:
-		return max(r.roomAt(e.X)-int64(e.Field.Offset), 0)
+		room := max(r.roomAt(e.X)-int64(e.Field.Offset), 0)
+		if Confinement(e) != nil {
+			return min(room, int64(e.Type().Size()))
+		}
+		return room
 	case *ir.Index:
 		if e.X.Type().Kind == types.Pointer {
 			return r.RoomAfter(r.Room(e.X), e.Index, e.Type().Size())

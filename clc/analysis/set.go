@@ -15,12 +15,13 @@ type Target any
 // Buffer is the memory, image or sampler that a kernel's parameter is given.
 type Buffer struct{ Param *ir.Var }
 
-// Set is an immutable set of targets, as a bitmap whose first two bits describe a pointer to them.
+// Set is an immutable set of targets, as a bitmap whose first few bits describe a pointer to them.
 type Set []uint64
 
 const (
 	looseBit = iota
 	recastBit
+	confinedBit
 	firstTargetBit
 )
 
@@ -30,6 +31,9 @@ func (s Set) Loose() bool { return s.has(looseBit) }
 
 // Recast reports whether the pointer may have been cast to a type that its address does not suit.
 func (s Set) Recast() bool { return s.has(recastBit) }
+
+// Confined reports whether the pointer may have been taken from a member array, which it must stay in.
+func (s Set) Confined() bool { return s.has(confinedBit) }
 
 func (s Set) has(bit int) bool { return bit/64 < len(s) && s[bit/64]>>(bit%64)&1 != 0 }
 

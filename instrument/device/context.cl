@@ -8,6 +8,10 @@ typedef struct {
     ulong base, size;
     ulong shadow; // private: the address of its marks; otherwise where its race words and marks begin
     uint id, traits;
+#if CLDBG_MEMBERS
+    ulong member_at; // the offset of the member array that the pointer was taken from
+    uint member, member_size;
+#endif
 } cldbg_object;
 
 // One work-item's hidden state.
@@ -38,17 +42,20 @@ typedef struct {
     uint lane_bits, racer_bits;
     ulong origins;
 #if CLDBG_NAN_ORIGINS
-    struct { ulong site, left, right; } nans[8]; // the operands of recent NaNs
+    struct { ulong origin, left, right; } nans[8]; // the operands of recent NaNs
 #endif
 
     __global uint *words;
     ulong at, from, room, steps;
     uint hash, focus, shares;
 
-    uint quiet, depth, matched, passed, where;
+    uint quiet, depth, matched, passed, visits, where;
 
     cldbg_object result_object;
     uint result_unset;
+#if CLDBG_BITS
+    ulong result_holes;
+#endif
     CLDBG_FIELDS
 } cldbg_context;
 
@@ -71,10 +78,20 @@ CLDBG_HOT cldbg_object cldbg_moved(cldbg_object o, ulong from, ulong to)
 
 CLDBG_HOT uint cldbg_space(cldbg_object o) { return o.traits >> CLDBG_SPACE_SHIFT & 7; }
 
-CLDBG_HOT bool cldbg_inside(cldbg_object o, ulong offset, ulong size)
+CLDBG_HOT bool cldbg_fits(ulong room, ulong offset, ulong size) { return offset < (room >= size ? room - size + 1 : 0); }
+
+#define cldbg_inside(o, offset, bytes) cldbg_fits((o).size, offset, bytes)
+
+#if CLDBG_MEMBERS
+// Member 0 is the whole object. A pointer whose object is yet to be looked up stays so.
+CLDBG_HOT cldbg_object cldbg_confine(cldbg_object o, uint member, ulong address, uint size)
 {
-    return offset < (o.size >= size ? o.size - size + 1 : 0);
+    o.member = o.id ? member : 0;
+    o.member_at = address - o.base;
+    o.member_size = size;
+    return o;
 }
+#endif
 
 CLDBG_HOT ulong cldbg_pack(cldbg_object o, ulong offset)
 {

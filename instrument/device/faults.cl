@@ -58,7 +58,8 @@ CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint hushed_by, uint spoils, u
         cldbg_pair(c, b);
         c->operand = 1;
 #else
-        c->operand = cldbg_report(c->out, c->items, c->seen, c->item, site, a, b, operands);
+        if (!c->params[CLDBG_P_ONLY] || c->item == c->params[CLDBG_P_ITEM])
+            c->operand = cldbg_report(c->out, c->items, c->seen, c->item, site, a, b, operands);
 #endif
     }
 #elif CLDBG_SURVEY

@@ -6,7 +6,7 @@ CLDBG_HOT void cldbg_met(CLDBG_C, uint fences)
 {
     c->barriers++;
     c->local_epoch += (fences & CLK_LOCAL_MEM_FENCE) != 0;
-    c->global_epoch += (fences & CLK_GLOBAL_MEM_FENCE) != 0;
+    c->global_epoch += (fences & ~CLK_LOCAL_MEM_FENCE) != 0; // images count as global memory
 }
 
 // Sums a ballot over the group. A running total needs no reset, and so no

@@ -72,7 +72,7 @@ CLDBG_HOT void cldbg_end(CLDBG_C)
 #elif CLDBG_SURVEY
     if (c->suspects && c->suspects & ~*(volatile __global uint *)(c->out + CLDBG_O_SUSPECTS))
         atomic_or(c->out + CLDBG_O_SUSPECTS, c->suspects);
-#elif CLDBG_ACROSS
+#elif CLDBG_WORD_EACH
     c->items[c->item] = c->where;
 #else
     if (c->where & 1)

@@ -10,17 +10,38 @@ CLDBG_HOT uint cldbg_lanes(uint unset, uint lanes) { return lanes ? (unset & 0xf
 
 CLDBG_HOT uint cldbg_spread(uint unset, uint count) { return cldbg_lanes(unset, unset ? (1u << count) - 1 : 0); }
 
-// Shared marks are kept relative to the object's own number, so that zeros mean unset.
-#define CLDBG_LOCAL_MARK(o, i) ((CLDBG_AREA uchar *)(c->area + (o.shadow >> 32)))[i]
-#define CLDBG_GLOBAL_MARK(o, i) ((__global uchar *)(c->bulk + (o.shadow >> 32)))[i]
+#define CLDBG_GRAIN(o) (1u << (o.traits >> CLDBG_MARK_SHIFT & 15))
+#define CLDBG_LOCAL_MARKS(o) ((CLDBG_AREA uchar *)(c->area + (o.shadow >> 32)))
+#define CLDBG_GLOBAL_MARKS(o) ((__global uchar *)(c->bulk + (o.shadow >> 32)))
 
+#if CLDBG_BITS
+// After an object's marks come the bits of each byte that are set although it is marked.
+// Global memory has none, since storing any unset bit there is a finding.
+#define CLDBG_SET_BITS_AT(o, offset) ((o.size + CLDBG_GRAIN(o) - 1) / CLDBG_GRAIN(o) + offset)
+
+CLDBG_HOT uchar cldbg_set_bits(CLDBG_C, cldbg_object o, ulong offset)
+{
+    ulong i = CLDBG_SET_BITS_AT(o, offset);
+    return cldbg_space(o) == CLDBG_GLOBAL ? 0 : cldbg_space(o) == CLDBG_LOCAL ? CLDBG_LOCAL_MARKS(o)[i] : ((__private uchar *)o.shadow)[i];
+}
+
+CLDBG_HOT void cldbg_keep_set_bits(CLDBG_C, cldbg_object o, ulong offset, uchar bits)
+{
+    if (cldbg_space(o) == CLDBG_LOCAL)
+        CLDBG_LOCAL_MARKS(o)[CLDBG_SET_BITS_AT(o, offset)] = bits;
+    else if (cldbg_space(o) != CLDBG_GLOBAL)
+        ((__private uchar *)o.shadow)[CLDBG_SET_BITS_AT(o, offset)] = bits;
+}
+#endif
+
+// Shared marks are kept relative to the object's own number, so that zeros mean unset.
 CLDBG_HOT uchar cldbg_mark(CLDBG_C, cldbg_object o, ulong offset)
 {
     ulong i = offset >> (o.traits >> CLDBG_MARK_SHIFT & 15);
     if (cldbg_space(o) == CLDBG_LOCAL)
-        return CLDBG_LOCAL_MARK(o, i) ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
+        return CLDBG_LOCAL_MARKS(o)[i] ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
     if (cldbg_space(o) == CLDBG_GLOBAL)
-        return CLDBG_GLOBAL_MARK(o, i) ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
+        return CLDBG_GLOBAL_MARKS(o)[i] ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
     return ((__private uchar *)o.shadow)[i];
 }
 
@@ -28,14 +49,16 @@ CLDBG_HOT void cldbg_set_mark(CLDBG_C, cldbg_object o, ulong offset, uchar mark)
 {
     ulong i = offset >> (o.traits >> CLDBG_MARK_SHIFT & 15);
     if (cldbg_space(o) == CLDBG_LOCAL)
-        CLDBG_LOCAL_MARK(o, i) = mark ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
+        CLDBG_LOCAL_MARKS(o)[i] = mark ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
     else if (cldbg_space(o) == CLDBG_GLOBAL)
-        CLDBG_GLOBAL_MARK(o, i) = mark ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
+        CLDBG_GLOBAL_MARKS(o)[i] = mark ^ (uchar)(o.traits >> CLDBG_ORIGIN_SHIFT);
     else
         ((__private uchar *)o.shadow)[i] = mark;
+#if CLDBG_BITS
+    for (uint byte = 0; byte < CLDBG_GRAIN(o) && mark; byte++)
+        cldbg_keep_set_bits(c, o, offset + byte, 0);
+#endif
 }
-
-#define CLDBG_GRAIN(o) (1u << (o.traits >> CLDBG_MARK_SHIFT & 15))
 
 CLDBG_BULKY uint cldbg_load_unset(CLDBG_C, cldbg_object o, ulong offset, uint lanes, uint size)
 {
@@ -82,6 +105,8 @@ CLDBG_REPORT void cldbg_use(CLDBG_C, uint site, uint unset)
 {
     if (!unset)
         return;
+    if (CLDBG_MASKS && site != CLDBG_SILENT)
+        c->suspects |= CLDBG_SUSPECT_BITS;
     ulong origin = 1ul << (unset >> 16) % 64;
     if (!(c->origins & origin))
         cldbg_fault(c, site, CLDBG_SPOILED_MEMORY, CLDBG_SPOILED_UNSET, unset, 0, 0);

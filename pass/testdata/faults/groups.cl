@@ -171,3 +171,12 @@ __attribute__((reqd_work_group_size(16, 1, 1))) __kernel void diverges_in_any_la
     if (get_local_id(0) < 8)
         barrier(CLK_LOCAL_MEM_FENCE); // want barrier-divergence: ^error
 }
+
+// cldbg: --global 4,4 --local 2,2 --arg smaller[2,2] --arg same[2,2] --arg copy[4,4]
+__kernel void shares_pixels(__write_only image2d_t smaller, __write_only image2d_t same, __write_only image2d_t copy)
+{
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(copy, at, at.x);
+    write_imagef(same, at / 2, 1.0f);
+    write_imagef(smaller, (int2)(at.x / 2, at.y / 2), at.x); // want data-race: writes pixel \([01], [01]\) of smaller
+}

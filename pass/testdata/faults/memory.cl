@@ -93,3 +93,20 @@ __kernel void lacks_guard(__global const int *a, __global const int *b, __global
     int i = get_global_id(0);
     c[i] = a[i] + b[i]; // want out-of-bounds x2: write to c.*read of a.*read of b
 }
+
+typedef struct { int head[2], grid[2][2], tail[2], one[1], last; } Packet;
+
+static void clear(__global int *p, int n) { while (n--) p[n] = 0; } // want out-of-bounds x2: write to p->head\[2\]; p->head has 2 elements
+
+// cldbg: --global 2 --local 2 --arg packets[2]
+__kernel void into_next_member(__global Packet *packets)
+{
+    __global Packet *p = packets + get_global_id(0);
+    clear(&p->grid[0][0], 4);
+    clear(p->head, 3);
+    atomic_inc(&p->tail[get_global_id(0) + 1]); // want out-of-bounds x1: atomic access to p->tail\[2\]
+    p->one[get_global_id(0)] = 0; // want out-of-bounds x1: p->one\[1\]
+    Packet own = {{1}};
+    int *tail = own.tail;
+    p->last = ((uchar *)own.head)[12] + tail[-1]; // want out-of-bounds x2: read of own.tail\[-1\]
+}

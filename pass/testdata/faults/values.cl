@@ -90,3 +90,44 @@ __kernel void unset_in_any_launch(__global const float4 *in, __global float4 *ou
     c.xyz = in[get_global_id(0)].zyx;
     out[get_global_id(0)] = c; // want uninitialized: ^error
 }
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+// cldbg: --global 4 --local 4 --arg in[4]=i --arg bits[4]=0x7e02 --arg out[16]
+__kernel void makes_half_nan(__global const half *in, __global const ushort *bits, __global half *out)
+{
+    int i = get_global_id(0);
+    half ratio = in[i] / in[i]; // want nan x1: from 0 and 0
+    out[i] = ratio + 1;
+    out[i + 4] = ((__global const half *)bits)[i];
+    float root = sqrt(i - 2.0f); // want nan x2: sqrt
+    vstore2((half2)(root, 1), i + 4, out);
+}
+
+static uint with_byte(uint word, int at, uint byte) { return word & ~(0xffu << 8 * at) | byte << 8 * at; }
+
+// cldbg: --global 4 --local 4 --arg out[32]
+__kernel void masks_unset_bits(__global uint *out)
+{
+    __local uint flags[4];
+    uint l = get_local_id(0), shifted, words[2], partly, sign;
+    for (int i = 0; i < 4; i++) {
+        shifted = (shifted << 8) + l;
+        words[0] = with_byte(words[0], i, l);
+        if (i != 2 || l != 1)
+            words[1] = with_byte(words[1], i, l);
+    }
+    union { uint word; uchar bytes[4]; } both;
+    both.bytes[0] = l;
+    flags[l] |= 1;
+    flags[l] &= ~2u;
+    uint2 pair;
+    pair.x = l;
+    pair &= (uint2)(7, 0);
+    out[l] = shifted + words[0] + (uchar)both.word + (flags[l] & 3) + pair.y + bitselect(partly, l, ~0u);
+    out[l + 4] = words[1] >> 24;
+    out[l + 8] = words[1]; // want uninitialized x1: depends on words
+    out[l + 12] = flags[l] & 1 << l; // want uninitialized x2: depends on flags
+    out[l + 16] = (int)(sign & 0x80000000u) >> 31 & 1; // want uninitialized x4: depends on sign
+    out[l + 20] = (partly & 1) + 1 & 2; // want uninitialized x4: depends on partly
+}
