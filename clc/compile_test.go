@@ -175,6 +175,34 @@ func TestWhatSurroundsAKernel(t *testing.T) {
 	}
 }
 
+func TestUnrollHints(t *testing.T) {
+	unit := compile(t, input(`#define N (2 * 2)
+		void f(int n) {
+			const int two = 2;
+			#pragma unroll
+			for (;;)
+				#pragma unroll N
+				while (n) ;
+			_Pragma("unroll(two)") do ; while (n);
+			#pragma nounroll
+			for (;;) ;
+			__attribute__((opencl_unroll_hint(N + 1))) for (;;) if ((n)) for (;;) ;
+			__attribute__((opencl_unroll_hint)) for (;;) ;
+			#pragma unroll n
+			for (;;) ;
+		}`)).Unit
+	var got []string
+	ir.Walk(unit.Funcs[0].Body, func(n ir.Node) bool {
+		if loop, ok := n.(*ir.Loop); ok {
+			got = append(got, loop.Unroll)
+		}
+		return true
+	})
+	if want := []string{"unroll", "unroll 4", "unroll 2", "nounroll", "unroll 5", "", "unroll", ""}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestOrElseEvaluatesOnce(t *testing.T) {
 	program := compile(t, input(`int f(int n) { return n++ ?: 9; }`))
 	steps := 0

@@ -58,6 +58,7 @@ type (
 		Body      Stmt
 		TestsLast bool   // a do loop
 		Inner     *Scope // the names that Cond and Post see
+		Unroll    string // the user's hint as a pragma: "unroll", "unroll 4", "nounroll" or ""
 	}
 
 	// Switch jumps to one of Cases, which stand in Body at any depth.

@@ -180,6 +180,21 @@ func (r *reader) setLine(at diag.Pos, operands []token.Token) {
 	}
 }
 
+// pragmaText returns a pragma as the compiler reads it. Only the count of an unroll has its macros replaced.
+func (r *reader) pragmaText(pragma token.Token) string {
+	count, unrolls := strings.CutPrefix(pragma.Text, "unroll")
+	if !unrolls || count == "" {
+		return pragma.Text
+	}
+	written := lexText(pragma.Text)
+	for i := range written {
+		written[i].Pos = pragma.Pos
+	}
+	expanded := r.operands.expandAll(written[1:], pragma.Pos)
+	defer r.operands.release(expanded)
+	return written[0].Text + " " + token.Spell(expanded)
+}
+
 // obeyPragma acts on the pragmas that concern the preprocessor.
 func (r *reader) obeyPragma(pragma token.Token) {
 	words := lexText(pragma.Text)

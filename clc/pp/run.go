@@ -37,7 +37,7 @@ func (o *Output) fill(in Input) {
 		}
 		if t.Kind == token.Pragma {
 			r.budget.spendSteps(t.Pos, slowSteps+len(t.Text))
-			o.Pragmas = append(o.Pragmas, Annotation{Before: tokens.length, Pos: t.Pos, Text: t.Text})
+			o.Pragmas = append(o.Pragmas, Annotation{Before: tokens.length, Pos: t.Pos, Text: r.pragmaText(t)})
 			r.obeyPragma(t)
 			continue
 		}

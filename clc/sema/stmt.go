@@ -166,12 +166,13 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 		}
 		return branch
 	case *syntax.While:
-		loop := &ir.Loop{StmtInfo: c.stopping(at)}
+		loop := c.newLoop(at)
 		loop.Inner, loop.Cond = loop.Scope, c.condition(s.Cond)
 		c.loopBody(loop, s.Body)
 		return loop
 	case *syntax.Do:
-		loop := &ir.Loop{StmtInfo: c.stopping(at), TestsLast: true}
+		loop := c.newLoop(at)
+		loop.TestsLast = true
 		c.loopBody(loop, s.Body)
 		loop.Inner, loop.Cond = loop.Scope, c.condition(s.Cond)
 		return loop
@@ -204,7 +205,7 @@ func asmOperands(written []*syntax.AsmOperand, check func(syntax.Expr) ir.Expr) 
 }
 
 func (c *checker) forLoop(s *syntax.For) ir.Stmt {
-	loop := &ir.Loop{StmtInfo: c.stopping(s.Pos.Offset)}
+	loop := c.newLoop(s.Pos.Offset)
 	c.openScope()
 	if simple, ok := s.Init.(*syntax.ExprStmt); !ok || simple.X != nil {
 		loop.Init = c.stmt(s.Init)
