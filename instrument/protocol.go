@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/types"
+	values "github.com/cldbg/cldbg/clc/value"
 )
 
 // The numbers that the host and the probes agree on. A probed kernel takes five
@@ -26,6 +27,8 @@ const (
 	paramAlone
 	paramOnly
 	paramVisits
+	paramOrderAt
+	paramOrderEntries
 	paramList
 	paramListLength
 	paramFirstGroup
@@ -53,7 +56,6 @@ const (
 )
 
 const (
-	offsetBits   = 44  // of a packed pointer, as value.DecodePointer reads it
 	maxExplained = 64  // races whose other access one run can find
 	maxGrown     = 256 // arguments that can ask for more room
 	firstItems   = 10
@@ -90,6 +92,7 @@ const (
 	SuspectSmall                      // a guessed buffer was too small
 	SuspectLoop                       // a loop may never end
 	SuspectBits                       // an unset value was used, whose unset bits may have been masked away
+	SuspectOrder                      // a race may be ordered by a lock or flag
 )
 
 // What has replaced a work-item's values.
@@ -140,13 +143,14 @@ func protocolDefines() []define {
 		{"P_GROUP", paramGroup}, {"P_FROM", paramFrom}, {"P_ROOM", paramRoom}, {"P_BARRIERS", paramBarriers},
 		{"P_ALONE", paramAlone}, {"P_ONLY", paramOnly}, {"P_VISITS", paramVisits},
 		{"P_LIST", paramList}, {"P_LIST_LENGTH", paramListLength},
+		{"P_ORDER_AT", paramOrderAt}, {"P_ORDER_ENTRIES", paramOrderEntries},
 		{"P_FIRST_GROUP", paramFirstGroup}, {"P_GROUPS", paramGroups}, {"P_OFFSET", paramOffset},
 		{"O_DRY", outDry}, {"O_SUSPECTS", outSuspects}, {"O_LOG_USED", outLogUsed}, {"O_LOG_END", outLogEnd},
 		{"O_LENGTH", outLength}, {"O_MUTED", outMuted}, {"O_HASH", outHash}, {"O_SHARED_USED", outSharedUsed},
 		{"O_SHARED_END", outSharedEnd}, {"O_SHARED_LOST", outSharedLost}, {"O_DRY_BARRIERS", outDryBarriers},
 		{"O_PARTNERS", outPartners}, {"O_EXTENTS", outExtents}, {"O_SITES", outSites},
 		{"FIRST_ITEMS", firstItems}, {"SITE_WORDS", siteWords}, {"LOG_WORDS", logWords}, {"SHARED_WORDS", sharedWords},
-		{"HASH_PRIME", hashPrime}, {"FAULT_BIT", "0x80000000u"}, {"SILENT", silentSite}, {"OFFSET_BITS", offsetBits},
+		{"HASH_PRIME", hashPrime}, {"FAULT_BIT", "0x80000000u"}, {"SILENT", silentSite}, {"OFFSET_BITS", values.OffsetBits},
 		{"PRESENT", "0x80000000u"}, {"KNOWN", whereKnown},
 		{"DRY", mutedDry}, {"BLAMED", mutedBlamed}, {"QUIT", mutedQuit}, {"FULL", mutedFull},
 		{"SUSPECT_FAULT", SuspectFault}, {"SUSPECT_UNSET", SuspectUnset}, {"SUSPECT_NAN", SuspectNaN},

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/launch"
 )
 
 // WindowWords is the most that one run records of a work-item's history.
@@ -92,6 +91,7 @@ func (p *Program) Params(s Settings) []byte {
 		}
 	}
 	params[paramBudget], params[paramAreaWords] = uint64(s.Budget), p.areaWords
+	params[paramOrderAt], params[paramOrderEntries] = p.orderAt, p.orderEntries
 	params[paramLaneBits] = uint64(p.laneBits())
 	params[paramRacerBits] = uint64(p.laneBits() + bits.Len64(p.groups()-1))
 	flag(paramGiveUp, s.GiveUp)
@@ -112,7 +112,7 @@ func (p *Program) Params(s Settings) []byte {
 		if shadow := p.shadows[o.ID]; shadow.slot != 0 {
 			params[shadow.slot], params[shadow.slot+1] = p.size(o), shadow.marks<<32|shadow.words
 			if o.Type.Kind == types.Sampler {
-				params[shadow.slot] = samplerBits(l.Args[o.Arg].Sampler)
+				params[shadow.slot] = l.Args[o.Arg].Sampler.Flags()
 			}
 		}
 	}
@@ -140,16 +140,6 @@ func (p *Program) list(s Settings) (list []uint64) {
 		}
 	}
 	return list
-}
-
-// samplerBits returns the CLK_ flags of a host's sampler.
-func samplerBits(s launch.Sampling) uint64 {
-	const addressNone, filterNearest = 0x1130, 0x1140
-	flags := uint64(s.Addressing-addressNone)<<1 | 0x10<<(s.Filter-filterNearest)
-	if s.Normalized {
-		flags |= 1
-	}
-	return flags
 }
 
 // Whereabouts decodes a work-item's word from a Query with Across: the step

@@ -73,13 +73,6 @@ type Dump struct {
 	Hex  bool
 }
 
-// Sampling describes a sampler with the host API's values.
-type Sampling struct {
-	Normalized bool   `json:"normalized"`
-	Addressing uint32 `json:"addressing"` // CL_ADDRESS_NONE to CL_ADDRESS_MIRRORED_REPEAT
-	Filter     uint32 `json:"filter"`     // CL_FILTER_NEAREST or CL_FILTER_LINEAR
-}
-
 // ReadAt implements io.ReaderAt.
 func (m *Memory) ReadAt(p []byte, offset int64) (int, error) {
 	if offset < 0 || uint64(offset) > m.Size {

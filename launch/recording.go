@@ -95,7 +95,7 @@ func (a Arg) validate() error {
 		return errors.New("its contents do not match its size")
 	case a.Dump != nil && (a.Kind != Buffer || a.Dump.Type < types.Char || a.Dump.Type > types.Double):
 		return errors.New("it cannot be dumped so")
-	case a.Kind == Sampler && (a.Sampler.Addressing-addressNone >= uint32(len(addressingNames())) || a.Sampler.Filter-filterNearest > 1):
+	case a.Kind == Sampler && !a.Sampler.isValid():
 		return errors.New("it is an unknown sampler")
 	case a.Kind == Image && !describes(a.Image, a.Size):
 		return errors.New("the image's format is unknown, or does not match its size")

@@ -242,37 +242,3 @@ func (b binder) bindBuffer(a *Arg) error {
 	a.Memory = dataMemory(data)
 	return err
 }
-
-// The host API's values for samplers.
-const (
-	addressNone   = 0x1130
-	filterNearest = 0x1140
-)
-
-func addressingNames() []string {
-	return []string{"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"}
-}
-
-// parseSampler reads names rather than an expression, since their values differ between devices.
-func parseSampler(text string) (Sampling, error) {
-	s := Sampling{Addressing: addressNone, Filter: filterNearest}
-	for word := range strings.SplitSeq(text, "|") {
-		word = strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(word)), "CLK_")
-		switch mode := slices.Index(addressingNames(), strings.TrimPrefix(word, "ADDRESS_")); {
-		case mode >= 0:
-			s.Addressing = addressNone + uint32(mode)
-		case word == "NORMALIZED_COORDS_TRUE" || word == "NORMALIZED_COORDS_FALSE":
-			s.Normalized = word == "NORMALIZED_COORDS_TRUE"
-		case word == "FILTER_NEAREST":
-			s.Filter = filterNearest
-		case word == "FILTER_LINEAR":
-			s.Filter = filterNearest + 1
-		default:
-			return s, fmt.Errorf("%.40q is not a sampler's flag; write them as in 'CLK_ADDRESS_CLAMP|CLK_FILTER_LINEAR'", word)
-		}
-	}
-	if s.Addressing > addressNone+2 && !s.Normalized {
-		return s, errors.New("repeating needs CLK_NORMALIZED_COORDS_TRUE")
-	}
-	return s, nil
-}

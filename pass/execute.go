@@ -143,9 +143,8 @@ func (b *bench) argument(arg launch.Arg, written bool) cl.Arg {
 	case launch.Local:
 		return cl.Arg{Local: arg.Size}
 	case launch.Sampler:
-		const addressNone, filterLinear = 0x1130, 0x1141
 		s := arg.Sampler
-		return cl.Arg{Sampler: &cl.Sampler{Normalized: s.Normalized, Addressing: cl.Addressing(s.Addressing - addressNone), Linear: s.Filter == filterLinear}}
+		return cl.Arg{Sampler: &cl.Sampler{Normalized: s.Normalized, Addressing: cl.Addressing(s.Mode()), Linear: s.Linear()}}
 	case launch.Null:
 		return cl.Arg{}
 	}

@@ -6,22 +6,10 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 )
 
-// rank orders the ways from an argument to a parameter, best first, as clang does.
-type rank int
-
-const (
-	exact rank = iota
-	promotion
-	conversion
-	widening // of a scalar to a vector
-	doubtful // between unrelated pointers, or from an integer to a pointer
-	impossible
-)
-
 type candidate struct {
 	Signature
-	ranks  []rank
-	total  rank
+	fits   []types.Fit
+	total  types.Fit
 	losses int // how many arguments go to a narrower kind
 }
 
@@ -39,7 +27,7 @@ func choose(overloads []Signature, args []*types.Type) (Signature, bool) {
 		return Signature{}, false
 	}
 	// A pointer of the right type outweighs any number of converted scalars.
-	doubts := func(c candidate) bool { return slices.Contains(c.ranks, doubtful) }
+	doubts := func(c candidate) bool { return slices.Contains(c.fits, types.Doubtful) }
 	if sound := slices.DeleteFunc(slices.Clone(viable), doubts); len(sound) > 0 {
 		viable = sound
 	}
@@ -60,14 +48,14 @@ func match(overload Signature, args []*types.Type) (candidate, bool) {
 		return candidate{}, false
 	}
 	for i, param := range overload.Params {
-		if rankOf(args[i], param) == impossible {
+		if fitOf(args[i], param) == types.Impossible {
 			return candidate{}, false
 		}
 	}
-	c := candidate{Signature: overload, ranks: make([]rank, len(args))}
+	c := candidate{Signature: overload, fits: make([]types.Fit, len(args))}
 	for i, param := range overload.Params {
-		c.ranks[i] = rankOf(args[i], param)
-		c.total += c.ranks[i]
+		c.fits[i] = fitOf(args[i], param)
+		c.total += c.fits[i]
 		if param.Lane().Kind < args[i].Lane().Kind {
 			c.losses++
 		}
@@ -77,8 +65,8 @@ func match(overload Signature, args []*types.Type) (candidate, bool) {
 
 // rivals reports whether best fails to beat c, which may be best itself.
 func (c candidate) rivals(best candidate) bool {
-	for i, r := range c.ranks {
-		if r < best.ranks[i] {
+	for i, r := range c.fits {
+		if r < best.fits[i] {
 			return true
 		}
 	}
@@ -90,7 +78,7 @@ func (c candidate) fitted(args []*types.Type) Signature {
 	params := slices.Clone(c.Params)
 	for i, param := range params {
 		switch arg := args[i]; {
-		case param.Kind == types.Image, param.Kind == types.Pointer && c.ranks[i] <= conversion:
+		case param.Kind == types.Image, param.Kind == types.Pointer && c.fits[i] <= types.Conversion:
 			params[i] = arg.Unqualified()
 		case param.Kind == types.Pointer && arg.Kind == types.Pointer:
 			params[i] = types.PointerTo(param.Elem.In(arg.Elem.Space))
@@ -99,45 +87,45 @@ func (c candidate) fitted(args []*types.Type) Signature {
 	return Signature{Params: params, Result: c.Result}
 }
 
-func rankOf(arg, param *types.Type) rank {
+func fitOf(arg, param *types.Type) types.Fit {
 	switch {
 	case param.Kind == types.Pointer:
-		return pointerRank(arg, param.Elem)
+		return pointerFit(arg, param.Elem)
 	case param.Kind == types.Image:
 		if arg.Builtin == param.Builtin && (arg.Access == param.Access || arg.Access == types.ReadWrite) {
-			return exact
+			return types.Exact
 		}
 	case arg.Kind == param.Kind && arg.Kind <= types.Double:
-		return exact
+		return types.Exact
 	case types.Identical(arg, param):
-		return exact
+		return types.Exact
 	case !arg.IsNumeric() || arg.Kind == types.Vector:
 	case param.Kind == types.Vector:
-		return widening
+		return types.Widening
 	case param.Kind == types.Int && arg.Kind < types.Int, param.Kind == types.Double && arg.Kind == types.Float:
-		return promotion
+		return types.Promotion
 	case param.IsNumeric(), arg.Kind.IsInteger() && (param.Kind == types.Sampler || param.Builtin == "event_t"):
-		return conversion
+		return types.Conversion
 	}
-	return impossible
+	return types.Impossible
 }
 
-// pointerRank takes a target in the generic space to accept every space, and
+// pointerFit takes a target in the generic space to accept every space, and
 // the constant one too if the target is const.
-func pointerRank(arg, target *types.Type) rank {
+func pointerFit(arg, target *types.Type) types.Fit {
 	if arg.Kind != types.Pointer {
 		if arg.Kind.IsInteger() {
-			return doubtful
+			return types.Doubtful
 		}
-		return impossible
+		return types.Impossible
 	}
 	switch space := arg.Elem.Space; {
 	case target.Space != types.Generic && space != target.Space, space == types.Constant && !target.Const:
-		return impossible
+		return types.Impossible
 	case types.Identical(arg.Elem, target):
-		return exact
+		return types.Exact
 	case target.Kind == types.Void:
-		return conversion
+		return types.Conversion
 	}
-	return doubtful
+	return types.Doubtful
 }

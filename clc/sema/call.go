@@ -78,7 +78,7 @@ func (c *checker) callBuiltin(name string, args []ir.Expr, pos diag.Pos) ir.Expr
 func (c *checker) callOwn(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
 	funcs := c.functions(name)
 	f, ambiguous := bestOverload(funcs, args)
-	if builtin.Exists(name) && (f == nil || slices.Max(append(ranks(f, args), exact)) != exact) {
+	if builtin.Exists(name) && (f == nil || slices.Max(append(fits(f, args), types.Exact)) != types.Exact) {
 		signature, err := builtin.Resolve(name, typesOf(args))
 		if err == nil && (f == nil || slices.EqualFunc(signature.Params, typesOf(args), types.Identical)) {
 			return c.callBuiltin(name, args, pos)
@@ -119,37 +119,37 @@ func (c *checker) functions(name string) (funcs []*ir.Func) {
 	return funcs
 }
 
-func ranks(f *ir.Func, args []ir.Expr) []rank {
+func fits(f *ir.Func, args []ir.Expr) []types.Fit {
 	if len(args) != len(f.Params) {
-		return []rank{impossible}
+		return []types.Fit{types.Impossible}
 	}
-	list := make([]rank, len(args))
+	list := make([]types.Fit, len(args))
 	for i, param := range f.Params {
-		list[i] = rankOf(args[i], param.Type)
+		list[i] = fitOf(args[i], param.Type)
 	}
 	return list
 }
 
 // bestOverload returns the function that beats every other that can take args, if there is one.
 func bestOverload(funcs []*ir.Func, args []ir.Expr) (best *ir.Func, ambiguous bool) {
-	var viable [][]rank
-	var bestRanks []rank
+	var viable [][]types.Fit
+	var bestFits []types.Fit
 	for _, f := range funcs {
-		if r := ranks(f, args); !slices.Contains(r, impossible) {
-			if viable = append(viable, r); best == nil || noWorse(r, bestRanks) {
-				best, bestRanks = f, r
+		if r := fits(f, args); !slices.Contains(r, types.Impossible) {
+			if viable = append(viable, r); best == nil || noWorse(r, bestFits) {
+				best, bestFits = f, r
 			}
 		}
 	}
-	unbeaten := slices.DeleteFunc(viable, func(r []rank) bool { return noWorse(bestRanks, r) && !noWorse(r, bestRanks) })
+	unbeaten := slices.DeleteFunc(viable, func(r []types.Fit) bool { return noWorse(bestFits, r) && !noWorse(r, bestFits) })
 	if len(unbeaten) > 1 {
 		return nil, true
 	}
 	return best, false
 }
 
-func noWorse(a, b []rank) bool {
-	return slices.EqualFunc(a, b, func(x, y rank) bool { return x <= y })
+func noWorse(a, b []types.Fit) bool {
+	return slices.EqualFunc(a, b, func(x, y types.Fit) bool { return x <= y })
 }
 
 func spellTypes(values []ir.Expr) string {

@@ -53,61 +53,49 @@ func readsMemory(x ir.Expr) (found bool) {
 	return found
 }
 
-// rank orders the implicit conversions, best first, for choosing among overloads.
-type rank int
-
-const (
-	exact rank = iota
-	promotion
-	conversion
-	widening // of a scalar to a vector
-	doubtful // clang warns and goes on
-	impossible
-)
-
-// rankOf says how well the value x converts to t without a cast.
-func rankOf(x ir.Expr, t *types.Type) rank {
+// fitOf says how well the value x converts to t without a cast.
+func fitOf(x ir.Expr, t *types.Type) types.Fit {
 	switch from := x.Type(); {
 	case types.Identical(from, t):
-		return exact
+		return types.Exact
 	case t.Kind == types.Pointer:
-		return pointerRank(x, t.Elem)
+		return pointerFit(x, t.Elem)
 	case t.Kind == types.Opaque:
 		if isNull(x) {
-			return conversion
+			return types.Conversion
 		}
 	case from.Kind == types.Pointer && t.Kind == types.Bool, from.Kind.IsInteger() && t.Kind == types.Sampler:
-		return conversion
+		return types.Conversion
 	case from.Kind == types.Pointer && t.Kind.IsInteger():
-		return doubtful
+		return types.Doubtful
 	case !from.IsNumeric() || from.Kind == types.Vector || !t.IsNumeric():
 	case t.Kind == types.Vector:
-		return widening
+		return types.Widening
 	case t.Kind == types.Int && from.Kind < types.Int, t.Kind == types.Double && from.Kind.IsFloat():
-		return promotion
+		return types.Promotion
 	default:
-		return conversion
+		return types.Conversion
 	}
-	return impossible
+	return types.Impossible
 }
 
-func pointerRank(x ir.Expr, target *types.Type) rank {
+func pointerFit(x ir.Expr, target *types.Type) types.Fit {
 	from := x.Type()
 	switch {
 	case isNull(x):
-		return conversion
+		return types.Conversion
 	case from.Kind.IsInteger():
-		return doubtful
+		return types.Doubtful
 	case from.Kind != types.Pointer || !encloses(target.Space, from.Elem.Space):
-		return impossible
+		return types.Impossible
 	case from.Elem.Const && !target.Const || from.Elem.Volatile && !target.Volatile:
-		return doubtful
+		return types.Doubtful
 	case types.Identical(from.Elem, target):
-		return promotion
+		return types.Promotion
 	case from.Elem.Kind == types.Void || target.Kind == types.Void:
-		return conversion
+		return types.Conversion
 	}
-	return doubtful
+	return types.Doubtful
 }
 
 // encloses reports whether a pointer to outer can hold any pointer to inner.
@@ -117,10 +105,10 @@ func encloses(outer, inner types.Space) bool {
 
 // assignable converts the value x as an assignment to a t does.
 func (c *checker) assignable(x ir.Expr, t *types.Type) ir.Expr {
-	switch rankOf(x, t) {
-	case exact:
+	switch fitOf(x, t) {
+	case types.Exact:
 		return x
-	case impossible:
+	case types.Impossible:
 		cannotConvert(x.Type(), t, x.Pos())
 	}
 	return convert(allBitsIfTrue(x, t), t, false, x.Pos())
@@ -168,7 +156,7 @@ func (c *checker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
 	if t.Kind == types.Union && !types.Identical(from, t) {
 		return c.castToUnion(x, t, pos)
 	}
-	if t.Kind != types.Void && rankOf(x, t) == impossible {
+	if t.Kind != types.Void && fitOf(x, t) == types.Impossible {
 		cannotConvert(from, t, pos)
 	}
 	return convert(allBitsIfTrue(x, t), t, true, pos)
@@ -222,7 +210,7 @@ func (c *checker) vectorLiteral(cast vectorCast, inside syntax.Expr) ir.Expr {
 	if len(values) > 1 {
 		return c.vectorOf(cast.t, values, cast.pos)
 	}
-	if rankOf(values[0], cast.t) == impossible {
+	if fitOf(values[0], cast.t) == types.Impossible {
 		cannotConvert(values[0].Type(), cast.t, cast.pos)
 	}
 	return convert(values[0], cast.t, true, cast.pos)

@@ -173,7 +173,7 @@ func commonPointer(x, y ir.Expr) *types.Type {
 	a, b := x.Type(), y.Type()
 	takes := func(t *types.Type, other ir.Expr) bool {
 		if t.Kind == types.Opaque {
-			return rankOf(other, t) != impossible
+			return fitOf(other, t) != types.Impossible
 		}
 		return t.Kind == types.Pointer && (other.Type().Kind.IsInteger() || isNull(other))
 	}

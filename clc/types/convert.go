@@ -82,6 +82,19 @@ func Arithmetic(a, b *Type) (*Type, error) {
 // which the specification forbids for the operands of one operator.
 func Outranks(scalar, vector *Type) bool { return scalar.Kind > vector.Lane().Kind }
 
+// Fit says how well an argument converts to a parameter, for choosing among overloads.
+type Fit int
+
+// The fits, best first, as clang orders them.
+const (
+	Exact Fit = iota
+	Promotion
+	Conversion
+	Widening // of a scalar to a vector
+	Doubtful // clang warns and goes on, as between unrelated pointers
+	Impossible
+)
+
 // Truth returns the type of a comparison or logical operator on operands of type t:
 // int for a scalar, and for a vector the signed integers as wide as its lanes.
 func Truth(t *Type) *Type {

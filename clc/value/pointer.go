@@ -7,19 +7,20 @@ type Pointer struct {
 	Offset int64 // in bytes; may lie outside the object
 }
 
-const offsetBits = 44
+// OffsetBits is how many low bits of a packed pointer hold the offset.
+const OffsetBits = 44
 
 // MaxObject is the greatest number that an object can have.
-const MaxObject = 1<<(64-offsetBits) - 1
+const MaxObject = 1<<(64-OffsetBits) - 1
 
 // DecodePointer reads a pointer's 8 bytes.
 func DecodePointer(bits uint64) Pointer {
-	return Pointer{Object: int(bits >> offsetBits), Offset: int64(bits<<(64-offsetBits)) >> (64 - offsetBits)}
+	return Pointer{Object: int(bits >> OffsetBits), Offset: int64(bits<<(64-OffsetBits)) >> (64 - OffsetBits)}
 }
 
 // Bits is the inverse of DecodePointer.
 func (p Pointer) Bits() uint64 {
-	return uint64(p.Object)<<offsetBits | uint64(p.Offset)&(1<<offsetBits-1)
+	return uint64(p.Object)<<OffsetBits | uint64(p.Offset)&(1<<OffsetBits-1)
 }
 
 // Add returns p moved by a number of bytes.

@@ -140,9 +140,6 @@ func piglitRequest(l piglit.Launch) (*launch.Request, error) {
 	return recording.Request(launch.Flags{})
 }
 
-// The host API's first sampler constants.
-const clAddressNone, clFilterNearest = 0x1130, 0x1140
-
 func launchArg(a piglit.Arg) (arg launch.Arg, err error) {
 	arg.Size = uint64(a.Size)
 	memory := &launch.Memory{Size: arg.Size, Data: slices.Concat(a.Data, make([]byte, max(a.Size-len(a.Data), 0)))}
@@ -159,11 +156,7 @@ func launchArg(a piglit.Arg) (arg launch.Arg, err error) {
 		arg.Image.Format, err = pixel.ParseFormat(a.Settings["image_channel_order"] + "/" + a.Settings["image_channel_data_type"])
 	case piglit.Sampler:
 		s := deviceSampler(a)
-		arg.Kind = launch.Sampler
-		arg.Sampler = launch.Sampling{Normalized: s.Normalized, Addressing: clAddressNone + uint32(s.Addressing), Filter: clFilterNearest}
-		if s.Linear {
-			arg.Sampler.Filter++
-		}
+		arg.Kind, arg.Sampler = launch.Sampler, launch.NewSampling(s.Normalized, int(s.Addressing), s.Linear)
 	}
 	return arg, err
 }

@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"io"
 	"strings"
 	"testing"
 
@@ -75,6 +76,8 @@ func BenchmarkRange(b *testing.B) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("k.cl\nk\n4 1 1\n2 1 1 # groups\n<size=8 range=0:1:1 dump>\n<size=2 hex char> 0x1 2 <null> <size=4 fill=1.5 float>")
+	f.Add("\ufeffmy k.cl\r\nk\r\n1 1 1\r\n1 1 1\r\n<size=24 double range=-1:1.5:2 ro>\r\n<size=6 range=300:-300:-300 wo>\r\n<size=4 noinit>")
+	f.Add("k.cl k 1 1 1 1 1 1 <size=16 ulong> -1 18446744073709551615 <size=8 float> -inf 1e-5 <size=8 hex fill=ff>")
 	f.Fuzz(func(t *testing.T, text string) {
 		file, err := sim.Parse(diag.NewFile("k.sim", []byte(text)))
 		if err != nil {
@@ -82,8 +85,15 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, a := range file.Args {
 			for k := types.Char; k <= types.Double && a.Size < 1<<16; k++ {
-				if data, err := a.Contents(k); err == nil && !a.Repeats() && uint64(len(data)) != a.Size {
+				data, err := a.Contents(k)
+				if err != nil {
+					continue
+				}
+				if !a.Repeats() && uint64(len(data)) != a.Size {
 					t.Errorf("size=%d gave %d bytes", a.Size, len(data))
+				}
+				if err := sim.Dump(io.Discard, "a", k, a.Hex, data[:min(len(data), 32)]); err != nil {
+					t.Error(err)
 				}
 			}
 		}
