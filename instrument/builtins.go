@@ -37,6 +37,9 @@ func (g *generator) builtin(e *ir.Builtin) value {
 		return g.atomic(e, args)
 	case class == analysis.ImageRead || class == analysis.ImageWrite:
 		return g.imageAccess(e, args)
+	case analysis.IsFence(e):
+		g.noteFence(args[0].code)
+		return g.effect(e, args)
 	case class == analysis.Prefetch:
 		return value{}
 	case class == analysis.ToSpace:
@@ -208,6 +211,9 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 	}
 	result := g.newValue(e.Type(), false, p.marked)
 	g.guarded(p, e, access, result, func(p place) {
+		if access&accessWrite != 0 {
+			g.noteRelease(p, e)
+		}
 		g.callInto(result, g.invocation(e, args))
 		if result.code != "" {
 			g.loadMarks(p, result)

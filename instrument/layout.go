@@ -43,6 +43,9 @@ type layout struct {
 	ranges      *analysis.Ranges
 	phases      *analysis.Phases
 	skipped     []string // what could not be checked, and why
+
+	orderAt, orderEntries uint64 // the table of order.cl, in the bulk memory
+	waits                 map[ir.Node]bool
 }
 
 func (p *Program) layOut() {
@@ -84,6 +87,9 @@ func (p *Program) layOut() {
 	}
 	if marks {
 		p.markUnset()
+	}
+	if races && p.plan.Detail&SuspectOrder != 0 {
+		p.layOutOrder()
 	}
 }
 

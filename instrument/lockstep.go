@@ -47,8 +47,7 @@ func (g *generator) planLockstep() {
 		}
 		return spread
 	}
-	// A goto that passes nothing spread stays a goto. PoCL miscompiles nested
-	// loops of votes in which work-items really do run different counts.
+	// A goto that passes nothing spread stays a goto.
 	spans := gotoSpans(g.fn.Body)
 	for grew {
 		grew = false
@@ -157,4 +156,12 @@ func (g *generator) anyoneIn(body ir.Stmt) {
 		return g.isSpread(n)
 	})
 	g.everyone("if (!cldbg_vote(c, %s)) break;", strings.Join(ballot, " || "))
+}
+
+// endSpreadLoop brings the group together before it goes round again. Otherwise the
+// optimiser gives those that are off a back edge of their own, which PoCL miscompiles.
+func (g *generator) endSpreadLoop() {
+	if g.closeGuard(); !g.plan.Device.GPU {
+		g.raw("barrier(CLK_LOCAL_MEM_FENCE);")
+	}
 }

@@ -61,7 +61,7 @@ func (g *generator) loop(s *ir.Loop) {
 	}
 	nextIteration()
 	if spread {
-		g.closeGuard()
+		g.endSpreadLoop()
 	}
 	g.raw("}")
 	g.depth -= 2

@@ -15,7 +15,7 @@ import (
 
 // race notes an access in the shadow of shared memory. A write gives its value and that value's type.
 func (g *generator) race(p place, node ir.Node, access int, stored string, t *types.Type) {
-	if !p.targets.Overlaps(g.racy) {
+	if g.noteAcquire(p, node); !p.targets.Overlaps(g.racy) {
 		return
 	}
 	if p.space == types.Local && len(g.plan.Edits) == 0 && !g.phases.Contended(node) {

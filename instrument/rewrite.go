@@ -204,7 +204,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		{"NAN_ORIGINS", g.tagsNaNs()}, {"DOUBLE", g.plan.Device.Double}, {"GROWS", g.grows()},
 		{"MEETS", meets}, {"VOTES", g.votes()}, {"HAS_FUEL", g.hasFuel},
 		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"BULKY", bulky}, {"REPORT", report},
-		{"MASKS", g.masks}, {"BITS", g.bitwise},
+		{"ORDERED", g.ordered()}, {"MASKS", g.masks}, {"BITS", g.bitwise},
 		{"MEMBERS", g.confines()}, {"NAN_SITES", strings.Join(append(g.nanSites, "CLDBG_SILENT"), ", ")},
 		{"SITES", len(g.sites)}, {"FIELDS", strings.Join(g.fields, " ")},
 	})
@@ -213,7 +213,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		needed bool
 	}{
 		{"context", true}, {"trace", pass == Trace}, {"faults", true}, {"group", true},
-		{"races", g.racy.Overlaps(g.racy)}, {"unset", g.unset != nil}, {"holes", g.bitwise}, {"nan", g.watchesNaNs()},
+		{"order", g.ordered()}, {"races", g.racy.Overlaps(g.racy)}, {"unset", g.unset != nil}, {"holes", g.bitwise}, {"nan", g.watchesNaNs()},
 		{"query", pass == Query}, {"kernel", true},
 	} {
 		if part.needed {

@@ -54,7 +54,13 @@ func (p *Program) Summarize(out Reader) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, s.readTallies(rest[:4*tallies], rest[4*tallies:])
+	if err := s.readTallies(rest[:4*tallies], rest[4*tallies:]); err != nil {
+		return nil, err
+	}
+	if s.HasRaces() && p.mayOrder() {
+		s.Suspects |= SuspectOrder
+	}
+	return s, nil
 }
 
 func (s *Summary) readTallies(counts, log words) error {

@@ -85,8 +85,7 @@ func (fl *Flow) solve() *Flow {
 // Spoilable follows the values that a failed check would replace: what is
 // loaded from a computed address, and the results of integer division.
 func (f *Facts) Spoilable() *Flow {
-	all := f.Select(func(Target) bool { return true })
-	return f.newFlow(nil, all, func(e ir.Expr) bool {
+	return f.newFlow(nil, f.all(), func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Load:
 			ref, named := Root(e.X).(*ir.VarRef)

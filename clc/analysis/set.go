@@ -127,6 +127,8 @@ func (f *Facts) Select(keep func(Target) bool) Set {
 	return s
 }
 
+func (f *Facts) all() Set { return f.Select(func(Target) bool { return true }) }
+
 // Only returns the set that holds just t.
 func (f *Facts) Only(t Target) Set { return Set(nil).with(f.index[t]) }
 

@@ -50,8 +50,7 @@ func (f *Facts) uniformity(cautious, everywhere bool) *Uniformity {
 // Influence follows some inputs instead of the work-item's ids: Varies then says
 // whether a value depends on them, and Divider whether reaching any node does.
 func (f *Facts) Influence(inputs Set, source func(ir.Expr) bool) *Uniformity {
-	all := f.Select(func(Target) bool { return true })
-	u := &Uniformity{flow: f.newFlow(inputs, all, source), causes: map[ir.Node]ir.Node{}, everywhere: true}
+	u := &Uniformity{flow: f.newFlow(inputs, f.all(), source), causes: map[ir.Node]ir.Node{}, everywhere: true}
 	return u.solve(f)
 }
 

@@ -40,6 +40,11 @@ typedef struct {
 
     ulong racer;
     uint lane_bits, racer_bits;
+#if CLDBG_ORDERED
+#define CLDBG_HELD 8
+    ulong held[CLDBG_HELD]; // the words that it acquired last
+    uint acquires, fences[2];
+#endif
     ulong origins;
 #if CLDBG_NAN_ORIGINS
     struct { ulong origin, left, right; } nans[8]; // the operands of recent NaNs

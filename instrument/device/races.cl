@@ -112,7 +112,10 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
             continue;
         }
 #endif
-        uint verdict;
+        uint verdict, excused = 0;
+#if CLDBG_ORDERED
+        excused = cldbg_in_order(c, o, offset, first + i, kind, epoch) ? CLDBG_SUSPECT_FAULT : 0;
+#endif
         if (is_local) {
             // Most accesses to local memory read what others have read in this epoch.
             ulong settled = ~((0xfffful << CLDBG_RACER_SHIFT) | CLDBG_TAG_MASK | 0x38);
@@ -123,7 +126,7 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
         } else {
             verdict = cldbg_update_global(c->bulk + first + i, access, stamp, lane_bits, racer_bits);
         }
-        if (verdict & CLDBG_SUSPECT_FAULT)
+        if (verdict & CLDBG_SUSPECT_FAULT & ~excused)
             cldbg_fault(c, site, CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET, 0, cldbg_pack(o, offset + (i << shift)), (ulong)epoch << 32 | access, 0);
     }
 }

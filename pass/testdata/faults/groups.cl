@@ -180,3 +180,16 @@ __kernel void shares_pixels(__write_only image2d_t smaller, __write_only image2d
     write_imagef(same, at / 2, 1.0f);
     write_imagef(smaller, (int2)(at.x / 2, at.y / 2), at.x); // want data-race: writes pixel \([01], [01]\) of smaller
 }
+
+// Not a fault, but PoCL miscompiles the text as written, so it cannot be among the correct kernels.
+// cldbg: --global 8 --local 8 --arg in[8]=i --arg n=4
+__kernel void loops_differ_past_a_barrier(__global const int *in, int n)
+{
+    int l = get_local_id(0), sum = 0, i = 0;
+    do {
+        if (n == 0)
+            barrier(CLK_LOCAL_MEM_FENCE);
+        sum += in[l];
+    } while (++i < l);
+    assert(sum == l * l);
+}

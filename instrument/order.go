@@ -1,0 +1,56 @@
+package instrument
+
+import (
+	"math/bits"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
+)
+
+// The generator's half of device/order.cl.
+
+const (
+	orderEntryWords = 13
+	maxOrderEntries = 1 << 21
+)
+
+// mayOrder reports whether the kernel may have a lock or flag that explains its races.
+func (p *Program) mayOrder() bool {
+	facts := p.table.facts
+	return !facts.Calls(analysis.AsyncCopy) && len(facts.Waits()) > 0
+}
+
+// layOutOrder gives the table room for each grain and each work-item a few times over, as far as the device allows.
+func (p *Program) layOutOrder() {
+	wanted := 4 * (p.bulkWords + p.areaWords*p.groups() + p.plan.Launch.Items() + 1<<10)
+	room := (p.plan.Device.MaxAlloc/raceWordSize - min(p.bulkWords, p.plan.Device.MaxAlloc/raceWordSize)) / orderEntryWords
+	if entries := min(wanted, room, maxOrderEntries); entries > 0 {
+		p.orderAt, p.orderEntries, p.waits = p.bulkWords, 1<<(bits.Len64(entries)-1), p.table.facts.Waits()
+		p.bulkWords += p.orderEntries * orderEntryWords
+	}
+}
+
+func (p *Program) ordered() bool { return p.orderEntries > 0 }
+
+func (g *generator) noteFence(flags string) {
+	if g.ordered() {
+		g.emit("cldbg_fence(c, %s);", flags)
+	}
+}
+
+// noteRelease precedes an atomic that writes, so that whoever sees its value also finds the note.
+func (g *generator) noteRelease(p place, call *ir.Builtin) {
+	if !g.ordered() {
+		return
+	}
+	if analysis.Releases(call) {
+		g.noteFence("CLDBG_ALL_FENCES")
+	}
+	g.emit("cldbg_release(c, %s, %s);", p.object, p.where())
+}
+
+func (g *generator) noteAcquire(p place, node ir.Node) {
+	if g.waits[node] {
+		g.emit("cldbg_acquire(c, %s, %s);", p.object, p.where())
+	}
+}
