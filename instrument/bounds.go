@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -190,7 +191,8 @@ func (p *Program) describeStray(access, size int, d detail) description {
 		}
 		message = fmt.Sprintf("%s %s[%s]; %s has %s", verb(access), o.Name, span, o.Name, diag.Count(total/elem, "element"))
 	}
-	return description{message: message, related: []diag.Note{o.declaredHere()}, cause: element{o, d.b, d.item}}
+	wrapped := offset/elem > math.MaxInt32 // a negative index, as a uint
+	return description{message: message, related: []diag.Note{o.declaredHere()}, cause: element{o, d.b, d.item}, underruns: offset < 0 || wrapped}
 }
 
 func elementOf(o *Object) *types.Type {

@@ -190,12 +190,11 @@ func (g *generator) reinterpret(code string, t *types.Type) string {
 }
 
 func (g *generator) atomic(e *ir.Builtin, args []value) value {
-	operation := strings.TrimSuffix(e.Name[strings.IndexByte(e.Name, '_')+1:], "_explicit")
+	operation := analysis.AtomicOperation(e)
 	args[0] = g.bind(args[0], e.Args[0].Type())
 	p := g.through(e.Args[0], args[0], value{}, nil)
 	p.t = types.Scalar(p.t.Kind)
 	access := accessAtomic | accessRead | accessWrite
-	overwrites := slices.Contains([]string{"xchg", "exchange", "store", "init", "flag_clear"}, operation)
 	if operation == "load" {
 		access &^= accessWrite
 	}
@@ -218,7 +217,7 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 		if result.code != "" {
 			g.loadMarks(p, result)
 		}
-		if overwrites {
+		if analysis.Overwrites(e) {
 			g.storeMarks(p, value{})
 		}
 		g.race(p, e, accessAtomic, "", nil)

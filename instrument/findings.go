@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
@@ -13,9 +14,10 @@ import (
 // found is a finding with what is needed to tell whether it only follows from another.
 type found struct {
 	diag.Finding
-	site  *site
-	cause any
-	race  *race
+	site      *site
+	cause     any
+	underruns bool
+	race      *race
 }
 
 // Findings returns one finding for each bug, in the order of the source.
@@ -32,9 +34,9 @@ func (s *Summary) Findings() []diag.Finding {
 	})
 	slices.SortStableFunc(all, func(a, b *found) int { return comparePositions(a.Pos, b.Pos) })
 	var findings []diag.Finding
-	guessed := p.guesses(len(all) > 0)
+	guesses := sync.OnceValue(p.guesses)
 	for _, f := range distinct(all) {
-		if guessed(f) {
+		if p.plan.Launch.Guessed() && guesses().mayCause(f) {
 			f.Severity = diag.SeverityWarning
 			f.Related = append(f.Related, diag.Note{Pos: p.table.Kernel.Pos, Message: "this may only come from what was assumed about the launch"})
 		}
@@ -79,7 +81,7 @@ func (s *Summary) finding(site *site, t *tally) *found {
 	} else if ok {
 		d = site.describe(first)
 	}
-	f.Finding, f.cause = p.describe(site, d, t.first[0]), d.cause
+	f.Finding, f.cause, f.underruns = p.describe(site, d, t.first[0]), d.cause, d.underruns
 	f.Kind, f.WorkItems, f.Last = kind, t.count, p.plan.Launch.WorkItem(t.last)
 	for _, item := range t.first[1:] {
 		occurrence := diag.Occurrence{Item: p.plan.Launch.WorkItem(item)}

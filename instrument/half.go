@@ -134,3 +134,17 @@ func (g *generator) callWithOutput(e *ir.Builtin, result string, inputs []string
 		g.emit("%[1]s = %[2]s;", result, g.cast(fmt.Sprintf("(%[1]s == (%[2]s)(1.0f) ? (%[2]s)(0x1.ffcp-1f) : %[1]s)", g.cast(result, t), g.names.spell(t)), second))
 	}
 }
+
+func computesHalf(funcs []*ir.Func) (found bool) {
+	for _, fn := range funcs {
+		found = found || slices.ContainsFunc(slices.Concat(fn.Params, fn.Locals), func(v *ir.Var) bool { return contains(v.Type, isHalf) })
+		if fn.Body != nil {
+			ir.Walk(fn.Body, func(n ir.Node) bool {
+				e, ok := n.(ir.Expr)
+				found = found || ok && !ir.IsLvalue(e) && isHalf(e.Type())
+				return !found
+			})
+		}
+	}
+	return found
+}

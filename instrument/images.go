@@ -118,5 +118,5 @@ func (p *Program) describePixel(access, dims int, d detail) description {
 	if o.Arg >= 0 {
 		message += fmt.Sprintf("; %s is %s", o.Name, p.plan.Launch.Args[o.Arg].Image)
 	}
-	return description{message: message, related: []diag.Note{o.declaredHere()}}
+	return description{message: message, related: []diag.Note{o.declaredHere()}, underruns: min(int32(d.a), int32(d.a>>32), int32(d.b)) < 0}
 }

@@ -40,6 +40,10 @@ func (g *generator) loop(s *ir.Loop) {
 	if spread {
 		g.everyone("for (;;) {")
 	} else {
+		// Unrolling changes no result, and probes would make it slow to build.
+		if s.Unroll != "" && !g.probing {
+			g.raw("#pragma %s", s.Unroll)
+		}
 		g.emit("for (;;) {")
 	}
 	checkFuel()

@@ -44,7 +44,7 @@ func (g *generator) meeting(e *ir.Builtin, class analysis.Class, args []value) (
 	return value{}
 }
 
-func (g *generator) met(e *ir.Builtin, fences string) {
+func (g *generator) met(e ir.Expr, fences string) {
 	g.emit("cldbg_met(c, %s);", fences)
 	g.noteFence(fences)
 	g.recordEvent(&record{kind: Barrier, node: e, pos: e.Pos()})

@@ -80,7 +80,7 @@ func (g *generator) declareVariable(t analysis.Target) {
 		return
 	}
 	// A device may lack a type such as queue_t, which need not matter while the variable is unused.
-	if o.Type.Kind == types.Opaque && !isEvent(o.Type) && o.Var != nil && o.Var.Init == nil && !mentions(g.fn.Body, o.Var) {
+	if o.Type.Kind == types.Opaque && !isEvent(o.Type) && o.Var != nil && o.Var.Init == nil && !mentions(g.fn.Body, o.Var, func(ir.Node) bool { return true }) {
 		return
 	}
 	text := g.declaration(t)
@@ -103,10 +103,11 @@ func (g *generator) declareVariable(t analysis.Target) {
 	g.declareMarks(t)
 }
 
-func mentions(n ir.Node, v *ir.Var) (found bool) {
+// mentions reports whether n has a use of v that passes a test.
+func mentions(n ir.Node, v *ir.Var, test func(ir.Node) bool) (found bool) {
 	ir.Walk(n, func(n ir.Node) bool {
 		ref, ok := n.(*ir.VarRef)
-		found = found || ok && ref.Var == v
+		found = found || ok && ref.Var == v && test(ref)
 		return !found
 	})
 	return found

@@ -17,7 +17,7 @@ const (
 // mayOrder reports whether the kernel may have a lock or flag that explains its races.
 func (p *Program) mayOrder() bool {
 	facts := p.table.facts
-	return !facts.Calls(analysis.AsyncCopy) && len(facts.Waits()) > 0
+	return !facts.Calls(analysis.AsyncCopy) && facts.Fences() && len(facts.Waits()) > 0
 }
 
 // layOutOrder gives the table room for each grain and each work-item a few times over, as far as the device allows.

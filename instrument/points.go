@@ -28,6 +28,7 @@ func NewTable(unit *ir.Unit, kernel *ir.Func) (*Table, error) {
 	t := &Table{
 		Kernel: kernel, Funcs: facts.Funcs, Objects: []*Object{{Arg: -1, Name: "no object"}},
 		points: map[pointKey]*Point{}, objects: map[any]*Object{}, unit: unit, facts: facts,
+		reach: reachOf(facts), computesHalf: computesHalf(facts.Funcs),
 	}
 	t.addObjects(facts)
 	for _, v := range unit.Globals {
@@ -186,41 +187,4 @@ func (n *numbering) node(node ir.Node) {
 	default:
 		ir.Children(node, n.node)
 	}
-}
-
-// ComputesHalf reports whether the kernel has values of type half, beyond pointers to them.
-func (t *Table) ComputesHalf() (found bool) {
-	for _, fn := range t.Funcs {
-		found = found || slices.ContainsFunc(slices.Concat(fn.Params, fn.Locals), func(v *ir.Var) bool { return contains(v.Type, isHalf) })
-		if fn.Body != nil {
-			ir.Walk(fn.Body, func(n ir.Node) bool {
-				e, ok := n.(ir.Expr)
-				found = found || ok && !ir.IsLvalue(e) && isHalf(e.Type())
-				return !found
-			})
-		}
-	}
-	return found
-}
-
-// Reach says how far a work-item's history depends on others, races apart.
-type Reach uint8
-
-// The reaches.
-const (
-	OwnItem Reach = iota
-	OwnGroup
-	WholeLaunch
-)
-
-// Reach returns who must run beside a work-item for it to behave as in the whole launch.
-func (t *Table) Reach() Reach {
-	global := t.facts.In(types.Global)
-	switch {
-	case slices.ContainsFunc(t.facts.Accesses, func(a analysis.Access) bool { return a.Atomic && a.Targets.Overlaps(global) }):
-		return WholeLaunch
-	case t.facts.Meets(t.Kernel) || t.facts.Calls(analysis.SubGroup) || t.facts.Calls(analysis.Other) || t.facts.In(types.Local).Overlaps(t.facts.Written()):
-		return OwnGroup
-	}
-	return OwnItem
 }

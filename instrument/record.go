@@ -118,35 +118,43 @@ func (g *generator) recordable(v value, t *types.Type) value {
 	case hasPointers(t):
 		copied := g.temp(t)
 		g.emit("cldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, %d);", copied, v.code, t.Size())
-		g.packPointers(copied, t, 0)
+		g.packPointers(copied, t, 0, false)
 		v.code = copied
 	}
 	return v
 }
 
-// packPointers rewrites the pointers inside an aggregate. A union's bytes may be something else, and stay.
-func (g *generator) packPointers(code string, t *types.Type, depth int) {
+// packPointers rewrites the pointers inside an aggregate. In a union, bytes count as a pointer if they lead into an object.
+func (g *generator) packPointers(code string, t *types.Type, depth int, inUnion bool) {
 	switch {
 	case !hasPointers(t):
 	case t.Kind == types.Pointer:
-		bits := g.keep("ulong", g.packPointer(value{code: code}, t))
-		g.emit("cldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, 8);", code, bits)
+		object, when := g.pointee(value{code: code}, t), ""
+		if inUnion {
+			when = fmt.Sprintf("if ((ulong)%s - %[2]s.base <= %[2]s.size) ", code, object)
+		}
+		bits := g.keep("ulong", fmt.Sprintf("cldbg_pointer(%s, (ulong)%s)", object, code))
+		g.emit("%scldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, 8);", when, code, bits)
 	case t.Kind == types.Array:
 		i := fmt.Sprintf("_i%d", depth)
-		g.nest(fmt.Sprintf("for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++)", i, t.Len), func() { g.packPointers(code+"["+i+"]", t.Elem, depth+1) })
-	case t.Kind == types.Struct:
+		g.nest(fmt.Sprintf("for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++)", i, t.Len), func() { g.packPointers(code+"["+i+"]", t.Elem, depth+1, inUnion) })
+	default:
 		for _, field := range t.Record.Fields {
-			g.packPointers(code+"."+fieldName(field), field.Type, depth)
+			g.packPointers(code+"."+fieldName(field), field.Type, depth, inUnion || t.Kind == types.Union)
 		}
 	}
 }
 
-func (g *generator) packPointer(v value, t *types.Type) string {
-	object := v.object
+// pointee returns the object that a pointer is recorded with.
+func (g *generator) pointee(v value, t *types.Type) string {
 	if g.facts.Escaped().Overlaps(g.facts.In(t.Elem.Space)) {
-		object = g.find(object, v.code, t.Elem.Space)
+		return g.find(v.object, v.code, t.Elem.Space)
 	}
-	return fmt.Sprintf("cldbg_pointer(%s, (ulong)%s)", or(object, nowhere), v.code)
+	return or(v.object, nowhere)
+}
+
+func (g *generator) packPointer(v value, t *types.Type) string {
+	return fmt.Sprintf("cldbg_pointer(%s, (ulong)%s)", g.pointee(v, t), v.code)
 }
 
 // accessRecord describes a load or store of a located place, and returns the code of its packed pointer.

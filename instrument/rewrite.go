@@ -145,7 +145,7 @@ func (g *generator) prepare() {
 	g.uniform = g.facts.Uniformity(true)
 	g.lockstep = len(g.plan.Edits) > 0
 	for _, fn := range g.facts.Funcs {
-		if !g.facts.Meets(fn) {
+		if fn.Body == nil || !g.facts.Meets(fn) {
 			continue
 		}
 		ir.Walk(fn.Body, func(n ir.Node) bool {

@@ -34,10 +34,11 @@ type detail struct {
 
 // description is a failure in words.
 type description struct {
-	message  string
-	related  []diag.Note
-	operands []diag.Operand
-	cause    any // failures with the same cause, if not nil, are one bug
+	message   string
+	related   []diag.Note
+	operands  []diag.Operand
+	cause     any  // failures with the same cause, if not nil, are one bug
+	underruns bool // the access is before its object, so that no size would help
 }
 
 type siteKey struct {

@@ -115,6 +115,7 @@ func (g *generator) branch(cond string, spread bool, then, otherwise func()) {
 
 func (g *generator) switchStmt(s *ir.Switch) {
 	head := fmt.Sprintf("switch (%s)", g.condition(s.Tag))
+	g.unsetBypassed(s)
 	if g.isSpread(s.Body) {
 		g.spreadSwitch(s, head)
 	} else {
@@ -145,6 +146,7 @@ func caseHead(c *ir.Case) string {
 
 func (g *generator) jumpStmt(s *ir.Jump) {
 	to := target{node: s.Target, next: s.Continue}
+	g.unsetBypassed(s)
 	if g.probing && g.placed[s.Target] {
 		fuel := g.fuelFor(s)
 		g.nest(fmt.Sprintf("if (!%s)", g.spend(s, fuel, 1, "c->budget")), func() { g.jump(to) })

@@ -19,6 +19,9 @@ type Table struct {
 	objects map[any]*Object
 	unit    *ir.Unit
 	facts   *analysis.Facts
+
+	reach        Reach
+	computesHalf bool
 }
 
 // PointKind says what happens at a point.
@@ -82,3 +85,9 @@ func (t *Table) Variable(v *ir.Var) *Object { return t.objects[v] }
 
 // Buffer returns the memory that a kernel's pointer or image parameter is given, or nil.
 func (t *Table) Buffer(param *ir.Var) *Object { return t.objects[analysis.Buffer{Param: param}] }
+
+// Reach returns who must run beside a work-item for it to behave as in the whole launch.
+func (t *Table) Reach() Reach { return t.reach }
+
+// ComputesHalf reports whether the kernel has values of type half, beyond pointers to them.
+func (t *Table) ComputesHalf() bool { return t.computesHalf }

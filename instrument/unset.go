@@ -110,6 +110,12 @@ func (g *generator) unsetAll(o *Object) {
 	}
 }
 
+func (g *generator) unsetBypassed(jump ir.Stmt) {
+	for _, v := range analysis.Bypassed(jump) {
+		g.unsetAll(g.table.objects[v])
+	}
+}
+
 // unsetResult marks the result of a function that has come to its closing brace.
 func (g *generator) unsetResult() {
 	switch t := g.fn.Result; {

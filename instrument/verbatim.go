@@ -3,8 +3,8 @@ package instrument
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
@@ -27,10 +27,7 @@ func (g *generator) copyFunction(fn *ir.Func) {
 		return
 	}
 	g.verbatim[fn] = true
-	named := map[string]bool{}
-	for _, word := range strings.FieldsFunc(fn.Text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		named[word] = true
-	}
+	named := analysis.Words(fn)
 	var entries []*ir.Scope
 	for entry := g.table.unit.Scope; entry != nil; entry = entry.Outer {
 		if named[entry.Name[strings.IndexByte(entry.Name, ' ')+1:]] {
@@ -120,5 +117,10 @@ func (g *generator) callVerbatim(e *ir.Call, args []value) value {
 	if !g.probing {
 		return call()
 	}
-	return g.unseen(e, e.Func.Name, e.Args, args, call)
+	result := g.unseen(e, e.Func.Name, e.Args, args, call)
+	// Its barriers cannot be seen, so they are taken on trust.
+	if g.facts.Meets(e.Func) {
+		g.met(e, "CLDBG_ALL_FENCES")
+	}
+	return result
 }

@@ -163,7 +163,9 @@ func (p *Program) decode(events words, at int, e *Event) (next int) {
 		return at + 1 + s.words()
 	}
 	r := p.records[first]
-	*e = Event{Kind: r.kind, Point: r.point, Node: r.node, Pos: r.pos, Object: r.object, Offset: r.offset, Type: r.t}
+	// Field by field, since copying a whole Event is most of the time of a long replay.
+	e.Kind, e.Point, e.Node, e.Pos, e.Object, e.Offset, e.Type = r.kind, r.point, r.node, r.pos, r.object, r.offset, r.t
+	e.Size, e.Value, e.Unset = 0, nil, nil
 	next = at + r.words
 	if at++; r.dynamic {
 		pointer := values.DecodePointer(events.pair(at))

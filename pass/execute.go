@@ -100,7 +100,7 @@ func (r *Runner) executeInTurn(ctx context.Context, job *run, collect func(finis
 		launched.Args = append(launched.Args, probes...)
 	}
 	// A trace computes its own ids, since a driver may compile anew for each offset.
-	if job.pass == instrument.Trace {
+	if job.pass == instrument.Trace && !r.Table.NeedsOffset() {
 		if launched.Offset = [3]uint64{}; job.settings.Reach != instrument.WholeLaunch {
 			launched.Global = l.Local
 		}

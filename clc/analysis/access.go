@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"strings"
+
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -72,7 +74,7 @@ func (f *Facts) noteBuiltin(call *ir.Builtin, fn *ir.Func) {
 			f.note(Access{
 				Targets: f.Pointees(arg), Func: fn, Type: t.Elem, Grain: typeGrain(t.Elem),
 				Node: call, Reads: class != VectorStore && class != TwoResults, Writes: writesThrough(call, i),
-				Atomic: atomic, Swaps: atomic && swaps(call.Name),
+				Atomic: atomic, Swaps: atomic && strings.HasSuffix(call.Name, "xchg"),
 			})
 		}
 	}
@@ -83,14 +85,6 @@ func (f *Facts) note(a Access) {
 	if a.Targets.Recast() {
 		f.recast = f.recast.union(a.Targets)
 	}
-}
-
-func swaps(name string) bool {
-	switch name {
-	case "atomic_cmpxchg", "atom_cmpxchg", "atomic_xchg", "atom_xchg":
-		return true
-	}
-	return false
 }
 
 func typeGrain(t *types.Type) int {

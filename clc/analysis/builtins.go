@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -84,6 +85,17 @@ func Classify(call *ir.Builtin) Class {
 		return Other
 	}
 	return Pure
+}
+
+// AtomicOperation returns what an atomic does, such as "add" or "fetch_add".
+func AtomicOperation(call *ir.Builtin) string {
+	_, operation, _ := strings.Cut(strings.TrimSuffix(call.Name, "_explicit"), "_")
+	return operation
+}
+
+// Overwrites reports whether what an atomic stores owes nothing to what was there.
+func Overwrites(call *ir.Builtin) bool {
+	return slices.Contains([]string{"xchg", "exchange", "store", "init", "flag_clear"}, AtomicOperation(call))
 }
 
 // writesThrough reports whether a call may store to what its i-th argument refers to.

@@ -110,6 +110,8 @@ func (f *Facts) reachFunc(fn *ir.Func, seen map[*ir.Func]bool) {
 	if fn.Body != nil {
 		f.reach(fn.Body, fn, seen)
 		f.meetings[fn] = f.meetings[fn.Body]
+	} else {
+		f.meetings[fn] = mayMeet(fn, f.Kernel.Body.Scope, map[*ir.Func]bool{})
 	}
 	f.Funcs = append(f.Funcs, fn)
 }

@@ -10,7 +10,8 @@ import (
 type Flow struct {
 	facts   *Facts
 	source  func(ir.Expr) bool
-	holders Set // the only targets that can hold the property
+	immune  func(ir.Expr) bool // whatever it is computed from; may be nil
+	holders Set                // the only targets that can hold the property
 	marked  Set
 	results map[*ir.Func]bool
 }
@@ -30,6 +31,9 @@ func (fl *Flow) Carries(e ir.Expr) bool {
 	found := false
 	ir.Walk(e, func(n ir.Node) bool {
 		if x, ok := n.(ir.Expr); ok && !found {
+			if fl.immune != nil && fl.immune(x) {
+				return false
+			}
 			found = fl.reads(x) || fl.source != nil && fl.source(x)
 		}
 		return !found

@@ -14,6 +14,7 @@ type Shape struct {
 	Local, Groups, Offset [3]uint64
 	Args                  map[*ir.Var]int64 // the kernel's integer arguments
 	Sizes                 map[*ir.Var]int64 // of the memory that its pointers are given
+	FirstOnly             bool              // only the first work-item counts, in a launch of any size
 }
 
 // Range holds every value that an integer expression takes in a launch.
@@ -229,6 +230,9 @@ func (r *Ranges) builtin(call *ir.Builtin) (Range, bool) {
 		return Range{}, false
 	}
 	d := args[0].Min
+	if r.shape.FirstOnly {
+		return r.inFirstItem(call.Name, d)
+	}
 	size, groups := exactly(int64(r.shape.Local[d])), exactly(int64(r.shape.Groups[d]))
 	local, group := Range{Max: size.Max - 1, affine: true}, Range{Max: groups.Max - 1, affine: true}
 	local.weights[d], group.weights[3+d] = 1, 1
@@ -238,6 +242,18 @@ func (r *Ranges) builtin(call *ir.Builtin) (Range, bool) {
 		"get_global_id":   group.times(size).plus(local).plus(exactly(int64(min(r.shape.Offset[d], 2*rangeLimit)))),
 	}[call.Name]
 	return found, ok
+}
+
+func (r *Ranges) inFirstItem(query string, d int64) (Range, bool) {
+	switch query {
+	case "get_local_id", "get_group_id":
+		return exactly(0), true
+	case "get_global_id":
+		return exactly(int64(r.shape.Offset[d])), true
+	case "get_local_size", "get_num_groups", "get_global_size":
+		return Range{Min: 1, Max: math.MaxInt32}, true
+	}
+	return Range{}, false
 }
 
 func (a Range) combine(op ir.Op, b Range) (Range, bool) {

@@ -11,9 +11,7 @@ func (r *Ranges) findCounters(n ir.Node, fn *ir.Func, open map[*ir.Var]*ir.Loop)
 	case *ir.Label:
 		r.jumpy[fn] = true
 	case *ir.Switch:
-		if body, ok := n.Body.(*ir.Block); ok {
-			r.jumpy[fn] = r.jumpy[fn] || !casesAreTopLevel(n, body)
-		}
+		r.jumpy[fn] = r.jumpy[fn] || len(Bypassed(n)) > 0 || !casesAreTopLevel(n)
 	case *ir.VarRef:
 		if loop := open[n.Var]; loop != nil {
 			r.counters[n] = loop
@@ -31,13 +29,13 @@ func (r *Ranges) findCounters(n ir.Node, fn *ir.Func, open map[*ir.Var]*ir.Loop)
 	})
 }
 
-// casesAreTopLevel reports whether no case of a switch jumps into the scope of a variable.
-func casesAreTopLevel(s *ir.Switch, body *ir.Block) bool {
-	cases := 0
-	for _, stmt := range body.List {
-		if _, declares := stmt.(*ir.Decl); declares && cases < len(s.Cases) {
-			return false
-		}
+// casesAreTopLevel reports whether no case of a switch jumps into another statement.
+func casesAreTopLevel(s *ir.Switch) bool {
+	cases, list := 0, []ir.Stmt{s.Body}
+	if body, ok := s.Body.(*ir.Block); ok {
+		list = body.List
+	}
+	for _, stmt := range list {
 		for c, ok := stmt.(*ir.Case); ok; c, ok = c.Body.(*ir.Case) {
 			cases++
 		}

@@ -49,8 +49,10 @@ func (f *Facts) uniformity(cautious, everywhere bool) *Uniformity {
 
 // Influence follows some inputs instead of the work-item's ids: Varies then says
 // whether a value depends on them, and Divider whether reaching any node does.
-func (f *Facts) Influence(inputs Set, source func(ir.Expr) bool) *Uniformity {
+// They have no say in an immune expression.
+func (f *Facts) Influence(inputs Set, source, immune func(ir.Expr) bool) *Uniformity {
 	u := &Uniformity{flow: f.newFlow(inputs, f.all(), source), causes: map[ir.Node]ir.Node{}, everywhere: true}
+	u.flow.immune = immune
 	return u.solve(f)
 }
 

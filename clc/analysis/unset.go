@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"iter"
 	"maps"
+	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -37,6 +39,66 @@ func (f *Facts) Unset(shared Set) (flow *Flow, sources Set) {
 		flow.results[fn] = MayLackResult(fn)
 	}
 	return flow.solve(), sources
+}
+
+// Bypassed returns the variables whose scope a goto or a switch enters past their declaration.
+func Bypassed(n ir.Node) (vars []*ir.Var) {
+	var targets []ir.Stmt
+	switch n := n.(type) {
+	case *ir.Jump:
+		if label, ok := n.Target.(*ir.Label); ok {
+			targets = append(targets, label)
+		}
+	case *ir.Switch:
+		for _, c := range n.Cases {
+			targets = append(targets, c)
+		}
+	}
+	if len(targets) == 0 {
+		return nil
+	}
+	met := map[*ir.Var]bool{}
+	for v := range privateVariables(n.(ir.Stmt).Info().Scope) {
+		met[v] = true
+	}
+	for _, target := range targets {
+		for v := range privateVariables(target.Info().Scope) {
+			if met[v] {
+				break
+			}
+			vars, met[v] = append(vars, v), true
+		}
+	}
+	return vars
+}
+
+// privateVariables yields those of a function's variables that a scope holds, latest first.
+func privateVariables(scope *ir.Scope) iter.Seq[*ir.Var] {
+	return func(yield func(*ir.Var) bool) {
+		for entry := scope; entry != nil; entry = entry.Outer {
+			v := entry.Var
+			if v != nil && (v.Param || v.Func == nil || !v.Static && v.Type.Space == types.Private && !yield(v)) {
+				return
+			}
+		}
+	}
+}
+
+// NeverSet reports whether whatever is stored to t is computed from t itself, as in a sum that lacks its zero.
+func (f *Facts) NeverSet(t Target) bool {
+	itself := f.newFlow(f.Only(t), nil, nil)
+	return !slices.ContainsFunc(f.writes, func(w write) bool {
+		if w.to == t || !f.Has(f.destination(w), t) {
+			return w.to == t // its initialiser
+		}
+		switch from := w.from.(type) {
+		case *ir.Assign:
+			return from.Op == "" && !itself.Carries(from.Y)
+		case *ir.Builtin:
+			return Classify(from) != Atomic || Overwrites(from)
+		}
+		return true
+	})
 }
 
 // MayLackResult reports whether a function with a result may reach its closing brace.
@@ -76,6 +138,9 @@ func (a *assignments) maybe(nodes ...ir.Node) (after map[*ir.Var]bool) {
 }
 
 func (a *assignments) visit(n ir.Node) {
+	for _, v := range Bypassed(n) {
+		a.early[v] = true
+	}
 	switch n := n.(type) {
 	case *ir.Decl:
 		for _, v := range n.Vars {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
 )
 
 // IsFence reports whether a call keeps earlier accesses before later ones. Its first argument names the memory.
@@ -16,30 +17,36 @@ func IsFence(call *ir.Builtin) bool {
 // Releases reports whether an atomic is its own fence, as those of OpenCL C 2.0 are unless they say otherwise.
 func Releases(call *ir.Builtin) bool {
 	const orderRelease = 3
-	name, explicit := strings.CutSuffix(call.Name, "_explicit")
-	if !explicit {
-		return call.Args[0].Type().Elem.Atomic && name != "atomic_init"
+	name := AtomicOperation(call)
+	if !strings.HasSuffix(call.Name, "_explicit") {
+		return call.Args[0].Type().Elem.Atomic && name != "init"
 	}
 	at := 2
 	switch {
 	case strings.Contains(name, "compare_exchange"):
 		at = 3
-	case strings.Contains(name, "flag") || name == "atomic_load":
+	case strings.Contains(name, "flag") || name == "load":
 		at = 1
 	}
 	order, err := eval.Int(call.Args[at])
 	return err != nil || order >= orderRelease
 }
 
+// Fences reports whether anything in the kernel can order its accesses before an atomic.
+func (f *Facts) Fences() (found bool) {
+	f.walk(func(n ir.Node, _ *ir.Func) {
+		if call, ok := n.(*ir.Builtin); ok {
+			class := Classify(call)
+			found = found || class == Barrier || IsFence(call) || class == Atomic && Releases(call)
+		}
+	})
+	return found
+}
+
 // Waits returns the accesses by which a work-item may learn that another is done:
 // the atomics, and volatile reads of what atomics change, whose value decides a branch.
 func (f *Facts) Waits() map[ir.Node]bool {
-	var atomic Set
-	for _, a := range f.Accesses {
-		if a.Atomic {
-			atomic = atomic.union(a.Targets)
-		}
-	}
+	atomic := f.atomicTargets()
 	var conditions []ir.Expr
 	f.walk(func(n ir.Node, _ *ir.Func) {
 		if cond := conditionOf(n); cond != nil {
@@ -56,4 +63,33 @@ func (f *Facts) Waits() map[ir.Node]bool {
 		}
 	}
 	return waits
+}
+
+func (f *Facts) atomicTargets() (targets Set) {
+	for _, a := range f.Accesses {
+		if a.Atomic {
+			targets = targets.union(a.Targets)
+		}
+	}
+	return targets
+}
+
+// Observed returns the targets of atomics whose values the kernel also uses. One that it only counts in is not among them.
+func (f *Facts) Observed() (observed Set) {
+	dropped := map[ir.Node]bool{}
+	f.walk(func(n ir.Node, _ *ir.Func) {
+		if s, ok := n.(*ir.ExprStmt); ok {
+			dropped[s.X] = true
+		} else if cast, ok := n.(*ir.Convert); ok && cast.Type().Kind == types.Void {
+			dropped[cast.X] = true
+		}
+	})
+	for _, a := range f.Accesses {
+		// A comparison's failure leaves the value in its second argument.
+		blind := a.Atomic && dropped[a.Node] && !strings.Contains(a.Node.(*ir.Builtin).Name, "compare")
+		if a.Reads && !blind {
+			observed = observed.union(a.Targets)
+		}
+	}
+	return observed.within(f.atomicTargets())
 }

@@ -131,3 +131,20 @@ __kernel void masks_unset_bits(__global uint *out)
     out[l + 16] = (int)(sign & 0x80000000u) >> 31 & 1; // want uninitialized x4: depends on sign
     out[l + 20] = (partly & 1) + 1 & 2; // want uninitialized x4: depends on partly
 }
+
+// cldbg: --global 4 --local 4 --arg out[8]
+__kernel void jumps_past_initialisers(__global int *out)
+{
+    int i = get_global_id(0);
+    switch (i) {
+    case 0:;
+        int pair[2] = {1, 2};
+    case 1:
+        out[i] = pair[1]; // want uninitialized x1: depends on pair
+    }
+    if (i == 3)
+        goto done;
+    int twice = 2 * i;
+done:
+    out[i + 4] = twice; // want uninitialized x1: depends on twice
+}
