@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-dap"
 
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -31,13 +32,13 @@ func replace[B any](s *server, group string, wanted []B, set func(B) (b session.
 			err = s.stopFromHit(b.ID, hits)
 		}
 		if err != nil {
-			answers[i].Message = describe(err)
+			answers[i].Message = s.describe(err)
 			continue
 		}
 		s.owned[group] = append(s.owned[group], b.ID)
 		answers[i] = dap.Breakpoint{Id: b.ID, Verified: true, Source: s.source(b.Pos.File), Line: s.line(b.Pos)}
 		if b.Counted {
-			answers[i].Message = fmt.Sprintf("work-items that stop here: %d", b.Matches)
+			answers[i].Message = diag.Count(b.Matches, "work-item") + " will stop here"
 		}
 	}
 	return dap.SetBreakpointsResponseBody{Breakpoints: answers}, nil

@@ -51,6 +51,12 @@ func isCommand(line string) bool {
 func (s *server) execute(ctx context.Context, line string) (any, error) {
 	before := s.session.View()
 	var out strings.Builder
+	var met []session.Hit
+	s.console.Observe = func(result any) {
+		if stop, ok := result.(*session.Stop); ok {
+			met = stop.Findings
+		}
+	}
 	switch err := s.console.Execute(ctx, line, &out); {
 	case errors.Is(err, command.ErrQuit):
 		s.afterAnswer = func(context.Context) { s.event("terminated", nil) }
@@ -58,7 +64,12 @@ func (s *server) execute(ctx context.Context, line string) (any, error) {
 		return nil, err
 	case s.session.View().Cursor != before.Cursor:
 		s.afterAnswer = func(context.Context) {
-			s.announce(&session.Stop{Cursor: s.session.View().Cursor}, dap.StoppedEventBody{Reason: "goto"})
+			// The answer has told the rest.
+			stop, why := &session.Stop{Cursor: s.session.View().Cursor, Findings: met}, dap.StoppedEventBody{Reason: "goto"}
+			if len(met) > 0 {
+				why = explain(stop)
+			}
+			s.announce(stop, why)
 		}
 	case s.session.View().Epoch != before.Epoch:
 		s.afterAnswer = s.invalidate

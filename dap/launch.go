@@ -1,6 +1,7 @@
 package dap
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/session"
@@ -39,6 +41,7 @@ type configuration struct {
 	Args        []string // launch flags
 	Cwd         string
 	StopOnEntry bool
+	NoDebug     bool // only report the findings
 }
 
 func (s *server) initialize(_ context.Context, e editor) (any, error) {
@@ -60,56 +63,70 @@ func (s *server) initialize(_ context.Context, e editor) (any, error) {
 }
 
 func (s *server) launch(ctx context.Context, config configuration) (any, error) {
-	switch {
-	case s.session != nil:
+	if s.session != nil {
 		return nil, errors.New("a kernel has already been launched")
+	}
+	return nil, s.load(ctx, config)
+}
+
+// restart starts afresh, with the configuration as it is now. The editor then sets its
+// breakpoints again, at the lines that they have in the edited source.
+func (s *server) restart(ctx context.Context, args struct{ Arguments *configuration }) (any, error) {
+	return nil, s.load(ctx, *cmp.Or(args.Arguments, &s.config))
+}
+
+// load opens a launch in place of any earlier one, which stays if it fails.
+func (s *server) load(ctx context.Context, config configuration) error {
+	switch {
 	case config.Program == "":
-		return nil, errors.New(`the launch configuration needs a "program": a .cl source, a .sim launch or a saved .cldbg`)
+		return errors.New(`the launch configuration needs a "program": a .cl source, a .sim launch or a saved .cldbg`)
 	case config.Cwd != "":
 		if err := os.Chdir(config.Cwd); err != nil {
-			return nil, err
+			return err
 		}
+		config.Cwd = "" // a relative one must not be followed again by a restart
 	}
 	var flags launch.Flags
 	if _, err := kong.Must(&flags, kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true)).Parse(config.Args); err != nil {
-		return nil, fmt.Errorf(`"args": %w`, err)
+		return fmt.Errorf(`"args": %w`, err)
 	}
 	request, err := launch.Load(config.Program, flags)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote})
+	opened, err := session.Open(ctx, client, request, pass.Options{Timeout: request.Timeout, Progress: s.showProgress})
+	if err != nil {
+		return errors.Join(err, client.Close())
 	}
 	s.close()
-	s.client = cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote})
-	opened, err := session.Open(ctx, s.client, request, pass.Options{Timeout: request.Timeout, Progress: s.showProgress})
-	if err != nil {
-		return nil, err
-	}
-	s.session, s.console, s.config = opened, command.New(opened), config
-	s.console.Brief = true
+	s.client, s.session, s.console, s.config = client, opened, command.New(opened), config
+	s.stop, s.owned, s.console.Brief = nil, map[string][]int{}, true
+	s.listThreads()
 	s.afterAnswer = func(context.Context) { s.event("initialized", nil) }
-	return nil, nil
+	return nil
 }
 
 func (s *server) begin(context.Context, json.RawMessage) (any, error) {
-	s.moveAfterAnswer(s.open)
-	return nil, nil
-}
-
-func (s *server) restart(ctx context.Context, _ json.RawMessage) (any, error) {
-	if _, err := s.session.Reload(ctx); err != nil {
-		return nil, err
+	if s.config.NoDebug {
+		s.afterAnswer = s.checkOnly
+	} else {
+		s.moveAfterAnswer(s.open)
 	}
-	s.moveAfterAnswer(func(ctx context.Context) (*session.Stop, error) {
-		if _, err := s.session.Start(ctx); err != nil { // forgets assignments
-			return nil, err
-		}
-		return s.open(ctx)
-	})
 	return nil, nil
 }
 
-// open reports the findings and goes to the first stop. With no breakpoints, that is where "cldbg FILE" opens.
-func (s *server) open(ctx context.Context) (*session.Stop, error) {
+func (s *server) checkOnly(ctx context.Context) {
+	if findings, err := s.reportFindings(ctx); err != nil {
+		s.say("stderr", s.describe(err)+"\n")
+	} else {
+		s.say("console", diag.Count(len(findings), "finding")+".\n")
+	}
+	s.endProgress()
+	s.event("terminated", nil)
+}
+
+func (s *server) reportFindings(ctx context.Context) ([]diag.Finding, error) {
 	findings, err := s.session.Survey(ctx)
 	if err != nil {
 		return nil, err
@@ -121,6 +138,14 @@ func (s *server) open(ctx context.Context) (*session.Stop, error) {
 		s.event("output", dap.OutputEventBody{
 			Category: "stderr", Output: s.report(f), Source: s.source(f.Pos.File), Line: s.line(f.Pos), Column: s.column(f.Pos),
 		})
+	}
+	return findings, nil
+}
+
+// open reports the findings and goes to the first stop. With no breakpoints, that is where "cldbg FILE" opens.
+func (s *server) open(ctx context.Context) (*session.Stop, error) {
+	if _, err := s.reportFindings(ctx); err != nil {
+		return nil, err
 	}
 	if s.config.StopOnEntry {
 		return s.session.Start(ctx)

@@ -39,9 +39,9 @@ func (s *server) moveAfterAnswer(move func(context.Context) (*session.Stop, erro
 			return
 		}
 		if !errors.Is(err, context.Canceled) {
-			s.say("stderr", describe(err)+"\n")
+			s.say("stderr", s.describe(err)+"\n")
 		}
-		s.announce(&session.Stop{Cursor: s.session.View().Cursor}, dap.StoppedEventBody{Reason: "pause", Description: describe(err)})
+		s.announce(&session.Stop{Cursor: s.session.View().Cursor}, dap.StoppedEventBody{Reason: "pause", Description: s.describe(err)})
 	}
 }
 
@@ -58,6 +58,7 @@ func (s *server) announce(stop *session.Stop, why dap.StoppedEventBody) {
 		s.say("console", why.Description+"\n")
 	}
 	s.endProgress()
+	s.listThreads()
 	why.ThreadId, why.AllThreadsStopped = s.threads.id(stop.Cursor.Item.Linear), true
 	s.event("stopped", why)
 }
@@ -80,6 +81,9 @@ func explain(stop *session.Stop) dap.StoppedEventBody {
 			why.HitBreakpointIds = append(why.HitBreakpointIds, b.ID)
 		}
 		return why
+	}
+	if stop.Cursor.Step == 0 && stop.Cursor.Item.Linear == 0 && stop.Reason == session.Stepped {
+		return dap.StoppedEventBody{Reason: "entry"}
 	}
 	return dap.StoppedEventBody{Reason: "step", Description: map[session.Reason]string{
 		session.StartOfItem:   "This is the first step of the work-item.",

@@ -1,8 +1,9 @@
 // Package dap lets editors debug kernels through the Debug Adapter Protocol.
 // Work-items are threads, and findings are exceptions.
 //
-// Requests are served one at a time, in order. Only pause and disconnect act as
-// they arrive, by cancelling the request in progress.
+// Requests are served one at a time, in order. Pause and disconnect also act as they
+// arrive, by cancelling the request in progress, and threads is answered at once,
+// since an editor needs a thread before it can ask to pause.
 package dap
 
 import (
@@ -14,6 +15,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/go-dap"
 
@@ -43,6 +45,8 @@ type server struct {
 	containers  handles[container]
 	afterAnswer func(context.Context) // what the current request does once it is answered
 
+	listed atomic.Pointer[[]dap.Thread] // as of the latest stop
+
 	running  sync.Mutex // guards the fields below
 	cancel   context.CancelFunc
 	progress bool // the editor is showing progress
@@ -52,7 +56,8 @@ type server struct {
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	s := &server{sender: sender{out: out}, owned: map[string][]int{}}
+	s := &server{sender: sender{out: out}}
+	s.listed.Store(&[]dap.Thread{})
 	defer s.close()
 
 	requests := make(chan request, maxPending)
@@ -84,7 +89,11 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader, requests chan<- 
 		if err != nil {
 			return err
 		}
-		if r.Command == "pause" || r.Command == "disconnect" {
+		switch r.Command {
+		case "threads":
+			s.respond(r, dap.ThreadsResponseBody{Threads: *s.listed.Load()}, "")
+			continue
+		case "pause", "disconnect":
 			s.interrupt()
 		}
 		select {
@@ -117,7 +126,7 @@ func (s *server) serve(ctx context.Context, r request) {
 	s.afterAnswer = nil
 	body, err := s.dispatch(ctx, r)
 	if err != nil {
-		s.respond(r, nil, describe(err))
+		s.respond(r, nil, s.describe(err))
 		return
 	}
 	if s.respond(r, body, ""); s.afterAnswer != nil {
@@ -146,14 +155,13 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 	atAnyTime := map[string]handler{
 		"initialize":              typed(s.initialize),
 		"launch":                  typed(s.launch),
-		"threads":                 s.listThreads,
 		"setExceptionBreakpoints": acknowledge,
 		"pause":                   acknowledge,
 		"disconnect":              acknowledge,
 	}
 	onceLaunched := map[string]handler{
 		"configurationDone":      s.begin,
-		"restart":                s.restart,
+		"restart":                typed(s.restart),
 		"setBreakpoints":         typed(s.setBreakpoints),
 		"setFunctionBreakpoints": typed(s.setFunctionBreakpoints),
 		"dataBreakpointInfo":     typed(s.dataBreakpointInfo),
@@ -185,11 +193,15 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 	return onceLaunched[r.Command](ctx, r.Arguments)
 }
 
-func describe(err error) string {
-	if errors.Is(err, context.Canceled) {
-		return "interrupted"
+// describe words an error for the editor. What the user typed is not repeated, as it stands beside the answer.
+func (s *server) describe(err error) string {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return "Interrupted."
+	case s.console != nil:
+		return strings.TrimSpace(s.console.Describe(err))
 	}
-	return strings.TrimSuffix(diag.Printer{}.Error(err), "\n")
+	return strings.TrimSpace(diag.Printer{}.Error(err))
 }
 
 func (s *server) say(category, text string) {
@@ -228,28 +240,4 @@ func (s *server) close() {
 	if s.client != nil {
 		_ = s.client.Close() // it always succeeds
 	}
-}
-
-// handles gives things the small positive numbers that the protocol names them by.
-type handles[T comparable] struct {
-	list []T
-	ids  map[T]int
-}
-
-func (h *handles[T]) id(thing T) int {
-	if h.ids == nil {
-		h.ids = map[T]int{}
-	}
-	if h.ids[thing] == 0 {
-		h.list = append(h.list, thing)
-		h.ids[thing] = len(h.list)
-	}
-	return h.ids[thing]
-}
-
-func (h *handles[T]) get(what string, id int) (thing T, err error) {
-	if id < 1 || id > len(h.list) {
-		return thing, fmt.Errorf("there is no %s %d", what, id)
-	}
-	return h.list[id-1], nil
 }

@@ -114,6 +114,8 @@ func TestFindingsAreExceptions(t *testing.T) {
 	equal(t, "kind", info.ExceptionId, "assert")
 	contains(t, info.Description, "gid < n")
 	contains(t, c.console.String(), "6 work-items")
+	c.step("next", at)
+	equal(t, "by the console", c.move("evaluate", object{"expression": "finding 1", "context": "repl"}).Reason, "exception")
 }
 
 func TestConsole(t *testing.T) {
@@ -139,10 +141,26 @@ func TestRestartReadsTheSourceAgain(t *testing.T) {
 	c.launch(object{"program": path})
 	c.breakAt(path, object{"line": 3})
 	equal(t, "before", c.hover(c.move("configurationDone", nil).frames[0], "a"), "1")
-	if err := os.WriteFile(path, []byte("kernel void k() {\n int a = 2;\n a++;\n}\n"), 0o600); err != nil {
-		t.Fatal(err)
+	edit := func(source string) {
+		if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
-	equal(t, "after", c.hover(c.move("restart", nil).frames[0], "a"), "2")
+	edit("kernel void k() {\n int a = ;\n}\n")
+	contains(t, c.refusal("restart", nil), "kernel.cl:2:")
+	equal(t, "after a failure", c.hover(dap.StackFrame{}, "a"), "1")
+
+	edit("kernel void k() {\n int a = 1;\n a = A;\n a++;\n}\n")
+	ask[*dap.InitializedEvent](c, "restart", object{"arguments": object{"program": path, "args": []string{"-D", "A=2"}}})
+	c.breakAt(path, object{"line": 4})
+	equal(t, "after", c.hover(c.move("configurationDone", nil).frames[0], "a"), "2")
+}
+
+func TestRunWithoutDebuggingChecks(t *testing.T) {
+	c := connect(t)
+	c.launch(object{"program": kernel, "args": []string{"--arg", "n=4090"}, "noDebug": true})
+	ask[*dap.TerminatedEvent](c, "configurationDone", nil)
+	contains(t, c.console.String(), "6 work-items")
 }
 
 func TestBadRequestsGetErrors(t *testing.T) {
@@ -154,7 +172,9 @@ func TestBadRequestsGetErrors(t *testing.T) {
 	contains(t, c.refusal("launch", object{"program": kernel, "args": []string{"--wrong"}}), "--wrong")
 	contains(t, c.refusal("launch", object{"program": kernel, "args": "--global 4"}), "bad arguments")
 	c.launch(object{"program": kernel, "stopOnEntry": true})
-	equal(t, "entry", c.move("configurationDone", nil).frames[0].Line, 8)
+	entry := c.move("configurationDone", nil)
+	equal(t, "reason", entry.Reason, "entry")
+	equal(t, "entry", entry.frames[0].Line, 8)
 	contains(t, c.refusal("stackTrace", object{"threadId": 99}), "no thread 99")
 	contains(t, c.refusal("variables", object{"variablesReference": -1}), "no variable reference")
 	contains(t, c.breakAt("server.go", object{"line": 1})[0].Message, "not part of the program")
@@ -181,7 +201,7 @@ func TestPauseCancelsAPass(t *testing.T) {
 	c.launch(object{"program": writeKernel(t, "kernel void k(global volatile int *flag) {\n int a = 1;\n while (*flag == 0) a++;\n}\n"),
 		"args": []string{"--global", "1", "--arg", "flag[1]", "--timeout", "1h"}})
 	ask[*dap.ConfigurationDoneResponse](c, "configurationDone", nil)
-	at := c.move("pause", object{"threadId": 1})
+	at := c.move("pause", object{"threadId": c.thread("work-item 0 ").Id})
 	equal(t, "reason", at.Reason, "pause")
 	equal(t, "a", c.hover(c.step("next", at).frames[0], "a"), "1")
 }

@@ -2,7 +2,6 @@ package dap
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,11 +23,9 @@ type frame struct {
 	level int
 }
 
-func (s *server) listThreads(context.Context, json.RawMessage) (any, error) {
-	threads := []dap.Thread{}
-	if s.session == nil {
-		return dap.ThreadsResponseBody{Threads: threads}, nil
-	}
+// listThreads prepares the answer to the requests for threads until the next stop.
+func (s *server) listThreads() {
+	var threads []dap.Thread
 	view := s.session.View()
 	labels := map[uint64]string{}
 	for _, f := range view.Findings {
@@ -47,7 +44,7 @@ func (s *server) listThreads(context.Context, json.RawMessage) (any, error) {
 		name := fmt.Sprintf("work-item %s · group %s%s", diag.FormatID(ids.Global, dims), diag.FormatID(ids.Group, dims), labels[item])
 		threads = append(threads, dap.Thread{Id: s.threads.id(item), Name: name})
 	}
-	return dap.ThreadsResponseBody{Threads: threads}, nil
+	s.listed.Store(&threads)
 }
 
 func (s *server) stoppedItem() uint64 {

@@ -47,12 +47,15 @@ func (m *model) globalKeys() []keyGroup {
 			asks("p", "print an expression", "print ").hinted("print"),
 			asks("m", "heat map of an expression", "across ").hinted("map"),
 			asks("w", "why has it this value?", "why ").hinted("why"),
+			asks("V", "where does a work-item part from this one?", "compare "),
+			does("i", "where are the other work-items?", "info work-items"),
 			does("R", "reload the source", "reload"),
 		}},
 		{"Screen", slices.Concat(
 			hintFirst("pane", pair("shift+tab", "tab", "tab", "next pane (shift: previous)", m.cycleFocus)),
 			m.tabKeys(),
 			[]binding{
+				bind("/", "/", "search the source and its headers", m.askSearch),
 				bind("z", "z", "enlarge or restore the pane", func() { m.maximized = !m.maximized }).hinted("enlarge"),
 				bind("esc", "esc", "back to the source", m.backToSource),
 				bind("ctrl+c", "ctrl+c", "cancel what is running", m.interrupt),
@@ -123,4 +126,11 @@ func (m *model) backToSource() {
 	m.putAwayConsole()
 	m.focus, m.maximized, m.message = m.source, false, span{}
 	m.source.recentre()
+}
+
+func (m *model) askSearch() {
+	m.prompt.askFor("search: ", func(text string) {
+		m.focus = m.source
+		m.source.search(text)
+	})
 }

@@ -31,7 +31,7 @@ func (p *textPane) append(text string, style uv.Style) {
 
 func (p *textPane) wrapLine(text span) {
 	if p.width > 0 {
-		for _, row := range wrap(text.text, p.width) {
+		for _, row := range wrapHanging(text.text, p.width) {
 			p.rows = append(p.rows, span{row, text.style})
 		}
 	}
@@ -96,7 +96,7 @@ func (p *consolePane) add(o *outcome, failure string) {
 // latestRows returns how many rows the latest command fills in a pane of this width.
 func (p *consolePane) latestRows(width int) (rows int) {
 	for _, text := range p.lines[len(p.lines)-p.latest:] {
-		rows += len(wrap(text.text, width-2))
+		rows += len(wrapHanging(text.text, width-2))
 	}
 	return rows
 }

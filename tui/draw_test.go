@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/colorprofile"
+	uv "github.com/charmbracelet/ultraviolet"
 	"pgregory.net/rapid"
 
 	"github.com/cldbg/cldbg/diag"
@@ -52,6 +54,9 @@ func TestWrapKeepsTheTextAndTheWidth(t *testing.T) {
 		text := rapid.StringOf(rapid.SampledFrom([]rune("ab- 日\n\t\x1b"))).Draw(t, "text")
 		width := rapid.IntRange(2, 20).Draw(t, "width")
 		rows := wrap(text, width)
+		if width > 8 && !strings.Contains(text, "\n") && rapid.Bool().Draw(t, "hanging") {
+			rows = wrapHanging(text, width)
+		}
 		for _, row := range rows {
 			if textWidth(row) > width {
 				t.Fatalf("%q is wider than %d", row, width)
@@ -60,6 +65,33 @@ func TestWrapKeepsTheTextAndTheWidth(t *testing.T) {
 		squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
 		if got, want := squeeze(strings.Join(rows, "")), squeeze(diag.Clean(text)); got != want {
 			t.Fatalf("wrapping gave %q, want %q", got, want)
+		}
+	})
+}
+
+// TestCanvasReadsBack draws overlapping text, and has the terminal library read the frame.
+func TestCanvasReadsBack(t *testing.T) {
+	t.Parallel()
+	rich, poor := defaultTheme(), newTheme(true, colorprofile.ANSI)
+	styles := []uv.Style{{}, rich.badge, rich.dim, rich.currentRow, poor.badge, poor.changed, poor.border}
+	rapid.Check(t, func(t *rapid.T) {
+		screen := newRegion(9, 2)
+		for range rapid.IntRange(1, 8).Draw(t, "spans") {
+			text := rapid.StringOf(rapid.SampledFrom([]rune("a ▀日"))).Draw(t, "text")
+			screen.print(rapid.IntRange(-2, 9).Draw(t, "x"), rapid.IntRange(0, 1).Draw(t, "y"), span{text, rapid.SampledFrom(styles).Draw(t, "style")})
+		}
+		read := uv.NewScreenBuffer(screen.width(), screen.height())
+		uv.NewStyledString(screen.canvas.String()).Draw(read, read.Bounds())
+		for y, row := range screen.canvas.rows {
+			for x, want := range row {
+				got := read.CellAt(x, y)
+				if want.glyph == " " && want.style.Attrs == 0 {
+					want.style.Fg = got.Style.Fg // it does not show
+				}
+				if want.width > 0 && (got.Content != want.glyph || !got.Style.Equal(&want.style)) {
+					t.Fatalf("%d,%d reads back as %+v, want %+v", x, y, got, want)
+				}
+			}
 		}
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"path/filepath"
+	"slices"
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
@@ -13,12 +13,14 @@ import (
 // findingsPane runs the survey and lists what it found.
 type findingsPane struct {
 	listPane
-	surveyed func(error) // told how each survey ends
+	surveyed func(error)                     // told how each survey ends
+	show     func(file *diag.File, line int) // in the source
 
 	surveying bool
 	failure   error  // of the latest survey
 	epoch     uint64 // of the launch that it was for
 	visited   int    // the number of the finding last stopped at, or 0
+	related   int    // how many related places have been shown
 }
 
 func (p *findingsPane) name() string { return "Findings" }
@@ -41,7 +43,7 @@ func (p *findingsPane) survey() {
 // follow selects the finding that the cursor has stopped at.
 func (p *findingsPane) follow(hits []session.Hit) {
 	if len(hits) > 0 && hits[0].Number > 0 {
-		p.visited, p.list.selected = hits[0].Number, hits[0].Number-1
+		p.visited, p.list.selected, p.related = hits[0].Number, hits[0].Number-1, 0
 	}
 }
 
@@ -59,7 +61,8 @@ func (p *findingsPane) step(sign int) {
 func (p *findingsPane) keys() []binding {
 	return append(p.list.keys(),
 		bind("enter", "enter", "go to its first work-item", p.goToFirst).hinted("go there"),
-		bind("L", "L", "go to its last work-item", p.goToLast).hinted("last"))
+		bind("L", "L", "go to its last work-item", p.goToLast).hinted("last"),
+		bind("o", "o", "show its other places in the source, in turn", p.showRelated).hinted("other place"))
 }
 
 func (p *findingsPane) goToFirst() {
@@ -72,6 +75,19 @@ func (p *findingsPane) goToLast() {
 	if i := p.list.selected; i < len(p.view.Findings) {
 		p.command("finding %d %s", i+1, p.id(p.view.Findings[i].Last.Global))
 	}
+}
+
+func (p *findingsPane) showRelated() {
+	if p.list.selected >= len(p.view.Findings) {
+		return
+	}
+	f := p.view.Findings[p.list.selected]
+	places := append(slices.Clone(f.Related), diag.Note{Pos: f.Pos, Message: f.Message})
+	if note := places[p.related%len(places)]; note.Pos.IsValid() {
+		p.show(note.Pos.File, int(note.Pos.Line))
+		p.say(p.theme.plain, "%s: %s", p.where(note.Pos), note.Message)
+	}
+	p.related++
 }
 
 func (p *findingsPane) refresh(image.Point) { p.list.count = len(p.view.Findings) }
@@ -123,15 +139,4 @@ func (p *findingsPane) drawDetail(r region, f diag.Finding) {
 		text += p.where(note.Pos) + ": " + note.Message + "\n"
 	}
 	r.paragraph(text, p.theme.dim)
-}
-
-// where spells a place briefly: a file is named only if it is not the main one.
-func (s *shared) where(pos diag.Pos) string {
-	switch pos.File {
-	case nil:
-		return "note"
-	case s.view.Launch.Main:
-		return fmt.Sprint("line ", pos.Line)
-	}
-	return fmt.Sprintf("%s:%d", filepath.Base(pos.File.Name), pos.Line)
 }

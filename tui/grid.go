@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"math/bits"
 	"slices"
 
 	"github.com/cldbg/cldbg/session"
@@ -25,11 +26,13 @@ type gridPane struct {
 	field lookup[fieldKey, *session.Field]
 
 	port     viewport
+	left     int    // where the tiles start
 	zoomed   bool   // the user chose the zoom; otherwise it fits the launch
 	pick     uint64 // the work-item under the pane's own cursor
 	followed uint64 // the session's work-item when the pick last went to it
 	wheeled  aim    // at the latest turn of the wheel
 	tiles    tileCache
+	tally    tally
 }
 
 // An aim is where the pointer was, and the work-item that it picked.
@@ -83,14 +86,18 @@ func (p *gridPane) linear(x, y, z uint64) uint64 {
 	return (z*size[1]+y)*size[0] + x
 }
 
-// labelWidth is the room on the left for the ids at which rows start.
-func (p *gridPane) labelWidth() int {
+// labelWidth is the room for the ids at which rows start, on the left of a pane of this width.
+// Long ids are left out where they would shrink the picture.
+func (p *gridPane) labelWidth(width int) int {
+	const shortID = 6
 	launch, d := p.view.Launch, 1
 	if launch.Global[1] == 1 {
 		d = 0
 	}
-	if digits := len(fmt.Sprint(launch.Offset[d] + launch.Global[d] - 1)); digits <= 4 {
-		return digits + 2
+	cells := len(fmt.Sprint(launch.Offset[d]+launch.Global[d]-1)) + 2
+	// The rows of a line hold a power of two.
+	if cells <= shortID || d == 0 && width > cells && bits.Len(uint(width-cells)) == bits.Len(uint(width-1)) {
+		return cells
 	}
 	return 1
 }
@@ -99,7 +106,7 @@ func (p *gridPane) labelWidth() int {
 func (p *gridPane) viewportFor(size image.Point) viewport {
 	port, launch := p.port, p.view.Launch
 	port.width, port.height, port.group = launch.Global[0], launch.Global[1], launch.Local[0]
-	port.size = image.Pt(size.X-p.labelWidth(), size.Y-2)
+	port.size = image.Pt(size.X-p.labelWidth(size.X), size.Y-2)
 	return port
 }
 
@@ -119,7 +126,7 @@ func (p *gridPane) usedRows(room image.Point) int {
 func (p *gridPane) refresh(size image.Point) {
 	here := p.view.Cursor.Item.Linear
 	before := p.port
-	p.port = p.viewportFor(size)
+	p.port, p.left = p.viewportFor(size), p.labelWidth(size.X)
 	if fit := p.port.fitZoom(closeZoom); !p.zoomed || p.port.zoom > fit {
 		p.port.zoom = fit
 	}
@@ -159,6 +166,7 @@ func (p *gridPane) keys() []binding {
 		[]binding{
 			bind("!", "!", "go to the first NaN", p.goToNaN).hinted("NaN"),
 			bind("x", "x", "go to the next failed work-item", p.goToFailed).hinted("failed"),
+			bind("V", "V", "compare with the picked work-item", func() { p.command("compare %s", p.itemID(p.pick)) }),
 			bind("M", "M", "remove the heat map", func() { p.colourBy("") }),
 		},
 		pair(",", ".", ", .", "previous, next slice", p.stepSlice),
@@ -289,7 +297,7 @@ func (p *gridPane) goToNaN() {
 }
 
 func (p *gridPane) goToFailed() {
-	if !p.view.Surveyed || p.view.Failed.Count() == 0 {
+	if !p.view.Surveyed || p.failedCount() == 0 {
 		p.say(p.theme.warning, "No work-item is known to have failed.")
 		return
 	}
@@ -302,7 +310,7 @@ func (p *gridPane) goToFailed() {
 
 // pickAt picks the tile under a point of the pane.
 func (p *gridPane) pickAt(at image.Point) bool {
-	x := at.X - p.labelWidth()
+	x := at.X - p.left
 	return x >= 0 && at.Y < p.port.size.Y && p.pickTile(p.port.col+int64(x/p.port.tileCells()), p.port.row+int64(at.Y))
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,7 +30,7 @@ import (
 
 // The kernels are embedded, so that a test binary runs anywhere.
 //
-//go:embed testdata/*.cl
+//go:embed testdata
 var kernels embed.FS
 
 // roleVariable makes the test binary act as the program under test.
@@ -43,7 +44,7 @@ const (
 
 func TestMain(m *testing.M) {
 	cl.RunWorkerIfAsked()
-	role, ok := map[string]func() error{"debug": debugRole, "pick": pickRole}[os.Getenv(roleVariable)]
+	role, ok := map[string]func() error{"debug": debugRole, "pick": pickRole, "panic": panicRole}[os.Getenv(roleVariable)]
 	if !ok {
 		os.Exit(m.Run())
 	}
@@ -77,6 +78,17 @@ func debugRole() error {
 	s, options, client, err := openSession(os.Args[1:])
 	if err == nil {
 		err = Run(context.Background(), s, options)
+	}
+	return errors.Join(err, client.Close())
+}
+
+// panicRole is the debugger with a fault in its first job.
+func panicRole() error {
+	s, options, client, err := openSession(os.Args[1:])
+	if err == nil {
+		m := newModel(context.Background(), s, options)
+		m.work.submit(job{run: func(context.Context, io.Writer) error { panic("planted") }})
+		err = runProgram(context.Background(), m)
 	}
 	return errors.Join(err, client.Close())
 }
@@ -115,10 +127,10 @@ type setup struct {
 // A user sits at the terminal of the program under test.
 type user struct {
 	*terminal.Terminal
-	t *testing.T
+	t testing.TB
 }
 
-func (s setup) start(t *testing.T, args ...string) user {
+func (s setup) start(t testing.TB, args ...string) user {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {

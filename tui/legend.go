@@ -24,7 +24,7 @@ func (p *gridPane) legend(width int) (legend line, barCells int) {
 		}
 	}
 	if p.view.Surveyed {
-		count(span{faultGlyph, t.faultSpot}, p.view.Failed.Count(), "failed")
+		count(span{faultGlyph, t.faultSpot}, p.failedCount(), "failed")
 	}
 	switch {
 	case p.expr != "" && p.field.err != nil:
@@ -40,11 +40,21 @@ func (p *gridPane) legend(width int) (legend line, barCells int) {
 	if len(field.Histogram) == 0 {
 		return counts, 0
 	}
-	if field.Low == field.High {
-		return append(line{t.swatch(scale{field.Low, field.High}, field.Low), {" all " + shortNumber(field.Low) + "  ", t.plain}}, counts...), 0
+	legend, barCells = t.legend(scale{field.Low, field.High}, width-counts.width())
+	return append(legend, counts...), barCells
+}
+
+// A tally is how many work-items have failed in one epoch. Counting millions takes too long for every frame.
+type tally struct {
+	known         bool
+	epoch, failed uint64
+}
+
+func (p *gridPane) failedCount() uint64 {
+	if !p.tally.known || p.tally.epoch != p.view.Epoch {
+		p.tally = tally{true, p.view.Epoch, p.view.Failed.Count()}
 	}
-	bar := t.legend(shortNumber(field.Low), shortNumber(field.High), width-counts.width()-1)
-	return append(append(bar, span{text: " "}), counts...), len(bar) - 2
+	return p.tally.failed
 }
 
 // shortNumber labels the end of a scale.
@@ -90,7 +100,7 @@ func (p *gridPane) drawHistogram(r region) {
 	}
 	eighths, tallest := []rune("▁▂▃▄▅▆▇█"), max(slices.Max(counts), 1)
 	for x, count := range counts {
-		style := uv.Style{Fg: p.theme.swatch(scale{0, float64(len(counts) - 1)}, float64(x)).style.Bg}
+		style := uv.Style{Fg: p.theme.heatColour(scale{0, float64(len(counts) - 1)}, float64(x))}
 		// Rounding up keeps a lone outlier visible.
 		left := int(divideUp(count*uint64(r.height()*len(eighths)), tallest))
 		for y := r.height() - 1; left > 0; y, left = y-1, left-len(eighths) {

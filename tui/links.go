@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/diag"
@@ -16,13 +17,14 @@ type linkRow struct {
 	moment                  session.Moment // its Pos is not valid if there is nowhere to go
 }
 
-// linksPane shows the latest answer of why or history. Each row can be jumped to.
+// linksPane shows the latest answer of why, history or compare. Each row can be jumped to.
 type linksPane struct {
 	listPane
 	highlighter highlighter
 	question    string
 	rows        []linkRow
 	asker       uint64 // the work-item that the question was about
+	twoItems    bool   // the question was about two, so every row names its own
 	epoch       uint64
 }
 
@@ -33,7 +35,7 @@ func (p *linksPane) remark() line {
 }
 
 func (p *linksPane) reset(question string) {
-	p.question = question
+	p.question, p.twoItems = question, false
 	p.rows, p.list, p.asker, p.epoch = nil, list{}, p.view.Cursor.Item.Linear, p.view.Epoch
 }
 
@@ -94,6 +96,39 @@ func (p *linksPane) showChanges(question string, changes *session.Changes) {
 	}
 }
 
+func (p *linksPane) showComparison(question string, c *session.Comparison) {
+	p.reset(question)
+	p.twoItems = true
+	add := func(row linkRow) { p.rows = append(p.rows, row) }
+	valueIn := func(side int, pair session.Pair) string { return [...]string{pair.A.Text, pair.B.Text}[side] }
+	if steps := diag.Count(c.Steps, "step"); !c.Parted {
+		add(linkRow{note: "They take the same " + steps + "."})
+	} else {
+		add(linkRow{note: "They part after " + steps + ":"})
+		for side, branch := range c.Branch {
+			add(linkRow{lead: "at", moment: branch})
+			for _, operand := range c.Operands {
+				add(linkRow{lead: "├ ", name: operand.Name, value: valueIn(side, operand)})
+			}
+			if next := c.Next[side]; next.Pos.IsValid() {
+				add(linkRow{lead: "└ goes to", moment: next})
+			} else {
+				add(linkRow{lead: "└ ends"})
+			}
+		}
+	}
+	if c.FirstValue != nil {
+		add(linkRow{note: "The first value that differs:"})
+		for side, item := range c.Items {
+			// Up to there, both have taken the same steps.
+			at := c.FirstValueAt
+			at.Item = item
+			add(linkRow{name: c.FirstValue.Name, value: valueIn(side, *c.FirstValue), moment: at})
+		}
+	}
+	p.list.selected = max(slices.IndexFunc(p.rows, func(row linkRow) bool { return row.moment.Pos.IsValid() }), 0)
+}
+
 func (p *linksPane) refresh(image.Point) {
 	// Steps of another version of the launch would lead to the wrong places.
 	if p.epoch != p.view.Epoch {
@@ -103,7 +138,7 @@ func (p *linksPane) refresh(image.Point) {
 }
 
 func (p *linksPane) keys() []binding {
-	return append(p.list.keys(), bind("enter", "enter", "go to the statement that stored it", p.follow).hinted("go there"))
+	return append(p.list.keys(), bind("enter", "enter", "go to that statement", p.follow).hinted("go there"))
 }
 
 func (p *linksPane) follow() {
@@ -122,11 +157,11 @@ func (p *linksPane) click(at image.Point) {
 func (p *linksPane) draw(r region, focused bool) {
 	t, cursor := &p.theme, p.view.Cursor
 	if len(p.rows) == 0 {
-		r.paragraph(`Press w, or type "why EXPR" or "history VARIABLE". The stores that made the value appear here, and Enter goes to each.`, t.dim)
+		r.paragraph(`The answers to "why EXPR" (w), "history VARIABLE" and "compare WORK-ITEM" (V) appear here, and Enter goes to each statement in them.`, t.dim)
 	}
 	head := func(row linkRow) line {
 		if row.value == "" {
-			return nil
+			return line{{row.lead, t.dim}}
 		}
 		return line{{row.lead, t.dim}, {row.name, bold(t.plain)}, {" = ", t.dim}, {row.value, t.number}}
 	}
@@ -142,10 +177,13 @@ func (p *linksPane) draw(r region, focused bool) {
 		if at.Pos.IsValid() && at.Item.Linear == cursor.Item.Linear && at.Step == cursor.Step {
 			arrow = "▶"
 		}
+		if row.lead+row.value == "" {
+			return line{{" " + row.note, t.dim}}
+		}
 		cells := append(line{{arrow, t.accent}}, head(row)...)
 		cells = append(cells, span{text: padRight(" ", column+3-cells.width())})
 		if at.Pos.IsValid() {
-			if at.Item.Linear != p.asker {
+			if at.Item.Linear != p.asker || p.twoItems {
 				cells = append(cells, span{"work-item " + p.id(at.Item.Global) + " ", bold(t.warning)})
 			}
 			cells = append(cells, span{p.where(at.Pos) + " ", t.dim})

@@ -54,6 +54,7 @@ type model struct {
 	spins      int
 	quitOffer  bool // the last key was Ctrl-C, with nothing to cancel
 	quitting   bool
+	exitCode   error // the command.ExitCode of "quit N"
 	suspending bool
 }
 
@@ -80,7 +81,7 @@ func newModel(ctx context.Context, s *session.Session, options Options) *model {
 	}
 	m.focus, m.tab = m.source, m.findings
 	m.bindings = m.globalKeys()
-	m.findings.surveyed = m.surveyed
+	m.findings.surveyed, m.findings.show = m.surveyed, m.source.show
 	if len(options.Commands) > 0 {
 		m.touched = true
 		m.open()

@@ -39,14 +39,17 @@ func (d driver) send(msg tea.Msg) {
 	}
 }
 
+func keyPress(r rune) tea.KeyPressMsg {
+	if r < ' ' || r > '~' {
+		return tea.KeyPressMsg{Code: r}
+	}
+	return tea.KeyPressMsg{Code: r, Text: string(r)}
+}
+
 // press sends each key and draws the screen after it.
 func (d driver) press(keys string) {
 	for _, r := range keys {
-		msg := tea.KeyPressMsg{Code: r}
-		if r >= ' ' && r <= '~' {
-			msg.Text = string(r)
-		}
-		d.send(msg)
+		d.send(keyPress(r))
 		d.View()
 	}
 }
@@ -54,7 +57,7 @@ func (d driver) press(keys string) {
 // TestRandomUse checks that no run of keys, clicks and sizes panics or draws outside the screen.
 func TestRandomUse(t *testing.T) {
 	t.Parallel()
-	keys := append([]rune("nsNSfF[]{}eEudb1234567z?hjklHJKL+-0<>!xM,.vtawPW \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
+	keys := append([]rune("nsNSfF[]{}eEudb1234567z?hjklHJKL+-0<>!xM,.vtawPWoiV/ \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
 	random := rand.New(rand.NewPCG(1, 2))
 	d := drive(t, 80, 24, "mirror.cl", "--ex", "across lid")
 	for range 600 {
@@ -105,29 +108,6 @@ func TestFailedTiles(t *testing.T) {
 					t.Fatalf("%s: picking block %v misses its failure", shape[0], b)
 				}
 			}
-		}
-	}
-}
-
-// BenchmarkRedraw measures one key and its frame, with a heat map of 16 million work-items filling 200×60 cells.
-func BenchmarkRedraw(b *testing.B) {
-	for _, launch := range []struct{ name, flags string }{
-		{"plane", "--global 4096,4096 --local 16,16"},
-		{"line", "--global 16777216 --local 256"},
-		{"half-failed", "--global 4096,4096 --local 16,16 -D FAILS=(x>=2048)"},
-	} {
-		d := drive(b, 200, 60, "field.cl", append(strings.Fields(launch.flags), "--ex", "run", "--ex", "across v")...)
-		d.press("\t\tz")
-		if d.grid.heat() == nil {
-			b.Fatalf("no heat map:\n%s", d.View().Content)
-		}
-		for _, c := range [][3]string{{"work-item", "0", "]["}, {"pick", "0", "lh"}, {"zoom", "0", "+-"}, {"pan", "0+++", "JK"}} {
-			b.Run(launch.name+"/"+c[0], func(b *testing.B) {
-				d.press(c[1])
-				for i := 0; b.Loop(); i++ {
-					d.press(c[2][i%2:][:1])
-				}
-			})
 		}
 	}
 }

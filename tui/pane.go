@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"path/filepath"
 	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -95,6 +96,17 @@ func (s *shared) id(id [3]uint64) string { return diag.FormatID(id, s.view.Launc
 
 func (s *shared) itemID(linear uint64) string { return s.id(s.view.Launch.WorkItem(linear).Global) }
 
+// where spells a place briefly: a file is named only if it is not the main one.
+func (s *shared) where(pos diag.Pos) string {
+	switch pos.File {
+	case nil:
+		return "note"
+	case s.view.Launch.Main:
+		return fmt.Sprint("line ", pos.Line)
+	}
+	return fmt.Sprintf("%s:%d", filepath.Base(pos.File.Name), pos.Line)
+}
+
 // hits returns the findings that the current work-item meets at the cursor.
 func (s *shared) hits() []session.Hit {
 	if s.stop == nil || s.stop.Cursor != s.view.Cursor {
@@ -116,8 +128,10 @@ func joinSizes[N int | uint64](sizes []N) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", "×")
 }
 
+const uninitialized = "<uninitialized>"
+
 // compact shortens a value's text for a table, or for a row that must hold many parts.
-func compact(text string) string { return strings.ReplaceAll(text, "<uninitialized>", unknownGlyph) }
+func compact(text string) string { return strings.ReplaceAll(text, uninitialized, unknownGlyph) }
 
 // framePos returns where the selected frame is.
 func framePos(view *session.View) diag.Pos {

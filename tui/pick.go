@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -87,7 +86,6 @@ func (p *picker) View() tea.View {
 	t, screen := &p.theme, newRegion(p.width, p.height)
 	screen.frame(t.border, screen.area)
 	screen.box(1, 0, p.width-2, 1).print(1, 0, span{" " + p.title + " ", t.badge})
-	numberWidth := len(fmt.Sprint(len(p.choices)))
 	p.list.draw(screen.box(2, pickerTop, p.width-4, p.height-pickerTop-1), t, len(p.choices), true, func(i int) line {
 		arrow := "  "
 		if i == p.list.selected {
@@ -95,7 +93,6 @@ func (p *picker) View() tea.View {
 		}
 		return line{
 			{arrow, t.accent},
-			{fmt.Sprintf("%*d  ", numberWidth, i+1), t.dim},
 			{padRight(p.choices[i].Name, min(p.nameWidth, p.width/2)) + "  ", bold(t.function)},
 			{p.choices[i].Detail, t.dim},
 		}

@@ -7,8 +7,6 @@ import (
 	"image/color"
 	"math"
 
-	uv "github.com/charmbracelet/ultraviolet"
-
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/session"
 )
@@ -158,7 +156,7 @@ func (pic *picture) colour(t *theme, d dot) color.Color {
 		return nil
 	}
 	if !pic.rgb {
-		return t.swatch(pic.colours, d.sum[0]/float64(d.count)).style.Bg
+		return t.heatColour(pic.colours, d.sum[0]/float64(d.count))
 	}
 	levels := scale{min(pic.colours.low, 0), max(pic.colours.high, 1)}
 	level := func(lane int) uint8 { return uint8(levels.step(d.sum[lane]/float64(d.count), 256)) }
@@ -180,7 +178,7 @@ func (pic *picture) cell(t *theme, upper, lower dot) span {
 	case (upper.changed || lower.changed) && pic.changed <= (pic.end-pic.first)/4:
 		swatch.text = "*"
 	case t.shaded():
-		return span{"▀", uv.Style{Fg: pic.colour(t, upper), Bg: pic.colour(t, lower)}}
+		return stacked(pic.colour(t, upper), pic.colour(t, lower))
 	}
 	return swatch
 }
@@ -208,12 +206,16 @@ func (p *buffersPane) drawPicture(r region, page *session.Contents) {
 	}
 	mark(p.selected, span{"+", t.badge})
 	for _, access := range page.Accesses {
-		mark(access.Index, t.accessSign(page, access.Index))
+		if outside(page.Buffer, access) {
+			mark(clamp(access.Index, 0, page.Len-1), span{faultGlyph, t.faultSpot})
+		} else {
+			mark(access.Index, t.accessSign(page, access.Index))
+		}
 	}
 	var legend line
 	if pic.finite && !pic.rgb {
-		legend = t.legend(shortNumber(pic.colours.low), shortNumber(pic.colours.high), r.width()/3)
+		legend, _ = t.legend(pic.colours, r.width()/3)
 	}
-	facts := fmt.Sprintf("  rows of %d · %d of %d changed", pic.width, pic.changed, pic.end-pic.first)
+	facts := fmt.Sprintf(" rows of %d · %d of %d changed", pic.width, pic.changed, pic.end-pic.first)
 	r.print(0, r.height()-1, append(legend, span{facts, t.dim})...)
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -19,16 +20,23 @@ const promptText = "(cldbg) "
 // prompt is the command line.
 type prompt struct {
 	*shared
-	input   textinput.Model
-	history *command.History
-	back    int    // how many commands back in the history the line comes from
-	draft   string // the line before the history was called up
-	listing bool   // lines go to a breakpoint's commands, until "end"
+	input    textinput.Model
+	history  *command.History
+	back     int      // how many commands back in the history the line comes from
+	draft    string   // the line before the history was called up
+	listing  bool     // lines go to a breakpoint's commands, until "end"
+	question question // if it has a label, the line is no command
 
 	candidates []string // the lines that Tab offers
 	candidate  int      // the one shown, or -1
 	completing bool
 	held       []tea.KeyPressMsg // typed after Tab, before its answer came
+}
+
+// A question borrows the command line for other text.
+type question struct {
+	label  string
+	answer func(text string)
 }
 
 func newPrompt(s *shared, history *command.History) *prompt {
@@ -49,13 +57,18 @@ func (p *prompt) edits(msg tea.KeyPressMsg) bool {
 // ask opens the command line with the start of a command.
 func (p *prompt) ask(start string) {
 	p.input.Focus()
-	p.back = 0
+	p.back, p.question = 0, question{}
 	p.set(start)
+}
+
+func (p *prompt) askFor(label string, answer func(text string)) {
+	p.ask("")
+	p.question = question{label, answer}
 }
 
 func (p *prompt) close() {
 	p.input.Blur()
-	p.candidates = nil
+	p.candidates, p.question = nil, question{}
 	if p.listing {
 		p.listing = false
 		p.work.submit(job{label: "(commands given up)", run: func(context.Context, io.Writer) error {
@@ -83,13 +96,20 @@ func (p *prompt) set(text string) {
 }
 
 func (p *prompt) keys() []binding {
+	leave := bind("esc", "esc", "leave the command line", p.close).hinted("close")
+	if answer := p.question.answer; answer != nil {
+		return []binding{bind("enter ctrl+j", "enter", "", func() {
+			answer(p.input.Value())
+			p.close()
+		}).hinted("go; if empty, to the next"), leave}
+	}
 	return slices.Concat(
 		[]binding{
 			bind("enter ctrl+j", "enter", "run it; if empty, repeat the last", p.enter).hinted("run"),
 			bind("tab", "tab", "complete; again for the next choice", p.complete).hinted("complete"),
 		},
 		hintFirst("history", pair("down ctrl+n", "up ctrl+p", "↑ ↓", "earlier, later commands", p.recall)),
-		[]binding{bind("esc", "esc", "leave the command line", p.close).hinted("close")},
+		[]binding{leave},
 	)
 }
 
@@ -197,7 +217,7 @@ func (p *prompt) candidateRow() (row line) {
 
 // draw shows the line, scrolled so that the cursor is in sight, and returns the cursor.
 func (p *prompt) draw(r region) *tea.Cursor {
-	label := promptText
+	label := cmp.Or(p.question.label, promptText)
 	if p.listing {
 		label = `(until "end") > `
 	}

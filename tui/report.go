@@ -14,6 +14,9 @@ import (
 func (m *model) report(o *outcome) {
 	if errors.Is(o.err, command.ErrQuit) {
 		m.quitting = true
+		if code, ok := errors.AsType[command.ExitCode](o.err); ok {
+			m.exitCode = code
+		}
 		return
 	}
 	failure := ""
@@ -69,6 +72,9 @@ func (m *model) present(result any, o *outcome) bool {
 		m.choose(m.links)
 	case *session.Changes:
 		m.links.showChanges(o.label, result)
+		m.choose(m.links)
+	case *session.Comparison:
+		m.links.showComparison(o.label, result)
 		m.choose(m.links)
 	default:
 		return false

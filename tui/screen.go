@@ -17,7 +17,7 @@ import (
 const progressDelay = 150 * time.Millisecond
 
 func (m *model) View() tea.View {
-	m.screen.canvas.Clear()
+	m.screen.canvas.clear()
 	m.layout.buttons = nil
 	var cursor *tea.Cursor
 	switch {
@@ -82,14 +82,18 @@ func (m *model) drawTitle(p placedPane) {
 
 // drawTabs lists the tabs with their keys in the border under them, which runs the whole width of the screen.
 func (m *model) drawTabs(border region) {
-	t, x := &m.theme, 0
+	const roomy = 72
+	t, x, key := &m.theme, 0, " %d "
+	if border.width() < roomy {
+		x, key = border.print(0, 0, span{text: " "}), "%d"
+	}
 	for i, tab := range m.tabs {
 		name := span{tab.name() + " ", t.dim}
 		if tab == m.tab {
 			name.style = bold(t.plain)
 		}
 		start := x
-		x = border.print(x, 0, span{fmt.Sprintf(" %d ", i+1), t.accent}, name)
+		x = border.print(x, 0, span{fmt.Sprintf(key, i+1), t.accent}, name)
 		m.addButton(border.box(start, 0, x-start, 1), func(int) { m.choose(tab) })
 	}
 }

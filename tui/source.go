@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -18,8 +19,6 @@ const (
 	contextRows = 3
 	// sideStep is how far one key scrolls sideways.
 	sideStep = 8
-	// noteRows bounds the rows of one finding under its line.
-	noteRows = 3
 )
 
 // sourcePane shows the selected frame's file, with a margin of signs and the findings under their lines.
@@ -35,6 +34,7 @@ type sourcePane struct {
 	shift    int      // cells scrolled out on the left
 	height   int
 	lines    []int // the line that each row belongs to, as last drawn
+	sought   string
 }
 
 func newSourcePane(s *shared) *sourcePane {
@@ -44,8 +44,8 @@ func newSourcePane(s *shared) *sourcePane {
 func (p *sourcePane) name() string { return "the source" }
 
 func (p *sourcePane) remark() line {
-	if p.view.Frame >= len(p.view.Frames) {
-		return nil
+	if p.file != p.at.File || p.view.Frame >= len(p.view.Frames) {
+		return line{{"esc", p.theme.accent}, {" returns", p.theme.dim}}
 	}
 	remark := line{{p.view.Frames[p.view.Frame].Function + "()", p.theme.function}}
 	if p.view.Frame > 0 {
@@ -57,10 +57,6 @@ func (p *sourcePane) remark() line {
 func (p *sourcePane) refresh(size image.Point) {
 	p.height = size.Y
 	if pos := framePos(p.view); pos != p.at && pos.IsValid() {
-		if pos.File != p.file {
-			clear(p.highlighter)
-			p.file, p.top = pos.File, 0
-		}
 		p.at = pos
 		p.recentre()
 	}
@@ -69,7 +65,36 @@ func (p *sourcePane) refresh(size image.Point) {
 }
 
 // recentre returns the selection to the frame's line.
-func (p *sourcePane) recentre() { p.selected, p.shift = 0, 0 }
+func (p *sourcePane) recentre() { p.show(cmp.Or(p.at.File, p.file), 0) }
+
+// show selects a line of any file.
+func (p *sourcePane) show(file *diag.File, line int) {
+	if file != p.file {
+		clear(p.highlighter)
+		p.file, p.top = file, 0
+	}
+	p.selected, p.shift = line, 0
+}
+
+// search selects the next line that holds text, in any case, going on through the program's other files.
+// An empty text repeats the previous one.
+func (p *sourcePane) search(text string) {
+	p.sought = cmp.Or(text, p.sought)
+	wanted, files := strings.ToLower(p.sought), p.view.Files
+	current, after := max(slices.Index(files, p.file), 0), p.selection()
+	for i := range len(files) + 1 {
+		file := files[(current+i)%len(files)]
+		for n := after + 1; n <= len(file.Lines()); n++ {
+			if strings.Contains(strings.ToLower(file.Line(n)), wanted) {
+				p.show(file, n)
+				p.message = span{}
+				return
+			}
+		}
+		after = 0
+	}
+	p.say(p.theme.warning, "The source has no %q.", p.sought)
+}
 
 func (p *sourcePane) selection() int {
 	if p.selected == 0 {
@@ -179,11 +204,18 @@ func (p *sourcePane) code(n, width int) (rows []line) {
 	indent := whole.width() - p.highlighter.statement(&p.theme, diag.Pos{File: p.file, Line: int32(n)}).width()
 	lead := span{padRight("", min(indent, width/3)) + "↪ ", p.theme.dim}
 	var row line
-	for _, token := range whole {
-		if len(rows)+1 < p.height/3 && len(row) > 1 && row.width()+textWidth(strings.TrimRight(token.text, " ")) > width {
+	for len(whole) > 0 {
+		// Closing punctuation stays with the token before it.
+		n := 1
+		for n < len(whole) && strings.ContainsAny(whole[n].text[:1], ")],;") {
+			n++
+		}
+		word := whole[:n]
+		blanks := len(word[n-1].text) - len(strings.TrimRight(word[n-1].text, " "))
+		if len(rows)+1 < p.height/3 && len(row) > 1 && row.width()+word.width()-blanks > width {
 			rows, row = append(rows, row), line{lead}
 		}
-		row = append(row, token)
+		row, whole = append(row, word...), whole[n:]
 	}
 	return append(rows, row)
 }
@@ -243,73 +275,4 @@ func (t *theme) breakpointSign(b session.Breakpoint) span {
 		return span{"◉", t.fault}
 	}
 	return span{"●", t.fault}
-}
-
-// findingsOn returns the findings of the survey and of lint on a line, and any that only the trace has met so far.
-func (p *sourcePane) findingsOn(n int) (found []diag.Finding) {
-	add := func(f diag.Finding) {
-		if onLine(f.Pos, p.file, n) && !slices.ContainsFunc(found, func(g diag.Finding) bool { return sameSite(f, g) }) {
-			found = append(found, f)
-		}
-	}
-	for _, f := range p.view.Findings {
-		add(f)
-	}
-	for _, hit := range p.hits() {
-		add(hit.Finding)
-	}
-	for _, f := range p.lint.value {
-		// What the run has shown there makes lint's suspicion redundant.
-		if !slices.ContainsFunc(found, func(g diag.Finding) bool { return g.Pos == f.Pos && g.WorkItems > 0 }) {
-			add(f)
-		}
-	}
-	return found
-}
-
-func sameSite(a, b diag.Finding) bool { return a.Kind == b.Kind && a.Pos == b.Pos }
-
-// notes returns the rows under a line: its breakpoint's condition and its findings.
-func (p *sourcePane) notes(n, width int) (rows []line) {
-	add := func(sign span, text string) {
-		for _, row := range wrapAtMost(text, width-2, noteRows) {
-			rows = append(rows, line{sign, {" " + row, sign.style}})
-			sign.text = " "
-		}
-	}
-	if b, ok := breakpointOn(p.view, p.file, n); ok && b.Condition != "" {
-		text := "if " + b.Condition
-		if b.Counted {
-			text += " · " + diag.Count(b.Matches, "work-item")
-		}
-		add(span{"└", p.theme.dim}, text)
-	}
-	for _, f := range p.findingsOn(n) {
-		add(p.theme.severityMark(f.Severity), p.explain(f))
-	}
-	return rows
-}
-
-// explain words a finding, with the current work-item's values if they are known. Another's are named as such.
-func (p *sourcePane) explain(f diag.Finding) string {
-	met := f
-	for _, hit := range p.hits() {
-		if sameSite(hit.Finding, f) {
-			met = hit.Finding
-		}
-	}
-	text, count := met.Message, diag.Count(f.WorkItems, "work-item")
-	if len(met.Occurrences) > 0 {
-		first := met.Occurrences[0]
-		if first.Item.Linear != p.view.Cursor.Item.Linear {
-			return fmt.Sprintf("%s · %s, first %s", text, count, p.id(first.Item.Global))
-		}
-		if f.Kind == diag.Assert && len(first.Operands) > 0 {
-			text += " " + first.Values()
-		}
-	}
-	if f.WorkItems > 0 {
-		text += " · " + count
-	}
-	return text
 }

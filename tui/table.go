@@ -100,7 +100,7 @@ func (t table) cell(item, expr int) string {
 func (p *tablePane) fitColumns(current, room int) (widths []int, first, end int) {
 	table := p.table.value
 	widths = make([]int, len(table.items))
-	widest := min(widestCell, room/3)
+	widest := min(widestCell, max(room/4-2, tableColumn+5))
 	for i, item := range table.items {
 		widths[i] = textWidth(p.id(item.Item.Global)) + 1
 		for expr := range table.exprs {

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	tea "charm.land/bubbletea/v2"
@@ -12,17 +13,21 @@ const framesPerSecond = 120
 
 // runProgram gives the terminal to root until it quits, and restores it.
 func runProgram(ctx context.Context, root tea.Model) error {
-	if _, err := tea.NewProgram(root, tea.WithContext(ctx), tea.WithFPS(framesPerSecond)).Run(); err != nil {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
+	switch _, err := tea.NewProgram(root, tea.WithContext(ctx), tea.WithFPS(framesPerSecond)).Run(); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, tea.ErrInterrupted):
+		return context.Canceled
+	case errors.Is(err, tea.ErrProgramPanic):
+		return errors.New("this is a fault in cldbg; please report it with the trace above")
+	case err != nil:
 		return fmt.Errorf("terminal: %w", err)
 	}
 	return nil
 }
 
 func fullScreen(screen region) tea.View {
-	view := tea.NewView(screen.canvas.Render())
+	view := tea.NewView(screen.canvas.String())
 	view.AltScreen = true
 	view.MouseMode = tea.MouseModeCellMotion
 	return view

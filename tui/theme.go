@@ -119,12 +119,28 @@ func (t *theme) swatch(s scale, value float64) span {
 	return span{" ", uv.Style{Fg: ink, Bg: t.heat[step]}}
 }
 
-// legend draws the scale between its two labels, in about width cells.
-func (t *theme) legend(low, high string, width int) line {
-	cells := min(max(width-textWidth(low)-textWidth(high)-2, 4), 32)
-	legend := line{{low + " ", t.plain}}
+func (t *theme) heatColour(s scale, value float64) color.Color {
+	return t.heat[s.step(value, heatSteps)]
+}
+
+// stacked returns a cell with one colour above another.
+func stacked(upper, lower color.Color) span {
+	if upper == lower {
+		return span{" ", uv.Style{Bg: upper}}
+	}
+	return span{"▀", uv.Style{Fg: upper, Bg: lower}}
+}
+
+// legend draws the scale between its two ends, in about width cells. Its bar follows the first span.
+func (t *theme) legend(s scale, width int) (legend line, barCells int) {
+	low, high := shortNumber(s.low), shortNumber(s.high)
+	if s.low == s.high {
+		return line{t.swatch(s, s.low), {" all " + low + " ", t.plain}}, 0
+	}
+	cells := min(max(width-textWidth(low)-textWidth(high)-3, 4), 32)
+	legend = line{{low + " ", t.plain}}
 	for i := range cells {
 		legend = append(legend, t.swatch(scale{0, float64(cells - 1)}, float64(i)))
 	}
-	return append(legend, span{" " + high, t.plain})
+	return append(legend, span{" " + high + " ", t.plain}), cells
 }

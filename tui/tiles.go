@@ -5,8 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	uv "github.com/charmbracelet/ultraviolet"
-
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -18,6 +16,9 @@ const (
 	unknownGlyph = "?"
 	absentGlyph  = "·"
 )
+
+// fineTiles is how many tiles in sight may have two colours each. With more, the terminal library cannot repaint them within a frame.
+const fineTiles = 4096
 
 // A look is what decides how some work-items are drawn.
 type look struct {
@@ -77,12 +78,14 @@ func (p *gridPane) visibleTiles() []tile {
 		return p.tiles.tiles
 	}
 	cols, rows := p.port.shown()
-	tiles := make([]tile, cols*rows)
+	usedCols, usedRows := p.port.extent()
+	fine := p.theme.shaded() && min(cols, usedCols)*min(rows, usedRows) <= fineTiles
+	tiles := append(p.tiles.tiles[:0], make([]tile, cols*rows)...)
 	for i := range tiles {
 		switch b := p.port.block(p.port.col+int64(i)%cols, p.port.row+int64(i)/cols); {
 		case b.empty():
 		case key.field != nil:
-			tiles[i] = p.heatTile(key.field, b, z)
+			tiles[i] = p.heatTile(key.field, b, z, fine)
 		default:
 			tiles[i] = p.plainTile(b)
 		}
@@ -107,10 +110,11 @@ func (p *gridPane) plainTile(b block) tile {
 	return tile{sign: span{"■", style}, ground: span{" ", style}}
 }
 
-func (p *gridPane) heatTile(field *session.Field, b block, z uint64) tile {
+// heatTile colours a block. If fine, its upper and lower halves each get a colour.
+func (p *gridPane) heatTile(field *session.Field, b block, z uint64, fine bool) tile {
 	t, colours := &p.theme, scale{field.Low, field.High}
 	halves := [2]session.Cell{}
-	if _, height := p.port.tile(); height > 1 {
+	if _, height := p.port.tile(); fine && height > 1 {
 		upper, lower := b, b
 		upper.y1 = min(b.y0+height/2, b.y1)
 		lower.y0 = upper.y1
@@ -134,9 +138,8 @@ func (p *gridPane) heatTile(field *session.Field, b block, z uint64) tile {
 		sign = span{unknownGlyph, on(bold(t.warning), nil)}
 	case cell.Absent:
 		sign.text = absentGlyph
-	case t.shaded() && halves[1].Any:
-		upper, lower := t.swatch(colours, outlier(field, halves[0])), t.swatch(colours, outlier(field, halves[1]))
-		sign = span{"▀", uv.Style{Fg: upper.style.Bg, Bg: lower.style.Bg}}
+	case halves[1].Any:
+		sign = stacked(t.heatColour(colours, outlier(field, halves[0])), t.heatColour(colours, outlier(field, halves[1])))
 	}
 	if p.port.zoom == valueZoom {
 		if sign.text == ground.text {
@@ -208,7 +211,7 @@ func (p *gridPane) draw(r region, focused bool) {
 	t, port := &p.theme, p.port
 	cols, rows := port.shown()
 	cells := port.tileCells()
-	picture := r.box(p.labelWidth(), 0, port.size.X, port.size.Y)
+	picture := r.box(p.left, 0, port.size.X, port.size.Y)
 	tiles := p.visibleTiles()
 	drawTile := func(i int64, tile tile) {
 		x, y := int(i%cols)*cells, int(i/cols)
@@ -253,13 +256,13 @@ func (p *gridPane) draw(r region, focused bool) {
 
 func (p *gridPane) drawLabels(r region) {
 	offset := p.view.Launch.Offset
-	for y := 0; y < p.port.size.Y && p.labelWidth() > 1; y++ {
+	for y := 0; y < p.port.size.Y && p.left > 1; y++ {
 		if b := p.port.block(p.port.col, p.port.row+int64(y)); !b.empty() {
 			id := offset[1] + b.y0
 			if p.port.wrapped() {
 				id = offset[0] + b.x0
 			}
-			r.box(0, y, p.labelWidth()-1, 1).printRight(0, span{fmt.Sprint(id), p.theme.dim})
+			r.box(0, y, p.left-1, 1).printRight(0, span{fmt.Sprint(id), p.theme.dim})
 		}
 	}
 }

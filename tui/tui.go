@@ -7,6 +7,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/cldbg/cldbg/command"
@@ -21,8 +22,11 @@ type Options struct {
 }
 
 // Run debugs s on the terminal until the user quits. The cursor should be where session.Open left it.
+// After "quit N", the error is that command.ExitCode.
 func Run(ctx context.Context, s *session.Session, options Options) error {
 	workCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return runProgram(ctx, newModel(workCtx, s, options))
+	m := newModel(workCtx, s, options)
+	err := runProgram(ctx, m)
+	return cmp.Or(err, m.exitCode)
 }

@@ -52,7 +52,7 @@ func TestFindings(t *testing.T) {
 	}
 	u.types("1"+down+enter, "▶12", "work-item 62 ")
 	u.types("L", "work-item 63 ")
-	u.types("5", "reads in[63], outside it")
+	u.types("5", "✗ in global float[62]", "✗ in[63] this statement reads 2 elements past the end")
 	u.types("e", "▶11", "work-item 60 ")
 }
 
@@ -168,7 +168,31 @@ func TestWhyTableAndBuffers(t *testing.T) {
 	u.types("5", "tile local int[8]", "tile[7] = <uninitialized>", "writes it")
 	u.types("nnn", "▶10", "out global int[8]", "W0", "out[7] = 0")
 	u.types("t", "after the launch", "*71 *61", "out[7] = 1 · was 0")
-	u.types("v", "▀▀", "8 of 8 changed")
+	u.types("v", "!*71", "8 of 8 changed")
+}
+
+func TestCompare(t *testing.T) {
+	t.Parallel()
+	u := setup{size: image.Pt(100, 36)}.start(t, "field.cl", "--ex", "run")
+	u.sees("▶15")
+	u.types("V200,40"+enter, "They part after", "x = 200", "goes to work-item 0,0 line 11", "goes to work-item 200,40 line 10 return;")
+	at, _ := u.find("200,40 line 10")
+	u.types(click(at), "work-item 200,40 · group", "▶10")
+	u.types("\x1b[F"+enter, "work-item 200,40 · group", "▶ 8")
+}
+
+func TestStrayAccessesAndOtherFiles(t *testing.T) {
+	t.Parallel()
+	u := setup{}.start(t, "stray.cl")
+	u.sees("▶7✗", "└ out is declared here")
+	u.types("5", "✗ out[-3] this statement writes 3 elements before the start", "out[0] = 0")
+	u.types("v", "✗ out[-3]", "all 0")
+	u.types("/RETURN"+enter+"b", "stray.h", "● 3 return 2 * x;")
+	u.types("/"+enter+"/nowhere"+enter, `The source has no "nowhere"`)
+	u.types("c", "●▶3", "twice()")
+	u.types("1o", "stray.cl", "line 4: out is declared here")
+	u.types(":quit 7" + enter)
+	u.sees("quit 7", "!Findings")
 }
 
 func TestUnfoldsAVector(t *testing.T) {
@@ -259,7 +283,7 @@ func TestUsersTextStaysText(t *testing.T) {
 func TestPick(t *testing.T) {
 	t.Parallel()
 	u := setup{role: "pick"}.start(t, "blur", "scan", "sort")
-	u.sees("Which one?", "▶ 1 blur about blur", "3 sort")
+	u.sees("Which one?", "▶ blur about blur", "sort about sort")
 	u.types(down+down+up+enter, "chose scan")
 	u.must(u.Wait())
 

@@ -18,6 +18,8 @@ const (
 	maxParts = 256
 	// Types and names up to these widths line up in columns; longer ones push the rest along.
 	typeColumn, nameColumn = 8, 12
+	// narrowVariables is the width below which types are shortened.
+	narrowVariables = 42
 	// A long value moves to at most valueRows rows of its own.
 	valueRows, valueIndent = 3, "     "
 )
@@ -65,20 +67,28 @@ func typeLabel(t *types.Type) string {
 	return strings.NewReplacer("__", "", "const ", "", " *", "*", " [", "[").Replace(t.Unqualified().String())
 }
 
-// groupByType orders variables by type. Groups, and the variables in each, keep the order of declaration,
-// except that pointers and other handles, which seldom change, come last.
-func groupByType(variables []session.Variable) (rows []variableRow) {
-	isHandle := func(v session.Variable) int {
-		if v.Type.IsNumeric() || v.Type.IsAggregate() {
+// shortLabel also leaves out the address space and the access of a handle.
+func shortLabel(t *types.Type) string {
+	return strings.NewReplacer("global ", "", "constant ", "", "local ", "", "read_only ", "", "write_only ", "", "read_write ", "").Replace(typeLabel(t))
+}
+
+// groupByType orders variables by the labels of their types. Groups, and the variables in each, keep the order of
+// declaration, except that arrays, which are long, and then pointers and other handles, which seldom change, come last.
+func groupByType(variables []session.Variable, labelOf func(*types.Type) string) (rows []variableRow) {
+	rank := func(v session.Variable) int {
+		switch {
+		case v.Type.Kind == types.Array:
+			return 1
+		case v.Type.IsNumeric() || v.Type.IsAggregate():
 			return 0
 		}
-		return 1
+		return 2
 	}
-	slices.SortStableFunc(variables, func(a, b session.Variable) int { return cmp.Compare(isHandle(a), isHandle(b)) })
+	slices.SortStableFunc(variables, func(a, b session.Variable) int { return cmp.Compare(rank(a), rank(b)) })
 	groups := map[string][]session.Variable{}
 	var labels []string
 	for _, v := range variables {
-		label := typeLabel(v.Type)
+		label := labelOf(v.Type)
 		if groups[label] == nil {
 			labels = append(labels, label)
 		}
@@ -115,7 +125,11 @@ func (p *variablesPane) refresh(size image.Point) {
 		}
 		p.rows = append(p.rows, row)
 	}
-	variables := groupByType(inScope(p.view))
+	labelOf := typeLabel
+	if size.X < narrowVariables {
+		labelOf = shortLabel
+	}
+	variables := groupByType(inScope(p.view), labelOf)
 	p.mostRows = max(p.mostRows, len(p.rows)+len(variables))
 	for _, row := range variables {
 		p.add(row)
@@ -233,16 +247,20 @@ func (p *variablesPane) align(width int) {
 // foldValues lets values that are too long for their rows use the rows that the pane has to spare.
 func (p *variablesPane) foldValues(size image.Point) {
 	spare := size.Y - len(p.rows)
+	// Unset values are all spelled alike: in full only if that fits each of them.
+	brief := slices.ContainsFunc(p.rows, func(row variableRow) bool {
+		return row.Text == uninitialized && p.head(row, false).width()+len(uninitialized) > size.X
+	})
 	var rows []variableRow
 	for i, row := range p.rows {
-		if row.shown = row.Text; strings.HasPrefix(row.Text, "{") {
+		if row.shown = row.Text; brief || strings.HasPrefix(row.Text, "{") {
 			row.shown = compact(row.Text)
 		}
 		if row.Note != "" {
 			row.shown += " (" + row.Note + ")"
 		}
 		grouped := i > 0 && p.rows[i-1].group == row.group
-		if spare <= 0 || p.head(row, grouped).width()+textWidth(row.shown) <= size.X || p.unfolded[row.Expr] || compact(row.Text) == unknownGlyph {
+		if spare <= 0 || p.head(row, grouped).width()+textWidth(row.shown) <= size.X || p.unfolded[row.Expr] {
 			rows = append(rows, row)
 			continue
 		}

@@ -20,14 +20,16 @@ import (
 
 const (
 	// patience allows for a cold kernel compiler on a busy machine.
-	patience   = 2 * time.Minute
-	pollPeriod = 10 * time.Millisecond
+	patience = 2 * time.Minute
+	// pollPeriod serves conditions that come true with time alone.
+	pollPeriod = 50 * time.Millisecond
 )
 
 // Terminal is a running program with its screen.
 type Terminal struct {
 	cmd     *exec.Cmd
 	pty     *os.File
+	written chan struct{} // has a value if the screen may have changed
 	ended   chan struct{}
 	exitErr error
 
@@ -43,7 +45,7 @@ func Start(cmd *exec.Cmd, width, height int, background color.Color) (*Terminal,
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{cmd: cmd, pty: file, emulator: vt.NewEmulator(width, height), ended: make(chan struct{})}
+	t := &Terminal{cmd: cmd, pty: file, emulator: vt.NewEmulator(width, height), written: make(chan struct{}, 1), ended: make(chan struct{})}
 	t.emulator.SetBackgroundColor(background)
 	// Both copies end with an error once the program has gone.
 	go func() {
@@ -63,6 +65,10 @@ type screenWriter struct{ *Terminal }
 func (w screenWriter) Write(data []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	select {
+	case w.written <- struct{}{}:
+	default:
+	}
 	w.raw.Write(data)
 	return w.emulator.Write(data)
 }
@@ -72,6 +78,9 @@ func (t *Terminal) Type(keys string) error {
 	_, err := t.pty.WriteString(keys)
 	return err
 }
+
+// Process returns the program.
+func (t *Terminal) Process() *os.Process { return t.cmd.Process }
 
 // Resize changes the size of the window.
 func (t *Terminal) Resize(width, height int) error {
@@ -127,6 +136,7 @@ func (t *Terminal) Await(ok func(screen string) bool) error {
 			return errors.Join(fmt.Errorf("the program ended, leaving:\n%s", t.Text()), t.exitErr)
 		case <-deadline:
 			return fmt.Errorf("the screen stayed at:\n%s", t.Text())
+		case <-t.written:
 		case <-time.After(pollPeriod):
 		}
 	}
