@@ -95,7 +95,7 @@ func TestUnsupportedSparesTheRest(t *testing.T) {
 	unit := compile(t, input(`
 		#define ONE 1
 		typedef int (^maker)(void);
-		int vendor(int x) { { int y = ONE; return amd_unheard_of(x, y); } }
+		int vendor(int x) { { int y = ONE; return -amd_unheard_of(x, y); } }
 		int block(void) { int (^b)(void) = ^{ return 1; }; return b(); }
 		int typed(void) { maker m; return 0; }
 		int piped(read_only pipe int p) { int x; return read_pipe(p, &x); }
@@ -109,11 +109,39 @@ func TestUnsupportedSparesTheRest(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", f.Name, f.Err, want)
 		}
 	}
-	if got, want := unit.Funcs[0].Text, "int vendor(int x) { { int y = 1; return amd_unheard_of(x, y); } }"; got != want {
+	if got, want := unit.Funcs[0].Text, "int vendor(int x) { { int y = 1; return -amd_unheard_of(x, y); } }"; got != want {
 		t.Errorf("text is %q, want %q", got, want)
 	}
 	if k := unit.Kernels()[0]; k.Err != nil || len(k.Body.List[0].Info().Markers) > 0 {
 		t.Errorf("the kernel suffered: %+v", k)
+	}
+}
+
+func TestUnknownBuiltInCostsOneCall(t *testing.T) {
+	k := compile(t, input(`typedef uint word;
+		kernel void k(global const word *p, int n) { word x = __vendor_mix(p, n, 1 + 2); __vendor_wait(); }`)).Unit.Kernels()[0]
+	var got []string
+	ir.Walk(k.Body, func(n ir.Node) bool {
+		if call, ok := n.(*ir.Call); ok {
+			got = append(got, call.Func.Text)
+		}
+		return true
+	})
+	want := []string{
+		"uint vendor_mix_call1(global const uint * cldbg_0, int cldbg_1) { return __vendor_mix(cldbg_0, cldbg_1, (int)3); }",
+		"void vendor_wait_call2() { __vendor_wait(); }",
+	}
+	if k.Verbatim != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestKernelThatIsOnlyTextHasABody(t *testing.T) {
+	const source = "kernel void k(global int *p) { int x; *p = ^{ return 1; }(); }"
+	program := compile(t, input(source, "-cl-std=CL2.0"))
+	k := program.Unit.Kernels()[0]
+	if call := k.Body.List[0].(*ir.ExprStmt).X.(*ir.Call); call.Func.Text != strings.Replace(source, "k(", "k_body(", 1) || ir.Text(call) != "k_body(p)" || len(program.Variables()) != 2 {
+		t.Errorf("it calls %s, which is %q", ir.Text(call), call.Func.Text)
 	}
 }
 

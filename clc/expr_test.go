@@ -1,6 +1,7 @@
 package clc_test
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,8 +9,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
 )
 
 const stopped = `
@@ -168,9 +171,32 @@ func FuzzExpr(f *testing.F) {
 	for _, c := range expressions {
 		f.Add(c.text)
 	}
+	f.Add(`convert_uchar4_sat_rte(clamp(v, 0.f, 1e3f)).wzyx + shuffle(c4, (uchar4)(3)).hi.x`)
+	f.Add(`vstore_half2(fract(v.lo, &v), 1, (half *)in), as_int(f) % mad_sat(n, 2, 'a') ?: "x\n"[l]`)
+	f.Add(`_Generic(f, float: (struct { enum { A = 2 } e; union { int i[2]; }; }){A, .i[0 ... 1] = 3}, default: 0)`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if e, err := p.Expr(text, scope, history); err == nil && (e.Type() == nil || ir.Text(e) == "") {
+		e, err := p.Expr(text, scope, history)
+		if err != nil {
+			return
+		}
+		if e.Type() == nil || ir.Text(e) == "" {
 			t.Fatalf("the result is incomplete: %#v", e)
 		}
+		if v, err := eval.Eval(e, ones{}); err == nil && v.String() == "" {
+			t.Fatal("the value prints as nothing")
+		}
 	})
+}
+
+// ones is an environment in which every byte is 1.
+type ones struct{ eval.Constants }
+
+func (ones) Variable(*ir.Var) (value.Pointer, error) { return value.Pointer{Object: 1}, nil }
+func (ones) Write(value.Pointer, value.Value) error  { return nil }
+
+func (ones) Read(_ value.Pointer, t *types.Type) (value.Value, error) {
+	if t.Size() > 1<<16 {
+		return value.Value{}, eval.ErrNotConstant
+	}
+	return value.New(t, bytes.Repeat([]byte{1}, t.Size())), nil
 }

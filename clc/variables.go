@@ -1,6 +1,7 @@
 package clc
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -24,7 +25,7 @@ type Variable struct {
 func (p *Program) Variables() []Variable {
 	all := slices.Clone(p.Unit.Globals)
 	for _, f := range p.Unit.Funcs {
-		all = append(append(all, f.Params...), f.Locals...)
+		all = append(append(all, f.Params...), cmp.Or(f.Verbatim, f).Locals...)
 	}
 	all = slices.DeleteFunc(all, func(v *ir.Var) bool { return v.Name == sema.FirstOperand })
 	rows := make([]Variable, len(all))

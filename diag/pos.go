@@ -1,42 +1,7 @@
 // Package diag holds source positions, errors and findings, and prints them.
 package diag
 
-import (
-	"fmt"
-	"strings"
-	"sync"
-)
-
-// File is one source file, as the user saved it apart from a byte-order mark.
-type File struct {
-	Name string
-	Text string
-
-	split sync.Once
-	lines []string
-}
-
-// NewFile returns the file that holds data.
-func NewFile(name string, data []byte) *File {
-	return &File{Name: name, Text: strings.TrimPrefix(string(data), "\uFEFF")}
-}
-
-// Lines returns the file's lines without their endings.
-func (f *File) Lines() []string {
-	f.split.Do(func() {
-		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(f.Text)
-		f.lines = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	})
-	return f.lines
-}
-
-// Line returns line n, counted from 1, or "" if there is none.
-func (f *File) Line(n int) string {
-	if lines := f.Lines(); n >= 1 && n <= len(lines) {
-		return lines[n-1]
-	}
-	return ""
-}
+import "fmt"
 
 // Pos is a place in a file. Lines and columns count from 1, and a column is one
 // character. Whatever a macro produces stands where the user's text names it.
@@ -70,11 +35,19 @@ type Error struct {
 	Message string
 	Notes   []Note
 	Hint    string // what to try
+	Limit   bool   // the input is past one of cldbg's stated limits
 }
 
 // Errorf returns an error at pos.
 func Errorf(pos Pos, format string, args ...any) *Error {
 	return &Error{Pos: pos, Message: fmt.Sprintf(format, args...)}
+}
+
+// PastLimit is Errorf for an input that is past one of cldbg's stated limits.
+func PastLimit(pos Pos, format string, args ...any) *Error {
+	err := Errorf(pos, format, args...)
+	err.Limit = true
+	return err
 }
 
 func (e *Error) Error() string {

@@ -14,6 +14,8 @@ type Printer struct {
 	Dims  int // of the launch, for spelling work-item ids
 }
 
+const longestMessage = 32 << 10 // in bytes
+
 // The terminal's graphic renditions.
 const (
 	bold    = "1"
@@ -140,6 +142,9 @@ func (p Printer) notes(b *strings.Builder, notes []Note) {
 func (p Printer) report(b *strings.Builder, pos Pos, label, message string) {
 	if pos.IsValid() {
 		b.WriteString(p.paint(bold, CleanLine(pos.String())+":") + " ")
+	}
+	if len(message) > longestMessage { // it quotes an enormous name or expression
+		message = strings.ToValidUTF8(message[:longestMessage/2]+"..."+message[len(message)-longestMessage/2:], "")
 	}
 	fmt.Fprintf(b, "%s %s\n", label, Clean(strings.TrimRight(message, "\n")))
 	if !pos.IsValid() {

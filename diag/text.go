@@ -56,14 +56,13 @@ func CleanLine(text string) string {
 // Excerpt returns the line at p as CleanLine shows it, and how many terminal
 // cells come before p's column. A very long line is cut to the part around p.
 func (p Pos) Excerpt() (line string, cells int) {
-	chars := characters(p.File.Line(int(p.Line)))
-	at := min(max(int(p.Col)-1, 0), len(chars))
-	before, after := string(chars[:at]), string(chars[at:])
-	if at > excerptReach {
-		before = "..." + string(chars[at-excerptReach:at])
+	n, col := int(p.Line), max(int(p.Col), 1)
+	before, after := p.File.between(n, max(col-excerptReach, 1), col), p.File.between(n, col, col+excerptReach)
+	if col-excerptReach > 1 {
+		before = "..." + before
 	}
-	if len(chars)-at > excerptReach {
-		after = string(chars[at:at+excerptReach]) + "..."
+	if p.File.between(n, col+excerptReach, col+excerptReach+1) != "" {
+		after += "..."
 	}
 	return CleanLine(before + after), displaywidth.String(CleanLine(before))
 }

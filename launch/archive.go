@@ -2,15 +2,14 @@ package launch
 
 import (
 	"archive/zip"
+	"bytes"
 	"compress/flate"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 
 const (
 	maxManifest  = 16 << 20
+	maxValues    = 1 << 18 // in the manifest; each may take a hundred times the room once it is read
 	maxState     = 16 << 20
 	maxInflation = 1032 // no deflate stream expands more
 )
@@ -33,28 +33,6 @@ func (r *Recording) Save(path string) error {
 		return fmt.Errorf("cannot save %s: %w", path, cause(err))
 	}
 	return nil
-}
-
-// WriteAtomically makes the file at path appear whole or not at all.
-func WriteAtomically(path string, write func(io.Writer) error) error {
-	partial := filepath.Join(filepath.Dir(path), ".cldbg-"+rand.Text())
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if err = write(file); err == nil {
-		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	if err == nil {
-		err = os.Rename(partial, path)
-	}
-	if err != nil {
-		_ = os.Remove(partial)
-	}
-	return err
 }
 
 func (r *Recording) write(w io.Writer) error {
@@ -179,6 +157,9 @@ func (a archive) read(name string, limit uint64) ([]byte, error) {
 
 func (a archive) manifest() (m manifest, err error) {
 	text, err := a.read(manifestEntry, maxManifest)
+	if bytes.Count(text, []byte(",")) > maxValues {
+		return m, fmt.Errorf("%s has more than %d values, the limit", manifestEntry, maxValues)
+	}
 	if err == nil {
 		err = json.Unmarshal(text, &m.manifestHead) // first, since a newer version may differ in any other field
 	}

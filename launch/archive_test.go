@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/cldbg/cldbg/diag"
@@ -68,7 +69,7 @@ func zipOf(t *testing.T, entries ...string) string {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	for i := 0; i < len(entries); i += 2 {
-		w, err := archive.Create(entries[i])
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: entries[i]})
 		must(t, err)
 		_, err = io.WriteString(w, entries[i+1])
 		must(t, err)
@@ -94,6 +95,7 @@ func TestBadArchivesAreRefused(t *testing.T) {
 		{with(`"args":[{"kind":"buffer","memory":3,"size":4}]`), "memory is missing"},
 		{with(`"args":[{"kind":"local","size":4}]`), "argument a"},
 		{with(`"args":[]`), "1 parameters"},
+		{with(`"args":[` + strings.Repeat("{},", 300_000) + `{}]`), "values, the limit"},
 	} {
 		_, err := resolve(launch.Load(folder(t, "k.cldbg", c[0]), launch.Flags{}))
 		wantError(t, err, c[1])
@@ -135,14 +137,29 @@ func FuzzArchive(f *testing.F) {
 	data, err := os.ReadFile(fixture)
 	must(f, err)
 	f.Add(string(data))
-	f.Add(`{"format":"cldbg","version":1,"sources":["k.cl"],"kernel":"k","global":[4],"local":[2],"memory":[{"size":4}],"args":[
-		{"kind":"buffer","memory":0,"size":4,"dump":"int","assumed":3,"flag":"a[1]"},
-		{"kind":"image","memory":0,"size":4,"image":{"order":4272,"type":4318,"shape":4337,"width":1,"height":1,"depth":1,"layers":1}}]}`)
+	f.Add(`{"format":"cldbg","version":1,"sources":["k.cl","h.h"],"options":["-DN=1","-cl-std=CL2.0"],"kernel":"k",
+		"global":[4,2],"local":[2,1],"offset":[1,0],"assumed_local":true,"memory":[{"size":4},{"size":64,"fill":"AQI=","uninitialized":true}],"args":[
+		{"kind":"buffer","memory":1,"size":8,"offset":4,"dump":"int","hex":true,"assumed":3,"flag":"a[2]=i"},
+		{"kind":"image","memory":0,"size":4,"image":{"order":4272,"type":4318,"shape":4337,"width":1,"height":1,"depth":1,"layers":1}},
+		{"kind":"sampler","sampler":{"addressing":4400,"filter":4416}},{"kind":"local","size":8},{"kind":"value","value":"AQIDBAUG"},{"kind":"null"}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		wrapped := zipOf(t, "launch.json", text, "sources/0", "kernel void k(global int *a, image2d_t b) {}", "memory/0", "1234")
+		wrapped := zipOf(t, "launch.json", text, "memory/0", "1234", "state", "{}", "sources/1", "typedef short3 T;",
+			"sources/0", "#include \"h.h\"\nkernel void k(global int *a, image2d_t b, sampler_t s, local int *l, T v, global T *p) {}")
 		for _, contents := range []string{text, wrapped} {
-			if _, err := resolve(launch.Load(folder(t, "k.cldbg", contents), launch.Flags{})); err != nil {
+			r, err := launch.ReadRecordingFrom(strings.NewReader(contents), int64(len(contents)))
+			if err != nil {
+				continue
+			}
+			l, err := resolve(r.Request(launch.Flags{}))
+			if err != nil {
 				wantError(t, err)
+				continue
+			}
+			for i, a := range l.Args {
+				if _, err := a.ReadAt(make([]byte, min(a.Size, 64)), 0); err != nil && a.Memory != nil {
+					t.Errorf("%s: argument %d: %v", l.Flags(), i, err)
+				}
+				l.Grow(i, 256)
 			}
 		}
 	})

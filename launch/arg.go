@@ -2,7 +2,6 @@ package launch
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"math/bits"
 	"slices"
@@ -131,22 +130,20 @@ func dataMemory(data []byte) *Memory { return &Memory{Size: uint64(len(data)), D
 
 func zeroMemory(size uint64) *Memory { return &Memory{Size: size, Fill: []byte{0}} }
 
-var errTooMuchData = fmt.Errorf("it would take more than %s to make its contents; put them in a file", byteCount(MaxComputed))
-
-// repeat returns size bytes of pattern after pattern, as a Fill if it can be one.
-func repeat(pattern []byte, size uint64) (*Memory, error) {
-	n := uint64(len(pattern))
+// repeat returns size bytes of unit after unit, as a Fill if it can be one.
+func repeat(unit []byte, size uint64) (*Memory, error) {
+	n := uint64(len(unit))
 	switch {
 	case n >= size:
-		return dataMemory(pattern[:size]), nil
-	case isZero(pattern):
+		return dataMemory(unit[:size]), nil
+	case isZero(unit):
 		return zeroMemory(size), nil
 	case isFill(n, size):
-		return &Memory{Size: size, Fill: pattern}, nil
+		return &Memory{Size: size, Fill: unit}, nil
 	case size > MaxComputed:
 		return nil, errTooMuchData
 	}
-	return dataMemory(bytes.Repeat(pattern, int((size+n-1)/n))[:size]), nil
+	return dataMemory(bytes.Repeat(unit, int((size+n-1)/n))[:size]), nil
 }
 
 // isFill reports whether clEnqueueFillBuffer takes a pattern of n bytes for this size.

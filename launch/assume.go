@@ -42,7 +42,7 @@ func (l *Launch) assumeSpec(index int, param *ir.Var) spec {
 	hints := l.usage.Of(param)
 	switch kindOf(param) {
 	case Value:
-		s.value = cmp.Or(l.assumeValue(param.Name, param.Type, hints), "{0}")
+		s.value = cmp.Or(l.initialiser("0.5f").of(param.Name, param.Type, hints), "{0}")
 	case Sampler:
 		s.value = "CLK_ADDRESS_CLAMP_TO_EDGE|CLK_FILTER_NEAREST"
 	case Null:
@@ -107,17 +107,17 @@ func (l *Launch) localRoom() uint64 {
 // 0 and 1 and integers are small, so they are safe as divisors and as indexes.
 func (l *Launch) assumeElements(index int, param *ir.Var, t *types.Type) (string, uint64) {
 	period := [...]uint64{61, 59, 53, 47}[index%4] // buffers differ, and do not line up with rows
-	hints := l.usage.Of(param)
+	hints, fraction := l.usage.Of(param), fmt.Sprintf("(i%%%d+1)/64.0f", period)
 	switch lane := t.Lane().Kind; {
 	case t.Kind == types.Array:
 		return l.assumeElements(index, param, t.Elem)
 	case t.Enum != nil || lane == types.Bool || !t.IsNumeric():
-		return l.assumeValue(param.Name, t, hints), 1
+		return l.initialiser(fraction).of(param.Name, t, hints), period
 	case t.Kind == types.Vector && lane == types.Float && t.Len <= 4:
 		tint := "1,0.75f,0.5f,1"[:[...]int{2: 7, 3: 12, 4: 14}[t.Len]]
-		return fmt.Sprintf("(i%%%d+1)/64.0f*(float%d)(%s)", period, t.Len, tint), period
+		return fmt.Sprintf("%s*(float%d)(%s)", fraction, t.Len, tint), period
 	case lane.IsFloat():
-		return fmt.Sprintf("(i%%%d+1)/64.0f", period), period
+		return fraction, period
 	case hints.Selects != 0 && hints.Selects < 16:
 		return fmt.Sprintf("i%%%d", hints.Selects), hints.Selects
 	case t.Size() >= 4 && t.Kind != types.Vector && hasWord(param.Name, "*ptr *offsets offset starts start delimiters"):

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"math/bits"
-	"regexp"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -133,7 +132,7 @@ func tileSide(tile usage.Tile, macros []uint64) uint64 {
 	return 1 << (bits.Len64(room) - 1) // the rest is a halo, or padding against bank conflicts
 }
 
-var groupMacro = regexp.MustCompile(`(?i)(?:#\s*define\s+|^-D)(\w*(?:tile|block|group|local|wg)\w*|ts|bs|ls)\b`)
+var groupMacro = pattern(`(?i)(?:#\s*define\s+|^-D)(\w*(?:tile|block|group|local|wg)\w*|ts|bs|ls)\b`)
 
 // groupMacros returns the values, in rising order, of the macros that are named like a group's size.
 func (l *Launch) groupMacros() (sizes []uint64) {
@@ -142,7 +141,7 @@ func (l *Launch) groupMacros() (sizes []uint64) {
 	}
 	const most = 32
 	for _, text := range append([]string{l.Main.Text}, l.Options...) {
-		for _, match := range groupMacro.FindAllStringSubmatch(text, most) {
+		for _, match := range groupMacro().FindAllStringSubmatch(text, most) {
 			if size, err := l.binder().sizes(match[1], 1); err == nil {
 				sizes = append(sizes, size[0])
 			}

@@ -1,9 +1,9 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,19 +22,20 @@ const (
 	groupSide
 	zero
 	one
-	small // a radius or a border
-	few   // iterations or channels
+	small  // a radius or a border
+	few    // iterations or channels
+	window // the side of a filter
 	unknown
 )
 
 func extentRole(d int) role { return width + role(d) }
 
-var wordBreak = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+var wordBreak = pattern(`[A-Z]+[a-z]*|[a-z]+`)
 
 // hasWord reports whether a name, split at underscores, digits and capitals, has one of the words.
 // A word that starts with * matches the end of one in the name.
 func hasWord(name, words string) bool {
-	return slices.ContainsFunc(wordBreak.FindAllString(name, -1), func(part string) bool {
+	return slices.ContainsFunc(wordBreak().FindAllString(name, -1), func(part string) bool {
 		return slices.ContainsFunc(strings.Fields(words), func(word string) bool {
 			suffix, loose := strings.CutPrefix(word, "*")
 			return strings.EqualFold(part, word) || loose && strings.HasSuffix(strings.ToLower(part), suffix)
@@ -71,6 +72,10 @@ func (l *Launch) roleOf(name string, hints usage.Param) role {
 	switch {
 	case named == zero || named == small || named == groupSide:
 		return named
+	case hints.Bounds == 0 && hints.Counts && hasWord(name, "filter kernel ksize mask window pattern patch stencil"):
+		return window
+	case hints.Stride && hints.Spreads && l.Dims > 1: // the step of a convolution, not the length of a row
+		return one
 	case hints.Bounds != 0 && named <= depth && l.Dims > 1:
 		return named
 	case single && l.Dims > 1:
@@ -117,7 +122,9 @@ func (l *Launch) assumeInteger(name string, hints usage.Param) uint64 {
 	n := uint64(1)
 	switch role := l.roleOf(name, hints); role {
 	case width, height, depth:
-		n = l.side(int(role - width))
+		if n = l.side(int(role - width)); hasWord(name, "*step *pitch *stride") {
+			n *= max(l.usage.BytesViewedAs, 1) // it counts bytes
+		}
 	case count:
 		if n = l.side(0); hints.Bounds&(hints.Bounds-1) != 0 || l.flattened {
 			n = l.Items()
@@ -128,6 +135,8 @@ func (l *Launch) assumeInteger(name string, hints usage.Param) uint64 {
 		n = 0
 	case small:
 		n = 2
+	case window:
+		n = 3
 	case few:
 		n = 4
 	}
@@ -140,9 +149,9 @@ func (l *Launch) assumeInteger(name string, hints usage.Param) uint64 {
 	return n
 }
 
-func assumeFloat(name string, hints usage.Param) string {
+func floatByName(name string, hints usage.Param) string {
 	switch {
-	case hasWord(name, "eps epsilon tolerance tol dt"):
+	case hasWord(name, "eps epsilon tolerance tol dt timestep"):
 		return "0.01f"
 	case hasWord(name, "min low lo lower black *offset bias") && !hints.Divisor:
 		return "0"
@@ -151,36 +160,47 @@ func assumeFloat(name string, hints usage.Param) string {
 	case hasWord(name, "*sigma *radius gamma"):
 		return "2"
 	}
-	return "0.5f"
+	return ""
 }
 
 // maxAssumedArray is the size in bytes of the largest array in a struct that gets values; larger ones are zeros.
 const maxAssumedArray = 4 << 10
 
-// assumeValue returns an initialiser for a parameter or field.
-func (l *Launch) assumeValue(name string, t *types.Type, hints usage.Param) string {
+// initialiser writes assumed values.
+type initialiser struct {
+	launch *Launch
+	float  string // for a float whose name says nothing
+	known  map[*types.Record][]string
+}
+
+func (l *Launch) initialiser(float string) initialiser {
+	return initialiser{l, float, map[*types.Record][]string{}}
+}
+
+// of returns the text for a parameter or field, or "" for zeros.
+func (a initialiser) of(name string, t *types.Type, hints usage.Param) string {
 	var parts []string
 	switch {
 	case t.Enum != nil && len(t.Enum.Members) > 0:
 		return t.Enum.Members[0].Name
 	case t.Kind.IsFloat():
-		return assumeFloat(name, hints)
+		return cmp.Or(floatByName(name, hints), a.float)
 	case t.Kind == types.Bool:
 		return "1"
 	case t.Kind.IsInteger():
-		return fmt.Sprint(min(l.assumeInteger(name, hints), 1<<(8*t.Size()-1)-1))
+		return fmt.Sprint(min(a.launch.assumeInteger(name, hints), 1<<(8*t.Size()-1)-1))
 	case t.Kind == types.Vector && t.Elem.Kind.IsInteger() && (hasWord(name, "*size dim dims shape extent") || hints.Bounds != 0):
 		for d := range t.Len {
-			parts = append(parts, l.assumeValue([...]string{"width", "height", "depth"}[min(d, 2)], t.Elem, usage.Param{}))
+			parts = append(parts, a.of([...]string{"width", "height", "depth"}[min(d, 2)], t.Elem, usage.Param{}))
 		}
 	case t.Kind == types.Vector:
-		return l.assumeValue(name, t.Elem, hints)
+		return a.of(name, t.Elem, hints)
 	case t.Kind == types.Array && t.Len > 0 && t.Size() <= maxAssumedArray:
-		if each := l.assumeValue(name, t.Elem, hints); each != "" && each != "0" {
+		if each := a.of(name, t.Elem, hints); each != "" && each != "0" {
 			parts = []string{fmt.Sprintf("[0 ... %d]=%s", t.Len-1, each)}
 		}
 	case t.Record != nil:
-		parts = l.assumeFields(t.Record)
+		parts = a.fields(t.Record)
 	}
 	if len(parts) == 0 {
 		return ""
@@ -188,14 +208,18 @@ func (l *Launch) assumeValue(name string, t *types.Type, hints usage.Param) stri
 	return "{" + strings.Join(parts, ",") + "}"
 }
 
-func (l *Launch) assumeFields(r *types.Record) (parts []string) {
+func (a initialiser) fields(r *types.Record) (parts []string) {
+	if parts, known := a.known[r]; known {
+		return parts
+	}
+	defer func() { a.known[r] = parts }()
 	const longest = 1 << 12 // of the text: nested records could double it at each level
 	length := 0
 	for _, f := range r.Fields {
 		if f.Name == "" || length > longest || r.Union && len(parts) > 0 {
 			continue
 		}
-		if value := l.assumeValue(f.Name, f.Type, usage.Param{}); value != "" && value != "0" {
+		if value := a.of(f.Name, f.Type, usage.Param{}); value != "" && value != "0" {
 			parts, length = append(parts, "."+f.Name+"="+value), length+len(value)
 		}
 	}

@@ -17,17 +17,21 @@ import (
 
 const maxComments = 4096
 
+func tooManyComments(comments []ir.Comment) error {
+	return diag.PastLimit(comments[maxComments].Pos, "more than %d cldbg: comments", maxComments)
+}
+
 // layer is one set of flags. Of several, the later wins.
 type layer struct {
 	Flags
 	pos diag.Pos // of the comment; invalid for the user's own command line
 }
 
-func commentLayer(c ir.Comment) (layer, error) {
+func (r *flagReader) layer(c ir.Comment) (layer, error) {
 	if fields := strings.Fields(c.Text); len(fields) > 0 && fields[0] == "allow" {
 		return layer{pos: c.Pos}, nil
 	}
-	flags, err := parseFlags(c.Text)
+	flags, err := r.read(c.Text)
 	if err != nil {
 		return layer{}, &diag.Error{
 			Pos: c.Pos, Message: "in a cldbg: comment: " + err.Error(),
@@ -41,10 +45,11 @@ func commentLayer(c ir.Comment) (layer, error) {
 func (r *Request) applyComments() error {
 	comments := scanComments(r.Main, r.kernelName())
 	if len(comments) > maxComments {
-		return diag.Errorf(comments[maxComments].Pos, "more than %d cldbg: comments", maxComments)
+		return tooManyComments(comments)
 	}
+	var reader flagReader
 	for _, c := range comments {
-		l, err := commentLayer(c)
+		l, err := reader.layer(c)
 		if err != nil {
 			return err
 		}
@@ -55,7 +60,9 @@ func (r *Request) applyComments() error {
 		if err != nil {
 			return diag.Errorf(c.Pos, "%v", err)
 		}
-		r.Options = override(r.Options, options)
+		if len(options) > 0 {
+			r.Options = override(r.Options, options)
+		}
 		if l.Timeout > 0 {
 			r.Timeout = l.Timeout
 		}
@@ -72,6 +79,9 @@ func scanComments(file *diag.File, kernel string) []ir.Comment {
 	var line []string // the first tokens of the current line
 	above, dead, braces := 0, 0, 0
 	for lexer := token.NewLexer(file); ; {
+		if len(comments) > maxComments {
+			return comments
+		}
 		switch t := lexer.Next(); t.Kind {
 		case token.EOF:
 			return slices.Concat(comments[above:], comments[:above])
@@ -121,8 +131,12 @@ func flagsText(comment string) (string, bool) {
 func commentLayers(unit *ir.Unit) (map[string][]layer, error) {
 	layers := map[string][]layer{}
 	kernels := unit.Kernels()
+	if len(unit.Comments) > maxComments {
+		return nil, tooManyComments(unit.Comments)
+	}
+	var reader flagReader
 	for _, c := range unit.Comments {
-		l, err := commentLayer(c)
+		l, err := reader.layer(c)
 		if err != nil {
 			return nil, err
 		}

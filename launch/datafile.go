@@ -46,7 +46,7 @@ func (b binder) readDataFile(s spec) (dataFile, error) {
 // readNamed reads an @ file. One named in a comment must lie under the source's folder, links included.
 func (b binder) readNamed(path string, inComment bool) ([]byte, error) {
 	if !inComment {
-		return readStream(path, MaxDataFile)
+		return readBytes(anywhere{}, path, MaxDataFile)
 	}
 	if !filepath.IsLocal(path) {
 		return nil, fmt.Errorf("%s is outside the source's folder, so it is only taken from the command line", path)

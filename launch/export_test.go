@@ -6,3 +6,6 @@ import "github.com/cldbg/cldbg/diag"
 func NewRequest(main *diag.File, flags Flags) (*Request, error) {
 	return (&Request{Source: Source{Main: main}, flags: flags}).configure()
 }
+
+// ReadRecordingFrom reads a .cldbg file that is in memory.
+var ReadRecordingFrom = readRecording

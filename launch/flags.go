@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
@@ -43,21 +42,25 @@ func (w *Words) Decode(ctx *kong.DecodeContext) error {
 	return nil
 }
 
-// parseFlags reads flags that stand in a file, where those that start a program are refused.
-func parseFlags(text string) (Flags, error) {
-	var flags Flags
+// flagReader reads flags that stand in a file, where those that start a program are refused.
+type flagReader struct {
+	parser *kong.Kong // made on first use, as that takes longer than many readings
+	flags  Flags
+}
+
+func (r *flagReader) read(text string) (Flags, error) {
 	words, err := SplitWords(text)
-	if err != nil {
-		return flags, err
+	if err == nil && r.parser == nil {
+		r.parser, err = kong.New(&r.flags, kong.NoDefaultHelp(), kong.Writers(io.Discard, io.Discard))
 	}
-	parser, err := kong.New(&flags, kong.NoDefaultHelp(), kong.Writers(io.Discard, io.Discard))
 	if err != nil {
-		return flags, err
+		return Flags{}, err
 	}
-	parsed, err := parser.Parse(words)
+	parsed, err := r.parser.Parse(words)
 	if err != nil {
-		return flags, err
+		return Flags{}, err
 	}
+	flags := r.flags
 	for _, step := range parsed.Path {
 		if f := step.Flag; f != nil && (f.Name == "device" || f.Name == "remote") {
 			return flags, fmt.Errorf("--%s is only taken from the command line", f.Name)
@@ -65,49 +68,6 @@ func parseFlags(text string) (Flags, error) {
 	}
 	flags.Device = "" // kong took it from the environment
 	return flags, nil
-}
-
-// SplitWords splits text as a POSIX shell does, but expands nothing.
-func SplitWords(text string) ([]string, error) {
-	var words []string
-	var word []byte
-	var quote byte
-	inWord := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case quote != 0 && c == quote:
-			quote = 0
-		case c == '\\' && i+1 < len(text) && (quote == 0 || quote == '"' && strings.IndexByte(`"\`, text[i+1]) >= 0):
-			i++
-			word, inWord = append(word, text[i]), true
-		case quote == 0 && (c == '\'' || c == '"'):
-			quote, inWord = c, true
-		case quote != 0 || strings.IndexByte(" \t\r\n", c) < 0:
-			word, inWord = append(word, c), true
-		case inWord:
-			words, word, inWord = append(words, string(word)), word[:0], false
-		}
-	}
-	if quote != 0 {
-		return nil, fmt.Errorf("a %c quote is never closed", quote)
-	}
-	if inWord {
-		words = append(words, string(word))
-	}
-	return words, nil
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// JoinWords is the inverse of SplitWords; its result is safe to paste into a shell.
-func JoinWords(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }
 
 // Flags returns the flags that, with the same file, give this launch again.

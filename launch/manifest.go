@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cldbg/cldbg/clc/pp"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch/pixel"
@@ -121,17 +122,27 @@ func (m manifest) decode(read func(name string, limit uint64) ([]byte, error)) (
 	copy(r.Global[:], m.Global)
 	copy(r.Local[:], m.Local)
 	copy(r.Offset[:], m.Offset)
+	room := uint64(pp.MaxSourceBytes)
 	for i, name := range m.Sources {
 		text, err := read(sourceEntry(i), MaxSource)
 		if err != nil {
 			return nil, err
 		}
-		r.Files = append(r.Files, diag.NewFile(name, text))
+		if uint64(len(text)) > room {
+			return nil, fmt.Errorf("its sources add up to more than %s", byteCount(pp.MaxSourceBytes))
+		}
+		r.Files, room = append(r.Files, diag.NewFile(name, text)), room-uint64(len(text))
+	}
+	used := map[int]bool{}
+	for _, saved := range m.Args {
+		if saved.Memory != nil {
+			used[*saved.Memory] = true
+		}
 	}
 	memories := make([]*Memory, len(m.Memory))
 	for i, saved := range m.Memory {
 		memories[i] = &Memory{Size: saved.Size, Fill: saved.Fill, Uninitialized: saved.Uninitialized}
-		if saved.Fill == nil {
+		if saved.Fill == nil && used[i] {
 			var err error
 			if memories[i].Data, err = read(memoryEntry(i), saved.Size); err != nil {
 				return nil, err

@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 // standardOption matches the build options of the OpenCL specification, other than -D and -I.
-var standardOption = regexp.MustCompile(`^-(w|Werror|g|cl-(std=CL\d\.\d|single-precision-constant|denorms-are-zero|` +
+var standardOption = pattern(`^-(w|Werror|g|cl-(std=CL\d\.\d|single-precision-constant|denorms-are-zero|` +
 	`fp32-correctly-rounded-divide-sqrt|opt-disable|strict-aliasing|uniform-work-group-size|no-subgroup-ifp|mad-enable|` +
 	`no-signed-zeros|unsafe-math-optimizations|finite-math-only|fast-relaxed-math|kernel-arg-info))$`)
 
@@ -20,7 +19,7 @@ func isPreprocessorOption(option string) bool {
 
 // isPortable reports whether an option may come from a file. Others can make a compiler load or write files.
 func isPortable(option string) bool {
-	return isPreprocessorOption(option) && len(option) > 2 || standardOption.MatchString(option)
+	return isPreprocessorOption(option) && len(option) > 2 || standardOption().MatchString(option)
 }
 
 func checkPortable(options []string) error {

@@ -131,7 +131,7 @@ func (l *Launch) checkRanges(given extents) error {
 	items := uint64(1)
 	for d, size := range l.Global {
 		if size > MaxItems/items {
-			return diag.Errorf(given.global.pos, "a global size of %s is more than the limit of %d work-items", l.sizesText(l.Global), uint64(MaxItems))
+			return diag.PastLimit(given.global.pos, "a global size of %s is more than the limit of %d work-items", l.sizesText(l.Global), uint64(MaxItems))
 		}
 		if items *= size; l.Offset[d]+size < size {
 			return diag.Errorf(given.offset.pos, "the offset is too large")

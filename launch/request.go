@@ -44,11 +44,6 @@ func Load(path string, flags Flags) (*Request, error) {
 	return r.configure()
 }
 
-func readText(path string, limit uint64) (*diag.File, error) {
-	data, err := readStream(path, limit)
-	return diag.NewFile(path, data), err
-}
-
 func (r *Request) readSim() error {
 	text, err := readText(r.Path, MaxSim)
 	if err != nil {

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,6 +70,19 @@ func (r *Request) Resolve(program *clc.Program, limits Limits) (*Launch, error) 
 		return nil, err
 	}
 	return l, nil
+}
+
+// PastLimit returns the limit that r exceeds even on a device that has everything, or nil.
+// It lets a caller whose device has failed still refuse such an input for what it is.
+func (r *Request) PastLimit() error {
+	program, err := clc.Compile(r.Input(nil))
+	if err == nil {
+		_, err = r.Resolve(program, Limits{})
+	}
+	if fault, ok := errors.AsType[*diag.Error](err); ok && fault.Limit {
+		return fault
+	}
+	return nil
 }
 
 // chooseKernel returns the kernel, and the flags that apply to it.
@@ -154,5 +168,7 @@ func (l *Launch) checkArgs() error {
 
 // argError names the argument that err is about.
 func argError(param *ir.Var, pos diag.Pos, err error) error {
-	return diag.Errorf(pos, "argument %s (%s): %v", param.Name, param.Type.Unqualified(), err)
+	named := diag.Errorf(pos, "argument %s (%s): %v", param.Name, param.Type.Unqualified(), err)
+	named.Limit = errors.Is(err, errTooMuchData) || errors.Is(err, errTooLarge)
+	return named
 }

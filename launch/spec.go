@@ -3,7 +3,6 @@ package launch
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,10 +19,10 @@ type spec struct {
 	period uint64   // an assumed value repeats after this many elements; 0 if unknown
 }
 
-var specSyntax = regexp.MustCompile(`(?s)^\s*([^\s\[\]:=]+)\s*(?:\[\s*([^\]\s][^\]]*)\])?\s*(?::\s*([\w/]+)\s*)?(?:=\s*(\S.*?)\s*)?$`)
+var specSyntax = pattern(`(?s)^\s*([^\s\[\]:=]+)\s*(?:\[\s*([^\]\s][^\]]*)\])?\s*(?::\s*([\w/]+)\s*)?(?:=\s*(\S.*?)\s*)?$`)
 
 func parseSpec(text string) (spec, bool) {
-	parts := specSyntax.FindStringSubmatch(text)
+	parts := specSyntax().FindStringSubmatch(text)
 	if parts == nil {
 		return spec{}, false
 	}
@@ -50,14 +49,14 @@ func (s spec) isFile() bool { return strings.HasPrefix(s.value, "@") }
 
 // isList reports whether the value lists a buffer's elements, rather than giving each element.
 func (s spec) isList() bool {
-	return strings.HasPrefix(s.value, "{") && !s.isOneRecord() && !mentionsIndex.MatchString(s.value)
+	return strings.HasPrefix(s.value, "{") && !s.isOneRecord() && !mentionsIndex().MatchString(s.value)
 }
 
 func (s spec) isOneRecord() bool {
 	return strings.HasPrefix(strings.Join(strings.Fields(s.value[:min(len(s.value), 16)]), ""), "{.")
 }
 
-var mentionsIndex = regexp.MustCompile(`(^|[^\w.])i\b`)
+var mentionsIndex = pattern(`(^|[^\w.])i\b`)
 
 // lacksSize reports whether nothing in s says how large the argument is.
 func (s spec) lacksSize(param *ir.Var) bool {
@@ -202,7 +201,7 @@ func volume(sizes []uint64, elemSize uint64) (uint64, error) {
 	count := uint64(1)
 	for _, size := range sizes {
 		if size > MaxBuffer/elemSize/count {
-			return 0, fmt.Errorf("it is larger than the limit of %s", byteCount(MaxBuffer))
+			return 0, errTooLarge
 		}
 		count *= size
 	}

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -10,24 +11,22 @@ import (
 
 // dividedBarriers flags each call that a whole group must make, where a branch
 // or an assert_r that depends on the work-item may keep some of the group away.
-func dividedBarriers(kernel *ir.Func) []diag.Finding {
-	if kernel.Required == [3]int{1, 1, 1} {
-		return nil // a group of one cannot divide
-	}
-	facts := analysis.Of(kernel, analysis.Extras{})
-	if !facts.Meets(kernel) {
+func dividedBarriers(kernel *ir.Func, meets meetings) []diag.Finding {
+	if kernel.Required == [3]int{1, 1, 1} || !meets.in(kernel) { // a group of one cannot divide
 		return nil
 	}
+	facts := analysis.Of(kernel, analysis.Extras{})
 	uniformity := facts.Uniformity(false)
+	holders := assertHolders(facts.Funcs)
 	var findings []diag.Finding
 	for _, fn := range facts.Funcs {
-		for _, call := range builtinCalls(fn) {
+		for _, call := range nodesIn[*ir.Builtin](fn) {
 			if !analysis.Classify(call).Meets() {
 				continue
 			}
 			switch cause := uniformity.Divider(call).(type) {
 			case *ir.Assert:
-				findings = append(findings, assertBefore(call, cause, holder(facts.Funcs, cause)))
+				findings = append(findings, assertBefore(call, cause, holders[cause]))
 			case ir.Expr:
 				findings = append(findings, conditional(call, cause, fn))
 			}
@@ -56,17 +55,28 @@ func assertBefore(call *ir.Builtin, assert *ir.Assert, function string) diag.Fin
 	}
 }
 
-// holder returns the name of the function whose body has node.
-func holder(funcs []*ir.Func, node ir.Node) (name string) {
+// assertHolders names the function that holds each assert.
+func assertHolders(funcs []*ir.Func) map[*ir.Assert]string {
+	holders := map[*ir.Assert]string{}
 	for _, fn := range funcs {
-		if fn.Body != nil {
-			ir.Walk(fn.Body, func(n ir.Node) bool {
-				if n == node {
-					name = fn.Name
-				}
-				return name == ""
-			})
+		for _, assert := range nodesIn[*ir.Assert](fn) {
+			holders[assert] = fn.Name
 		}
 	}
-	return name
+	return holders
+}
+
+// meetings remembers which functions reach a call that a whole group must make. It
+// spares the other kernels the analysis, which would read shared helpers once for each.
+type meetings map[*ir.Func]bool
+
+func (m meetings) in(fn *ir.Func) bool {
+	meets, known := m[fn]
+	if !known {
+		m[fn] = false
+		meets = slices.ContainsFunc(nodesIn[*ir.Builtin](fn), func(call *ir.Builtin) bool { return analysis.Classify(call).Meets() }) ||
+			slices.ContainsFunc(nodesIn[*ir.Call](fn), func(call *ir.Call) bool { return m.in(call.Func) })
+		m[fn] = meets
+	}
+	return meets
 }

@@ -25,38 +25,41 @@ type Options struct {
 // less those that an "allow" comment accepts.
 func Check(unit *ir.Unit, options Options) []diag.Finding {
 	var findings []diag.Finding
-	allowances := unit.Allowances()
+	allowances, meets := unit.Allowances(), meetings{}
 	for _, kernel := range unit.Kernels() {
 		if kernel.Body == nil {
 			continue
 		}
-		for _, f := range slices.Concat(singleWorkItem(kernel, options), dividedBarriers(kernel)) {
+		for _, f := range slices.Concat(singleWorkItem(kernel, options), dividedBarriers(kernel, meets)) {
 			if !allowances.Allows(f.Kind, f.Pos) {
 				f.Severity, f.Kernel = diag.SeverityWarning, kernel.Name
 				findings = append(findings, f)
 			}
 		}
 	}
+	rank := map[*diag.File]int{}
+	for i, file := range unit.Files {
+		rank[file] = i
+	}
 	order := func(a, b diag.Finding) int {
 		return cmp.Or(
-			cmp.Compare(slices.Index(unit.Files, a.Pos.File), slices.Index(unit.Files, b.Pos.File)),
+			cmp.Compare(rank[a.Pos.File], rank[b.Pos.File]),
 			cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Col, b.Pos.Col), cmp.Compare(a.Kind, b.Kind))
 	}
 	slices.SortStableFunc(findings, order)
 	return slices.CompactFunc(findings, func(a, b diag.Finding) bool { return order(a, b) == 0 })
 }
 
-// builtinCalls returns the calls of built-in functions in fn's own body, in order.
-func builtinCalls(fn *ir.Func) []*ir.Builtin {
-	var calls []*ir.Builtin
+// nodesIn returns the nodes of type T in fn's own body, in order.
+func nodesIn[T ir.Node](fn *ir.Func) (found []T) {
 	if fn.Body == nil {
 		return nil
 	}
 	ir.Walk(fn.Body, func(n ir.Node) bool {
-		if call, ok := n.(*ir.Builtin); ok {
-			calls = append(calls, call)
+		if node, ok := n.(T); ok {
+			found = append(found, node)
 		}
 		return true
 	})
-	return calls
+	return found
 }

@@ -24,7 +24,7 @@ func singleWorkItem(kernel *ir.Func, options Options) []diag.Finding {
 		advice = "this barrier forces the NDRange; for a single work-item, use mem_fence"
 	}
 	var barriers []diag.Note
-	for _, call := range builtinCalls(kernel) {
+	for _, call := range nodesIn[*ir.Builtin](kernel) {
 		switch call.Name {
 		case "get_global_id", "get_local_id", "get_group_id", "get_local_linear_id":
 			return nil

@@ -54,7 +54,7 @@ func (c *calculator) expect(text string) {
 
 func (c *calculator) descend() {
 	if c.depth++; c.depth > MaxNesting {
-		failf(c.directive.Pos, "the #%s nests more than %d deep, the limit", c.directive.Text, MaxNesting)
+		exceedf(c.directive.Pos, "the #%s nests more than %d deep, the limit", c.directive.Text, MaxNesting)
 	}
 }
 

@@ -16,7 +16,7 @@ type condition struct {
 func (r *reader) beginConditional(name token.Token) {
 	s, line := r.top(), r.line()
 	if len(s.conditions) == MaxNesting {
-		failf(name.Pos, "conditionals nest more than %d deep, the limit", MaxNesting)
+		exceedf(name.Pos, "conditionals nest more than %d deep, the limit", MaxNesting)
 	}
 	live := r.test(name, line)
 	if len(s.conditions) == 0 && s.items == 1 && name.Text == "ifndef" {

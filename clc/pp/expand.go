@@ -148,7 +148,7 @@ func (x *expander) expandAll(tokens []token.Token, at diag.Pos) []token.Token {
 
 func (x *expander) enter(at diag.Pos) {
 	if x.nesting++; x.nesting > MaxNesting {
-		failf(at, "macro calls nest more than %d deep, the limit", MaxNesting)
+		exceedf(at, "macro calls nest more than %d deep, the limit", MaxNesting)
 	}
 }
 

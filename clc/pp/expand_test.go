@@ -63,6 +63,7 @@ var expansions = []struct{ name, source, want string }{
 	{"paste empty", "#define P(a,b,c) [a##b##c]\nP(,,) P(1,,3) P(,2,) P(,,3)", "[] [13] [2] [3]"},
 	{"paste in object", "#define H # ## #\n#define V float ## 4\nV", "float4"},
 	{"variadic", "#define V(a,...) a:__VA_ARGS__;#__VA_ARGS__\nV(1,2, 3) V(1)", `1:2,3;"2, 3" 1:;""`},
+	{"optional", "#define E\n#define V(a,...) a##__VA_OPT__(x (,)) __VA_ARGS__\nV(p) V(p,E) V(p,1)", "p p px(,) 1"},
 	{"comma paste", "#define P(f,rest...) p(f,##rest)\n#define N 2\nP(a) P(a,N,3)", "p(a) p(a,2,3)"},
 	{"directive in arguments", "#define F(a) a\nF(\n#if 0\n1\n#else\n2\n#endif\n)", "2"},
 	{"branches", "#if 0\n#if 1\n#else\n#bad don't\n#endif\n#elif 1\na\n#elif 1/0\nb\n#else\nc\n#endif", "a"},

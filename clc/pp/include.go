@@ -82,7 +82,7 @@ func (x *expander) header(at diag.Pos, tokens []token.Token) header {
 // beside the main file, and in the working directory, as drivers do.
 func (r *reader) find(h header) (*diag.File, error) {
 	if r.files.searches++; r.files.searches > MaxIncludes {
-		failf(h.pos, "more than %d includes, the limit", MaxIncludes)
+		exceedf(h.pos, "more than %d includes, the limit", MaxIncludes)
 	}
 	current := r.top().file
 	name := filepath.FromSlash(strings.ReplaceAll(h.name, `\`, "/"))
@@ -143,11 +143,11 @@ func (r *reader) open(file *diag.File, at diag.Pos) {
 	r.files.bytes += len(file.Text)
 	switch {
 	case len(r.sources) == MaxIncludeDepth:
-		failf(at, "includes nest more than %d deep, the limit; does a file include itself?", MaxIncludeDepth)
+		exceedf(at, "includes nest more than %d deep, the limit; does a file include itself?", MaxIncludeDepth)
 	case len(file.Text) > MaxFileBytes:
-		failf(at, "%s is larger than %d MiB, the limit", file.Name, MaxFileBytes>>20)
+		exceedf(at, "%s is larger than %d MiB, the limit", file.Name, MaxFileBytes>>20)
 	case r.files.bytes > MaxSourceBytes:
-		failf(at, "the included files add up to more than %d MiB, the limit", MaxSourceBytes>>20)
+		exceedf(at, "the included files add up to more than %d MiB, the limit", MaxSourceBytes>>20)
 	}
 	if _, seen := r.macros.marks[file]; !seen {
 		r.files.order = append(r.files.order, file)

@@ -27,14 +27,14 @@ func (b *budget) spend(pos diag.Pos, text string) {
 
 func (b *budget) spendSteps(pos diag.Pos, steps int) {
 	if b.work += steps; b.work > MaxWork {
-		failf(pos, "preprocessing takes more than %d steps, the limit", MaxWork)
+		exceedf(pos, "preprocessing takes more than %d steps, the limit", MaxWork)
 	}
 }
 
 // hold accounts for keeping count more tokens in memory.
 func (b *budget) hold(pos diag.Pos, count int) {
 	if b.held += count; b.held > MaxHeld {
-		failf(pos, "macros hold more than %d tokens at once, the limit", MaxHeld)
+		exceedf(pos, "macros hold more than %d tokens at once, the limit", MaxHeld)
 	}
 }
 
@@ -44,6 +44,8 @@ type failure struct{ err *diag.Error }
 func fail(err *diag.Error) { panic(failure{err}) }
 
 func failf(pos diag.Pos, format string, args ...any) { fail(diag.Errorf(pos, format, args...)) }
+
+func exceedf(pos diag.Pos, format string, args ...any) { fail(diag.PastLimit(pos, format, args...)) }
 
 // catch runs body and returns the error that it failed with.
 func catch(body func()) (err error) {

@@ -25,6 +25,7 @@ type bodyToken struct {
 	param     int  // or notParam
 	stringify bool // # came before it
 	paste     bool // ## comes after it
+	optional  bool // it stands in __VA_OPT__( … )
 }
 
 const notParam = -1
@@ -97,11 +98,20 @@ func (m *macro) parseBody(params map[string]int, line []token.Token) {
 		return notParam
 	}
 	m.body = make([]bodyToken, 0, len(line))
+	open := 0 // parentheses, from that of a __VA_OPT__ on
 	for i := 0; i < len(line); i++ {
-		item := bodyToken{Token: line[i], param: paramAt(i)}
+		item := bodyToken{Token: line[i], param: paramAt(i), optional: open > 0}
+		if item.optional {
+			open += depthChange(item.Token)
+		}
 		switch {
+		case item.optional && open == 0:
+			continue
+		case m.variadic && open == 0 && item.Is("__VA_OPT__") && i+1 < len(line) && line[i+1].Is("("):
+			i, open = i+1, 1
+			continue
 		case item.Is("##"):
-			if i == 0 || i == len(line)-1 {
+			if len(m.body) == 0 || i == len(line)-1 {
 				failf(item.Pos, "## cannot stand at either end of a macro")
 			}
 			m.body[len(m.body)-1].paste = true

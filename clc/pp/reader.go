@@ -223,7 +223,7 @@ func lexText(text string) []token.Token {
 	for t := lexer.Next(); t.Kind != token.EOF; t = lexer.Next() {
 		if t.Kind != token.Comment && t.Kind != token.Newline {
 			if len(tokens) == MaxHeld {
-				failf(diag.Pos{}, "a pragma or option has more than %d tokens, the limit", MaxHeld)
+				exceedf(diag.Pos{}, "a pragma or option has more than %d tokens, the limit", MaxHeld)
 			}
 			t.Pos = diag.Pos{}
 			tokens = append(tokens, t)

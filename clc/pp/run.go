@@ -1,7 +1,6 @@
 package pp
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/token"
@@ -25,46 +24,41 @@ func (o *Output) fill(in Input) {
 	r.open(in.Main, diag.Pos{File: in.Main, Line: 1})
 
 	x := &expander{host: r, budget: r.budget, source: r.next}
-	var tokens tokenList
 	for {
 		t := x.next()
 		for len(r.remarks) > 0 && precedes(r.remarks[0].Pos, t) {
-			o.addRemark(r.remarks[0], tokens.length)
+			o.addRemark(r.remarks[0], len(o.Tokens))
 			r.remarks = r.remarks[1:]
 		}
-		if tokens.length > MaxTokens {
-			failf(t.Pos, "the program expands to more than %d tokens, the limit", MaxTokens)
+		if len(o.Tokens) > MaxTokens {
+			exceedf(t.Pos, "the program expands to more than %d tokens, the limit", MaxTokens)
 		}
 		if t.Kind == token.Pragma {
 			r.budget.spendSteps(t.Pos, slowSteps+len(t.Text))
-			o.Pragmas = append(o.Pragmas, Annotation{Before: tokens.length, Pos: t.Pos, Text: r.pragmaText(t)})
+			o.Pragmas = append(o.Pragmas, Annotation{Before: len(o.Tokens), Pos: t.Pos, Text: r.pragmaText(t)})
 			r.obeyPragma(t)
 			continue
 		}
 		checkValid(t)
-		tokens.add(t)
+		o.add(t)
 		if t.Kind == token.EOF {
 			break
 		}
 	}
-	o.Tokens = slices.Concat(tokens.chunks...)
 	o.Files, o.Macros, o.Asked, o.asserts = r.files.order, r.macros, r.unanswered(), x.asserts
 }
 
-// tokenList grows without copying, which matters for a million tokens.
-type tokenList struct {
-	chunks [][]token.Token
-	length int
-}
-
-func (l *tokenList) add(t token.Token) {
-	const chunkSize = 2048
-	if l.length%chunkSize == 0 {
-		l.chunks = append(l.chunks, make([]token.Token, 0, chunkSize))
+// add appends a token. A long list gets all the room that it may ever need at once:
+// pages cost nothing until they are used, and copies of a million tokens do.
+func (o *Output) add(t token.Token) {
+	if n := len(o.Tokens); n == cap(o.Tokens) {
+		room := max(2*n, 1024)
+		if room > MaxTokens/8 {
+			room = MaxTokens + 2
+		}
+		o.Tokens = append(make([]token.Token, 0, room), o.Tokens...)
 	}
-	last := &l.chunks[len(l.chunks)-1]
-	*last = append(*last, t)
-	l.length++
+	o.Tokens = append(o.Tokens, t)
 }
 
 // precedes reports whether a comment that has been read belongs before t. The

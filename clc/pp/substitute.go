@@ -55,6 +55,8 @@ func (x *expander) substitute(name token.Token, m *macro, args []argument) []tok
 		single[0].Pos = name.Pos
 		piece := single[:]
 		switch {
+		case item.optional && len(x.expanded(&args[m.params-1], name.Pos)) == 0:
+			piece = nil
 		case item.param == notParam:
 		case item.stringify:
 			single[0].Kind, single[0].Text = token.String, x.stringify(args[item.param].written)
@@ -68,7 +70,7 @@ func (x *expander) substitute(name token.Token, m *macro, args []argument) []tok
 		start := len(out)
 		switch {
 		case !pasting || !haveLeft:
-		case m.variadic && item.param == m.params-1 && out[start-1].Is(","):
+		case m.variadic && !item.optional && item.param == m.params-1 && out[start-1].Is(","):
 			// GNU C: in ", ## __VA_ARGS__" the comma goes if nothing follows it.
 			if !filled {
 				out = out[:start-1]

@@ -3,7 +3,6 @@ package sema
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/syntax"
@@ -32,7 +31,7 @@ func (c *checker) attributes(into *attributes, groups []*syntax.Attributes) {
 	for _, group := range groups {
 		for _, a := range group.List {
 			if len(into.texts) == maxAttributes {
-				failf(c.pos(a.Pos.Offset), "a declaration has more than %d attributes", maxAttributes)
+				exceedf(c.pos(a.Pos.Offset), "a declaration has more than %d attributes", maxAttributes)
 			}
 			// Clipped, since the declarators of one declaration share a start.
 			into.texts = append(slices.Clip(into.texts), c.attribute(into, a))
@@ -45,7 +44,7 @@ func (c *checker) attribute(into *attributes, a *syntax.Attribute) string {
 	pos, name := c.pos(a.Pos.Offset), strings.TrimSuffix(strings.TrimPrefix(a.Name, "__"), "__")
 	args := func(n int) []syntax.Argument {
 		if len(a.Args) != n {
-			failf(pos, "attribute %s takes %s", name, plural(n, "argument"))
+			failf(pos, "attribute %s takes %s", name, diag.Count(n, "argument"))
 		}
 		return a.Args
 	}
@@ -114,14 +113,7 @@ func (c *checker) vectorize(t *types.Type, attrs attributes, pos diag.Pos) *type
 	}
 	lanes := int(max(attrs.lanes, attrs.vectorBytes/int64(t.Size())))
 	if !slices.Contains(types.Widths(), lanes) {
-		unsupported(pos, "cldbg does not support vectors of %s", plural(lanes, "lane"))
+		unsupported(pos, "cldbg does not support vectors of %s", diag.Count(lanes, "lane"))
 	}
 	return qualifiedLike(types.VectorOf(t.Kind, lanes), t)
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -59,11 +59,32 @@ func typesOf(values []ir.Expr) []*types.Type {
 	return list
 }
 
-func (c *checker) callBuiltin(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
-	signature, err := builtin.Resolve(name, typesOf(args))
+// builtinUse is a built-in's name with the types of its arguments, which decide the overload.
+type builtinUse struct {
+	name string
+	args [4]*types.Type
+}
+
+// resolve chooses an overload once for each use, as unrolled code makes the same call thousands of times.
+func (c *checker) resolve(name string, args []ir.Expr, pos diag.Pos) builtin.Signature {
+	use, given := builtinUse{name: name}, typesOf(args)
+	whole := copy(use.args[:], given) == len(given)
+	signature, known := c.resolved[use]
+	if known && whole {
+		return signature
+	}
+	signature, err := builtin.Resolve(name, given)
 	if err != nil {
 		failf(pos, "%v", err)
 	}
+	if whole {
+		c.resolved[use] = signature
+	}
+	return signature
+}
+
+func (c *checker) callBuiltin(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
+	signature := c.resolve(name, args, pos)
 	for i, param := range signature.Params {
 		if param.Kind == types.Vector {
 			args[i] = coerce(args[i], param)
@@ -94,7 +115,7 @@ func (c *checker) callOwn(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
 	}
 	if len(args) != len(f.Params) {
 		failSeeing(f.Pos, "it is declared here",
-			diag.Errorf(pos, "'%s' takes %s, but is given %d", name, plural(len(f.Params), "argument"), len(args)))
+			diag.Errorf(pos, "'%s' takes %s, but is given %d", name, diag.Count(len(f.Params), "argument"), len(args)))
 	}
 	for i, param := range f.Params {
 		args[i] = c.assignable(args[i], param.Type)

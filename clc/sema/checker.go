@@ -7,8 +7,11 @@
 package sema
 
 import (
+	"errors"
 	"strings"
+	"sync"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/pp"
 	"github.com/cldbg/cldbg/clc/syntax"
@@ -35,7 +38,7 @@ type checker struct {
 	externs    func(name string) *types.Type
 	overload   map[string][]*ir.Func // every function declared so far
 	globals    map[string]*ir.Var
-	defined    map[string]bool // the names of the functions that have a body somewhere
+	defined    func() map[string]bool // the names of the functions that have a body somewhere
 	calls      map[*ir.Func][]*ir.Call
 	skipped    map[string]skip            // names whose declarations could not be expressed
 	private    map[*types.Type]bool       // types that say "private", which Type.Space cannot tell from saying nothing
@@ -44,10 +47,12 @@ type checker struct {
 	plain      map[*types.Type]*types.Type // unqualified types, so that each is made once
 	records    map[*types.Record]recordFacts
 	literals   map[*syntax.Paren]vectorCast
+	resolved   map[builtinUse]builtin.Signature
 
 	markers, pragmas []pp.Annotation // those not yet placed
 	packing          packing
 	constants        constants
+	stubs            int // how many functions unknownCall has made
 	depth            int
 	unevaluated      int // how many operands of sizeof and its kin enclose this point
 	ranges, repeats  int // how many range designators enclose it, and the expressions that they have repeated
@@ -62,7 +67,7 @@ func newChecker(dialect Dialect, tokens []token.Token) *checker {
 		constants:  constants{objects: map[*ir.Var]int{}},
 		overload:   map[string][]*ir.Func{},
 		globals:    map[string]*ir.Var{},
-		defined:    map[string]bool{},
+		defined:    func() map[string]bool { return nil },
 		calls:      map[*ir.Func][]*ir.Call{},
 		skipped:    map[string]skip{},
 		private:    map[*types.Type]bool{},
@@ -70,6 +75,7 @@ func newChecker(dialect Dialect, tokens []token.Token) *checker {
 		prototypes: map[*ir.Func][]token.Token{},
 		plain:      map[*types.Type]*types.Type{},
 		records:    map[*types.Record]recordFacts{},
+		resolved:   map[builtinUse]builtin.Signature{},
 		literals:   map[*syntax.Paren]vectorCast{},
 	}
 }
@@ -78,11 +84,8 @@ func newChecker(dialect Dialect, tokens []token.Token) *checker {
 func Check(source *pp.Output, dialect Dialect) (*ir.Unit, error) {
 	c := newChecker(dialect, source.Tokens)
 	c.source, c.markers, c.pragmas = source, source.Markers, source.Pragmas
-	decls, err := c.syntax().Unit()
-	if err != nil {
-		return nil, err
-	}
-	return finish(func() *ir.Unit { return c.program(decls) })
+	c.defined = sync.OnceValue(c.syntax().FunctionNames)
+	return finish(c.program)
 }
 
 func (c *checker) syntax() syntax.Source {
@@ -90,35 +93,27 @@ func (c *checker) syntax() syntax.Source {
 		if entry := c.lookup(name); entry != nil {
 			return entry.Type != nil
 		}
-		return types.Lookup(name) != nil || mayBeBuiltIn(name) && strings.HasSuffix(name, "_t")
+		return types.Lookup(name) != nil || strings.HasSuffix(name, "_t") && mayBeBuiltIn(name)
 	}}
 }
 
-func (c *checker) program(decls []syntax.Stmt) *ir.Unit {
-	for _, node := range decls {
-		if d, ok := node.(*syntax.Declaration); ok && d.Body != nil {
-			c.defined[d.Items[0].Declarator.Identifier().Text] = true
-		}
-	}
-	for i, node := range decls {
+func (c *checker) program() *ir.Unit {
+	err := c.syntax().Unit(func(node syntax.Stmt) {
 		c.filePragmas(start(node))
 		c.external(node)
-		decls[i] = nil // large programs need the memory
+	})
+	if fault, ok := errors.AsType[*diag.Error](err); ok {
+		fail(fault)
 	}
 	c.filePragmas(len(c.tokens))
 	c.checkCalls()
 	c.keepTexts()
+	c.wrapKernels()
 	for _, comment := range c.source.Comments {
 		c.unit.Comments = append(c.unit.Comments, ir.Comment{Pos: comment.Pos, Text: comment.Text})
 	}
 	c.unit.Files, c.unit.Scope, c.unit.Globals = c.source.Files, c.scope, lastMentions(c.unit.Globals)
 	return c.unit
-}
-
-// skip is a file-scope declaration that the tree cannot express.
-type skip struct {
-	why     *diag.Error
-	typedef []token.Token // its text, if it is one
 }
 
 // external checks a declaration at file scope. If the tree cannot express it, only its users suffer.
@@ -132,9 +127,9 @@ func (c *checker) external(node syntax.Stmt) {
 	if why == nil {
 		return
 	}
-	reason := skip{why: why}
-	if d.Specifiers.Has("typedef") {
-		reason.typedef = c.tokens[d.Token():d.End]
+	reason := skip{at: d.Token(), why: why}
+	if d.Body == nil {
+		reason.text = c.tokens[d.Token():d.End]
 	}
 	for _, item := range d.Items {
 		name := item.Declarator.Identifier()
@@ -196,6 +191,8 @@ func fail(err *diag.Error) { panic(&failure{err: err}) }
 
 func failf(pos diag.Pos, format string, args ...any) { fail(diag.Errorf(pos, format, args...)) }
 
+func exceedf(pos diag.Pos, format string, args ...any) { fail(diag.PastLimit(pos, format, args...)) }
+
 // failSeeing reports a mistake that a note about another place explains.
 func failSeeing(other diag.Pos, note string, err *diag.Error) {
 	if other.IsValid() {
@@ -217,7 +214,7 @@ func (c *checker) at(e syntax.Expr) diag.Pos { return c.pos(e.Token()) }
 
 func (c *checker) enter(token int) {
 	if c.depth++; c.depth > syntax.MaxDepth {
-		failf(c.pos(token), "nesting is deeper than the limit of %d", syntax.MaxDepth)
+		exceedf(c.pos(token), "nesting is deeper than the limit of %d", syntax.MaxDepth)
 	}
 }
 

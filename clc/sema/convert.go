@@ -143,7 +143,7 @@ func (c *checker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
 		c.literals[paren] = vectorCast{t.Unqualified(), pos}
 		return c.expr(e.X)
 	}
-	x := c.value(e.X)
+	x := c.valueAs(e.X, t)
 	from := x.Type()
 	if t.Kind == types.Pointer && from.Kind == types.Pointer {
 		if c.debugging() && (t.Elem.Space == types.Generic || !c.hasSpace(t.Elem)) {

@@ -20,6 +20,8 @@ func (c *checker) declaration(d *syntax.Declaration) (vars []*ir.Var) {
 		pos, isFunc := c.pos(name.Pos.Offset), item.Declarator.Function() != nil
 		t, attrs := c.derive(s, item.Declarator)
 		switch {
+		case item.Renamed:
+			unsupported(pos, "cldbg does not support asm labels")
 		case item.Init != nil && (isFunc || s.Has("typedef")):
 			failf(pos, "'%s' is not a variable, so it cannot have an initialiser", name.Text)
 		case isFunc && s.Has("typedef"):

@@ -2,12 +2,10 @@ package sema
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/syntax"
-	"github.com/cldbg/cldbg/clc/token"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 )
@@ -22,7 +20,7 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 		Name: name.Text, Pos: c.pos(name.Pos.Offset), Kernel: d.Specifiers.Has("kernel"),
 		Result: result.Unqualified(), Attrs: attrs.texts, Required: attrs.required,
 	}
-	if !c.defined[f.Name] && builtin.Exists(f.Name) {
+	if d.Body == nil && builtin.Exists(f.Name) && !c.defined()[f.Name] {
 		return // the prototype of a built-in adds nothing
 	}
 	switch {
@@ -53,48 +51,6 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 func (c *checker) addDefinition(f *ir.Func, d *syntax.Declaration) {
 	c.unit.Funcs = append(c.unit.Funcs, f)
 	c.spans[f] = c.tokens[d.Token():d.End]
-}
-
-// skipBody gives up on f in the middle, and drops the markers that it has not reached.
-func (c *checker) skipBody(f *ir.Func, body *syntax.Block, why *diag.Error) {
-	c.giveUp(f, why)
-	c.takeMarkers(body.End.Token())
-	c.takePragmas(body.End.Token())
-}
-
-// giveUp leaves f as text, with the reason.
-func (c *checker) giveUp(f *ir.Func, why *diag.Error) { f.Body, f.Err = nil, why }
-
-// keepTexts spells out each function that could not be checked, and every function that those name.
-func (c *checker) keepTexts() {
-	pending := slices.DeleteFunc(slices.Clone(c.unit.Funcs), func(f *ir.Func) bool { return f.Err == nil })
-	named := map[string]bool{}
-	for ; len(pending) > 0; pending = pending[1:] {
-		f := pending[0]
-		tokens := c.spans[f]
-		if tokens == nil {
-			tokens = c.prototypes[f]
-		}
-		tokens = c.withTypedefs(tokens)
-		f.Text = token.Spell(tokens)
-		for _, t := range tokens {
-			if t.Kind == token.Ident && !named[t.Text] {
-				named[t.Text] = true
-				pending = append(pending, c.overload[t.Text]...)
-			}
-		}
-	}
-}
-
-// withTypedefs puts before a definition the skipped typedefs that it names, which no scope holds. C lets a typedef repeat.
-func (c *checker) withTypedefs(definition []token.Token) (all []token.Token) {
-	added := map[string]bool{}
-	for _, t := range definition {
-		if typedef := c.skipped[t.Text].typedef; typedef != nil && !added[t.Text] {
-			added[t.Text], all = true, append(all, typedef...)
-		}
-	}
-	return append(all, definition...)
 }
 
 func (c *checker) parameters(list *syntax.Suffix) (params []*ir.Var) {
@@ -143,7 +99,7 @@ func (c *checker) merge(f *ir.Func, overloadable, defines bool) *ir.Func {
 			conflict(all[plain])
 		}
 		if len(all) == MaxOverloads {
-			failf(f.Pos, "'%s' has more than %d overloads", f.Name, MaxOverloads)
+			exceedf(f.Pos, "'%s' has more than %d overloads", f.Name, MaxOverloads)
 		}
 		c.overload[f.Name] = append(all, f)
 	} else {
@@ -191,7 +147,7 @@ func (c *checker) functionBody(f *ir.Func, block *syntax.Block) {
 	c.openScope()
 	for _, param := range f.Params {
 		needComplete(param.Type, "'"+param.Name+"'", param.Pos)
-		if strings.HasPrefix(param.Type.Builtin, pipePrefix) {
+		if isPipe(param) {
 			unsupported(param.Pos, "cldbg does not support pipes")
 		}
 		if param.Name != "" {
@@ -213,7 +169,7 @@ func (c *checker) checkCalls() {
 		state[f] = entered
 		for _, call := range c.calls[f] {
 			switch callee := call.Func; {
-			case c.spans[callee] == nil:
+			case c.isUndefined(call):
 				c.giveUp(f, diag.Errorf(call.At, "'%s' is declared, but this program does not define it", callee.Name))
 			case state[callee] == entered:
 				why := diag.Errorf(call.At, "this call of '%s' is recursive, which OpenCL C does not allow", callee.Name)
@@ -222,7 +178,7 @@ func (c *checker) checkCalls() {
 				}
 				c.giveUp(f, why)
 			case depth == syntax.MaxDepth:
-				failf(call.At, "calls are nested deeper than the limit of %d", syntax.MaxDepth)
+				exceedf(call.At, "calls are nested deeper than the limit of %d", syntax.MaxDepth)
 			case state[callee] != left:
 				visit(callee, reached, depth+1)
 			}

@@ -41,6 +41,9 @@ func (c *checker) initializer(e syntax.Expr, t *types.Type) ir.Expr {
 func (c *checker) part(e syntax.Expr, t *types.Type) part {
 	list, braced := e.(*syntax.InitList)
 	if !braced {
+		if x := c.unknownCall(e, t); x != nil {
+			return part{value: x}
+		}
 		return part{value: c.whole(c.expr(e), t)}
 	}
 	c.enter(e.Token())
@@ -176,7 +179,7 @@ func (c *checker) designate(cursor []*draft, path []syntax.Designator, value syn
 
 func (c *checker) repeat(token int) {
 	if c.repeats++; c.repeats > MaxRepeats {
-		failf(c.pos(token), "range designators and ?: repeat more than %d values", MaxRepeats)
+		exceedf(c.pos(token), "range designators and ?: repeat more than %d values", MaxRepeats)
 	}
 }
 

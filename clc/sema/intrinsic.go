@@ -2,6 +2,8 @@ package sema
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -10,12 +12,19 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+// isIntrinsic reports whether name is the compiler's own business rather than a function's, with operands that may not be values.
+func isIntrinsic(name string) bool {
+	name, ok := strings.CutPrefix(name, "__builtin_")
+	return ok && slices.Contains(strings.Fields(`inf inff huge_val huge_valf nan nanf expect assume types_compatible_p astype
+		convertvector offsetof choose_expr constant_p classify_type object_size alloca`), name)
+}
+
 // intrinsic checks what looks like a call but is the compiler's own business. It returns nil for any other name.
 func (c *checker) intrinsic(ident *syntax.Ident, args []syntax.Expr) ir.Expr {
 	name, pos := ident.Name, c.at(ident)
 	takes := func(n int) {
 		if len(args) != n {
-			failf(pos, "'%s' takes %s, but is given %d", name, plural(n, "argument"), len(args))
+			failf(pos, "'%s' takes %s, but is given %d", name, diag.Count(n, "argument"), len(args))
 		}
 	}
 	constant := func(kind types.Kind, bits uint64, text string) ir.Expr {

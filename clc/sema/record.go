@@ -70,7 +70,7 @@ func (c *checker) defineRecord(t *types.Type, spec *syntax.Record) {
 		redefined(t.String(), pos, r.Pos)
 	}
 	if len(fields) > MaxMembers {
-		failf(pos, "%s has more than %d members", t, MaxMembers)
+		exceedf(pos, "%s has more than %d members", t, MaxMembers)
 	}
 	var facts recordFacts
 	for i, f := range fields {
@@ -82,7 +82,7 @@ func (c *checker) defineRecord(t *types.Type, spec *syntax.Record) {
 		facts = recordFacts{max(facts.depth, inner.depth+1), facts.hasConst || inner.hasConst || f.Type.Const}
 	}
 	if c.records[r] = facts; facts.depth > MaxTypeDepth {
-		failf(pos, "structs and unions are nested deeper than the limit of %d", MaxTypeDepth)
+		exceedf(pos, "structs and unions are nested deeper than the limit of %d", MaxTypeDepth)
 	}
 	distinctMembers(fields, map[string]diag.Pos{})
 	r.Pos, r.Fields, r.Packed = pos, fields, attrs.packed

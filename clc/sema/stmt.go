@@ -142,7 +142,7 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 		if s.X == nil {
 			return &ir.Block{StmtInfo: c.passing(at), End: c.passing(at)}
 		}
-		return &ir.ExprStmt{StmtInfo: c.stopping(at), X: c.value(s.X)}
+		return &ir.ExprStmt{StmtInfo: c.stopping(at), X: c.valueAs(s.X, types.Scalar(types.Void))}
 	case *syntax.Declaration:
 		waiting := c.markers
 		info := c.stopping(at)
@@ -316,7 +316,7 @@ func (c *checker) returnStmt(s *syntax.Return) ir.Stmt {
 		}
 		return ret
 	}
-	x := c.value(s.X)
+	x := c.valueAs(s.X, result)
 	if result.Kind == types.Void && x.Type().Kind != types.Void {
 		failf(x.Pos(), "'%s' returns void, so it cannot return a value", c.body.Name)
 	}

@@ -84,6 +84,8 @@ func basicType(words []string, pos diag.Pos) *types.Type {
 			sign = append(sign, word)
 		case "void", "bool", "char", "short", "int", "long", "half", "float", "double", "__auto_type":
 			size = append(size, word)
+		case "__int128", "_Complex":
+			unsupported(pos, "cldbg does not support %s", word)
 		}
 	}
 	slices.Sort(size)
@@ -95,6 +97,8 @@ func basicType(words []string, pos diag.Pos) *types.Type {
 		name = "short"
 	case "int long", "long long", "int long long":
 		name = "long"
+	case "double long":
+		unsupported(pos, "cldbg does not support long double")
 	}
 	if slices.Contains(sign, "unsigned") {
 		name = "u" + name
@@ -245,7 +249,7 @@ func sizedArray(elem *types.Type, n int64, pos diag.Pos) *types.Type {
 }
 
 func tooLarge(pos diag.Pos) {
-	failf(pos, "the type is larger than the limit of %d GiB", MaxObjectSize>>30)
+	exceedf(pos, "the type is larger than the limit of %d GiB", MaxObjectSize>>30)
 }
 
 func checkElement(elem *types.Type, of string, pos diag.Pos) {
@@ -257,7 +261,7 @@ func checkElement(elem *types.Type, of string, pos diag.Pos) {
 		depth++
 	}
 	if depth > MaxTypeDepth {
-		failf(pos, "the type has more than %d pointers and arrays", MaxTypeDepth)
+		exceedf(pos, "the type has more than %d pointers and arrays", MaxTypeDepth)
 	}
 }
 

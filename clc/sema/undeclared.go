@@ -2,7 +2,6 @@ package sema
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/builtin"
@@ -18,7 +17,7 @@ func (c *checker) undeclared(sort, name string, pos diag.Pos) {
 	if c.debugging() {
 		err = diag.Errorf(pos, "No symbol %q in current context.", name)
 	} else if mayBeBuiltIn(name) {
-		unsupported(pos, "cldbg does not know the built-in '%s'", name)
+		panic(&failure{err: unknownBuiltIn(name, pos), valid: true})
 	}
 	if near := c.nearest(name); near != "" {
 		err.Hint = fmt.Sprintf("did you mean '%s'?", near)
@@ -26,14 +25,27 @@ func (c *checker) undeclared(sort, name string, pos diag.Pos) {
 	fail(err)
 }
 
+func unknownBuiltIn(name string, pos diag.Pos) *diag.Error {
+	return diag.Errorf(pos, "cldbg does not know the built-in '%s'", name)
+}
+
 // mayBeBuiltIn reports whether name belongs to a vendor, or to the pipes and blocks of OpenCL C 2.0.
 func mayBeBuiltIn(name string) bool {
-	prefixes := []string{
-		"__", "amd_", "arm_", "img_", "intel_", "qcom_", "CLK_", "sub_group_", "work_group_",
-		"enqueue_kernel", "get_kernel_", "get_pipe_",
+	return isVendors(name) || hasPrefix(name, "CLK_ enqueue_kernel get_kernel_ get_pipe_") ||
+		strings.HasSuffix(name, "read_pipe") || strings.HasSuffix(name, "write_pipe")
+}
+
+func isVendors(name string) bool {
+	return hasPrefix(name, "__ amd_ arm_ img_ intel_ qcom_ sub_group_ work_group_")
+}
+
+func hasPrefix(name, prefixes string) bool {
+	for prefix := range strings.FieldsSeq(prefixes) {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
 	}
-	return strings.HasSuffix(name, "read_pipe") || strings.HasSuffix(name, "write_pipe") ||
-		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return false
 }
 
 // nearest returns a known name that is one slip of the fingers from name, or "".

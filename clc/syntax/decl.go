@@ -52,6 +52,11 @@ func (p *parser) declaration(where place) Stmt {
 			p.parameterDeclarations(params)
 		}
 		p.refuseBare()
+		if p.accept("asm") { // a name for the linker or a register
+			item.Renamed = true
+			p.skipTo(p.after(p.at()))
+			p.skipTo(p.pastAttributes())
+		}
 		if params != nil && p.is("{") && len(d.Items) == 0 {
 			if where != inFile {
 				p.failf(name.Pos.Offset, "function '%s' is defined inside another; is a '}' missing?", name.Text)
@@ -96,7 +101,7 @@ func (p *parser) specifiers(what string) *Specifiers {
 		p.expected(p.at(), what)
 	}
 	if len(s.Before.Words)+len(s.Basic)+len(s.After.Words) > maxSpecifiers {
-		p.failf(s.Pos.Offset, "a declaration has more than %d specifiers", maxSpecifiers)
+		p.exceedf(s.Pos.Offset, "a declaration has more than %d specifiers", maxSpecifiers)
 	}
 	return s
 }
@@ -169,7 +174,7 @@ func (p *parser) nested() Nested {
 // parameter = specifiers declarator | name
 func (p *parser) parameter() Parameter {
 	if p.params++; p.params > MaxParameters {
-		p.failf(p.at(), "a declaration has more than %d parameters", MaxParameters)
+		p.exceedf(p.at(), "a declaration has more than %d parameters", MaxParameters)
 	}
 	if bare := p.bareParameter(); bare != nil {
 		return bare
@@ -199,7 +204,9 @@ func (p *parser) initializer() Expr {
 		for p.is(".") || p.is("[") {
 			item.Path = append(item.Path, p.designator())
 		}
-		if item.Path != nil {
+		if len(item.Path) == 1 && item.Path[0].Field == "" {
+			p.accept("=") // old GNU C leaves it out
+		} else if item.Path != nil {
 			p.expect("=")
 		} else if p.peek().Type == classIdent && p.token(p.at()+1).Is(":") {
 			item.Path = []Designator{{}}

@@ -56,12 +56,13 @@ func precedence(op string) int {
 // binary = unary { operator unary }, taking only operators of the lowest precedence or above
 func (p *parser) binary(lowest int) Expr {
 	x := p.unary()
-	for {
+	for chain := 0; ; chain++ {
 		op := p.peek().Value
 		level := precedence(op)
 		if level < lowest {
 			return x
 		}
+		p.checkDepth(chain, p.at())
 		x = &Binary{At: p.next(), Op: op, X: x, Y: p.binary(level + 1)}
 	}
 }

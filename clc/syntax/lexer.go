@@ -47,7 +47,7 @@ func (n *blanks) Next() (lexer.Token, error) {
 // the token's index. Each chunk overwrites the last, as participle's buffer is slow to grow.
 func (p *parser) load(start, end int) {
 	if n := end - start + 1; n > p.room {
-		p.room = n + n/4
+		p.room = max(n, min(2*p.room, MaxTokens))
 		source := blanks(p.room)
 		lex, err := lexer.Upgrade(&source)
 		if err != nil {
@@ -55,6 +55,7 @@ func (p *parser) load(start, end int) {
 		}
 		p.lex = lex
 	}
+	p.loaded = end
 	p.lex.LoadCheckpoint(lexer.Checkpoint{})
 	buffer := p.lex.Range(0, lexer.RawCursor(p.room))
 	for i := start; i < end; i++ {
@@ -92,14 +93,16 @@ func reserved(word string) (lexer.TokenType, string) {
 	switch word {
 	case "typedef", "extern", "static", "auto", "register", "inline", "const", "volatile", "restrict",
 		"kernel", "global", "local", "constant", "private", "generic", "pipe",
-		"read_only", "write_only", "read_write", "_Noreturn", "__extension__":
+		"read_only", "write_only", "read_write", "_Noreturn", "__extension__",
+		"_Nonnull", "_Nullable":
 		return classModifier, word
 	case "__kernel", "__global", "__local", "__constant", "__private", "__generic",
 		"__read_only", "__write_only", "__read_write", "__inline", "__const", "__volatile", "__restrict":
 		return classModifier, word[2:]
 	case "__inline__", "__const__", "__volatile__", "__restrict__":
 		return classModifier, word[2 : len(word)-2]
-	case "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "__auto_type":
+	case "void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "__auto_type",
+		"__int128", "_Complex":
 		return classBasic, word
 	case "_Bool":
 		return classBasic, "bool"
@@ -121,36 +124,4 @@ func reserved(word string) (lexer.TokenType, string) {
 		return classKeyword, "_Alignof"
 	}
 	return classIdent, word
-}
-
-// chunkEnd returns an index after start at which a file-scope declaration surely ends.
-// participle copies all the tokens that it is given, so it gets them a chunk at a time.
-func chunkEnd(tokens []token.Token, start int) int {
-	depth, function, oldStyle := 0, true, false
-	for i := start; i < len(tokens)-1; i++ {
-		switch tokens[i].Text {
-		case "(", "[", "{":
-			depth++
-		case ")", "]":
-			depth--
-			oldStyle = oldStyle || depth == 0 && i >= 2 && endsNames(tokens[i-2:])
-		case "}":
-			if depth--; depth == 0 && function {
-				return i + 1
-			}
-		case ";":
-			if depth == 0 && !oldStyle {
-				return i + 1
-			}
-			function = function || depth == 0 && tokens[i+1].Is("{")
-		case "struct", "union", "enum", "=":
-			function = function && depth > 0
-		}
-	}
-	return len(tokens) - 1
-}
-
-// endsNames reports whether tokens start as in ", b) int", which may be the middle of an old-style definition.
-func endsNames(tokens []token.Token) bool {
-	return (tokens[0].Is("(") || tokens[0].Is(",")) && tokens[1].Kind == token.Ident && tokens[2].Is(")") && tokens[3].Kind == token.Ident
 }

@@ -33,23 +33,21 @@ type Source struct {
 	IsType  func(name string) bool // for the names that Tokens do not declare
 }
 
-// Unit parses a program into *Declaration and *StaticAssert nodes.
-func (s Source) Unit() ([]Stmt, error) {
-	return run(s, func(p *parser) (unit []Stmt) {
-		for start := 0; start < len(s.Tokens)-1; start = p.at() {
-			end := chunkEnd(s.Tokens, start)
-			if end-start > MaxTokens {
-				p.failf(start, "this declaration has more than %d tokens, the limit", MaxTokens)
-			}
-			p.load(start, end)
+// Unit parses a program, and hands over each *Declaration and *StaticAssert as soon as it
+// is read, so that a large program's tree need never be whole in memory.
+func (s Source) Unit(each func(Stmt)) error {
+	_, err := run(s, func(p *parser) any {
+		for _, end := range p.chunks() {
+			p.load(p.loaded, end)
 			for !p.peek().EOF() {
 				if !p.accept(";") {
-					unit = append(unit, p.declaration(inFile))
+					each(p.declaration(inFile))
 				}
 			}
 		}
-		return unit
+		return nil
 	})
+	return err
 }
 
 // Expr parses an expression.
@@ -77,6 +75,7 @@ type parser struct {
 	grammar func() *participle.Parser[productions]
 	lex     *lexer.PeekingLexer // whichever copy participle is reading from
 	room    int                 // how many tokens lex can hold
+	loaded  int                 // where the tokens in lex end
 	depth   int
 	params  int             // how many the latest declaration has so far
 	names   map[string]bool // whether each declared name is a type
@@ -180,6 +179,10 @@ func (p *parser) failf(at int, format string, args ...any) {
 	panic(failure{diag.Errorf(p.token(at).Pos, format, args...)})
 }
 
+func (p *parser) exceedf(at int, format string, args ...any) {
+	panic(failure{diag.PastLimit(p.token(at).Pos, format, args...)})
+}
+
 // expected reports that what should stand before token at. Something missing
 // from the end of a line is reported there, and not on the next line.
 func (p *parser) expected(at int, what string) {
@@ -251,8 +254,13 @@ func (p *parser) skipTo(i int) {
 }
 
 func (p *parser) enter() {
-	if p.depth++; p.depth > MaxDepth {
-		p.failf(p.at(), "nesting is deeper than the limit of %d", MaxDepth)
+	p.depth++
+	p.checkDepth(p.depth, p.at())
+}
+
+func (p *parser) checkDepth(depth, at int) {
+	if depth > MaxDepth {
+		p.exceedf(at, "nesting is deeper than the limit of %d", MaxDepth)
 	}
 }
 

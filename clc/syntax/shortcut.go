@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/cldbg/cldbg/clc/token"
+
 // Nearly every declaration in a large program is like "const uint x". Taking
 // those without participle's reflection halves the time to parse hashcat's units.
 
@@ -24,7 +26,7 @@ func (p *parser) plainSpecifiers() *Specifiers {
 	return s
 }
 
-// declarator reads { "*" } [ name ] itself if nothing of the declarator follows, and otherwise uses the grammar.
+// declarator reads { "*" } [ name ] { "[" number "]" } itself if nothing of the declarator follows, and otherwise uses the grammar.
 func (p *parser) declarator() *Declarator {
 	before := p.lex.MakeCheckpoint()
 	d := &Declarator{Pos: p.peek().Pos}
@@ -33,6 +35,10 @@ func (p *parser) declarator() *Declarator {
 	}
 	if t := p.peek(); t.Type == classIdent {
 		d.Name = &Name{Pos: t.Pos, Text: p.lex.Next().Value}
+	}
+	for p.is("[") && p.token(p.at()+1).Kind == token.Number && p.token(p.at()+2).Is("]") {
+		d.Suffixes = append(d.Suffixes, &Suffix{Pos: p.lex.Next().Pos, Array: true, Length: &Literal{p.next()}})
+		p.next()
 	}
 	if p.is("=") || p.is(",") || p.is(";") || p.is(")") {
 		return d

@@ -31,6 +31,7 @@ type (
 	Item struct {
 		Declarator *Declarator
 		Init       Expr // or nil
+		Renamed    bool // it has an asm label
 	}
 
 	// Block is a compound statement.

@@ -10,27 +10,24 @@ import (
 // Lexer reads one file's tokens, comments and line ends included.
 //
 // It works on a copy of the text with uniform line ends and without splices or
-// trigraphs. Notes of what was cut out keep positions true to the file.
+// trigraphs, and follows along in the uncut text to keep positions true to the file.
 type Lexer struct {
 	text   string
 	offset int
 	spaced bool
 
-	cuts    []cut    // those not yet passed
 	counted int      // how much of text pos accounts for
+	uncut   string   // what text[counted:] was made from
 	pos     diag.Pos // of text[counted]
-}
-
-// cut is source text that was removed just before an offset.
-type cut struct {
-	offset int
-	splice bool // a backslash and a line end; otherwise two thirds of a trigraph
 }
 
 // NewLexer returns a lexer at the start of file.
 func NewLexer(file *diag.File) *Lexer {
-	text, cuts := clean(file.Text)
-	return &Lexer{text: text, cuts: cuts, pos: diag.Pos{File: file, Line: 1, Col: 1}}
+	uncut := file.Text
+	if strings.Contains(uncut, "\r") {
+		uncut = strings.ReplaceAll(strings.ReplaceAll(uncut, "\r\n", "\n"), "\r", "\n")
+	}
+	return &Lexer{text: clean(uncut), uncut: uncut, pos: diag.Pos{File: file, Line: 1, Col: 1}}
 }
 
 // Next returns the next token, and EOF for ever after the last.
@@ -96,63 +93,69 @@ func isWideBlank(r rune) bool {
 
 // position returns where the text at the current offset stands in the file.
 func (l *Lexer) position() diag.Pos {
-	for len(l.cuts) > 0 && l.cuts[0].offset <= l.offset {
-		l.countTo(l.cuts[0].offset)
-		if l.cuts[0].splice {
-			l.pos.Line, l.pos.Col = l.pos.Line+1, 1
-		} else {
-			l.pos.Col += 2
+	for l.uncut != "" {
+		c, size, columns, meant := l.uncut[0], 1, 1, 1
+		switch {
+		case c == '\\' || c == '?':
+			if c, size = translate(l.uncut); c == splice {
+				c, meant = '\n', 0
+			}
+			columns = size
+		case c >= utf8.RuneSelf:
+			_, size = utf8.DecodeRuneInString(l.uncut)
+			meant = size
 		}
-		l.cuts = l.cuts[1:]
+		if l.counted+meant > l.offset {
+			break
+		}
+		l.counted, l.uncut, l.pos.Col = l.counted+meant, l.uncut[size:], l.pos.Col+int32(columns)
+		if c == '\n' {
+			l.pos.Line, l.pos.Col = l.pos.Line+1, 1
+		}
 	}
-	l.countTo(l.offset)
 	return l.pos
 }
 
-func (l *Lexer) countTo(offset int) {
-	for _, r := range l.text[l.counted:offset] {
-		if r == '\n' {
-			l.pos.Line, l.pos.Col = l.pos.Line+1, 0
+// splice is what translate gives for a backslash and a line end, which stand for nothing.
+const splice = 0
+
+// translate reads the backslash or question mark that starts text: what it means, and how much text it takes.
+func translate(text string) (c byte, size int) {
+	const trigraphs, meanings = `=/'()!<>-`, `#\^[]|{}~`
+	c, size = text[0], 1
+	if strings.HasPrefix(text, "??") && len(text) > 2 {
+		if which := strings.IndexByte(trigraphs, text[2]); which >= 0 {
+			c, size = meanings[which], 3
 		}
-		l.pos.Col++
 	}
-	l.counted = offset
+	end := size
+	for c == '\\' && end < len(text) && (text[end] == ' ' || text[end] == '\t') {
+		end++
+	}
+	if c == '\\' && end < len(text) && text[end] == '\n' {
+		return splice, end + 1
+	}
+	return c, size
 }
 
 // clean carries out C's first two phases of translation.
-func clean(text string) (string, []cut) {
-	const trigraphs, meanings = `=/'()!<>-`, `#\^[]|{}~`
-	if strings.Contains(text, "\r") {
-		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	}
+func clean(text string) string {
 	if !strings.Contains(text, `\`) && !strings.Contains(text, "??") {
-		return text, nil
+		return text
 	}
 	var out strings.Builder
-	var cuts []cut
 	out.Grow(len(text))
-	for {
-		i := strings.IndexAny(text, `\?`)
-		if i < 0 {
-			out.WriteString(text)
-			return out.String(), cuts
-		}
-		out.WriteString(text[:i])
-		c, size := text[i], 1
-		if strings.HasPrefix(text[i:], "??") && i+2 < len(text) {
-			if which := strings.IndexByte(trigraphs, text[i+2]); which >= 0 {
-				c, size = meanings[which], 3
-			}
-		}
-		text = text[i+size:]
-		if rest, ends := strings.CutPrefix(strings.TrimLeft(text, " \t"), "\n"); ends && c == '\\' {
-			text = rest
-			cuts = append(cuts, cut{offset: out.Len(), splice: true})
+	start := 0
+	for i := 0; i < len(text); i++ {
+		if text[i] != '\\' && text[i] != '?' {
 			continue
 		}
-		out.WriteByte(c)
-		if size == 3 {
-			cuts = append(cuts, cut{offset: out.Len()})
+		c, size := translate(text[i:])
+		if out.WriteString(text[start:i]); c != splice {
+			out.WriteByte(c)
 		}
+		start, i = i+size, i+size-1
 	}
+	out.WriteString(text[start:])
+	return out.String()
 }

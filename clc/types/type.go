@@ -122,11 +122,23 @@ var scalars = func() (all [Double + 1]Type) {
 
 // VectorOf returns the vector of n lanes of kind k, or the scalar if n is 1.
 func VectorOf(k Kind, n int) *Type {
-	if n == 1 {
+	switch {
+	case n == 1:
 		return Scalar(k)
+	case n < len(vectors[k]):
+		return &vectors[k][n]
 	}
 	return &Type{Kind: Vector, Elem: Scalar(k), Len: n}
 }
+
+var vectors = func() (all [Double + 1][17]Type) {
+	for k := range all {
+		for n := range all[k] {
+			all[k][n] = Type{Kind: Vector, Elem: Scalar(Kind(k)), Len: n}
+		}
+	}
+	return all
+}()
 
 // PointerTo returns the type of a pointer to elem.
 func PointerTo(elem *Type) *Type { return &Type{Kind: Pointer, Elem: elem} }
@@ -159,7 +171,12 @@ func (t *Type) Unqualified() *Type {
 	if t.Kind == Array {
 		plain.Elem = t.Elem.Unqualified()
 	}
-	return &plain
+	if t.IsNumeric() {
+		if shared := VectorOf(t.Lane().Kind, t.Lanes()); *shared == plain {
+			return shared
+		}
+	}
+	return new(plain)
 }
 
 // IsInteger reports whether k is bool or an integer.

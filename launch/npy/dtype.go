@@ -73,6 +73,9 @@ func scalarType(k types.Kind, big bool) dtype {
 // layoutOf returns the layout of t. What has no numbers of its own, such as a union, is bytes.
 func layoutOf(t *types.Type) (dtype, error) {
 	d := dtype{size: t.Size()}
+	if d.size == 0 {
+		return d, nil
+	}
 	add := func(part *types.Type, offset, count int) error {
 		layout, err := layoutOf(part)
 		if err != nil {
@@ -112,15 +115,19 @@ func parseDescr(descr any) (dtype, error) {
 		if len(parts) < 2 {
 			return d, errHeader
 		}
-		part, err := parseDescr(parts[1])
-		if err != nil {
-			return d, err
-		}
 		count := uint64(1)
 		if len(parts) > 2 {
+			var err error
 			if _, count, err = parseShape(parts[2]); err != nil {
 				return d, err
 			}
+		}
+		if count == 0 { // it takes no room, so no limit would bound the work on it
+			continue
+		}
+		part, err := parseDescr(parts[1])
+		if err != nil {
+			return d, err
 		}
 		if parts[0] == "" {
 			part.scalars = nil // padding

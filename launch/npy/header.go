@@ -9,7 +9,7 @@ import (
 
 const (
 	magic      = "\x93NUMPY"
-	maxNesting = 64
+	maxNesting = 32
 	maxAxes    = 64
 )
 

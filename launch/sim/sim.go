@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cldbg/cldbg/clc/syntax"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 )
@@ -37,21 +38,24 @@ type Arg struct {
 
 // scanner yields the words of a file, without comments. A header is one word.
 type scanner struct {
-	pos  diag.Pos
-	rest string // of the current line
+	pos   diag.Pos
+	rest  string // of the current line
+	below string // the lines after it
 }
 
 // skip moves to the next word, and reports whether there is one.
 func (s *scanner) skip() bool {
 	for {
-		if s.rest = strings.TrimSpace(s.rest); s.rest != "" {
-			return true
+		if s.rest = strings.TrimSpace(s.rest); s.rest != "" || s.below == "" {
+			return s.rest != ""
 		}
-		if int(s.pos.Line) >= len(s.pos.File.Lines()) {
-			return false
+		end := 0
+		for end < len(s.below) && s.below[end] != '\n' && s.below[end] != '\r' {
+			end++
 		}
+		s.rest, _, _ = strings.Cut(s.below[:end], "#")
+		s.below = strings.TrimPrefix(strings.TrimPrefix(s.below[end:], "\r"), "\n")
 		s.pos.Line++
-		s.rest, _, _ = strings.Cut(s.pos.File.Line(int(s.pos.Line)), "#")
 	}
 }
 
@@ -77,7 +81,7 @@ func (s *scanner) atValue() bool { return s.skip() && s.rest[0] != '<' }
 
 // Parse reads a simulator file. Its errors are *diag.Error.
 func Parse(source *diag.File) (*File, error) {
-	s := scanner{pos: diag.Pos{File: source}}
+	s := scanner{pos: diag.Pos{File: source}, below: source.Text}
 	var f File
 	if s.skip() && strings.HasSuffix(s.rest, ".cl") {
 		f.Program, s.rest = s.rest, "" // the name may have spaces
@@ -98,6 +102,9 @@ func Parse(source *diag.File) (*File, error) {
 		return nil, err
 	}
 	for s.skip() {
+		if len(f.Args) == syntax.MaxParameters {
+			return nil, diag.PastLimit(s.pos, "more than %d arguments, the limit", syntax.MaxParameters)
+		}
 		arg, err := s.header()
 		if err != nil {
 			return nil, err

@@ -48,7 +48,9 @@ func (a Arg) list(k types.Kind, count uint64) ([]byte, error) {
 		if err != nil {
 			return nil, diag.Errorf(s.pos, "%v", err)
 		}
-		data = appendBits(data, bits, k)
+		if found < count {
+			data = appendBits(data, bits, k)
+		}
 	}
 	if found != count {
 		return nil, diag.Errorf(a.Pos, "size=%d takes %d values of type %s, but %d follow", a.Size, count, k, found)
@@ -95,12 +97,12 @@ func series(k types.Kind, next, step, size uint64) []byte {
 		}
 	case k.IsFloat():
 		for width, rest := k.Size(), data; len(rest) > 0; rest = rest[width:] {
-			putBits(rest[:width], next)
+			value.PutBits(rest[:width], next)
 			next = value.FloatBits(k, value.ToFloat(k, next)+value.ToFloat(k, step))
 		}
 	default:
 		for width, rest := k.Size(), data; len(rest) > 0; rest, next = rest[width:], next+step {
-			putBits(rest[:width], next)
+			value.PutBits(rest[:width], next)
 		}
 	}
 	return data
@@ -135,10 +137,4 @@ func (a Arg) parseInteger(word string, k types.Kind) (uint64, bool) {
 
 func appendBits(data []byte, bits uint64, k types.Kind) []byte {
 	return binary.LittleEndian.AppendUint64(data, bits)[:len(data)+k.Size()]
-}
-
-func putBits(element []byte, bits uint64) {
-	for i := range element {
-		element[i], bits = byte(bits), bits>>8
-	}
 }

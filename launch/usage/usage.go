@@ -24,6 +24,8 @@ type Kernel struct {
 	LocalMemory uint64 // bytes in its own local variables
 	Tiles       []Tile
 
+	BytesViewedAs uint64 // the size of the largest type that a buffer of bytes is cast to, or 0
+
 	params map[*ir.Var]*Param
 }
 
@@ -38,6 +40,7 @@ type Tile struct {
 type Param struct {
 	Bounds  Dims // the ids that the value is compared with
 	Stride  bool // it multiplies the id of a dimension past the first
+	Spreads bool // it multiplies the id of the first dimension
 	Divisor bool
 	Counts  bool // a loop tests it
 

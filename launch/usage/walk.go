@@ -41,13 +41,24 @@ func (w *walker) enter(f *ir.Func) {
 	}
 	w.results[f] = origin{}
 	if f.Body == nil {
-		w.Dims, w.Global, w.Groups = max(w.Dims, 1), true, true
+		w.readText(f.Text)
 		return
 	}
 	caller, inTest := w.current, w.inTest
 	w.current, w.inTest = f, false
 	w.visit(f.Body)
 	w.current, w.inTest = caller, inTest
+}
+
+// readText takes what it can from a function that has no tree.
+func (w *walker) readText(text string) {
+	w.Dims, w.Global, w.Groups = max(w.Dims, 1), true, true
+	text = strings.ReplaceAll(text, " ", "")
+	for d, call := range []string{"_id(0)", "_id(1)", "_id(2)"} {
+		if strings.Contains(text, call) {
+			w.Dims = max(w.Dims, d+1)
+		}
+	}
 }
 
 func (w *walker) visit(n ir.Node) {
@@ -90,7 +101,11 @@ func (w *walker) expr(e ir.Expr) origin {
 		}
 		return o
 	case *ir.Convert:
-		return w.expr(e.X)
+		o := w.expr(e.X)
+		if from := e.X.Type(); o.param != nil && e.T.Kind == types.Pointer && from.Kind == types.Pointer && from.Elem.Size() == 1 {
+			w.BytesViewedAs = max(w.BytesViewedAs, uint64(e.T.Elem.Size()))
+		}
+		return o
 	case *ir.Addr:
 		return w.expr(e.X)
 	case *ir.Swizzle:
@@ -158,8 +173,9 @@ func (w *walker) binary(e *ir.Binary) origin {
 				own.param.Counts = own.param.Counts || w.inTest
 			}
 		case "*":
-			if own.param != nil && own.global == 0 && other.global > 1 {
-				own.param.Stride = true
+			if own.param != nil && own.global == 0 {
+				own.param.Stride = own.param.Stride || other.global > 1
+				own.param.Spreads = own.param.Spreads || other.global == 1
 			}
 			if own.constant && other.scale != 0 {
 				mixed.scale = other.scale * own.value
