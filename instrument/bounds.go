@@ -7,6 +7,7 @@ import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	values "github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -64,10 +65,10 @@ func (g *generator) accessChecks(p place, node ir.Node, access int) (checks []ch
 		id := g.site(diag.OutOfBounds, node, index.node, func(d detail) description {
 			return describeIndex(access, index.array, index.index.Type().Kind, d.a, d.item)
 		})
-		g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{index.index} })
+		g.amend(id, func(s *site) { s.access, s.size, s.depends = access, p.size(), []ir.Expr{index.index} })
 		checks = append(checks, check{
 			fmt.Sprintf("(ulong)%s >= %d", index.code, index.length),
-			fault(id, g.hushers(index.index), spoiledMemory, "(ulong)"+index.code, "0"),
+			fault(id, g.hushers(index.index), spoiledMemory, "(ulong)"+index.code, p.packed()),
 		})
 	}
 	if p.pointer == "" {
@@ -79,7 +80,7 @@ func (g *generator) accessChecks(p place, node ir.Node, access int) (checks []ch
 	}
 	if !p.inside {
 		id := g.site(diag.OutOfBounds, node, access, func(d detail) description { return g.describeStray(access, size, d) })
-		g.amend(id, func(s *site) { s.access, s.depends, s.targets = access, []ir.Expr{p.expr}, p.targets })
+		g.amend(id, func(s *site) { s.access, s.size, s.depends, s.targets = access, size, []ir.Expr{p.expr}, p.targets })
 		checks = append(checks, check{
 			fmt.Sprintf("!cldbg_inside(%s, %s, %d)", p.object, p.where(), size),
 			fmt.Sprintf("cldbg_stray(c, %d, %d, %s, %s, %d, (ulong)%s);", id, hushers, p.object, p.where(), size, p.pointer),
@@ -172,9 +173,9 @@ func describeIndex(access int, array ir.Expr, kind types.Kind, bits, item uint64
 }
 
 func (p *Program) describeStray(access, size int, d detail) description {
-	o, offset := p.object(d.a), int64(d.b)
+	o, offset := p.object(uint64(values.DecodePointer(d.b).Object)), int64(d.a)
 	switch {
-	case d.a == ^uint64(0):
+	case d.b == math.MaxUint64:
 		return description{message: verb(access) + " a null pointer"}
 	case o.ID == 0:
 		return description{message: verb(access) + " an address that is in no buffer or variable"}
@@ -192,7 +193,7 @@ func (p *Program) describeStray(access, size int, d detail) description {
 		message = fmt.Sprintf("%s %s[%s]; %s has %s", verb(access), o.Name, span, o.Name, diag.Count(total/elem, "element"))
 	}
 	wrapped := offset/elem > math.MaxInt32 // a negative index, as a uint
-	return description{message: message, related: []diag.Note{o.declaredHere()}, cause: element{o, d.b, d.item}, underruns: offset < 0 || wrapped}
+	return description{message: message, related: []diag.Note{o.declaredHere()}, cause: element{o, d.a, d.item}, underruns: offset < 0 || wrapped}
 }
 
 func elementOf(o *Object) *types.Type {

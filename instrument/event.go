@@ -58,14 +58,3 @@ type SharedStore struct {
 	Item   uint64 // its linear global id
 	Before uint32 // how many barriers the group had passed
 }
-
-// Edit is an assignment made in the debugger, which a pass repeats just before a step runs.
-type Edit struct {
-	Item   uint64 // the linear global id
-	Step   uint64 // how many steps the work-item had taken before this one
-	Point  *Point
-	Object *Object
-	Offset int64
-	Type   *types.Type
-	Value  []byte
-}

@@ -118,6 +118,7 @@ func FuzzWindow(f *testing.F) {
 				w.Output(at)
 			case Fault:
 				w.Finding(at)
+				w.Stray(at)
 			}
 			at = next
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	values "github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 )
 
@@ -37,21 +38,22 @@ func (g *generator) confines() bool { return len(g.members) > 0 }
 func (g *generator) memberCheck(p place, node ir.Node, access int) check {
 	const role = "member"
 	id := g.site(diag.OutOfBounds, node, [...]any{role, access}, func(d detail) description { return g.describeOverrun(access, d) })
-	g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{p.expr} })
+	g.amend(id, func(s *site) { s.access, s.size, s.depends = access, p.size(), []ir.Expr{p.expr} })
 	offset := fmt.Sprintf("%s - %s.member_at", p.where(), p.object)
 	return check{
 		fmt.Sprintf("%[1]s.member && !cldbg_fits(%[1]s.member_size, %s, %d)", p.object, offset, p.size()),
-		fault(id, g.hushers(p.expr), spoiledMemory, p.object+".member", offset),
+		fault(id, g.hushers(p.expr), spoiledMemory, fmt.Sprintf("cldbg_pack_number(%s.member, %s)", p.object, offset), p.packed()),
 	}
 }
 
 func (p *Program) describeOverrun(access int, d detail) description {
-	if d.a == 0 || d.a > uint64(len(p.members)) {
+	at := values.DecodePointer(d.a)
+	if at.Object == 0 || int(at.Object) > len(p.members) {
 		return description{message: verb(access) + " an address outside its array"}
 	}
-	member := p.members[d.a-1]
+	member := p.members[at.Object-1]
 	t := member.Type()
-	index := floorDiv(int64(d.b), int64(max(t.Elem.Size(), 1)))
+	index := floorDiv(at.Offset, int64(max(t.Elem.Size(), 1)))
 	if index >= 0 {
 		index = max(index, int64(t.Len)) // an access may begin inside
 	}

@@ -146,13 +146,23 @@ func (g *generator) objectOf(o *Object) string {
 	}
 	s := g.shadows[o.ID]
 	if s.slot != 0 {
-		return fmt.Sprintf("c->o%d", o.ID)
+		return contextObject(o)
 	}
 	marks := "0"
 	if s.marked || s.hasMarks {
 		marks = "(ulong)" + g.nameOf(o.target) + "_marks"
 	}
 	return fmt.Sprintf("cldbg_object_at((ulong)&%s, %d, %s, %d, %#x)", g.nameOf(o.target), g.size(o), marks, o.ID, g.traits(o))
+}
+
+func contextObject(o *Object) string { return fmt.Sprintf("c->o%d", o.ID) }
+
+// anywhere returns the cldbg_object of o in any function. If it is private, it must be registered.
+func (g *generator) anywhere(o *Object) string {
+	if o.Space == types.Private {
+		return contextObject(o)
+	}
+	return g.objectOf(o)
 }
 
 // describeShared builds the cldbg_object of an argument or a shared variable, in the entry point.
@@ -221,10 +231,7 @@ func (g *generator) defineFinders() {
 				continue
 			}
 			o := g.table.objects[t]
-			object := g.objectOf(o)
-			if o.Space == types.Private {
-				object = fmt.Sprintf("c->o%d", o.ID)
-			}
+			object := g.anywhere(o)
 			if space == types.Generic {
 				object = fmt.Sprintf("cldbg_moved(%[1]s, %[1]s.base, (ulong)(void *)(__%s void *)%[1]s.base)", object, o.Space)
 			}

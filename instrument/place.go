@@ -82,6 +82,9 @@ func (p place) where() string {
 	return fmt.Sprintf("(%s + %d)", p.offset, p.at)
 }
 
+// packed returns the code of a located place as it is recorded.
+func (p place) packed() string { return fmt.Sprintf("cldbg_pack(%s, %s)", p.object, p.where()) }
+
 func (p *place) addOffset(index string, stride int) {
 	term := fmt.Sprintf("(ulong)%s * %d", index, stride)
 	if p.offset != "" {

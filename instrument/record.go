@@ -166,7 +166,7 @@ func (g *generator) accessRecord(kind EventKind, p place, node ir.Node) (r *reco
 	if r.dynamic = p.named == nil || p.offset != ""; !r.dynamic {
 		r.object, r.offset = p.named, int64(p.at)
 	}
-	return r, fmt.Sprintf("cldbg_pack(%s, %s)", p.object, p.where())
+	return r, p.packed()
 }
 
 func (g *generator) recordAccess(kind EventKind, p place, v value, node ir.Node) {

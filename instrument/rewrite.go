@@ -118,10 +118,13 @@ func extrasOf(table *Table, plan *Plan) (extras analysis.Extras, err error) {
 		extras.Exprs = append(extras.Exprs, stop.Cond)
 	}
 	for _, edit := range plan.Edits {
-		if edit.Object.Space == types.Constant || edit.Object.Type.Kind >= types.Image || hasPointers(edit.Type) {
-			return extras, diag.Errorf(diag.Pos{}, "a change to %s cannot be replayed: only numbers in writable memory can", edit.Object.Name)
+		if !edit.replayable() {
+			return extras, diag.Errorf(diag.Pos{}, "a change to %s cannot be replayed: only numbers and single pointers in writable memory can", edit.Object.Name)
 		}
 		extras.Changed = append(extras.Changed, edit.Object.target)
+		if o, _ := table.pointee(edit); o != nil {
+			extras.Pointees = append(extras.Pointees, o.target)
+		}
 	}
 	// What is written through one argument changes under any other that shares its memory.
 	args := plan.Launch.Args

@@ -19,6 +19,7 @@ type site struct {
 	describe func(detail) description
 
 	access  int          // of a check on memory
+	size    int          // of a refused access, whose packed pointer is then the fault's second word
 	targets analysis.Set // whose size it checks
 	depends []ir.Expr    // what decides it, if not all of node
 	absent  *site        // of a barrier: where the work-items that did not arrive are counted

@@ -8,7 +8,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 )
 
-// The probes at points: a trace's events, a query's questions, and the debugger's edits.
+// The probes at points: a trace's events and a query's questions.
 
 // loadQueries makes each of the debugger's expressions a value.
 func (p *Plan) loadQueries() {
@@ -102,26 +102,4 @@ func (g *generator) enterLoop(point *Point) func() {
 	iteration := g.helper("uint")
 	g.emit("cldbg_enter(c, _depth + %d, %d); cldbg_enter(c, _depth + %d, %s = 0);", depth, point.ID, depth+1, iteration)
 	return func() { g.emit("cldbg_enter(c, _depth + %d, ++%s);", depth+1, iteration) }
-}
-
-func (g *generator) applyEdits(point *Point) {
-	for _, edit := range g.plan.Edits {
-		if edit.Point.ID != point.ID {
-			continue
-		}
-		o, t := g.table.Objects[edit.Object.ID], edit.Type.Unqualified()
-		p := place{t: t, space: o.Space, named: o, object: fmt.Sprintf("c->o%d", o.ID), at: int(edit.Offset), marked: g.shadows[o.ID].marked}
-		when := fmt.Sprintf("if (c->item == %du && c->steps == %dul && !c->quiet && cldbg_inside(%s, %d, %d))", edit.Item, edit.Step, p.object, p.at, t.Size())
-		g.nest(when, func() {
-			held := g.temp(t)
-			for i, b := range edit.Value {
-				g.emit("((__private uchar *)&%s)[%d] = ((__%s uchar *)%s.base)[%d] = %d;", held, i, o.Space, p.object, p.at+i, b)
-			}
-			g.storeMarks(p, value{})
-			g.recordAccess(Store, p, value{code: held}, nil)
-		})
-	}
-	if len(g.plan.Edits) > 0 {
-		g.emit("c->steps += !c->quiet;")
-	}
 }

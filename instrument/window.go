@@ -218,3 +218,14 @@ func (w *Window) Finding(at int) diag.Finding {
 	s := w.program.sites[w.events.at(at)&^faultBit]
 	return w.program.describe(s, s.describe(w.events.detailAt(at+1, s, w.item)), w.item)
 }
+
+// Stray returns the Load or Store, with no value, that the Fault event at a word refused for being out of bounds.
+func (w *Window) Stray(at int) (e Event, ok bool) {
+	s := w.program.sites[w.events.at(at)&^faultBit]
+	pointer := values.DecodePointer(w.events.detailAt(at+1, s, w.item).b)
+	e = Event{Kind: Load, Node: s.node, Pos: s.pos, Object: w.program.object(uint64(pointer.Object)), Offset: pointer.Offset, Size: int64(s.size)}
+	if s.access&accessWrite != 0 {
+		e.Kind = Store
+	}
+	return e, s.size > 0 && e.Object.ID != 0
+}

@@ -15,8 +15,9 @@ import (
 
 // Extras is what the debugger adds to a kernel.
 type Extras struct {
-	Exprs   []ir.Expr // evaluated somewhere in it
-	Changed []Target  // behind its back
+	Exprs    []ir.Expr // evaluated somewhere in it
+	Changed  []Target  // behind its back
+	Pointees []Target  // of the pointers that it puts there
 }
 
 // Facts is what is known of one kernel and all that it reaches.
@@ -69,11 +70,14 @@ func Of(kernel *ir.Func, extras Extras) *Facts {
 	for _, e := range extras.Exprs {
 		f.reach(e, nil, seen)
 	}
-	for _, t := range extras.Changed {
+	for _, t := range slices.Concat(extras.Changed, extras.Pointees) {
 		if v, ok := t.(*ir.Var); ok {
 			f.reachVar(v, seen)
 			f.addressed[v] = true
 		}
+	}
+	for _, t := range extras.Pointees {
+		f.escaped = f.escaped.union(f.Only(t))
 	}
 	f.solvePointers()
 	f.collectAccesses(extras.Changed)

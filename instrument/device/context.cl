@@ -98,10 +98,12 @@ CLDBG_HOT cldbg_object cldbg_confine(cldbg_object o, uint member, ulong address,
 }
 #endif
 
-CLDBG_HOT ulong cldbg_pack(cldbg_object o, ulong offset)
+CLDBG_HOT ulong cldbg_pack_number(uint id, ulong offset)
 {
-    return (ulong)o.id << CLDBG_OFFSET_BITS | (offset & ((1ul << CLDBG_OFFSET_BITS) - 1));
+    return (ulong)id << CLDBG_OFFSET_BITS | (offset & ((1ul << CLDBG_OFFSET_BITS) - 1));
 }
+
+#define cldbg_pack(o, offset) cldbg_pack_number((o).id, offset)
 
 CLDBG_HOT ulong cldbg_pointer(cldbg_object o, ulong address)
 {

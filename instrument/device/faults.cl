@@ -101,7 +101,7 @@ CLDBG_REPORT void cldbg_stray(CLDBG_C, uint site, uint hushed_by, cldbg_object o
         c->suspects |= CLDBG_SUSPECT_SMALL;
     }
 #endif
-    cldbg_fault(c, site, hushed_by, CLDBG_SPOILED_MEMORY, pointer ? o.id : ~0ul, offset, 0);
+    cldbg_fault(c, site, hushed_by, CLDBG_SPOILED_MEMORY, pointer ? offset : 0, pointer ? cldbg_pack(o, offset) : ~0ul, 0);
 }
 
 // Takes one iteration from a budget, and reports whether it has run out. The
