@@ -18,6 +18,13 @@ func (c *call) setBreak(temporary bool) error {
 		return refuse("Argument required (boolean expression).")
 	}
 	location, condition := cutCondition(c.args)
+	if before, id, ok := strings.Cut(" "+location+" ", " thread "); ok {
+		only, err := c.isItem(strings.TrimSpace(id))
+		if err != nil {
+			return err
+		}
+		location, condition = strings.TrimSpace(before), choose(condition == "", only, only+" && ("+condition+")")
+	}
 	b, err := c.session.Break(c.ctx, unquote(location), condition, temporary)
 	if err != nil {
 		return err
@@ -25,6 +32,20 @@ func (c *call) setBreak(temporary bool) error {
 	c.say("%s at %s: file %s, line %d.", breakTitle(b), b.Function, b.Pos.File.Name, b.Pos.Line)
 	c.printMatches(b)
 	return nil
+}
+
+// isItem returns the condition that holds in one work-item.
+func (c *call) isItem(text string) (string, error) {
+	item, err := c.parseItem(text)
+	if err != nil {
+		return "", err
+	}
+	l := c.view().Launch
+	tests := make([]string, l.Dims)
+	for d := range tests {
+		tests[d] = fmt.Sprintf("get_global_id(%d) == %d", d, l.WorkItem(item).Global[d])
+	}
+	return strings.Join(tests, " && "), nil
 }
 
 // cutCondition splits "20 if n > 1" at the word "if".
@@ -133,12 +154,20 @@ func (c *call) clearBreaks() error {
 	return nil
 }
 
+// enable also takes GDB's "display", "once" and "delete" before the numbers.
 func (c *call) enable(on bool) error {
+	apply := func(ids ...int) error { return c.session.Enable(on, ids...) }
+	switch word, rest := cutWord(c.args); {
+	case word == "display":
+		c.args, apply = rest, func(ids ...int) error { return c.session.EnableDisplays(on, ids...) }
+	case on && (word == "once" || word == "delete") && rest != "":
+		c.args, apply = rest, func(ids ...int) error { return c.session.EnableOnce(word == "delete", ids...) }
+	}
 	ids, err := c.numbers()
 	if err != nil {
 		return err
 	}
-	return c.session.Enable(on, ids...)
+	return apply(ids...)
 }
 
 // numbers reads a list such as "1 3-5", after the optional word "breakpoints".
@@ -186,7 +215,7 @@ func (c *call) infoBreakpoints() error {
 		case session.Watchpoint:
 			kind, what = "watchpoint", b.Name
 		}
-		c.say(row, b.ID, kind, choose(b.Temporary, "del", "keep"), choose(b.Enabled, "y", "n"), what)
+		c.say(row, b.ID, kind, choose(b.Temporary, "del", choose(b.Once, "dis", "keep")), choose(b.Enabled, "y", "n"), what)
 		if b.Condition != "" {
 			c.say("\tstop only if %s", b.Condition)
 		}

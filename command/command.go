@@ -89,6 +89,9 @@ func lookup(commands []command, parent, line string) (*command, string, error) {
 		if word == "" {
 			word = line
 		}
+		if advice := instead(parent + word); advice != "" {
+			return nil, "", refuse("Undefined %scommand: %q.  %s", parent, word, advice)
+		}
 		return nil, "", refuse("Undefined %scommand: %q.  Try %q.", parent, word, strings.TrimSpace("help "+parent))
 	case 1:
 		return found[0], rest, nil

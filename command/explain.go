@@ -95,7 +95,7 @@ func (c *call) compare() error {
 	}
 	c.observe(result)
 	c.links = nil
-	ids := [2]string{c.id(c.view().Cursor.Item.Global), c.itemID(other)}
+	ids := [2]string{c.id(result.Items[0].Global), c.id(result.Items[1].Global)}
 	printPair := func(p session.Pair) {
 		c.say("      %s = %s in work-item %s, %s in work-item %s", p.Name, p.A.Text, ids[0], p.B.Text, ids[1])
 	}

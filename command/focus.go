@@ -19,6 +19,9 @@ func (c *call) workItem() error {
 		c.say("[Current is %s]", c.itemName(c.view().Cursor.Item))
 		return nil
 	}
+	if word, _ := cutWord(c.args); word == "apply" {
+		return refuse(`Use "across EXPR" for a value in every work-item, and "info work-items" for where they are.`)
+	}
 	item, err := c.parseItem(c.args)
 	if err != nil {
 		return err
@@ -51,7 +54,7 @@ func (c *call) focus(item uint64) error {
 
 // parseItem reads global ids, or a distance from the current work-item such as + or -8, as a linear id.
 func (c *call) parseItem(text string) (uint64, error) {
-	if text[0] != '+' && text[0] != '-' {
+	if strings.IndexAny(text, "+-") != 0 {
 		ids, err := parseIDs(text)
 		if err != nil {
 			return 0, err

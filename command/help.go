@@ -36,7 +36,7 @@ func Help() []Group {
 	commands := table()
 	var groups []Group
 	for _, cmd := range commands {
-		if len(groups) == 0 || groups[len(groups)-1].Name != cmd.group {
+		if cmd.group != unlisted && (len(groups) == 0 || groups[len(groups)-1].Name != cmd.group) {
 			groups = append(groups, Group{Name: cmd.group})
 		}
 	}
@@ -100,4 +100,25 @@ func (c *call) listCommands(group Group) {
 		}
 		c.say("  %-21s %s", name, d.Summary)
 	}
+}
+
+// instead says what takes the place of a GDB command that cldbg lacks, or returns "".
+func instead(name string) string {
+	switch name {
+	case "jump", "return":
+		return `A recorded run keeps its path; use "set variable" to change it, or "goto" to move in it.`
+	case "kill", "detach", "attach":
+		return `No kernel is left running; "run" starts again, and "quit" leaves.`
+	case "rwatch", "awatch":
+		return `Only changes can be watched; see "watch" and "history".`
+	case "dprintf":
+		return `Give a breakpoint the "commands" silent, printf and continue.`
+	case "catch":
+		return `Failed asserts and faults are always stops; see "info findings".`
+	case "disassemble", "info registers":
+		return `The device's machine code is out of reach; see "list" and "info locals".`
+	case "file", "symbol-file":
+		return `Use "reload" to read the source again.`
+	}
+	return ""
 }

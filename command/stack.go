@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/session"
@@ -57,7 +58,15 @@ func (c *call) frame() error {
 	if c.args == "" {
 		return c.selectFrame(c.view().Frame)
 	}
-	level, err := number(c.args, 0)
+	word, rest := cutWord(c.args)
+	if word == "function" {
+		level := slices.IndexFunc(c.view().Frames, func(f session.Frame) bool { return f.Function == rest })
+		if level < 0 {
+			return refuse("No frame for function %q.", rest)
+		}
+		return c.selectFrame(level)
+	}
+	level, err := number(choose(word == "level", rest, c.args), 0)
 	if err != nil {
 		return err
 	}

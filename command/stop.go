@@ -61,6 +61,9 @@ func (c *call) printStop(stop *session.Stop, reported int) {
 	if stop.Watch != nil {
 		c.printWatch(stop.Watch)
 	}
+	for _, b := range stop.Expired {
+		c.say("\n%s deleted because the program has left the block in\nwhich its expression is valid.", breakTitle(b))
+	}
 	label := ""
 	if len(stop.Breakpoints) > 0 {
 		label = breakTitle(stop.Breakpoints[0]) + ", "

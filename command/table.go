@@ -48,7 +48,7 @@ func moveCommands() []command {
 		{Doc: doc("run", "", "Go to the first stop of the launch.", "r").detail(
 			"Stops are breakpoints, markers and findings. Assignments made in the debugger are forgotten."),
 			run: (*call).runLaunch},
-		{Doc: doc("start", "", "Go to the first statement of the first work-item."), run: (*call).start},
+		{Doc: doc("start", "", "Go to the first statement of the first work-item.", "starti"), run: (*call).start},
 		motion(doc("continue", "[N]", "Go to the next stop.", "c", "fg").detail(
 			"That is this work-item's next stop, or else the first in the next work-item that has one.\n"+
 				"At a breakpoint, N passes over its next N-1 hits, as in GDB; elsewhere it goes to the Nth stop."),
@@ -57,6 +57,7 @@ func moveCommands() []command {
 			"Stepping stays in one work-item, and passes barriers."), session.Next, session.Forward),
 		motion(doc("step", "[N]", "Run to the next line, entering calls.", "s"), session.Step, session.Forward),
 		motion(doc("stepi", "[N]", "Run one statement, loop test or loop increment.", "si"), session.StepOne, session.Forward),
+		{Doc: doc("record", "[full|stop]", "Do nothing; every run is recorded."), run: func(*call) error { return nil }, group: unlisted},
 		motion(doc("finish", "[N]", "Run until the selected function returns, and print its result.", "fin"),
 			session.Finish, session.Forward),
 		{Doc: doc("until", "[LOCATION]", "Run to a later line, leaving a loop; or to LOCATION.", "u"),
@@ -78,7 +79,7 @@ func moveCommands() []command {
 
 func stopCommands() []command {
 	return []command{
-		{Doc: doc("break", "[LOCATION] [if EXPR]", "Set a breakpoint.", "b").detail(
+		{Doc: doc("break", "[LOCATION] [thread X[,Y,Z]] [if EXPR]", "Set a breakpoint.", "b").detail(
 			"LOCATION is LINE, FILE:LINE, FUNCTION, +N or -N; the default is the current line.\n" +
 				"Any line of a statement stands for its start.\n" +
 				"A condition runs on the device for every work-item at once, and the matches are counted:\n" +
@@ -86,8 +87,9 @@ func stopCommands() []command {
 			run: func(c *call) error { return c.setBreak(false) }, complete: completeLocation},
 		{Doc: doc("tbreak", "[LOCATION] [if EXPR]", "Set a breakpoint that is deleted when it is hit."),
 			run: func(c *call) error { return c.setBreak(true) }, complete: completeLocation},
-		{Doc: doc("watch", "EXPR [if EXPR]", "Stop where a value changes, going in either direction.").detail(
-			"A watchpoint stays in one work-item. It outlives its variable's scope, and so serves the next call too."),
+		{Doc: doc("watch", "[-l] EXPR [if EXPR]", "Stop where a value changes, going in either direction.").detail(
+			"A watchpoint stays in one work-item. One that names a helper's variables is deleted when that call is left.\n" +
+				"`watch -l *p` watches the memory that p points to now, for as long as that exists."),
 			run: (*call).watch, needs: "expression to compute", complete: completeExpr},
 		{Doc: doc("condition", "N [EXPR]", "Set breakpoint N's condition, or remove it."),
 			run: (*call).condition, needs: "breakpoint number", complete: completeExpr},
@@ -100,9 +102,10 @@ func stopCommands() []command {
 			"Numbers may be ranges, as in `delete 2-4`."), run: (*call).deleteBreaks},
 		{Doc: doc("clear", "[LOCATION]", "Delete the breakpoints on a line or in a function; by default, on this line."),
 			run: (*call).clearBreaks, complete: completeLocation},
-		{Doc: doc("disable", "[N...]", "Switch breakpoints off; by default, all.", "dis"),
+		{Doc: doc("disable", "[display] [N...]", "Switch breakpoints or displays off; by default, all.", "dis"),
 			run: func(c *call) error { return c.enable(false) }},
-		{Doc: doc("enable", "[N...]", "Switch breakpoints on; by default, all.", "en"),
+		{Doc: doc("enable", "[display|once|delete] [N...]", "Switch breakpoints or displays on; by default, all.", "en").detail(
+			"With `once` the next hit disables a breakpoint again, and with `delete` it deletes it."),
 			run: func(c *call) error { return c.enable(true) }},
 	}
 }
@@ -122,7 +125,7 @@ func lookCommands() []command {
 	return []command{
 		{Doc: doc("print", "[/FMT] [EXPR]", "Print the value of an OpenCL C expression.", "p", "inspect", "call").detail(
 			"Swizzles, casts, macros, built-ins such as `get_global_id(0)` and assignments all work.\n" +
-				"`a[i]@8` gives eight elements, and `$`, `$$` and `$3` are earlier results.\n" +
+				"`a[i]@8` gives eight elements, `f::v` a variable of a caller, and `$`, `$$` and `$3` earlier results.\n" +
 				"FMT is x (hex), z (padded hex), o (octal), t (binary), d (signed), u (unsigned),\n" +
 				"c (character) or f (float)."),
 			run: (*call).printValue, slash: true, repeat: repeatWhole, complete: completeExpr},
@@ -146,7 +149,7 @@ func lookCommands() []command {
 			run: (*call).across, needs: "expression to compute", complete: completeExpr},
 		{Doc: doc("backtrace", "[full] [N]", "Print the call stack; with `full`, its variables too.", "bt", "where").detail(
 			"N keeps the innermost N frames, and -N the outermost."), run: (*call).backtrace, complete: completeWords("full")},
-		{Doc: doc("frame", "[N]", "Select and print a stack frame.", "f"), run: (*call).frame},
+		{Doc: doc("frame", "[N|function NAME]", "Select and print a stack frame.", "f"), run: (*call).frame},
 		{Doc: doc("up", "[N]", "Select the caller's frame."), run: func(c *call) error { return c.climb(1) }, repeat: repeatWhole},
 		{Doc: doc("down", "[N]", "Select the callee's frame."), run: func(c *call) error { return c.climb(-1) }, repeat: repeatWhole},
 		{Doc: doc("list", "[LOCATION|FIRST,LAST|-|.]", "Print source lines.", "l").detail(

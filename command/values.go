@@ -10,13 +10,23 @@ import (
 )
 
 func (c *call) printValue() error {
-	printed, err := c.session.Print(c.ctx, cmp.Or(c.args, "$"), c.format)
-	if err != nil || printed.Number == 0 {
+	printed, err := c.session.Print(c.ctx, cmp.Or(withoutOptions(c.args), "$"), c.format)
+	if err != nil {
 		return err
 	}
-	c.say("$%d = %s", printed.Number, printed.Text)
-	c.printCaveat(printed.Value)
+	if c.printOutput(printed.Output); printed.Number > 0 {
+		c.say("$%d = %s", printed.Number, printed.Text)
+		c.printCaveat(printed.Value)
+	}
 	return nil
+}
+
+// withoutOptions drops GDB's options for layout, as in "-pretty -- EXPR".
+func withoutOptions(args string) string {
+	if options, expr, ok := strings.Cut(args+" ", " -- "); ok && options != "" && strings.HasPrefix("-pretty on", options) {
+		return strings.TrimSpace(expr)
+	}
+	return strings.TrimPrefix(args, "-- ")
 }
 
 func (c *call) output() error {
@@ -112,7 +122,8 @@ func (c *call) infoDisplay() error {
 	}
 	c.say("Auto-display expressions now in effect:\nNum Enb Expression")
 	for _, d := range displays {
-		c.say("%d:   y  %s%s", d.ID, displayText(d), choose(d.Err != nil, " (cannot be evaluated in the current context)", ""))
+		remark := choose(d.Err != nil && !d.Disabled, " (cannot be evaluated in the current context)", "")
+		c.say("%d:   %s  %s%s", d.ID, choose(d.Disabled, "n", "y"), displayText(d), remark)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"sort"
 
 	"github.com/cldbg/cldbg/instrument"
 )
@@ -18,6 +19,22 @@ func (h *History) Forward(ctx context.Context, from *State, visit Visitor, match
 		}
 	}
 	return s, false, nil
+}
+
+// Seek returns the first state that has reached something, or else the ended state. Every later
+// state must have reached it too, which lets the search go by marks rather than by steps.
+func (h *History) Seek(ctx context.Context, reached func(*State) bool) (*State, error) {
+	for len(h.marks) == 0 || !h.frontier.Ended && !reached(h.marks[len(h.marks)-1]) {
+		if err := h.record(ctx, h.frontier.Step+1); err != nil {
+			return nil, err
+		}
+	}
+	i := sort.Search(len(h.marks), func(i int) bool { return reached(h.marks[i]) })
+	if i == 0 {
+		return h.marks[0].Clone(), nil
+	}
+	found, _, err := h.Forward(ctx, h.marks[i-1], nil, reached)
+	return found, err
 }
 
 // Backward returns the last state before the given step that matches, or else the first state.

@@ -40,7 +40,7 @@ func (s *Session) ask(ctx context.Context, text string) (q question, err error) 
 	if q.known = s.run.cachedField(q.key); q.known != nil || text == "" {
 		return q, nil
 	}
-	if q.expr, err = s.checkForDevice(bound, s.current().Point.Scope); err == nil && !q.expr.Type().IsNumeric() {
+	if q.expr, err = s.checkForDevice(bound, s.current().Point); err == nil && !q.expr.Type().IsNumeric() {
 		err = fmt.Errorf("%s has type %s; across takes a number or a vector", text, q.expr.Type())
 	}
 	return q, err

@@ -1,8 +1,8 @@
 package session
 
 import (
-	"math"
-	"runtime"
+	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/cldbg/cldbg/launch"
@@ -36,34 +36,63 @@ func BenchmarkStep(b *testing.B) {
 	}
 }
 
-// BenchmarkLongHistory steps back from the end of 100 million steps.
-func BenchmarkLongHistory(b *testing.B) {
-	u := open(b, "testdata/long.cl", "n=33333333")
-	must(u.Goto(u.ctx, 0, math.MaxUint64))
-	for b.Loop() {
-		u.move(Next, Backward)
-	}
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
-	b.ReportMetric(float64(memory.Sys>>20), "MiB")
+// openBench opens a kernel of testdata/bench as the debugger does.
+func openBench(b *testing.B, name, global, local string, args ...string) user {
+	u := openWith(b, "../testdata/bench/"+name+".cl", launch.Flags{Global: global, Local: local, Args: args})
+	must(u.Opening(u.ctx))
+	return u
 }
 
-// BenchmarkAcross asks about 4 million work-items, with the build cached but not the answer.
+// BenchmarkAcross asks a million work-items. A new expression has never been built, by this run or
+// an earlier one; a repeated one has, but its answer has been dropped.
 func BenchmarkAcross(b *testing.B) {
-	u := open(b, saxpy)
-	must(u.Across(u.ctx, "get_global_id(0) * 0.5f"))
-	for b.Loop() {
-		u.run.fields = nil
-		must(u.Across(u.ctx, "get_global_id(0) * 0.5f"))
+	u := openBench(b, "saxpy", "1048576", "256", "x[1048576]=i", "y[1048576]=1", "a=3", "n=1048576")
+	must(u.Advance(u.ctx, "6"))
+	b.Run("new", func(b *testing.B) {
+		for b.Loop() {
+			must(u.Across(u.ctx, fmt.Sprintf("v + %d", rand.Int32())))
+		}
+	})
+	b.Run("repeated", func(b *testing.B) {
+		must(u.Across(u.ctx, "v"))
+		for b.Loop() {
+			u.run.fields = nil
+			must(u.Across(u.ctx, "v"))
+		}
+	})
+}
+
+// BenchmarkAnotherGroup moves among 16 million work-items, each time to a group that has not been traced.
+func BenchmarkAnotherGroup(b *testing.B) {
+	const n = "16777216"
+	for _, k := range []struct {
+		name, global, local string
+		args                []string
+	}{
+		{"saxpy", n, "256", []string{"x[" + n + "]=1", "y[" + n + "]=1", "a=3", "n=" + n}},
+		{"mandelbrot", "4096,4096", "16,16", []string{"out[" + n + "]", "n=4096", "limit=16"}},
+		{"stencil", "4096,4096", "16,16", []string{"now[" + n + "]=1", "next[" + n + "]", "rate=0.1f", "n=4096"}},
+		{"reduction", n, "256", []string{"in[" + n + "]=1", "sums[65536]", "n=" + n}},
+		{"scan", n, "256", []string{"in[" + n + "]=1", "out[" + n + "]", "totals[65536]"}},
+		{"histogram", n, "256", []string{"values[" + n + "]=i", "bins[256]", "n=" + n}},
+	} {
+		b.Run(k.name, func(b *testing.B) {
+			u := openBench(b, k.name, k.global, k.local, k.args...)
+			must(u.Move(u.ctx, Next, Forward, 2))
+			for item := uint64(0); b.Loop(); {
+				item = (item + 1_000_003) % u.View().Launch.Items()
+				must(u.Focus(u.ctx, item))
+			}
+		})
 	}
 }
 
-func BenchmarkFocus(b *testing.B) {
-	u := open(b, "../testdata/bench/tiled.sim")
-	must(u.Move(u.ctx, Next, Forward, 10))
-	for item := uint64(0); b.Loop(); {
-		item = (item + 4099) % u.View().Launch.Items()
-		must(u.Focus(u.ctx, item))
+// BenchmarkAnotherItemDeep moves to a work-item that has not been traced, a million iterations into a loop.
+func BenchmarkAnotherItemDeep(b *testing.B) {
+	u := openWith(b, "testdata/long.cl", launch.Flags{Global: "1024", Local: "1", Args: []string{"n=1000100"}})
+	must(u.Goto(u.ctx, 0, 3_000_000))
+	for item := uint64(1); b.Loop(); item++ {
+		must(u.Focus(u.ctx, item%1024))
 	}
 }
 

@@ -19,6 +19,7 @@ type breakpoint struct {
 	conditions []ir.Expr         // Condition, checked at each of the points; a watchpoint has one
 	watched    ir.Expr           // of a watchpoint
 	origin     *instrument.Point // where a watchpoint's names were looked up
+	within     *ir.Func          // the helper whose variables it names, if any
 }
 
 func (b breakpoint) watches() bool { return b.Enabled && b.Kind == Watchpoint }
@@ -27,13 +28,21 @@ func (b breakpoint) unconditional() bool {
 	return b.Enabled && b.Kind != Watchpoint && b.Condition == ""
 }
 
-// count notes a hit, and reports whether it stops.
-func (b *breakpoint) count() bool {
-	if b.Hits++; b.Ignore == 0 {
-		return true
+// hit counts a hit of a breakpoint, if it still exists, and reports whether it stops.
+func (s *Session) hit(id int) (described Breakpoint, stops bool) {
+	b, err := s.breakpoint(id)
+	if err != nil {
+		return described, false
 	}
-	b.Ignore--
-	return false
+	if b.Hits++; b.Ignore > 0 {
+		b.Ignore--
+		return described, false
+	}
+	described, b.Enabled = s.describeBreakpoint(b), !b.Once
+	if b.Temporary {
+		s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b breakpoint) bool { return b.ID == id })
+	}
+	return described, true
 }
 
 func (s *Session) describeBreakpoint(b *breakpoint) Breakpoint {
@@ -111,15 +120,13 @@ func (s *Session) setCondition(b *breakpoint, text string) error {
 	if b.Condition == "" {
 		return nil
 	}
-	var scopes []*ir.Scope
-	for _, point := range b.points {
-		scopes = append(scopes, point.Scope)
-	}
 	if b.Kind == Watchpoint {
-		scopes = append(scopes, s.run.names(b.origin).scope)
+		e, err := asCondition(s.checkPure(b.Condition, s.run.names(b.origin).scope))
+		b.conditions = []ir.Expr{e}
+		return err
 	}
-	for _, scope := range scopes {
-		e, err := s.checkCondition(b.Condition, scope)
+	for _, point := range b.points {
+		e, err := asCondition(s.checkForDevice(b.Condition, point))
 		if err != nil {
 			return err
 		}
@@ -128,8 +135,8 @@ func (s *Session) setCondition(b *breakpoint, text string) error {
 	return nil
 }
 
-func (s *Session) checkCondition(text string, scope *ir.Scope) (ir.Expr, error) {
-	e, err := s.checkForDevice(text, scope)
+// asCondition passes on a checked expression, if it can be tested.
+func asCondition(e ir.Expr, err error) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -148,22 +155,10 @@ func (s *Session) breakpoint(id int) (*breakpoint, error) {
 	return nil, fmt.Errorf("no breakpoint number %d", id)
 }
 
-// eachBreakpoint changes the breakpoints, or all of them if none is named, and keeps those for which f returns true.
 func (s *Session) eachBreakpoint(ids []int, f func(*breakpoint) (keep bool)) error {
-	return s.update(func() error {
-		for _, id := range ids {
-			if _, err := s.breakpoint(id); err != nil {
-				return err
-			}
-		}
-		var kept []breakpoint
-		for _, b := range s.breakpoints {
-			if len(ids) > 0 && !slices.Contains(ids, b.ID) || f(&b) {
-				kept = append(kept, b)
-			}
-		}
-		s.breakpoints = kept
-		return nil
+	return s.update(func() (err error) {
+		s.breakpoints, err = eachNumbered(s.breakpoints, ids, "breakpoint", func(b breakpoint) int { return b.ID }, f)
+		return err
 	})
 }
 
@@ -183,4 +178,12 @@ func (s *Session) Delete(ids ...int) error {
 // Enable switches the breakpoints on or off, or all of them if none is named.
 func (s *Session) Enable(on bool, ids ...int) error {
 	return s.eachBreakpoint(ids, func(b *breakpoint) bool { b.Enabled = on; return true })
+}
+
+// EnableOnce switches the breakpoints on until their next hit, which disables them or, if temporary, deletes them.
+func (s *Session) EnableOnce(temporary bool, ids ...int) error {
+	return s.eachBreakpoint(ids, func(b *breakpoint) bool {
+		b.Enabled, b.Temporary, b.Once = true, temporary, !temporary
+		return true
+	})
 }

@@ -72,7 +72,7 @@ func (v *viewpoint) onDevice(name string, defined diag.Pos, args []value.Value, 
 		}
 	}
 	if out.output != "" {
-		v.session.news.note("%s", diag.Clean(strings.TrimSuffix(out.output, "\n")))
+		v.output += diag.Clean(out.output)
 	} else if out.private {
 		if len(v.run.calls) >= callsKept {
 			clear(v.run.calls)

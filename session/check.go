@@ -3,21 +3,61 @@ package session
 // Type-checking what the user types, for each of the ways in which it is evaluated.
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/replay"
 )
 
 func (s *Session) check(text string, scope *ir.Scope) (ir.Expr, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errNoExpression
 	}
+	text, scope, err := s.qualify(text, scope)
+	if err != nil {
+		return nil, err
+	}
 	return s.run.runner.Program.Expr(text, scope, func(name string) *types.Type {
 		d, _ := s.extern(name)
 		return d.Type
 	})
+}
+
+var qualifiedOrQuoted = regexp.MustCompile(`(?:'(\w+)'|(\w+))::(\w+)|` + quoted)
+
+// qualify gives each FUNCTION::VARIABLE in text a plain name, in a wider scope.
+func (s *Session) qualify(text string, scope *ir.Scope) (_ string, _ *ir.Scope, err error) {
+	text = qualifiedOrQuoted.ReplaceAllStringFunc(text, func(found string) string {
+		match := qualifiedOrQuoted.FindStringSubmatch(found)
+		function, name := match[1]+match[2], match[3]
+		if name == "" {
+			return found
+		}
+		v, missing := s.variableOf(function, name)
+		scope, err = &ir.Scope{Outer: scope, Name: function + "__" + name, Var: v}, cmp.Or(err, missing)
+		return scope.Name
+	})
+	return text, scope, err
+}
+
+func (s *Session) variableOf(function, name string) (*ir.Var, error) {
+	frames := s.frames()
+	i := slices.IndexFunc(frames, func(f replay.Frame) bool { return f.Func.Name == function })
+	if i < 0 || !slices.Contains(s.run.runner.Table.Funcs, frames[i].Func) {
+		return nil, fmt.Errorf("no frame is currently executing in block %s", function)
+	}
+	for entry := frames[i].Point.Scope; entry != nil; entry = entry.Outer {
+		if entry.Name == name && entry.Var != nil {
+			return entry.Var, nil
+		}
+	}
+	return nil, fmt.Errorf("no symbol %q in specified context", name)
 }
 
 // checkPure checks an expression that is evaluated more than once, or elsewhere, and so must not assign.
@@ -41,14 +81,17 @@ func assigns(e ir.Expr) (found bool) {
 }
 
 // checkForDevice checks an expression that every work-item evaluates.
-func (s *Session) checkForDevice(text string, scope *ir.Scope) (ir.Expr, error) {
-	e, err := s.checkPure(text, scope)
+func (s *Session) checkForDevice(text string, point *instrument.Point) (ir.Expr, error) {
+	e, err := s.checkPure(text, point.Scope)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(s.tooEarly(text, point), err)
 	}
 	ir.Walk(e, func(n ir.Node) bool {
 		if extern, ok := n.(*ir.Extern); ok {
 			err = fmt.Errorf("the device does not know %s; write its value", extern.Name)
+		}
+		if ref, ok := n.(*ir.VarRef); ok && ref.Var.Func != nil && ref.Var.Func != point.Func && strings.Contains(text, "::") {
+			err = fmt.Errorf("the device sees only one frame, and %s is in another", ref.Var.Name)
 		}
 		return err == nil
 	})
@@ -56,4 +99,18 @@ func (s *Session) checkForDevice(text string, scope *ir.Scope) (ir.Expr, error) 
 		e = &ir.Load{Typed: ir.Typed{T: e.Type().Unqualified(), At: e.Pos()}, X: e}
 	}
 	return e, err
+}
+
+// tooEarly returns an error if text names a variable that is declared further down than a step.
+func (s *Session) tooEarly(text string, point *instrument.Point) (err error) {
+	visible := s.run.names(point)
+	if e, invalid := s.check(text, visible.scope); invalid == nil {
+		ir.Walk(e, func(n ir.Node) bool {
+			if ref, ok := n.(*ir.VarRef); ok && slices.Contains(visible.unborn, ref.Var) {
+				err = fmt.Errorf("%s has no value before line %d runs; it is declared on line %d", ref.Var.Name, point.Pos.Line, ref.Var.Pos.Line)
+			}
+			return err == nil
+		})
+	}
+	return err
 }

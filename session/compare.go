@@ -9,6 +9,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/replay"
 )
@@ -148,7 +149,7 @@ func (s *Session) Compare(ctx context.Context, item uint64) (*Comparison, error)
 		if err != nil {
 			return nil, err
 		}
-		c = &Comparison{}
+		c = &Comparison{Items: [2]diag.WorkItem{s.run.launch.WorkItem(s.history.Item), s.run.launch.WorkItem(item)}}
 		c.Parted, err = lockstep(ctx, a, b, func(x, y product) bool {
 			if c.FirstValue == nil && !value.New(x.event.Type, x.event.Value).Same(value.New(y.event.Type, y.event.Value)) {
 				pair := pairOf(a, b, x, y)

@@ -79,15 +79,17 @@ type Variable struct {
 type Printed struct {
 	Number int
 	Value
+	Output string // what the expression printed, or what stands for a name that has no value
 }
 
 // Display is an expression that is shown at every stop.
 type Display struct {
-	ID     int
-	Expr   string
-	Format string // the letter after the slash, or ""
-	Value  Value
-	Err    error // why it has no value here, usually that a name is out of scope
+	ID       int
+	Expr     string
+	Format   string // the letter after the slash, or ""
+	Value    Value
+	Disabled bool
+	Err      error // why it has no value here, usually that a name is out of scope
 }
 
 // MemoryRow is one line of Examine.
@@ -122,6 +124,7 @@ type Stop struct {
 	Breakpoints []Breakpoint
 	Findings    []Hit
 	Watch       *WatchHit
+	Expired     []Breakpoint // watchpoints that were deleted, since the call whose variables they name was left
 	Returned    *Printed
 	Output      string   // what the work-item printed while moving forward
 	Notes       []string // things to tell the user, one sentence each
@@ -160,7 +163,8 @@ type Breakpoint struct {
 	Name      string // a marker's name, or a watchpoint's expression
 	Condition string
 	Enabled   bool
-	Temporary bool
+	Temporary bool // its next hit deletes it
+	Once      bool // its next hit disables it
 	Hits      int
 	Ignore    int    // how many more hits to pass over
 	Counted   bool   // Matches is known; it is for every breakpoint with a condition
@@ -256,8 +260,9 @@ const MaxRanges = 64
 
 // Comparison says where two work-items part ways.
 type Comparison struct {
-	Parted       bool   // false: they take the same steps from start to end
-	Steps        uint64 // how many steps they share
+	Items        [2]diag.WorkItem // the current one, and the other
+	Parted       bool             // false: they take the same steps from start to end
+	Steps        uint64           // how many steps they share
 	Branch       [2]Moment
 	Next         [2]Moment // where each goes; Pos is not valid if it ends
 	Operands     []Pair    // what the branch read, in each

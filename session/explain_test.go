@@ -80,3 +80,15 @@ c.y = 0, line 13 of 5
    i = 5, line 10 of 5
   black = 0.03, argument of the kernel`)
 }
+
+func TestWhyFollowsOnePartOfAList(t *testing.T) {
+	u := open(t, "testdata/twice.cl")
+	must(u.Advance(u.ctx, "16"))
+	var causes []string
+	for _, link := range must(u.Why(u.ctx, "cell.at.y")) {
+		if link.Depth == 1 {
+			causes = append(causes, link.Name+" = "+link.Value.Text)
+		}
+	}
+	equal(t, "causes", causes, []string{"counts[1] = 2"})
+}

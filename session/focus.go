@@ -126,18 +126,23 @@ func (r *run) seekPlace(ctx context.Context, h *history, target instrument.Place
 		place = at.AppendPlace(place[:0])
 		return slices.Compare(place, target)
 	}
-	if at, err = h.At(ctx, 0); err == nil && order(at) < 0 {
-		at, _, err = h.Forward(ctx, at, nil, func(at *replay.State) bool { return order(at) >= 0 })
+	if !r.hasGoto() {
+		at, err = h.Seek(ctx, func(at *replay.State) bool { return order(at) >= 0 })
+		return at, err == nil && !at.Ended && order(at) == 0, err
 	}
-	if err != nil {
-		return nil, false, err
+	// A goto can lead back, so places are in no order.
+	var past *replay.State
+	arrive := func(at *replay.State) bool {
+		if past == nil && order(at) > 0 {
+			past = at.Clone()
+		}
+		return !at.Ended && order(at) == 0
 	}
-	if exact = !at.Ended && order(at) == 0; exact || !r.hasGoto() {
-		return at, exact, nil
+	if at, err = h.At(ctx, 0); err != nil || arrive(at) {
+		return at, err == nil, err
 	}
-	later, exact, err := h.Forward(ctx, at, nil, isAt(target))
-	if exact {
-		at = later
+	if at, exact, err = h.Forward(ctx, at, nil, arrive); !exact && past != nil {
+		at = past
 	}
 	return at, exact, err
 }

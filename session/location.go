@@ -147,7 +147,7 @@ func (s *Session) lineSite(pos diag.Pos, condition string) (site, error) {
 	}
 	if condition != "" {
 		meaningful := slices.DeleteFunc(slices.Clone(onLine), func(p *instrument.Point) bool {
-			_, err := s.checkCondition(condition, p.Scope)
+			_, err := asCondition(s.checkForDevice(condition, p))
 			return err != nil
 		})
 		if len(meaningful) > 0 {

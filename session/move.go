@@ -15,6 +15,17 @@ import (
 // A goal says whether a motion ends at a state.
 type goal func(*replay.State) bool
 
+// activation is one run of a function: the frame at an index, from the kernel's.
+type activation struct {
+	depth  int
+	serial uint64
+}
+
+// holds reports whether a state is in the call, or in one made from it.
+func (c activation) holds(at *replay.State) bool {
+	return len(at.Frames) > c.depth && at.Frames[c.depth].Serial == c.serial
+}
+
 // moving runs f, which moves the cursor, and completes the Stop that it returns.
 func (s *Session) moving(ctx context.Context, f func() (*Stop, error)) (*Stop, error) {
 	return change(ctx, s, func() (*Stop, error) {
@@ -59,7 +70,7 @@ func (s *Session) Move(ctx context.Context, motion Motion, direction Direction, 
 			}
 			output.WriteString(s.outputSince(from, stop))
 			s.frame = 0
-			if stop.Reason >= StartOfItem || motion != Continue && stop.Reason != Stepped && stop.Reason != Returned {
+			if stop.Reason >= StartOfItem || len(stop.Expired) > 0 || motion != Continue && stop.Reason != Stepped && stop.Reason != Returned {
 				break
 			}
 		}
@@ -142,9 +153,7 @@ func (s *Session) finish(ctx context.Context, direction Direction) (*Stop, error
 	if direction == Backward {
 		return s.travel(ctx, Backward, func(at *replay.State) bool { return len(at.Frames) < depth }, nil)
 	}
-	left := func(at *replay.State) bool {
-		return len(at.Frames) < depth || at.Frames[depth-1].Serial != callee.Serial
-	}
+	left := func(at *replay.State) bool { return !activation{depth - 1, callee.Serial}.holds(at) }
 	var result *datum
 	stop, err := s.travel(ctx, Forward, left, func(at *replay.State, e *instrument.Event, _ *instrument.SharedStore) {
 		if e.Kind == instrument.Return && at.Top().Serial == callee.Serial && callee.Func.Result.Kind != types.Void && len(e.Value) > 0 {
@@ -155,7 +164,7 @@ func (s *Session) finish(ctx context.Context, direction Direction) (*Stop, error
 	if err != nil {
 		return nil, err
 	}
-	if stop.Reason == Stepped {
+	if stop.Reason == Stepped && left(s.at) {
 		stop.Reason, s.between = Returned, len(s.at.Frames) == depth
 	}
 	if result != nil {
@@ -176,16 +185,31 @@ func (s *Session) Advance(ctx context.Context, location string) (*Stop, error) {
 		if err := s.sync(ctx); err != nil {
 			return nil, err
 		}
-		depth := s.depth()
-		return s.travel(ctx, Forward, func(at *replay.State) bool { return site.holds(at) || len(at.Frames) < depth }, nil)
+		selected := activation{s.depth() - 1, s.current().Serial}
+		stop, err := s.travel(ctx, Forward, func(at *replay.State) bool { return site.holds(at) || !selected.holds(at) }, nil)
+		if err == nil && stop.Reason == Stepped && !site.holds(s.at) && !selected.holds(s.at) {
+			s.between = len(s.at.Frames) > selected.depth
+		}
+		return stop, err
 	})
 }
 
 // Start forgets assignments and goes to the first statement of work-item 0.
 func (s *Session) Start(ctx context.Context) (*Stop, error) {
 	return s.moving(ctx, func() (*Stop, error) {
-		s.forgetEdits()
+		s.restart()
 		return s.land(ctx, 0, 0)
+	})
+}
+
+// restart forgets what belongs to the run so far: assignments, and watchpoints on the variables of a call.
+func (s *Session) restart() {
+	s.forgetEdits()
+	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b breakpoint) bool {
+		if b.within != nil {
+			s.news.note("Watchpoint %d is deleted, since its call of %s is over.", b.ID, b.within.Name)
+		}
+		return b.within != nil
 	})
 }
 

@@ -192,3 +192,33 @@ func TestAStoppedWorkItemKeepsItsPlace(t *testing.T) {
 	equal(t, "cut", u.move(Next, Forward).Cursor.Cut, true)
 	u.at(must(u.Focus(u.ctx, 22)), Parted, 22, 9)
 }
+
+func TestAWatchpointEndsWithItsCall(t *testing.T) {
+	for _, direction := range []Direction{Forward, Backward} {
+		u := open(t, "testdata/twice.cl")
+		must(u.Advance(u.ctx, "6"))
+		must(u.Watch(u.ctx, "sum"))
+		stop := u.move(Continue, direction)
+		equal(t, "the change", stop.Watch.New.Text, map[Direction]string{Forward: "3", Backward: "<uninitialized>"}[direction])
+		stop = u.move(Continue, direction)
+		u.at(stop, Stepped, 0, 14)
+		equal(t, "expired and left", []int{len(stop.Expired), len(u.View().Breakpoints)}, []int{1, 0})
+	}
+}
+
+func TestAWatchedLocationOutlivesTheCall(t *testing.T) {
+	u := open(t, "testdata/twice.cl")
+	must(u.Advance(u.ctx, "6"))
+	equal(t, "name", must(u.Watch(u.ctx, "-l *calls")).Name, "counts[1]")
+	equal(t, "first", u.move(Continue, Forward).Watch.New.Text, "1")
+	equal(t, "second", u.move(Continue, Forward).Watch.New.Text, "2")
+	u.prints("twice::counts", "{0, 2}", "$i = 0", "0", "twice::counts[$i++]", "0", "twice::counts[$i++]", "2", "$i *= 4", "8")
+	equal(t, "printf", must(u.Print(u.ctx, `printf("%d!", n)`, "")).Output, "5!")
+}
+
+// Work-item 0 only reads what a race left unset, which is no finding of its own.
+func TestOpensAtAFindingThatIsListed(t *testing.T) {
+	u := open(t, "testdata/ring.cl")
+	stop := must(u.Opening(u.ctx))
+	u.at(stop, AtFinding, u.View().Findings[0].Occurrences[0].Item.Linear, 6)
+}

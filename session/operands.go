@@ -18,7 +18,7 @@ type operand struct {
 	value    datum
 	item     uint64
 	at       *replay.State  // when it was read
-	where    location       // if it is in memory
+	where    location       // if it is in memory; of a call, only the offset in its result
 	returned *replay.Record // if a call gave it
 }
 

@@ -3,19 +3,15 @@ package session
 import (
 	"context"
 	"errors"
-	"regexp"
+	"fmt"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
 )
 
-var (
-	errNoExpression = errors.New("an expression is needed")
-
-	// convenienceAssignment is GDB's "$name = value", which declares $name.
-	convenienceAssignment = regexp.MustCompile(`^\s*(\$[A-Za-z_]\w*)\s*=([^=].*)$`)
-)
+var errNoExpression = errors.New("an expression is needed")
 
 // Print evaluates expr in the selected frame and adds it to the value history ($, $$, $$n, $n).
 // format is "" or one of GDB's letters. An assignment shows at once, and moving on replays with it.
@@ -25,46 +21,76 @@ func (s *Session) Print(ctx context.Context, expr, format string) (Printed, erro
 		if err != nil {
 			return Printed{}, err
 		}
-		if strings.TrimSpace(expr) == "" && len(s.values) > 0 {
+		if expr = strings.TrimSpace(expr); expr == "" && len(s.values) > 0 {
 			expr = "$"
 		}
-		d, err := s.execute(ctx, expr)
+		v := s.inFrame(s.current())
+		d, err := s.execute(ctx, v, expr)
 		if err != nil {
-			return Printed{}, err
+			return s.printName(expr, err)
 		}
-		return s.record(d, letter), nil
+		printed := s.record(d, letter)
+		printed.Output = v.output
+		return printed, nil
 	})
+}
+
+// printName prints a name that has no value, as GDB does, and otherwise returns err.
+func (s *Session) printName(name string, err error) (Printed, error) {
+	void := Value{Type: types.Scalar(types.Void), Text: "void"}
+	if f := s.function(name); f != nil {
+		return Printed{Value: void, Output: fmt.Sprintf("{%s} <%s>", Prototype(f, ""), name)}, nil
+	}
+	if convenienceName.MatchString(name) {
+		return Printed{Value: void, Output: void.Text}, nil
+	}
+	return Printed{}, err
 }
 
 // Set evaluates an assignment, as "set variable" does.
 func (s *Session) Set(ctx context.Context, assignment string) error {
-	_, err := change(ctx, s, func() (datum, error) { return s.execute(ctx, assignment) })
+	_, err := change(ctx, s, func() (datum, error) { return s.execute(ctx, s.inFrame(s.current()), assignment) })
 	return err
 }
 
 // execute evaluates an expression at the cursor, and keeps what it assigns.
-func (s *Session) execute(ctx context.Context, text string) (datum, error) {
-	if match := convenienceAssignment.FindStringSubmatch(text); match != nil {
-		d, err := s.execute(ctx, match[2])
+func (s *Session) execute(ctx context.Context, v *viewpoint, text string) (datum, error) {
+	if name, source, ok := convenienceAssignment(text); ok {
+		d, err := s.execute(ctx, v, source)
 		if err == nil {
-			s.named[match[1]] = d
+			s.named[name] = d
 		}
 		return d, err
 	}
+	text, afterwards := convenienceSteps(text)
 	e, err := s.check(text, s.scope())
 	if err != nil {
 		return datum{}, err
 	}
-	v := s.inFrame(s.current())
-	d, err := v.eval(ctx, e)
+	d, err := s.result(ctx, v, e)
+	if err == nil && len(v.writes) > 0 {
+		err = s.edit(v)
+	}
+	for _, assignment := range afterwards {
+		if err == nil {
+			_, err = s.execute(ctx, s.inFrame(s.current()), assignment)
+		}
+	}
+	return d, err
+}
+
+// result is the value of a whole expression that the user typed.
+func (s *Session) result(ctx context.Context, v *viewpoint, e ir.Expr) (d datum, err error) {
+	if isPrintf(e) {
+		v.output, err = s.formatted(ctx, v, e.(*ir.Builtin))
+		return datum{Value: value.Zero(e.Type())}, err
+	}
+	d, err = v.eval(ctx, e)
 	// C makes 'a' an int, but GDB prints it as a char.
-	if c, ok := e.(*ir.Const); ok && err == nil && len(c.Text) > 0 && c.Text[0] == '\'' && d.Int() == int64(int8(d.Int())) {
+	if c, ok := e.(*ir.Const); ok && err == nil && strings.HasPrefix(c.Text, "'") && d.Int() == int64(int8(d.Int())) {
 		d.Value = d.Convert(types.Scalar(types.Char))
 	}
-	if err != nil || len(v.writes) == 0 {
-		return d, err
-	}
-	return d, s.edit(v)
+	return d, err
 }
 
 // Evaluate is Print in any frame with no history and no assignments, for hovering.

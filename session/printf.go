@@ -19,27 +19,36 @@ func (s *Session) Printf(ctx context.Context, args string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		call, ok := e.(*ir.Builtin)
-		if !ok || call.Name != "printf" {
+		if !isPrintf(e) {
 			return "", errors.New("printf takes a format string and expressions")
 		}
-		values := make([]value.Value, len(call.Args))
-		for i, arg := range call.Args {
-			// A literal is in no memory, so it travels as the array itself.
-			if literal := stringLiteral(arg); literal != nil {
-				arg = literal
-			}
-			d, err := s.inFrame(s.current()).eval(ctx, arg)
-			if err == nil && d.State() != value.Known {
-				err = fmt.Errorf("%s is %s", ir.Text(arg), d.State())
-			}
-			if err != nil {
-				return "", err
-			}
-			values[i] = d.Value
-		}
-		return diag.Clean(s.printf(values)), nil
+		return s.formatted(ctx, s.inFrame(s.current()), e.(*ir.Builtin))
 	})
+}
+
+func isPrintf(e ir.Expr) bool {
+	call, ok := e.(*ir.Builtin)
+	return ok && call.Name == "printf"
+}
+
+// formatted returns what a call of printf prints.
+func (s *Session) formatted(ctx context.Context, v *viewpoint, call *ir.Builtin) (string, error) {
+	values := make([]value.Value, len(call.Args))
+	for i, arg := range call.Args {
+		// A literal is in no memory, so it travels as the array itself.
+		if literal := stringLiteral(arg); literal != nil {
+			arg = literal
+		}
+		d, err := v.eval(ctx, arg)
+		if err == nil && d.State() != value.Known {
+			err = fmt.Errorf("%s is %s", ir.Text(arg), d.State())
+		}
+		if err != nil {
+			return "", err
+		}
+		values[i] = d.Value
+	}
+	return diag.Clean(s.printf(values)), nil
 }
 
 func stringLiteral(e ir.Expr) *ir.String {

@@ -25,7 +25,7 @@ func (s *Session) Opening(ctx context.Context) (*Stop, error) {
 			}
 			return stop, err
 		}
-		if item, ok := report.Failed.Next(0); ok {
+		if item, ok := nearest(suspects(report), 0, Forward); ok {
 			if stop, err := s.firstFinding(ctx, item); stop != nil || err != nil {
 				return stop, err
 			}
@@ -42,7 +42,7 @@ func (s *Session) Opening(ctx context.Context) (*Stop, error) {
 // Run forgets assignments and goes to the first stop of the launch.
 func (s *Session) Run(ctx context.Context) (*Stop, error) {
 	return s.moving(ctx, func() (*Stop, error) {
-		s.forgetEdits()
+		s.restart()
 		for i := range s.breakpoints {
 			s.breakpoints[i].Hits = 0
 		}
@@ -103,22 +103,24 @@ func (s *Session) onward(ctx context.Context, direction Direction) (*Stop, error
 	steps, _ := s.history.Steps()
 	guess := steps < longHistory && slices.ContainsFunc(s.breakpoints, breakpoint.unconditional)
 	for item := s.history.Item; ; guess = false {
+		expected := false
 		if item += uint64(direction); item >= s.run.launch.Items() {
 			return nil, nil
 		}
 		if !guess {
-			sets, err := s.stoppingItems(ctx)
+			matches, err := s.matchingItems(ctx)
 			if err != nil {
 				return nil, err
 			}
 			var ok bool
-			if item, ok = nearest(sets, item, direction); !ok {
+			if item, ok = nearest(append(suspects(s.run.survey.report.Load()), matches...), item, direction); !ok {
 				return nil, nil
 			}
+			expected = slices.ContainsFunc(matches, func(set itemSet) bool { first, ok := set.Next(item); return ok && first == item }) &&
+				!slices.ContainsFunc(s.breakpoints, func(b breakpoint) bool { return b.Ignore > 0 || b.entry })
 		}
-		ignoring := slices.ContainsFunc(s.breakpoints, func(b breakpoint) bool { return b.Ignore > 0 })
 		stop, err := s.enter(ctx, item, direction)
-		if stop == nil && err == nil && !guess && !ignoring {
+		if stop == nil && err == nil && expected {
 			s.news.note("Some work-items that stop in the whole launch do not when replayed, and were passed over; a race or rounding may decide it.")
 		}
 		if stop != nil && direction == Forward {
@@ -130,7 +132,13 @@ func (s *Session) onward(ctx context.Context, direction Direction) (*Stop, error
 	}
 }
 
-func nearest(sets []pass.ItemSet, from uint64, direction Direction) (best uint64, found bool) {
+// itemSet is work-items that can be gone through in either direction.
+type itemSet interface {
+	Next(from uint64) (uint64, bool)
+	Prev(from uint64) (uint64, bool)
+}
+
+func nearest(sets []itemSet, from uint64, direction Direction) (best uint64, found bool) {
 	for _, set := range sets {
 		if direction == Forward {
 			if item, ok := set.Next(from); ok && (!found || item < best) {
@@ -166,12 +174,8 @@ func (s *Session) enter(ctx context.Context, item uint64, direction Direction) (
 	return stop, nil
 }
 
-// stoppingItems returns sets that together hold every work-item with a stop.
-func (s *Session) stoppingItems(ctx context.Context) ([]pass.ItemSet, error) {
-	report, err := s.run.surveyed(ctx)
-	if err != nil {
-		return nil, err
-	}
+// matchingItems returns sets that together hold every work-item that meets a breakpoint.
+func (s *Session) matchingItems(ctx context.Context) (sets []itemSet, err error) {
 	var plain []breakpoint
 	var groups [][]breakpoint
 	for _, b := range s.breakpoints {
@@ -184,7 +188,6 @@ func (s *Session) stoppingItems(ctx context.Context) ([]pass.ItemSet, error) {
 	if len(plain) > 0 {
 		groups = append(groups, plain)
 	}
-	sets := []pass.ItemSet{report.Failed}
 	for _, group := range groups {
 		set, err := s.run.matching(ctx, group...)
 		if err != nil {

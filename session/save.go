@@ -33,12 +33,14 @@ type savedBreakpoint struct {
 	Condition string `json:"condition,omitempty"`
 	Disabled  bool   `json:"disabled,omitempty"`
 	Temporary bool   `json:"temporary,omitempty"`
+	Once      bool   `json:"once,omitempty"`
 	Ignore    int    `json:"ignore,omitempty"`
 }
 
 type savedDisplay struct {
-	Expr   string `json:"expression"`
-	Format string `json:"format,omitempty"`
+	Expr     string `json:"expression"`
+	Format   string `json:"format,omitempty"`
+	Disabled bool   `json:"disabled,omitempty"`
 }
 
 // Save writes the launch with the breakpoints, displays and cursor to a .cldbg file.
@@ -59,7 +61,10 @@ func (s *Session) Save(path string) error {
 func (s *Session) saved() saved {
 	all := saved{Cursor: savedCursor{s.history.Item, s.at.Step}, Breakpoints: []savedBreakpoint{}}
 	for _, b := range s.breakpoints {
-		entry := savedBreakpoint{Marker: b.Kind == MarkerBreak, Condition: b.Condition, Disabled: !b.Enabled, Temporary: b.Temporary, Ignore: b.Ignore}
+		entry := savedBreakpoint{
+			Marker: b.Kind == MarkerBreak, Condition: b.Condition, Disabled: !b.Enabled,
+			Temporary: b.Temporary, Once: b.Once, Ignore: b.Ignore,
+		}
 		pos := b.MarkerPos
 		switch b.Kind {
 		case Watchpoint:
@@ -73,7 +78,7 @@ func (s *Session) saved() saved {
 		all.Breakpoints = append(all.Breakpoints, entry)
 	}
 	for _, d := range s.displays {
-		all.Displays = append(all.Displays, savedDisplay{d.expr, d.format})
+		all.Displays = append(all.Displays, savedDisplay{d.expr, d.format, d.disabled})
 	}
 	return all
 }
@@ -97,11 +102,11 @@ func (s *Session) restore(data []byte) error {
 			s.news.note("The saved breakpoint at line %d is dropped: %v.", entry.Line, err)
 			continue
 		}
-		b.Temporary, b.Ignore = entry.Temporary, max(entry.Ignore, 0)
+		b.Temporary, b.Once, b.Ignore = entry.Temporary, entry.Once, max(entry.Ignore, 0)
 		s.addBreakpoint(b).Enabled = !entry.Disabled
 	}
 	for _, d := range all.Displays {
-		s.addDisplay(d.Expr, d.Format)
+		s.addDisplay(display{expr: d.Expr, format: d.Format, disabled: d.Disabled})
 	}
 	if s.checkItem(all.Cursor.Item) == nil {
 		s.savedPlace = &all.Cursor

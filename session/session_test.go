@@ -33,7 +33,12 @@ func connect(t testing.TB) *cl.Client {
 
 func open(t testing.TB, path string, args ...string) user {
 	t.Helper()
-	request := must(launch.Load(path, launch.Flags{Args: args}))
+	return openWith(t, path, launch.Flags{Args: args})
+}
+
+func openWith(t testing.TB, path string, flags launch.Flags) user {
+	t.Helper()
+	request := must(launch.Load(path, flags))
 	return user{must(Open(t.Context(), connect(t), request, pass.Options{Timeout: request.Timeout})), t, t.Context()}
 }
 

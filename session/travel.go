@@ -4,7 +4,9 @@ package session
 // nearest state that meets the motion's goal, a breakpoint, a finding or a watchpoint.
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/cldbg/cldbg/instrument"
@@ -66,13 +68,8 @@ func (t *stops) arrive(ctx context.Context) (*Stop, error) {
 	}
 	stop := &Stop{Reason: AtBreakpoint, Findings: t.hitsAt(t.history, t.at.Step)}
 	for _, id := range t.breakpointsAt(ctx, t.at) {
-		b, _ := t.breakpoint(id)
-		if !b.count() {
-			continue
-		}
-		stop.Breakpoints = append(stop.Breakpoints, t.describeBreakpoint(b))
-		if b.Temporary {
-			t.breakpoints = slices.DeleteFunc(t.breakpoints, func(b breakpoint) bool { return b.ID == id })
+		if b, stops := t.hit(id); stops {
+			stop.Breakpoints = append(stop.Breakpoints, b)
 		}
 	}
 	if len(stop.Breakpoints) == 0 {
@@ -88,6 +85,10 @@ func (s *Session) travel(ctx context.Context, direction Direction, reached goal,
 	t, err := s.stopsIn(ctx, s.history)
 	if err != nil {
 		return nil, err
+	}
+	calls := s.watchedCalls()
+	if len(calls) > 0 {
+		reached = orLeaving(reached, slices.Collect(maps.Values(calls)))
 	}
 	match := func(at *replay.State) bool { return reached != nil && reached(at) || t.match(ctx, at) }
 	for {
@@ -108,15 +109,7 @@ func (s *Session) travel(ctx context.Context, direction Direction, reached goal,
 		if !found && direction == Backward {
 			return &Stop{Reason: StartOfItem}, nil
 		}
-		stop, err := t.arrive(ctx)
-		if watched != nil {
-			if b, _ := s.breakpoint(watched.Breakpoint.ID); b.count() {
-				if watched.Breakpoint = s.describeBreakpoint(b); stop == nil {
-					stop = &Stop{}
-				}
-				stop.Reason, stop.Watch = AtWatchpoint, watched
-			}
-		}
+		stop, err := t.conclude(ctx, watched, s.expire(calls))
 		switch {
 		case err != nil:
 			return nil, err
@@ -128,6 +121,34 @@ func (s *Session) travel(ctx context.Context, direction Direction, reached goal,
 			return &Stop{Reason: Stepped}, nil
 		}
 	}
+}
+
+// orLeaving widens a goal, which may be nil, to the states outside any of the calls.
+func orLeaving(reached goal, calls []activation) goal {
+	return func(at *replay.State) bool {
+		return reached != nil && reached(at) || slices.ContainsFunc(calls, func(c activation) bool { return !c.holds(at) })
+	}
+}
+
+// conclude is arrive, together with what has become of the watchpoints on the way.
+func (t *stops) conclude(ctx context.Context, watched *WatchHit, expired []Breakpoint) (stop *Stop, err error) {
+	if !t.between {
+		if stop, err = t.arrive(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if len(expired) > 0 {
+		stop = cmp.Or(stop, &Stop{Reason: Stepped})
+		stop.Expired = expired
+	}
+	if watched == nil {
+		return stop, nil
+	}
+	if b, stops := t.hit(watched.Breakpoint.ID); stops {
+		stop = cmp.Or(stop, &Stop{})
+		stop.Reason, stop.Watch, watched.Breakpoint = AtWatchpoint, watched, b
+	}
+	return stop, nil
 }
 
 // ceiling returns a step from which on nothing before the cursor can match, which spares going back through a long history.

@@ -27,13 +27,21 @@ func (s *Session) spellType(text string, spell func(*types.Type) string) (string
 		if err == nil {
 			return spell(e.Type()), nil
 		}
-		for _, f := range s.run.runner.Program.Unit.Funcs {
-			if f.Name == strings.TrimSpace(text) {
-				return Prototype(f, ""), nil
-			}
+		if f := s.function(strings.TrimSpace(text)); f != nil {
+			return Prototype(f, ""), nil
 		}
 		return "", err
 	})
+}
+
+// function returns the first of the program's functions that has a name, or nil.
+func (s *Session) function(name string) *ir.Func {
+	for _, f := range s.run.runner.Program.Unit.Funcs {
+		if f.Name == name {
+			return f
+		}
+	}
+	return nil
 }
 
 // Prototype declares name as a function of f's type. With no name, it spells the type.

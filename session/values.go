@@ -14,8 +14,45 @@ import (
 	"github.com/cldbg/cldbg/clc/value"
 )
 
-// nameOrQuoted matches a name, or a literal in which a $ is not one.
-var nameOrQuoted = regexp.MustCompile(`[\w$]+|'(?:\\.|[^'])*'|"(?:\\.|[^"])*"`)
+const (
+	quoted      = `'(?:\\.|[^'])*'|"(?:\\.|[^"])*"` // a literal, in which nothing is a name
+	convenience = `\$[A-Za-z_]\w*`
+)
+
+var (
+	nameOrQuoted    = regexp.MustCompile(`[\w$]+|` + quoted)
+	convenienceName = regexp.MustCompile(`^` + convenience + `$`)
+	assignsToName   = regexp.MustCompile(`^\s*(` + convenience + `)\s*([-+*/%&|^]|<<|>>|)=([^=].*)$`)
+	stepOrQuoted    = regexp.MustCompile(`(` + convenience + `)\s*(\+\+|--)|(\+\+|--)\s*(` + convenience + `)|` + quoted)
+)
+
+// convenienceAssignment reads "$name = value", which declares $name, and "$name += value".
+func convenienceAssignment(text string) (name, source string, ok bool) {
+	switch match := assignsToName.FindStringSubmatch(text); {
+	case match == nil:
+		return "", "", false
+	case match[2] == "":
+		return match[1], match[3], true
+	default:
+		return match[1], fmt.Sprintf("%s %s (%s)", match[1], match[2], match[3]), true
+	}
+}
+
+// convenienceSteps takes the ++ and -- of convenience variables out of an expression such as a[$i++].
+func convenienceSteps(text string) (plain string, assignments []string) {
+	plain = stepOrQuoted.ReplaceAllStringFunc(text, func(found string) string {
+		match := stepOrQuoted.FindStringSubmatch(found)
+		name, op := match[1]+match[4], match[2]+match[3]
+		if name == "" {
+			return found
+		}
+		if assignments = append(assignments, name+op[:1]+"=1"); match[1] != "" {
+			return name
+		}
+		return "(" + name + op[:1] + "1)"
+	})
+	return plain, assignments
+}
 
 // extern looks up $, $$, $$n, $n and convenience variables.
 func (s *Session) extern(name string) (datum, bool) {

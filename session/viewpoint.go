@@ -26,6 +26,7 @@ type viewpoint struct {
 
 	ctx     context.Context
 	initial bool
+	output  string // of printf
 	reads   []replay.Extent
 	writes  []write // made in at, which is by then a copy
 }

@@ -1,40 +1,113 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/replay"
 )
 
-// Watch stops wherever the value of expr changes, in either direction. Its names keep
-// their meaning outside their scope, so it also serves the next call and other work-items.
+// locationFlag is GDB's way to watch the memory that an expression names now.
+var locationFlag = regexp.MustCompile(`^-l(?:ocation)?\s+`)
+
+// Watch stops wherever the value of expr changes, in either direction. As in GDB, a watchpoint on
+// a helper's variables ends with the call, and "-l EXPR" watches the memory that EXPR names now.
 func (s *Session) Watch(ctx context.Context, expr string) (Breakpoint, error) {
 	return change(ctx, s, func() (Breakpoint, error) {
 		b := breakpoint{Breakpoint: Breakpoint{Kind: Watchpoint, Name: strings.TrimSpace(expr)}}
-		if err := s.aim(&b, s.current().Point); err != nil {
+		flag := locationFlag.FindString(b.Name)
+		b.Name = b.Name[len(flag):]
+		err := s.aim(&b, s.current().Point)
+		if err == nil && flag != "" {
+			err = s.pin(ctx, &b)
+		}
+		if err != nil {
 			return Breakpoint{}, err
 		}
 		v := s.viewpoint(s.history.Item, s.at)
 		if _, err := v.eval(ctx, b.watched); isDeviceFailure(err) {
 			return Breakpoint{}, err
 		}
-		if len(v.reads) == 0 {
+		if len(v.reads) == 0 && !isInMemory(b.watched) {
 			return Breakpoint{}, errors.New("cannot watch a constant value")
 		}
 		return s.addBreakpoint(b).Breakpoint, nil
 	})
 }
 
+func isInMemory(e ir.Expr) bool {
+	_, literal := e.(*ir.String)
+	return ir.IsLvalue(e) && !literal
+}
+
 func (s *Session) aim(b *breakpoint, origin *instrument.Point) (err error) {
-	b.origin = origin
-	b.watched, err = s.checkPure(b.Name, s.run.names(origin).scope)
-	return err
+	b.origin, b.within = origin, nil
+	if b.watched, err = s.checkPure(b.Name, s.run.names(origin).scope); err != nil {
+		return err
+	}
+	ir.Walk(b.watched, func(n ir.Node) bool {
+		if ref, ok := n.(*ir.VarRef); ok && !ref.Var.Static && ref.Var.Func != s.run.launch.Kernel && b.within != origin.Func {
+			b.within = cmp.Or(ref.Var.Func, b.within)
+		}
+		return true
+	})
+	return nil
+}
+
+// pin makes a watchpoint name its memory directly, in the frame that owns it.
+func (s *Session) pin(ctx context.Context, b *breakpoint) error {
+	where, err := s.inFrame(s.current()).locate(ctx, b.watched)
+	if err != nil {
+		return err
+	}
+	o, frames := where.object, s.frames()
+	owner := slices.IndexFunc(frames, func(f replay.Frame) bool { return o.Var != nil && (o.Var.Func == nil || f.Func == o.Var.Func) })
+	if owner >= 0 && where.lanes == nil {
+		b.Name = s.run.nameOf(where.extents()[0], where.typ)
+		// The name may be hidden there, or belong to a parameter that has been moved.
+		if s.aim(b, frames[owner].Point) == nil {
+			if named, err := s.inFrame(&frames[owner]).locate(ctx, b.watched); err == nil && named.extents()[0] == where.extents()[0] {
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("cannot watch that part of %s by location; watch an expression for it", o.Name)
+}
+
+// watchedCalls returns the calls under way that watchpoints end with, by breakpoint ID.
+func (s *Session) watchedCalls() map[int]activation {
+	calls := map[int]activation{}
+	for depth, f := range s.frames() {
+		for _, b := range s.breakpoints {
+			if b.watches() && b.within == f.Func {
+				calls[b.ID] = activation{depth, f.Serial}
+			}
+		}
+	}
+	return calls
+}
+
+// expire deletes the watchpoints whose calls the cursor has left.
+func (s *Session) expire(calls map[int]activation) (expired []Breakpoint) {
+	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b breakpoint) bool {
+		c, watched := calls[b.ID]
+		if !watched || c.holds(s.at) {
+			return false
+		}
+		expired = append(expired, b.Breakpoint)
+		s.between = s.between || len(s.at.Frames) == c.depth+1 && s.at.Top().First
+		return true
+	})
+	return expired
 }
 
 // watcher follows the watchpoints through a replay. It evaluates one again only after an event in memory that it read.

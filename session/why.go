@@ -35,9 +35,10 @@ type inquiry struct {
 	explained map[explanation]bool
 }
 
-// explanation is a store; for a plain copy, one part of it.
+// explanation is a store; for a list or a plain copy, one part of it.
 type explanation struct {
 	item, clock uint64
+	source      ir.Expr
 	offset      int64
 }
 
@@ -168,6 +169,8 @@ func (q *inquiry) explainUnwritten(r *reason, x replay.Extent) {
 		r.link.Origin, r.link.Note = FromUnknown, "stored by another work-item, with no barrier in between"
 	case o.Arg < 0:
 		r.link.Origin, r.link.Note = FromInput, "constant, defined at "+o.Pos.String()
+	case r.value.initial:
+		r.link.Origin, r.link.Note = FromInput, "input of the launch, unless another work-item has written it"
 	default:
 		r.link.Origin, r.link.Note = FromInput, "input of the launch"
 	}

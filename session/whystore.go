@@ -4,8 +4,10 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/replay"
@@ -17,6 +19,9 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, record *replay.Record
 	if record.Kind == instrument.Store && q.layout.ExtentOf(&record.Event) == x && len(record.Value) == len(r.value.Bytes) &&
 		r.value.State() == value.Known && !eventDatum(&record.Event, r.where.typ).Same(r.value.Value) {
 		r.link.Origin, r.link.Note = FromUnknown, "changed by another work-item after the store at "+record.Pos.String()
+		if r.parent != nil && replay.IsAtomic(r.parent.node) {
+			r.link.Note = "left by the atomic operations of other work-items"
+		}
 		return nil, nil
 	}
 	if record.Shared {
@@ -48,27 +53,96 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, record *replay.Record
 	if record.Kind == instrument.Clobber {
 		r.link.Note = "what was stored is not recorded"
 	}
-	exprs := sources(record)
 	if v, ok := record.Node.(*ir.Var); ok && v.Param {
 		r.link.Origin = FromArgument
 	}
-	if causes, err = q.causes(r, h, record, record.Statement, exprs); len(causes) > 0 && len(exprs) == 1 {
-		if _, copied := exprs[0].(*ir.Load); copied {
-			causes[0] = q.narrowed(causes[0], record, r.where)
-		}
+	exprs := sources(record)
+	if offset, isPart := offsetIn(exprs, record, r.where); isPart {
+		return q.causesOfPart(r, h, record, record.Statement, exprs[0], offset)
+	}
+	return q.causes(r, h, record, record.Statement, exprs)
+}
+
+// causesOfPart is causes for a value that lies at an offset in e's. It leaves out what only the other parts came from.
+func (q *inquiry) causesOfPart(r *reason, h *history, record *replay.Record, step uint64, e ir.Expr, offset int64) ([]operand, error) {
+	t := r.value.Type
+	e, offset = partOf(e, offset, int64(t.Size()))
+	causes, err := q.causes(r, h, record, step, []ir.Expr{e})
+	if len(causes) > 0 && isCopy(e) && t.Size() < e.Type().Size() {
+		causes[0] = q.narrowed(causes[0], offset, t)
 	}
 	return causes, err
 }
 
-// narrowed returns the part of a copied value that ended up in the location being explained.
-func (q *inquiry) narrowed(source operand, store *replay.Record, target location) operand {
-	offset, size := target.offset-store.Offset, int64(target.typ.Size())
-	if target.lanes != nil || source.where.lanes != nil || target.object != store.Object ||
-		len(source.value.Bytes) != len(store.Value) || offset < 0 || offset+size > int64(len(store.Value)) || size == int64(len(store.Value)) {
+// isCopy reports whether e has the bytes of its first operand.
+func isCopy(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Load:
+		return true
+	case *ir.Call:
+		return e.Func.Body != nil
+	case *ir.Builtin:
+		return strings.HasPrefix(e.Name, "vload") && !strings.Contains(e.Name, "half")
+	}
+	return false
+}
+
+// offsetIn returns where target lies in the value of a store's only source, if it is plain bytes of it.
+func offsetIn(exprs []ir.Expr, store *replay.Record, target location) (offset int64, ok bool) {
+	if len(exprs) != 1 || exprs[0] == nil || target.lanes != nil || target.object != store.Object {
+		return 0, false
+	}
+	offset, length := target.offset, int64(exprs[0].Type().Size())
+	switch store.Node.(type) {
+	case *ir.Var: // a list is stored element by element
+	case *ir.Assign:
+		if offset -= store.Offset; length != int64(len(store.Value)) {
+			return 0, false
+		}
+	default:
+		return 0, false
+	}
+	return offset, offset >= 0 && offset+int64(target.typ.Size()) <= length
+}
+
+// partOf returns the smallest part of a list or vector literal that gives some of its bytes,
+// and where they lie in that. It returns nil if the list leaves them zero.
+func partOf(e ir.Expr, offset, size int64) (ir.Expr, int64) {
+	within := func(start, length int) bool { return int64(start) <= offset && offset+size <= int64(start+length) }
+	switch whole := e.(type) {
+	case *ir.InitList:
+		for _, elem := range whole.Elems {
+			if t, start := value.Part(whole.T, elem.Index); within(start, t.Size()) {
+				return partOf(elem.Value, offset-int64(start), size)
+			} else if int64(start) < offset+size && offset < int64(start+t.Size()) {
+				return e, offset
+			}
+		}
+		return nil, 0
+	case *ir.VectorLit:
+		start := 0
+		for _, part := range whole.Parts {
+			length := part.Type().Lanes() * whole.T.Elem.Size()
+			if within(start, length) {
+				return partOf(part, offset-int64(start), size)
+			}
+			start += length
+		}
+	}
+	return e, offset
+}
+
+// narrowed returns the t that lies at an offset in an operand.
+func (q *inquiry) narrowed(source operand, offset int64, t *types.Type) operand {
+	if source.where.lanes != nil || offset+int64(t.Size()) > int64(len(source.value.Bytes)) {
 		return source
 	}
-	source.where = location{object: source.where.object, offset: source.where.offset + offset, typ: target.typ}
-	source.name, source.value.Value = q.nameOf(source.where.extents()[0], target.typ), source.value.Slice(int(offset), target.typ)
+	source.where.offset, source.where.typ = source.where.offset+offset, t
+	named := source.where.extents()[0]
+	if source.returned != nil {
+		named.Object = &instrument.Object{Name: source.name, Type: source.value.Type, Arg: -1}
+	}
+	source.name, source.value.Value = q.nameOf(named, t), source.value.Slice(int(offset), t)
 	return source
 }
 
@@ -155,14 +229,21 @@ func (q *inquiry) causes(r *reason, h *history, record *replay.Record, step uint
 	if err != nil {
 		return nil, err
 	}
-	// A swizzle is stored lane by lane, and was read before the first.
-	events := st.events[record.Node]
-	if i := slices.IndexFunc(events, func(e *replay.Record) bool { return e.Kind == instrument.Store }); i >= 0 {
-		st.last = events[i].Before
+	for i, e := range slices.Backward(st.events[record.Node]) {
+		if e.Kind != instrument.Store {
+			continue
+		}
+		// An asynchronous copy reads and stores one element after another, while a swizzle is read before its first lane is stored.
+		if isBuiltin(record.Node) {
+			st.events[record.Node] = st.events[record.Node][i+1:]
+			break
+		}
+		st.last = e.Before
 	}
 	key := explanation{item: h.Item, clock: st.last.Clock}
 	if len(exprs) == 1 {
-		if _, copied := exprs[0].(*ir.Load); copied {
+		key.source = exprs[0]
+		if isCopy(exprs[0]) {
 			key.offset = r.where.offset
 		}
 	}
@@ -194,5 +275,5 @@ func (q *inquiry) explainReturn(r *reason) ([]operand, error) {
 		return nil, nil
 	}
 	r.link.Moment = q.moment(r.item, at)
-	return q.causes(r, h, r.returned, at.Step, []ir.Expr{ret.X})
+	return q.causesOfPart(r, h, r.returned, at.Step, ret.X, r.where.offset)
 }
