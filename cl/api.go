@@ -31,6 +31,8 @@ type api struct {
 	Finish             func(queue handle) Code
 
 	CreateProgramWithSource func(context handle, n uint32, texts **byte, lengths *uintptr, code *Code) handle
+	CreateProgramWithBinary func(context handle, n uint32, devices *handle, lengths *uintptr, binaries **byte, status, code *Code) handle
+	GetProgramInfo          infoFunc
 	BuildProgram            func(program handle, n uint32, devices *handle, options string, notify, data uintptr) Code
 	GetProgramBuildInfo     detailFunc
 	ReleaseProgram          func(program handle)

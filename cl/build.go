@@ -125,13 +125,23 @@ func (l *link) acquire(source, options string, fresh bool) *program {
 		p = &program{key: key, name: cache.lastName, fresh: fresh, built: make(chan struct{})}
 		go func() {
 			defer close(p.built)
-			_, err := l.call(context.Background(), request{Op: opBuild, Program: p.name, Source: source, Options: options}, nil, nil)
-			p.err = whileBuilding(err)
+			p.err = l.client.shelf.build(l, p, request{Op: opBuild, Program: p.name, Source: source, Options: options})
 		}()
 	}
 	p.users++
 	cache.recent = append(cache.recent, p)
 	return p
+}
+
+// build sends an opBuild.
+func (l *link) build(req request) error {
+	if req.Binary == nil {
+		l.compiled.Store(true)
+	} else if l.device.isPoCL() {
+		l.warming.Do(func() { go l.warmWhenIdle() })
+	}
+	_, err := l.call(context.Background(), req, nil, nil)
+	return whileBuilding(err)
 }
 
 // releaseProgram ends a use of p, and has the worker forget the programs that are not worth keeping.

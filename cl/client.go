@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"weak"
 )
 
@@ -22,12 +23,17 @@ type Config struct {
 	// Remote is a command, such as "ssh gpubox", that runs the "cldbg worker" appended to it
 	// elsewhere. It is split into words as a shell would, but no local shell sees it.
 	Remote string
+
+	// KeepBinaries saves what a local device builds in the user's cache folder, for later runs.
+	// End such a client with [Client.Finish].
+	KeepBinaries bool
 }
 
 // A Client is the way to one device. It is safe for concurrent use; jobs run one at a time.
 // The program must call [RunWorkerIfAsked].
 type Client struct {
 	config Config
+	shelf  *shelf        // nil unless binaries are kept
 	turn   chan struct{} // holds a token while Run or Read uses the device's memory
 
 	suspects sync.Mutex // held by a call that is repeated after a crash that it shared with others
@@ -42,11 +48,14 @@ type Client struct {
 // A link is a worker and what it is known to hold.
 type link struct {
 	*process
+	client  *Client
 	opened  chan struct{} // closed once device and openErr are set
 	device  Device
 	openErr error
 
 	programs programCache
+	compiled atomic.Bool // a program was built from source
+	warming  sync.Once
 	memory   map[weak.Pointer[Memory]]*resident // guarded by the client's turn
 	lastName uint64                             // of memory
 }
@@ -54,6 +63,9 @@ type link struct {
 // Connect starts a worker in the background. Errors come from the first call that needs it.
 func Connect(config Config) *Client {
 	c := &Client{config: config, turn: make(chan struct{}, 1), fragile: map[[sha256.Size]byte]bool{}}
+	if config.KeepBinaries && config.Remote == "" {
+		c.shelf = newShelf(config.Device)
+	}
 	c.link = c.start()
 	return c
 }
@@ -61,6 +73,7 @@ func Connect(config Config) *Client {
 func (c *Client) start() *link {
 	l := &link{
 		process: startProcess(c.config.Remote),
+		client:  c,
 		opened:  make(chan struct{}),
 		memory:  map[weak.Pointer[Memory]]*resident{},
 	}
@@ -83,6 +96,9 @@ func (c *Client) Close() error {
 	c.closed = true
 	l := c.link
 	c.mu.Unlock()
+	if c.shelf != nil {
+		c.shelf.cancel(ErrClosed)
+	}
 	l.stop(ErrClosed)
 	if l.remote != "" { // a local worker is killed at once, and freeing its memory can take a while
 		<-l.reaped

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,8 +19,7 @@ func (c *Client) Macros(ctx context.Context, options string, names []string) (ma
 	if err != nil {
 		return nil, err
 	}
-	device.Index, device.GlobalMemory, device.MaxAlloc = 0, 0, 0 // these vary from run to run
-	path := cachePath("macros", fmt.Sprintf("%v %q %q", device, options, driverSettings()))
+	path := cachePath("macros", device, options)
 	known := map[string]*string{} // nil: not defined
 	if data, err := os.ReadFile(path); err == nil && (json.Unmarshal(data, &known) != nil || known == nil) {
 		known = map[string]*string{}
@@ -77,6 +75,7 @@ func (c *Client) askMacros(ctx context.Context, options string, names []string, 
 	job := Job{
 		Source: fmt.Sprintf("#define CLDBG_ROOM %d\n%s", out.Size, &source), Options: options, Kernel: "cldbg_macros",
 		Dims: 1, Global: [3]uint64{1}, Local: [3]uint64{1}, Args: []Arg{{Memory: out}},
+		Fresh: true, // not worth keeping
 	}
 	if _, err := c.Run(ctx, job); err != nil {
 		return err
@@ -104,32 +103,3 @@ const macroKernel = `__kernel void cldbg_macros(__global char *cldbg_out) {
 		cldbg_out[cldbg_i] = cldbg_text[cldbg_i];
 }
 `
-
-// driverSettings are the environment variables through which drivers take more build options.
-func driverSettings() []string {
-	return []string{os.Getenv("POCL_EXTRA_BUILD_FLAGS"), os.Getenv("AMD_OCL_BUILD_OPTIONS"), os.Getenv("AMD_OCL_BUILD_OPTIONS_APPEND")}
-}
-
-// cachePath names the file for key, or is empty if the user has no cache folder.
-func cachePath(kind, key string) string {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(dir, "cldbg", kind, fmt.Sprintf("%x", programKey(key, protocolVersion)))
-}
-
-// writeCache replaces a file whole or not at all. Failing costs only time on the next start.
-func writeCache(path string, data []byte) {
-	if path == "" || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
-		return
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), "new")
-	if err != nil {
-		return
-	}
-	_, err = f.Write(data)
-	if f.Close() != nil || err != nil || os.Rename(f.Name(), path) != nil {
-		_ = os.Remove(f.Name())
-	}
-}

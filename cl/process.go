@@ -257,6 +257,13 @@ func (p *process) call(ctx context.Context, req request, payload []byte, started
 	}
 }
 
+// activity returns how many calls were ever made, and whether all have been answered.
+func (p *process) activity() (calls uint64, idle bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.lastID, len(p.waiting) == 0
+}
+
 // die records why the worker is gone, and reports whether that is news.
 func (p *process) die(cause error) bool {
 	p.mu.Lock()

@@ -14,7 +14,7 @@ import (
 const (
 	greeting = "cldbg worker protocol "
 	// protocolVersion changes with the meaning of any type in this file or in job.go.
-	protocolVersion = "1"
+	protocolVersion = "2"
 )
 
 type operation uint8
@@ -22,7 +22,8 @@ type operation uint8
 const (
 	opDevices operation = iota
 	opOpen              // Device
-	opBuild             // Program, Source, Options
+	opBuild             // Program, Source or Binary, Options
+	opBinary            // Program; the reply's payload is its binary
 	opKernel            // Program, Kernel
 	opForget            // Program
 	opStore             // Memory, Layout; the payload is its Data
@@ -39,6 +40,7 @@ type request struct {
 	Device                  string
 	Program, Memory         uint64 // names chosen by the client
 	Source, Options, Kernel string
+	Binary                  []byte
 	Layout                  layout
 	Launch                  launch
 	Offset, Size            uint64

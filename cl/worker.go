@@ -100,12 +100,15 @@ func (w *worker) send(r reply, payload []byte) {
 
 func (w *worker) answer(req request) {
 	r := reply{ID: req.ID}
+	var payload []byte
 	var err error
 	switch req.Op {
 	case opDevices, opOpen:
 		r.Devices, err = w.devices(req)
 	case opBuild:
 		err = w.build(req)
+	case opBinary:
+		payload, err = w.driver.binary(w.program(req.Program))
 	case opKernel:
 		r.Kernel, err = w.driver.kernelInfo(w.program(req.Program), req.Kernel)
 	case opForget:
@@ -122,7 +125,7 @@ func (w *worker) answer(req request) {
 		err = fmt.Errorf("unknown operation %d", req.Op)
 	}
 	r.Failure = newFailure(err)
-	w.send(r, nil)
+	w.send(r, payload)
 }
 
 // devices lists all the devices, or for opOpen the one it opens.
@@ -151,7 +154,7 @@ func (w *worker) devices(req request) ([]Device, error) {
 }
 
 func (w *worker) build(req request) error {
-	program, err := w.driver.build(req.Source, req.Options)
+	program, err := w.driver.build(req.Source, req.Binary, req.Options)
 	if err != nil {
 		return err
 	}

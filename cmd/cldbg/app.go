@@ -31,7 +31,7 @@ func newApp(lifetime context.Context) *app {
 
 // connect starts a worker, which lasts until the program ends.
 func (a *app) connect(flags launch.Flags) *cl.Client {
-	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote})
+	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true})
 	a.clients = append(a.clients, client)
 	return client
 }
@@ -69,10 +69,11 @@ func (a *app) printNotes(runner *pass.Runner) {
 	}
 }
 
-func (a *app) close() {
+// close ends the workers, at once if ctx has ended.
+func (a *app) close(ctx context.Context) {
 	a.progress.disable()
 	for _, client := range a.clients {
-		_ = client.Close() // the results are out, and the worker ends with its input in any case
+		client.Finish(ctx)
 	}
 }
 

@@ -56,7 +56,7 @@ func run(args []string) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	a := newApp(lifetime)
-	defer a.close()
+	defer a.close(ctx)
 	parsed, err := a.parse(args)
 	if err != nil {
 		return a.exit(err)
