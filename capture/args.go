@@ -35,6 +35,7 @@ type region struct {
 	object       word
 	offset, size uint64
 	image        *pixel.Layout
+	backing      word  // the buffer that holds an image's pixels; PoCL crashes if such an image is copied itself
 	args         []int // the arguments that lie in it
 }
 
@@ -115,7 +116,7 @@ func readBuffer(t *thread, buffer word, arg *launch.Arg) region {
 }
 
 func readImage(t *thread, image word, arg *launch.Arg) (region, error) {
-	const format, width, height, depth, layers = 0x1110, 0x1114, 0x1115, 0x1116, 0x1117
+	const format, width, height, depth, layers, buffer = 0x1110, 0x1114, 0x1115, 0x1116, 0x1117, 0x1118
 	get := func(name word) uint64 { return max(t.info(getImageInfo, image, name), 1) }
 	*arg = memoryArg(t, launch.Image, image)
 	pair := get(format)
@@ -129,7 +130,11 @@ func readImage(t *thread, image word, arg *launch.Arg) (region, error) {
 	}
 	arg.Image = layout.WithAxes(layout.Axes())
 	arg.Size = arg.Image.Size()
-	return region{object: image, size: arg.Size, image: &arg.Image}, nil
+	r := region{object: image, size: arg.Size, image: &arg.Image}
+	if layout.Shape == pixel.Image1DBuffer {
+		r.backing = t.info(getImageInfo, image, buffer)
+	}
+	return r, nil
 }
 
 // mergeOverlapping joins regions that share bytes, so that their arguments alias in the replay too.

@@ -3,7 +3,7 @@
 // The program runs with an OpenCL loader layer (layer/layer.c), which stops a thread at each build
 // and each selected launch and lets this package make OpenCL calls on it. Sources are noted at the
 // build (source.go). At a launch, the arguments are read (args.go) and their memory is copied by
-// commands that are queued just ahead of the kernel (snapshot.go).
+// commands that are queued just ahead of the kernel (snapshot.go). server.go answers the threads.
 package capture
 
 import (
@@ -13,12 +13,9 @@ import (
 	"io"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
-	"sync"
-	"syscall"
-	"time"
 
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/launch"
@@ -90,7 +87,7 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	s := &server{Config: config, ctx: ctx, cancel: cancel, folder: folder, builds: map[programID]*build{}, waiting: map[uint64]*snapshot{}}
+	s := &server{Config: config, ctx: ctx, cancel: cancel, folder: folder, builds: map[programID]*build{}, postponed: map[word][]*snapshot{}}
 	stop := s.serve(listener)
 	program := config.command(ctx, folder, layer)
 	err = program.Run()
@@ -102,105 +99,12 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 	return Summary{Loaded: counts.Loads > 0, Launches: counts.Launches, State: program.ProcessState}, errors.Join(s.failure, err)
 }
 
+var plainPath = regexp.MustCompile(`^/[\w/.-]*$`)
+
 // shortTempDir returns a folder whose path leaves room for a socket's, and can stand in build options.
 func shortTempDir() string {
 	if dir := os.TempDir(); len(dir) < 60 && plainPath.MatchString(dir) {
 		return dir
 	}
 	return "/tmp"
-}
-
-func (c Config) command(ctx context.Context, folder, layer string) *exec.Cmd {
-	if others := os.Getenv("OPENCL_LAYERS"); others != "" {
-		layer += string(filepath.ListSeparator) + others
-	}
-	cmd := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	// PyOpenCL would build from its cache of binaries, which have no source.
-	cmd.Env = append(os.Environ(), "OPENCL_LAYERS="+layer, "CLDBG_CAPTURE="+folder, "PYOPENCL_NO_CACHE=1")
-	cmd.Env = append(cmd.Env, preferLayers(loaders(ctx), folder)...)
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	cmd.WaitDelay = 2 * time.Second
-	return cmd
-}
-
-// A server answers the program's threads.
-type server struct {
-	Config
-	ctx    context.Context
-	cancel func()
-	folder string
-
-	callbacks sync.Mutex // held around Compile, Want and Take
-	failure   error      // the first of Take
-
-	mu      sync.Mutex
-	builds  map[programID]*build
-	waiting map[uint64]*snapshot // for a thread to resume them, by the launch's number
-}
-
-// serve answers until stop is called, which waits for the launches that have been captured whole.
-func (s *server) serve(listener net.Listener) (stop func()) {
-	ended, end := context.WithCancel(context.Background())
-	var threads sync.WaitGroup
-	threads.Go(func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			threads.Go(func() {
-				hangUp := func() { _ = conn.Close() }
-				defer hangUp()
-				defer context.AfterFunc(ended, hangUp)() // a child may outlive the program
-				s.answer(meet(conn))
-			})
-		}
-	})
-	return func() {
-		_ = listener.Close()
-		end()
-		threads.Wait()
-		for _, snapshot := range s.waiting {
-			s.refuse(snapshot.Launch, errNeverStarted)
-		}
-	}
-}
-
-func (s *server) answer(t *thread) {
-	switch {
-	case t.err != nil:
-	case t.slot == buildProgram || t.slot == compileProgram:
-		t.leave(s.onBuild(t))
-	case t.slot == linkProgram:
-		t.leave(s.onLink(t))
-	case t.slot == enqueueKernel:
-		t.leave(s.onLaunch(t))
-	case t.slot == resumed:
-		s.finish(t, s.claim(t.number))
-		t.leave(0)
-	}
-}
-
-func (s *server) wants(kernel string) bool {
-	s.callbacks.Lock()
-	defer s.callbacks.Unlock()
-	return s.ctx.Err() == nil && (s.Want == nil || s.Want(kernel))
-}
-
-func (s *server) deliver(l Launch) {
-	s.callbacks.Lock()
-	defer s.callbacks.Unlock()
-	if s.ctx.Err() != nil {
-		return
-	}
-	if err := s.Take(l); err != nil && s.ctx.Err() == nil {
-		s.failure = err
-		s.cancel()
-	}
-}
-
-func (s *server) refuse(l Launch, why error) {
-	l.Recording, l.Err = nil, why
-	s.deliver(l)
 }

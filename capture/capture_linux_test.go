@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cldbg/cldbg/capture"
 	"github.com/cldbg/cldbg/clc"
@@ -112,6 +114,66 @@ func TestMemoryIsReadAfterTheEventsThatALaunchWaitsFor(t *testing.T) {
 	}
 }
 
+func TestManyLaunchesWaitForOneEvent(t *testing.T) {
+	for i, l := range scenario(t, "gated", "100\n", 100).launches {
+		if got := first(l.Recording.Args[0]); got != uint32(i) {
+			t.Fatalf("launch %d found %d", l.Number, got)
+		}
+	}
+}
+
+func TestImageOnABuffer(t *testing.T) {
+	if image := scenario(t, "pixels", "6\n", 1).launches[0].Recording.Args[1]; first(image) != 5 || image.Size != 16 {
+		t.Errorf("got %+v", image)
+	}
+}
+
+func TestLinkedPartsAreJoinedUnlessTheirMacrosClash(t *testing.T) {
+	o := run(t, capture.Selection{}, buildHost(t), "parts")
+	if o.stdout != "21\n111\n" || len(o.launches) != 2 {
+		t.Fatalf("%d launches, output %q", len(o.launches), o.stdout)
+	}
+	if l := o.launches[0]; l.Err != nil || len(l.Recording.Files) != 4 {
+		t.Errorf("the first: %+v", l)
+	}
+	if err := o.launches[1].Err; err == nil || !strings.Contains(err.Error(), "macros would change") {
+		t.Errorf("the second: %v", err)
+	}
+}
+
+// The script ends while its child is in the middle of a launch.
+func TestAChildMayOutliveTheProgram(t *testing.T) {
+	release, script := pipe(t)
+	output, child := pipe(t)
+	_, err := capture.Run(t.Context(), capture.Config{
+		Command: []string{"sh", "-c", `"$0" many 500 & read line`, buildHost(t)}, Stdin: release, Stdout: child,
+		Compile: func(_ context.Context, _ string, source launch.Source) (*clc.Program, error) {
+			return clc.Compile(source.Input(nil))
+		},
+		Take: func(capture.Launch) error {
+			if script.Close() == nil {
+				time.Sleep(200 * time.Millisecond)
+			}
+			return nil
+		},
+	})
+	if err = errors.Join(err, child.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if printed, err := io.ReadAll(output); string(printed) != "500\n" {
+		t.Errorf("the child printed %q, %v", printed, err)
+	}
+}
+
+func pipe(t *testing.T) (r, w *os.File) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = r.Close(), w.Close() })
+	return r, w
+}
+
 func TestThreads(t *testing.T) {
 	o := scenario(t, "threads", "", 40)
 	found := map[uint32]int{}
@@ -191,21 +253,4 @@ func TestAnErrorOfTakeEndsTheProgram(t *testing.T) {
 	if !errors.Is(err, full) || summary.State.Success() {
 		t.Errorf("got %v, %v", summary.State, err)
 	}
-}
-
-// BenchmarkUnselected compares a program of 100,000 tiny launches with and without the layer.
-func BenchmarkUnselected(b *testing.B) {
-	host := buildHost(b)
-	b.Run("alone", func(b *testing.B) {
-		for b.Loop() {
-			if err := exec.Command(host, "many", "100000").Run(); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
-	b.Run("captured", func(b *testing.B) {
-		for b.Loop() {
-			run(b, capture.Selection{Kernel: "other"}, host, "many", "100000")
-		}
-	})
 }

@@ -68,7 +68,7 @@ type thread struct {
 
 	slot   slot     // of the call that the program made
 	args   [10]word // of that call
-	number uint64   // of the launch, or the token of a resumed thread
+	number uint64   // of the launch
 
 	scratch                         word // the address of the frame's Scratch
 	table                           [slots]word

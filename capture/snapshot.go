@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -127,8 +128,8 @@ func (c *staged) enqueue(t *thread, context word) cl.Code {
 	if c.buffer, out = t.invoke(t.table[createBuffer], nil, context, inHostMemory, c.size, 0, t.at(0)); c.buffer == 0 {
 		return cl.Code(out[0])
 	}
-	if c.image == nil {
-		status, out = t.invoke(t.table[copyBuffer], nil, queue, c.object, c.buffer, c.offset, 0, c.size, waitCount, waitList, t.at(0))
+	if c.image == nil || c.backing != 0 {
+		status, out = t.invoke(t.table[copyBuffer], nil, queue, cmp.Or(c.backing, c.object), c.buffer, c.offset, 0, c.size, waitCount, waitList, t.at(0))
 	} else {
 		scratch := []word{0, 0, 0, 0, 1, 1, 1} // the event, the origin and the extent
 		copy(scratch[4:], c.image.Axes())
@@ -144,23 +145,12 @@ func (c *staged) enqueue(t *thread, context word) cl.Code {
 	return cl.Code(out[2])
 }
 
-// postpone leaves the snapshot to a new thread: this one may be the one to complete an event that the copies wait for.
-func (s *server) postpone(t *thread, shot *snapshot) {
-	s.mu.Lock()
-	s.waiting[shot.Number] = shot
-	s.mu.Unlock()
-	if failed, _ := t.invoke(t.spawn, nil, shot.Number); failed != 0 {
-		s.refuse(s.claim(shot.Number).Launch, errors.New("the program cannot start another thread"))
-		shot.end(t)
-	}
-}
-
-func (s *server) claim(number uint64) *snapshot {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	shot := s.waiting[number]
-	delete(s.waiting, number)
-	return shot
+// ready reports whether finish would not have to wait.
+func (shot *snapshot) ready(t *thread) bool {
+	const executionStatus, complete = 0x11D3, 0 // errors are negative
+	return !slices.ContainsFunc(shot.copies, func(c staged) bool {
+		return int32(t.info(getEventInfo, c.mapped, executionStatus)) > complete
+	})
 }
 
 // finish waits for the copies, hands the launch over, and lets the kernel start.

@@ -8,11 +8,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc"
-	"github.com/cldbg/cldbg/clc/pp"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -26,8 +24,7 @@ const (
 var (
 	errBinary  = errors.New("its program was made from a binary, which has no source")
 	errSPIRV   = errors.New("its program was made from SPIR-V, which has no source")
-	errLinked  = errors.New("its program was linked from several parts; build it from one source")
-	errBuiltIn = errors.New("it is built into the device")
+	errBuiltIn = errors.New("it is built into the device, or another process built it")
 )
 
 type programID struct{ pid, handle word }
@@ -38,6 +35,7 @@ type build struct {
 	options []string
 	folder  string            // the program's working directory
 	headers map[string][]byte // by the path that they were read under
+	parts   []*build          // if it was linked from several
 	err     error             // why its launches cannot be captured
 
 	compiled map[string]compiled // by device
@@ -79,17 +77,6 @@ func (s *server) onBuild(t *thread) word {
 	return t.proceed()
 }
 
-func (s *server) onLink(t *thread) word {
-	const partCount, parts = 4, 5
-	b := &build{err: errLinked}
-	if t.args[partCount] == 1 {
-		b = s.buildOf(t, t.peekWords(t.args[parts], 1)[0])
-	}
-	linked := t.proceed()
-	s.setBuild(t, linked, b)
-	return linked
-}
-
 func (s *server) setBuild(t *thread, program word, b *build) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -117,15 +104,24 @@ func (s *server) nameSource(text, folder string) string {
 	for _, dir := range slices.Compact(folders) {
 		entries, _ := os.ReadDir(within(folder, dir)) // most words are not paths
 		for _, entry := range entries {
-			if filepath.Ext(entry.Name()) != ".cl" {
-				continue
-			}
-			if data, err := readRegular(within(folder, filepath.Join(dir, entry.Name()))); err == nil && string(data) == text {
+			if filepath.Ext(entry.Name()) == ".cl" && holds(within(folder, filepath.Join(dir, entry.Name())), text) {
 				return entry.Name()
 			}
 		}
 	}
+	return madeUpName(text)
+}
+
+func madeUpName(text string) string {
 	return fmt.Sprintf("program-%08x.cl", crc32.ChecksumIEEE([]byte(text)))
+}
+
+func holds(path, text string) bool {
+	if info, err := os.Stat(path); err != nil || info.Size() != int64(len(text)) {
+		return false
+	}
+	data, err := os.ReadFile(path)
+	return err == nil && string(data) == text
 }
 
 func within(folder, path string) string {
@@ -142,6 +138,10 @@ func readRegular(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
+func (b *build) source() launch.Source {
+	return launch.Source{Main: b.main, Options: b.options, ReadFile: b.readHeader}
+}
+
 // readHeader reads a file once, so that later changes to it do not matter.
 func (b *build) readHeader(path string) ([]byte, error) {
 	if data, ok := b.headers[path]; ok {
@@ -154,61 +154,6 @@ func (b *build) readHeader(path string) ([]byte, error) {
 	return data, err
 }
 
-const assertHeader = "assert.h"
-
-var (
-	plainPath     = regexp.MustCompile(`^/[\w/.-]*$`)
-	needsScanning = regexp.MustCompile(`include|assert|PRINT`)
-)
-
-// scan reads the headers now, since a program may delete them after the build. It returns the build
-// options that let the driver compile cldbg's asserts, if the source uses any that it does not
-// define. In the program's own run they do not print; a check reports them.
-func (b *build) scan(ourFolder string) (options string) {
-	if !needsScanning.MatchString(b.main.Text) {
-		return ""
-	}
-	wantsHeader, hasHeader := false, false
-	out, err := pp.Run(pp.Input{
-		Main: b.main, Options: append(slices.Clone(b.options), "-U__CLDBG__"),
-		ReadFile: func(path string) ([]byte, error) {
-			data, err := b.readHeader(path)
-			if filepath.Base(path) == assertHeader {
-				wantsHeader, hasHeader = true, hasHeader || err == nil
-			}
-			return data, err
-		},
-	})
-	if err != nil {
-		return "" // the driver has its own say, and a launch gets the front end's error
-	}
-	if wantsHeader && !hasHeader {
-		options += " -I " + ourFolder
-	}
-	// No spaces: drivers split options at them, whatever the quoting.
-	missing := map[string]string{
-		"assert":    "assert(c)=((void)(c))",
-		"assert_r":  "assert_r(c)=do{if(!(c))return;}while(0)",
-		"assert_r0": "assert_r0(c)=do{if(!(c))return(0);}while(0)",
-		"PRINT":     "PRINT=printf",
-	}
-	depth := 0
-	for i, t := range out.Tokens {
-		switch definition, isOurs := missing[t.Text]; {
-		case t.Is("{"):
-			depth++
-		case t.Is("}"):
-			depth--
-		case isOurs && out.Tokens[i+1].Is("("):
-			if depth > 0 { // outside a function, it is the kernel's own declaration
-				options += " -D" + definition
-			}
-			delete(missing, t.Text)
-		}
-	}
-	return options
-}
-
 // compile runs the front end, once for each device.
 func (s *server) compile(b *build, device string) compiled {
 	if b.err != nil {
@@ -218,7 +163,10 @@ func (s *server) compile(b *build, device string) compiled {
 	defer s.callbacks.Unlock()
 	c, done := b.compiled[device]
 	if !done {
-		c.program, c.err = s.Compile(s.ctx, device, launch.Source{Main: b.main, Options: b.options, ReadFile: b.readHeader})
+		c.program, c.err = s.Compile(s.ctx, device, b.source())
+		if c.err != nil && b.parts != nil {
+			c.err = fmt.Errorf("%w: %s", errLinked, c.err.Error()) // no fault of the parts, so not a *diag.Error
+		}
 		c.files = []*diag.File{b.main}
 		for _, path := range slices.Sorted(maps.Keys(b.headers)) {
 			c.files = append(c.files, diag.NewFile(path, b.headers[path]))

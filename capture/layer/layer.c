@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -34,46 +33,50 @@ enum { UNSET, BYTES, NO_BYTES, SVM };
 
 struct frame { word op, target, args[10], scratch[32]; };
 struct arg { word kind, size; void *bytes; };
-struct kernel { word handle, count; struct arg *args; };
+struct kernel { word handle, count; struct arg *args; int selected; struct kernel *older; };
 
 /* Shared by cldbg and all the program's processes. */
 static struct control { _Atomic word loads, launches; word first, last; char kernel[1024]; } *control;
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
 static function next[SLOTS], ours[SLOTS];
 static _Atomic word open_events; /* user events that the program has yet to complete */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *kernels;
+enum { BUCKET_BITS = 14 };
+static struct kernel *_Atomic kernels[1 << BUCKET_BITS];
 
 static word call(function f, const word *a) { return f(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9]); }
 #define NEXT(slot, ...) call(next[slot], (word[10]){__VA_ARGS__})
 
-static int by_handle(const void *a, const void *b) { return memcmp(a, b, sizeof(word)); }
-
+/* Records are never removed, and OpenCL lets one thread at a time change a kernel, so no lock is needed. */
 static struct kernel *find_kernel(word handle) {
-    pthread_mutex_lock(&lock);
-    struct kernel **found = tfind(&handle, &kernels, by_handle), *k = found ? *found : calloc(1, sizeof *k);
-    if (!found) {
-        k->handle = handle;
-        tsearch(k, &kernels, by_handle);
-    }
-    pthread_mutex_unlock(&lock);
+    struct kernel *_Atomic *bucket = &kernels[handle * 0x9E3779B97F4A7C15 >> (64 - BUCKET_BITS)], *k = *bucket;
+    while (k && k->handle != handle) k = k->older;
+    if (k) return k;
+    k = calloc(1, sizeof *k);
+    k->handle = handle, k->selected = !control->kernel[0];
+    while (!atomic_compare_exchange_weak(bucket, &k->older, k)) {}
     return k;
 }
 
 /* A new kernel may have the address of a released one. */
 static word reset_kernel(word handle) {
+    if (!handle) return 0;
     struct kernel *k = find_kernel(handle);
     while (k->count > 0) free(k->args[--k->count].bytes);
+    char name[sizeof control->kernel] = "";
+    if (control->kernel[0]) NEXT(KERNEL_INFO, handle, 0x1190, sizeof name, (word)name); /* CL_KERNEL_FUNCTION_NAME */
+    k->selected = strcmp(name, control->kernel) == 0;
     return handle;
 }
 
-static void remember(word handle, word index, struct arg given) {
+static void remember(word handle, word index, word kind, word size, const void *bytes) {
     struct kernel *k = find_kernel(handle);
-    if (index >= k->count) k->args = realloc(k->args, (index + 1) * sizeof given);
+    if (!k->selected) return;
+    if (index >= k->count) k->args = realloc(k->args, (index + 1) * sizeof *k->args);
     while (index >= k->count) k->args[k->count++] = (struct arg){UNSET, 0, NULL};
-    if (given.kind == BYTES) given.bytes = memcpy(realloc(k->args[index].bytes, given.size), given.bytes, given.size);
-    else free(k->args[index].bytes);
-    k->args[index] = given;
+    struct arg *a = &k->args[index];
+    if (kind == BYTES && (a->kind != BYTES || a->size != size)) a->bytes = realloc(a->bytes, size);
+    if (kind == BYTES) memcpy(a->bytes, bytes, size);
+    a->kind = kind, a->size = size;
 }
 
 static int transfer(int fd, void *data, word size, int out) {
@@ -85,18 +88,19 @@ static int transfer(int fd, void *data, word size, int out) {
     return 1;
 }
 
-static word spawn(word token);
+static word spawn(void);
 
-/* Obeys cldbg until it gives the result of the program's call. If it hangs up, the call goes on as it was. */
+/* Obeys cldbg until it gives the result of the program's call. If cldbg has gone, the call goes on as it was,
+ * unless cldbg left a launch waiting: that would hang the program. */
 static word converse(word slot, word number, const word *args) {
     struct frame f = {slot, number, {0}, {0}};
     word facts[] = {(word)f.scratch, (word)next, (word)malloc, (word)free, (word)spawn, (word)find_kernel, getpid(), open_events};
     memcpy(f.args, args, sizeof f.args);
     memcpy(f.scratch, facts, sizeof facts);
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), ok;
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), ok, begun = slot == RESUME;
     while (!(ok = connect(fd, (struct sockaddr *)&address, sizeof address) == 0) && errno == EINTR) {}
     ok = ok && transfer(fd, &f, sizeof f, 1);
-    while (ok && (ok = transfer(fd, &f, sizeof f, 0)) && f.op != RETURN) {
+    for (; ok && (ok = transfer(fd, &f, sizeof f, 0)) && f.op != RETURN; begun = 1) {
         if (f.op == CALL) {
             f.target = call((function)f.target, f.args);
             ok = transfer(fd, &f, sizeof f, 1);
@@ -105,22 +109,23 @@ static word converse(word slot, word number, const word *args) {
         }
     }
     close(fd);
-    return ok ? f.target : slot == RESUME ? 0 : call(next[slot], args);
+    if (!ok && begun) {
+        fputs("cldbg ended in the middle of this program's OpenCL call\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
+    return ok ? f.target : call(next[slot], args);
 }
 
-static void *resume(void *token) { return (void *)converse(RESUME, (word)token, (word[10]){0}); }
+static void *resume(void *unused) { return (void *)converse(RESUME, 0, (word[10]){0}); }
 
-static word spawn(word token) {
+static word spawn(void) {
     pthread_t thread;
-    return pthread_create(&thread, NULL, resume, (void *)token) || pthread_detach(thread);
+    return pthread_create(&thread, NULL, resume, NULL) || pthread_detach(thread);
 }
 
 static int launch(word queue, word kernel, unsigned dims, word offset, word global, word local, unsigned n, word wait, word event) {
     word args[10] = {queue, kernel, dims, offset, global, local, n, wait, event}, number = ++control->launches;
-    char name[sizeof control->kernel];
-    int chosen = number >= control->first && number <= control->last;
-    if (chosen && control->kernel[0])
-        chosen = (int)NEXT(KERNEL_INFO, kernel, 0x1190, sizeof name, (word)name) == 0 && strcmp(name, control->kernel) == 0;
+    int chosen = number >= control->first && number <= control->last && find_kernel(kernel)->selected;
     return chosen ? converse(LAUNCH, number, args) : call(next[LAUNCH], args);
 }
 
@@ -154,19 +159,19 @@ static int create_kernels(word program, unsigned room, word *made, unsigned *cou
 static word clone_kernel(word kernel, word status) {
     word clone = reset_kernel(NEXT(CLONE, kernel, status));
     struct kernel *k = find_kernel(kernel);
-    for (word i = 0; clone && i < k->count; i++) remember(clone, i, k->args[i]);
+    for (word i = 0; clone && i < k->count; i++) remember(clone, i, k->args[i].kind, k->args[i].size, k->args[i].bytes);
     return clone;
 }
 
 static int set_arg(word kernel, unsigned index, word size, void *bytes) {
     int status = NEXT(SET_ARG, kernel, index, size, (word)bytes);
-    if (status == 0) remember(kernel, index, (struct arg){bytes ? BYTES : NO_BYTES, size, bytes});
+    if (status == 0) remember(kernel, index, bytes ? BYTES : NO_BYTES, size, bytes);
     return status;
 }
 
 static int set_svm_arg(word kernel, unsigned index, word pointer) {
     int status = NEXT(SET_SVM_ARG, kernel, index, pointer);
-    if (status == 0) remember(kernel, index, (struct arg){pointer ? SVM : NO_BYTES, 0, NULL});
+    if (status == 0) remember(kernel, index, pointer ? SVM : NO_BYTES, 0, NULL);
     return status;
 }
 

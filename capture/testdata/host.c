@@ -1,11 +1,13 @@
 // A host program with one scenario for each test, chosen by its argument.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
+#include <CL/cl_icd.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 #define OK(call) do { cl_int s = (call); if (s) { fprintf(stderr, "line %d: error %d\n", __LINE__, s); exit(1); } } while (0)
@@ -122,6 +124,94 @@ static void many(void) {
     show(buffer);
 }
 
+// All the launches wait behind one event, with few files to spare.
+static void gated(void) {
+    cl_mem buffer = holding(0);
+    cl_kernel inc = kernel_on(built(from(common), ""), "inc", buffer);
+    run(inc);
+    OK(clFinish(queue));
+    OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, 32}));
+    cl_event go = clCreateUserEvent(context, NULL);
+    OK(clEnqueueMarkerWithWaitList(queue, 1, &go, NULL));
+    for (int i = 0; i < 99; i++) run(inc);
+    OK(clSetUserEventStatus(go, CL_COMPLETE));
+    show(buffer);
+}
+
+static void varied(void) {
+    cl_kernel k = clCreateKernel(built(from("kernel void add(global int *a, int n, int w) {\n"
+        "    int i = get_global_id(0); if (i < n) for (int j = 0; j < w; j++) a[i * w + j] += j; }"), ""), "add", NULL);
+    for (int n = 1; n <= repeats; n++) {
+        int w = 1 + n % 7;
+        cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4 * n * w, calloc(n * w, 4), NULL);
+        SET(k, 0, buffer);
+        SET(k, 1, n);
+        SET(k, 2, w);
+        OK(clEnqueueNDRangeKernel(queue, k, 1, NULL, &(size_t){(n + 7) / 8 * 8}, &(size_t){8}, 0, NULL, NULL));
+    }
+}
+
+// Prints the nanoseconds of a launch in pairs of blocks: straight to the driver, and through the loader and its layers.
+static void paired(void) {
+    enum { BLOCK = 100 };
+    cl_mem buffer = holding(0);
+    cl_kernel inc = kernel_on(built(from(common), ""), "inc", buffer);
+    cl_icd_dispatch loader = {.clSetKernelArg = clSetKernelArg, .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel, .clFinish = clFinish};
+    cl_icd_dispatch *ways[] = {*(cl_icd_dispatch **)queue, &loader};
+    for (int pair = 0; pair < repeats; pair++) {
+        double nanoseconds[2];
+        for (int turn = 0; turn < 2; turn++) {
+            int way = (pair + turn) % 2;
+            struct timespec start, end;
+            clock_gettime(CLOCK_MONOTONIC, &start);
+            for (int i = 0; i < BLOCK; i++) {
+                OK(ways[way]->clSetKernelArg(inc, 0, sizeof buffer, &buffer));
+                OK(ways[way]->clEnqueueNDRangeKernel(queue, inc, 1, NULL, &one, &one, 0, NULL, NULL));
+                OK(ways[way]->clFinish(queue));
+            }
+            clock_gettime(CLOCK_MONOTONIC, &end);
+            nanoseconds[way] = ((end.tv_sec - start.tv_sec) * 1e9 + (end.tv_nsec - start.tv_nsec)) / BLOCK;
+        }
+        printf("%f %f\n", nanoseconds[0], nanoseconds[1]);
+    }
+}
+
+static void pixels(void) {
+    int values[4] = {5, 6, 7, 8};
+    cl_mem backing = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values, NULL), buffer = holding(0);
+    cl_mem image = clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_SIGNED_INT32},
+        &(cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 1, .buffer = backing}, NULL, NULL);
+    cl_kernel k = kernel_on(built(from("kernel void k(global int *a, read_only image1d_buffer_t p) { a[0] = read_imagei(p, 0).y; }"), ""), "k", buffer);
+    SET(k, 1, image);
+    run(k);
+    show(buffer);
+}
+
+static cl_program compiled(const char *source, const char *options) {
+    cl_program part = from(source), header = from("#pragma once\ntypedef struct { int x; } box;\nint grow(box);\n");
+    OK(clCompileProgram(part, 0, NULL, options, 1, &header, (const char *[]){"box.h"}, NULL, NULL));
+    return part;
+}
+
+static cl_program linked(const char *options, cl_uint n, cl_program *parts) {
+    return clLinkProgram(context, 0, NULL, options, n, parts, NULL, NULL, NULL);
+}
+
+// The second program's parts mean different things by STEP.
+static void parts(void) {
+    const char *user = "#include \"box.h\"\n#ifndef STEP\n#define STEP 100\n#endif\nkernel void k(global int *a) { a[0] = grow((box){a[0]}) + STEP; }";
+    cl_program grow = compiled("#include \"box.h\"\nint grow(box b) { return b.x + STEP; }", "-D STEP=10");
+    cl_program library = linked("-create-library", 1, &grow);
+    run_and_show(linked(NULL, 2, (cl_program[]){library, compiled(user, "-D STEP=10")}), "k");
+    run_and_show(linked(NULL, 2, (cl_program[]){library, compiled(user, "")}), "k");
+}
+
+// Only the second launch's source is beyond cldbg.
+static void foreign(void) {
+    run_and_show(built(from(common), ""), "inc");
+    run_and_show(built(from("#ifdef __CLDBG__\n#error not here\n#endif\nkernel void k(global int *a) {}"), ""), "k");
+}
+
 static void headers(void) {
     OK(chdir(getenv("SCRATCH")));
     FILE *file = fopen("gone.h", "w");
@@ -171,6 +261,12 @@ int main(int argc, char **argv) {
     SCENARIO(events);
     SCENARIO(threads);
     SCENARIO(many);
+    SCENARIO(gated);
+    SCENARIO(varied);
+    SCENARIO(paired);
+    SCENARIO(pixels);
+    SCENARIO(parts);
+    SCENARIO(foreign);
     SCENARIO(headers);
     SCENARIO(asserts);
     SCENARIO(uncapturable);
