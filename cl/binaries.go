@@ -42,10 +42,14 @@ func (c *Client) Finish(ctx context.Context) {
 	if s := c.shelf; s != nil {
 		defer context.AfterFunc(ctx, func() { s.cancel(ErrClosed) })()
 		defer time.AfterFunc(patience, func() { s.cancel(errTooSlow) }).Stop()
-		s.saving.Lock()
-		defer s.saving.Unlock()
+		s.wait()
 	}
 	_ = c.Close()
+}
+
+func (s *shelf) wait() {
+	s.saving.Lock()
+	defer s.saving.Unlock()
 }
 
 // build builds p in the worker, from its binary if that is on the shelf. If not, it goes there afterwards.
@@ -82,24 +86,24 @@ func (s *shelf) build(l *link, p *program, req request) error {
 		binary, err := maker.binary(s.ctx, req.Source, req.Options)
 		// What the driver cannot give, or only slowly, is kept as empty, so that no later run waits for it.
 		if err == nil || s.ctx.Err() == nil || errors.Is(context.Cause(s.ctx), errTooSlow) {
-			sum := sha256.Sum256(binary)
-			writeCache(path, append(sum[:], binary...))
+			writeCache(path, sealBinary(binary))
 		}
 	}()
 	return nil
 }
 
-// readBinary returns what a file holds after its checksum. Drivers trust a binary blindly.
+// sealBinary puts a checksum before a binary, since drivers trust one blindly.
+func sealBinary(binary []byte) []byte {
+	sum := sha256.Sum256(binary)
+	return append(sum[:], binary...)
+}
+
 func readBinary(path string) (binary []byte, known bool) {
 	data, err := os.ReadFile(path)
-	if err != nil || len(data) < sha256.Size {
+	if err != nil || len(data) < sha256.Size || !bytes.Equal(data, sealBinary(data[sha256.Size:])) {
 		return nil, false
 	}
-	binary = data[sha256.Size:]
-	if sum := sha256.Sum256(binary); !bytes.Equal(sum[:], data[:sha256.Size]) {
-		return nil, false
-	}
-	return binary, true
+	return data[sha256.Size:], true
 }
 
 // maker returns the client to ask for a binary of l's device, and what to call afterwards.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -20,10 +21,7 @@ func (c *Client) Macros(ctx context.Context, options string, names []string) (ma
 		return nil, err
 	}
 	path := cachePath("macros", device, options)
-	known := map[string]*string{} // nil: not defined
-	if data, err := os.ReadFile(path); err == nil && (json.Unmarshal(data, &known) != nil || known == nil) {
-		known = map[string]*string{}
-	}
+	known := readMacros(path)
 	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		_, ok := known[name]
 		return ok || !askable(name)
@@ -33,17 +31,49 @@ func (c *Client) Macros(ctx context.Context, options string, names []string) (ma
 		if err := c.askMacros(ctx, options, slices.Compact(missing), known); err != nil {
 			return nil, err
 		}
-		if data, err := json.Marshal(known); err == nil {
-			writeCache(path, data)
-		}
+		known.write(path)
 	}
+	if last := c.lastMacrosPath(options); !maps.Equal(readMacros(last).defined(names), known.defined(names)) {
+		known.write(last)
+	}
+	return known.defined(names), nil
+}
+
+// LastMacros returns what Macros gave in the latest run with this Config, without waiting for the
+// device, which may have changed since. It is empty if there was no such run.
+func (c *Client) LastMacros(options string, names []string) map[string]string {
+	return readMacros(c.lastMacrosPath(options)).defined(names)
+}
+
+func (c *Client) lastMacrosPath(options string) string {
+	return cachePath("macros", Device{}, fmt.Sprintf("%q %q %q", c.config.Device, c.config.Remote, options))
+}
+
+// macroTexts holds the answers for the names that were asked about; nil for one that is not defined.
+type macroTexts map[string]*string
+
+func readMacros(path string) macroTexts {
+	var known macroTexts
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &known) != nil || known == nil {
+		return macroTexts{}
+	}
+	return known
+}
+
+func (known macroTexts) write(path string) {
+	if data, err := json.Marshal(known); err == nil {
+		writeCache(path, data)
+	}
+}
+
+func (known macroTexts) defined(names []string) map[string]string {
 	defined := map[string]string{}
 	for _, name := range names {
 		if text := known[name]; text != nil {
 			defined[name] = *text
 		}
 	}
-	return defined, nil
+	return defined
 }
 
 var (
@@ -57,7 +87,7 @@ func askable(name string) bool {
 }
 
 // askMacros runs a kernel that copies out a line for each name: "=" and its text if it is defined.
-func (c *Client) askMacros(ctx context.Context, options string, names []string, known map[string]*string) error {
+func (c *Client) askMacros(ctx context.Context, options string, names []string, known macroTexts) error {
 	var source strings.Builder
 	// Parentheses protect any commas, since NVIDIA's compiler has no variadic macros in OpenCL C 2.0.
 	source.WriteString("#define CLDBG_QUOTE(x) #x\n#define CLDBG_TEXT(x) CLDBG_QUOTE(x)\n" +

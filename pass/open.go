@@ -3,9 +3,10 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,14 +28,24 @@ type Options struct {
 // Compile checks a source with the device's predefined macros.
 func Compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc.Program, error) {
 	names := clc.DeviceMacroNames()
+	// Opening the device takes longer than most sources, which are compiled meanwhile with its macros of last time.
+	var program *clc.Program
+	var failure error
+	assumed := client.LastMacros(source.DeviceOptions(), names)
+	if len(assumed) > 0 {
+		program, failure = clc.Compile(source.Input(assumed))
+	}
 	for {
 		macros, err := client.Macros(ctx, source.DeviceOptions(), names)
 		if err != nil {
 			return nil, rejection(err, "the device's compiler rejects the build options")
 		}
-		program, err := clc.Compile(source.Input(macros))
-		if err != nil {
-			return nil, err
+		if len(assumed) == 0 || !maps.Equal(macros, assumed) {
+			program, failure = clc.Compile(source.Input(macros))
+			assumed = macros
+		}
+		if failure != nil {
+			return nil, failure
 		}
 		asked := slices.DeleteFunc(slices.Clone(program.Asked), func(name string) bool { return slices.Contains(names, name) })
 		if len(asked) == 0 {
@@ -85,6 +96,9 @@ func Limits(d cl.Device) launch.Limits {
 // Open compiles a request and resolves it to a launch on the client's device.
 func Open(ctx context.Context, client *cl.Client, request *launch.Request, options Options) (*Runner, error) {
 	program, err := Compile(ctx, client, request.Source)
+	if cl.IsDeviceError(err) { // as under a memory limit that no driver fits in
+		err = cmp.Or(request.PastLimit(), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -101,9 +115,6 @@ func Open(ctx context.Context, client *cl.Client, request *launch.Request, optio
 
 // New returns the runner of a launch.
 func New(client *cl.Client, program *clc.Program, l *launch.Launch, options Options) (*Runner, error) {
-	if l.Items() > math.MaxUint32 {
-		return nil, diag.Errorf(diag.Pos{}, "the launch has %d work-items; the limit is %d", l.Items(), uint32(math.MaxUint32))
-	}
 	table, err := instrument.NewTable(program.Unit, l.Kernel)
 	if err != nil {
 		return nil, err
