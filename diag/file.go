@@ -1,14 +1,16 @@
 package diag
 
 import (
+	"encoding/binary"
 	"math"
 	"sort"
 	"strings"
 	"sync"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
-// File is one source file, as the user saved it apart from a byte-order mark.
+// File is one source file, in UTF-8 or as the user saved it, without a byte-order mark.
 type File struct {
 	Name string
 	Text string
@@ -27,9 +29,23 @@ const landmarkGap = 256
 // NewFile returns the file that holds data.
 func NewFile(name string, data []byte) *File { return TextFile(name, string(data)) }
 
-// TextFile returns the file that holds text.
+// TextFile returns the file that holds text: UTF-8, or UTF-16 if its byte-order mark says so.
 func TextFile(name, text string) *File {
+	switch {
+	case strings.HasPrefix(text, "\xff\xfe"):
+		text = fromUTF16([]byte(text), binary.LittleEndian)
+	case strings.HasPrefix(text, "\xfe\xff"):
+		text = fromUTF16([]byte(text), binary.BigEndian)
+	}
 	return &File{Name: name, Text: strings.TrimPrefix(text, "\uFEFF")}
+}
+
+func fromUTF16(data []byte, order binary.ByteOrder) string {
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return string(utf16.Decode(units))
 }
 
 // Lines returns the file's lines without their endings.

@@ -157,6 +157,7 @@ func (a archive) read(name string, limit uint64) ([]byte, error) {
 
 func (a archive) manifest() (m manifest, err error) {
 	text, err := a.read(manifestEntry, maxManifest)
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if bytes.Count(text, []byte(",")) > maxValues {
 		return m, fmt.Errorf("%s has more than %d values, the limit", manifestEntry, maxValues)
 	}

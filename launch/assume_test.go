@@ -46,6 +46,14 @@ func TestAssumptions(t *testing.T) {
 		{"images", `uint4 at(image2d_t i) { return read_imageui(i, (int2)(get_global_id(0), get_global_id(1))); }
 			kernel void k(image2d_t in, write_only image2d_t out) { write_imagef(out, (int2)0, convert_float4(at(in))); }`,
 			args("out[20,10]"), []string{"--global 20,10 --local 5,5", "'in[20,10]=i*7%15+1'"}},
+		{"convolution", `kernel void k(global float *a, int width, int kernel_size, int stride) {
+			for (int i = 0; i < kernel_size; i++) a[get_global_id(1) * stride * width + get_global_id(0) * stride] += i; }`,
+			launch.Flags{}, []string{"width=64 --arg kernel_size=3 --arg stride=1"}},
+		{"rows of bytes", `kernel void k(global uchar *a, int a_step) { ((global float *)(a + get_global_id(1) * a_step))[get_global_id(0)] = 1; }`,
+			launch.Flags{}, []string{"a_step=256"}},
+		{"records differ", `typedef struct { float mass; } Body; kernel void k(global Body *b) { b[get_global_id(0)].mass *= 2; }`,
+			launch.Flags{}, []string{"{.mass=(i%61+1)/64.0f}"}},
+		{"only text", `kernel void k(global int *a) { a[get_global_id(1)] = 1 + __vendor_thing(); }`, launch.Flags{}, []string{"--global 64,64"}},
 		{"struct", `typedef enum { LOW = 2, HIGH } Level; typedef struct { int x, width; float gain; Level level; } Roi;
 			kernel void k(constant Roi *roi, global int *a) { a[get_global_id(0)] = roi->width; }`,
 			launch.Flags{}, []string{"'roi[1]={.width=256,.gain=1,.level=LOW}'"}},

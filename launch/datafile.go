@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/types"
@@ -85,6 +86,8 @@ func (b binder) readElements(s spec, t *types.Type) ([]byte, error) {
 		data, err = file.array.As(t)
 	case file.picture != nil:
 		data, err = pictureElements(file.picture, t)
+	case t.Lane().Size() > 1 && isForeign(s.value, t.Lane().Kind):
+		err = errForeign
 	case len(data)%t.Size() != 0:
 		err = fmt.Errorf("%d bytes are not a whole number of %s, which has %d", len(data), t, t.Size())
 	}
@@ -92,6 +95,15 @@ func (b binder) readElements(s spec, t *types.Type) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", s.value[1:], err)
 	}
 	return data, nil
+}
+
+var errForeign = errors.New("cldbg reads .npy, .png and raw bytes; convert the file, or name it .bin if its bytes are meant")
+
+// isForeign reports whether a file's name says that its bytes are not numbers of kind k. Kernels do take text as integers.
+func isForeign(path string, k types.Kind) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".txt" && k.IsFloat() ||
+		slices.Contains(strings.Fields(".npz .csv .tsv .mat .h5 .jpg .jpeg .bmp .gif .tif .tiff .exr .pgm .ppm"), extension)
 }
 
 func (b binder) pointsToVoid(name string) bool {

@@ -161,6 +161,8 @@ func (b binder) readImage(a *Arg, read types.Kind) error {
 		a.Image = a.Image.WithAxes([]uint64{uint64(bounds.Dx()), uint64(bounds.Dy())})
 		a.Image.Format = withDefaults(a.Image.Format, stored, read)
 		data = encodePicture(file.picture, a.Image.Format)
+	case isForeign(a.spec.value, types.Float):
+		return fmt.Errorf("%s: %w", a.spec.value[1:], errForeign)
 	case a.spec.sizes == "":
 		return fmt.Errorf("raw pixels need a size, as in '%s[64,48]:RGBA/FLOAT=%s'", a.spec.name, a.spec.value)
 	default:

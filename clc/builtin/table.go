@@ -172,8 +172,10 @@ func images() []family {
 	} {
 		is := func(what string) bool { return strings.Contains(image.name, what) }
 		add := func(names, pixel, forms string) {
-			spell := strings.NewReplacer("IMAGE", image.name, "PIXEL", pixel, "#", image.coords, "GRADIENT", "float"+image.dims)
-			families = append(families, family{names: names, forms: spell.Replace(forms)})
+			for _, pair := range [...][2]string{{"IMAGE", image.name}, {"PIXEL", pixel}, {"#", image.coords}, {"GRADIENT", "float" + image.dims}} {
+				forms = strings.ReplaceAll(forms, pair[0], pair[1])
+			}
+			families = append(families, family{names: names, forms: forms})
 		}
 		query := func(names, result string) { add(names, result, "PIXEL(IMAGE); PIXEL(write_only IMAGE)") }
 

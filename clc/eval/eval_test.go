@@ -144,8 +144,9 @@ func TestFillAgreesWithEval(t *testing.T) {
 		"i * 0.5f", "(uchar)(i * 37)", "i && 100 / i", "!i || 7 % i", "i % 3 ? -i : ~i", "(half)i / 3", "primes[i & 3]", "sin(i * 0.1f)",
 		"(float4)(i, (float2)(1, -i), 2) * 3", "(int3)(i) << 2 > 30", "convert_char_sat(i * 9)", "as_float(i)", "as_uchar4(i * 99)",
 		"clamp((int2)(i, -i), -3, 9)", "(item){i, (float2)(i), {1, i}}", "(int2)(i, 5) > 9 ? (int2)(1) : (int2)(i)",
+		"(i * 7 % 15 + 1) / 64.0f + 1", "i * 0x7654321 % -7 - (long)i / 3", "100 / (i - 600)",
 	} {
-		const count = 50
+		const count = 600
 		e := indexed(t, text)
 		size := e.Type().Size()
 		filled := bytes.Repeat([]byte{0xff}, count*size)

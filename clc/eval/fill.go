@@ -1,6 +1,7 @@
 package eval
 
 import (
+	encoding "encoding/binary"
 	"fmt"
 	"runtime"
 	"sync"
@@ -20,7 +21,8 @@ func Fill(dst []byte, e ir.Expr) error {
 	if size == 0 {
 		return nil
 	}
-	count, workers := len(dst)/size, runtime.GOMAXPROCS(0)
+	count := len(dst) / size
+	workers := min(runtime.GOMAXPROCS(0), 1+count/(16*columnLength))
 	errs := make([]error, workers)
 	var group sync.WaitGroup
 	for w := range workers {
@@ -37,19 +39,21 @@ func Fill(dst []byte, e ir.Expr) error {
 
 func fillRange(dst []byte, e ir.Expr, from, to int) error {
 	size := e.Type().Size()
-	clear(dst[from*size : to*size])
 	c := &compiler{}
 	c.layout(e, 0)
-	for i := from; i < to; i++ {
-		element := dst[i*size : (i+1)*size]
+	for first := from; first < to; first += columnLength {
+		block := dst[first*size : min(first+columnLength, to)*size]
+		clear(block)
 		for _, s := range c.stores {
-			value.PutBits(element[s.offset:s.end], s.bits(uint64(i)))
+			s.store(block, size, s.values(uint64(first))[:len(block)/size])
 		}
 		for _, part := range c.rest {
-			copy(element[part.offset:], c.interpret(part.expr, uint64(i)).Bytes)
+			for i := range len(block) / size {
+				copy(block[i*size+part.offset:], c.interpret(part.expr, uint64(first+i)).Bytes)
+			}
 		}
-		if c.err != nil {
-			return fmt.Errorf("element %d: %w", i, c.err)
+		if c.err != nil && c.failedAt < uint64(to) { // a last column runs past the end
+			return fmt.Errorf("element %d: %w", c.failedAt, c.err)
 		}
 	}
 	return nil
@@ -62,12 +66,33 @@ type compiled func(i uint64) uint64
 type compiler struct {
 	stores []laneStore
 	rest   []restStore
-	err    error // set by a closure that fails
+
+	err      error // of the first element that fails
+	failedAt uint64
+}
+
+func (c *compiler) fail(i uint64, err error) {
+	if c.err == nil || i < c.failedAt {
+		c.err, c.failedAt = err, i
+	}
 }
 
 type laneStore struct {
-	offset, end int
-	bits        compiled
+	offset, size int
+	values       columns
+}
+
+// store puts one value in each element of a block.
+func (s laneStore) store(block []byte, stride int, values []uint64) {
+	if s.size == 4 && stride == 4 {
+		for i, bits := range values {
+			encoding.LittleEndian.PutUint32(block[4*i:], uint32(bits))
+		}
+		return
+	}
+	for i, bits := range values {
+		value.PutBits(block[i*stride+s.offset:][:s.size], bits)
+	}
 }
 
 // restStore is a part of the element that has no lanes.
@@ -93,7 +118,7 @@ func (c *compiler) layout(e ir.Expr, offset int) {
 		return
 	}
 	for lane, size := 0, t.Lane().Size(); lane < t.Lanes(); lane++ {
-		c.stores = append(c.stores, laneStore{offset + lane*size, offset + (lane+1)*size, c.lane(e, lane)})
+		c.stores = append(c.stores, laneStore{offset + lane*size, size, c.columns(e, lane)})
 	}
 }
 
@@ -164,7 +189,7 @@ func (c *compiler) binary(e *ir.Binary, lane int) compiled {
 	return func(i uint64) uint64 {
 		divisor := y(i)
 		if divisor == 0 {
-			c.err = value.ErrDivisionByZero
+			c.fail(i, value.ErrDivisionByZero)
 			return 0
 		}
 		return apply(x(i), divisor)
@@ -211,7 +236,7 @@ func conversionLane(conversion builtin.Conversion, from *types.Type) laneFunc {
 func (c *compiler) interpret(e ir.Expr, i uint64) value.Value {
 	v, err := Eval(e, indexEnv{index: i})
 	if err != nil {
-		c.err = err
+		c.fail(i, err)
 		return value.Zero(e.Type())
 	}
 	return v

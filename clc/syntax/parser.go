@@ -91,10 +91,27 @@ type shadowed struct {
 // failure carries the first error up to run.
 type failure struct{ err *diag.Error }
 
-func run[T any](s Source, rule func(*parser) T) (result T, err error) {
-	p := &parser{Source: s, names: map[string]bool{}}
+// idle holds parsers between runs. Each has its own grammar, whose callbacks are bound to it,
+// and building that takes longer than parsing most kernels.
+var idle = sync.Pool{New: func() any {
+	p := &parser{}
 	p.grammar = sync.OnceValue(p.buildGrammar)
+	return p
+}}
+
+// Prepare builds a grammar ahead of the next parse.
+func Prepare() {
+	p := idle.Get().(*parser)
+	p.grammar()
+	idle.Put(p)
+}
+
+func run[T any](s Source, rule func(*parser) T) (result T, err error) {
+	p := idle.Get().(*parser)
+	p.Source, p.names = s, map[string]bool{}
 	defer func() {
+		*p = parser{grammar: p.grammar}
+		idle.Put(p)
 		switch r := recover().(type) {
 		case nil:
 		case failure:

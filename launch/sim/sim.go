@@ -90,6 +90,7 @@ func Parse(source *diag.File) (*File, error) {
 	}
 	f.ProgramPos = s.pos
 	if f.Kernel = s.next(); f.Kernel == "" {
+		s.pos.Line = max(s.pos.Line, 1)
 		return nil, diag.Errorf(s.pos, "expected the names of a source file and a kernel")
 	}
 	f.KernelPos = s.pos
