@@ -55,11 +55,21 @@ func (r *Runner) Stops(ctx context.Context, stops []Stop) (met ItemSet, err erro
 	return met, err
 }
 
-// Across finds each work-item at a place, and evaluates expr there unless it is nil.
-func (r *Runner) Across(ctx context.Context, place instrument.Place, expr ir.Expr) (*Sample, error) {
+// Digests returns a hash of each work-item's steps and values. Equal ones mean that two runners compute alike there.
+func (r *Runner) Digests(ctx context.Context) (digests []uint32, err error) {
+	err = r.query(ctx, instrument.Plan{Digest: true}, instrument.Settings{}, func(done finished, items uint64) error {
+		data, err := done.items(0, 4*items)
+		digests = asWords(data)
+		return err
+	})
+	return digests, err
+}
+
+// Across finds each work-item at a place, after some earlier visits to it, and evaluates expr there unless it is nil.
+func (r *Runner) Across(ctx context.Context, place instrument.Place, visits uint64, expr ir.Expr) (*Sample, error) {
 	plan := instrument.Plan{Across: &Stop{Point: r.Table.Points[place[len(place)-1]], Cond: expr}}
 	sample := &Sample{table: r.Table}
-	err := r.query(ctx, plan, instrument.Settings{Place: place}, func(done finished, items uint64) error {
+	err := r.query(ctx, plan, instrument.Settings{Place: place, Visits: visits}, func(done finished, items uint64) error {
 		where, err := done.items(0, 4*items)
 		if sample.Where = asWords(where); err == nil && expr != nil {
 			sample.Type = expr.Type().Unqualified()

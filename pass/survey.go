@@ -25,6 +25,8 @@ const (
 type Report struct {
 	Findings []diag.Finding
 	Failed   ItemSet // the work-items with any finding
+
+	job *run // that found them
 }
 
 // surveyed is one run of a survey.
@@ -143,13 +145,8 @@ func (r *Runner) grow(wanted map[int]uint64) (grew bool) {
 }
 
 func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
-	if s.HasRaces() {
-		r.options.Progress("finding the other side of each race")
-		again := *s.job
-		again.settings.Explain = s.Summary
-		if err := r.execute(ctx, &again, func(done finished) error { return s.Explain(done.out) }); err != nil {
-			return nil, err
-		}
+	if err := r.explain(ctx, *s.job, s.Summary); err != nil {
+		return nil, err
 	}
 	findings := s.Findings()
 	for i, f := range findings {
@@ -162,5 +159,34 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 	r.learned = learned{budget: s.job.settings.Budget, reach: s.Reach(), endless: endless, proven: endless && !s.Dry, failed: s.failed}
 	r.learned.bitwise = s.Suspects&instrument.SuspectBits != 0
 	r.mu.Unlock()
-	return &Report{Findings: findings, Failed: s.failed}, nil
+	return &Report{Findings: findings, Failed: s.failed, job: s.job}, nil
+}
+
+// explain repeats the job that gave a summary, to find the other access of its races.
+func (r *Runner) explain(ctx context.Context, job run, s *instrument.Summary) error {
+	if !s.HasRaces() {
+		return nil
+	}
+	r.options.Progress("finding the other side of each race")
+	job.settings.Explain = s
+	return r.execute(ctx, &job, func(done finished) error { return s.Explain(done.out) })
+}
+
+// FindingsOf repeats the survey that gave a report, and returns the findings as one work-item meets them.
+func (r *Runner) FindingsOf(ctx context.Context, report *Report, item uint64) ([]diag.Finding, error) {
+	job := *report.job
+	job.settings.Only, job.settings.Item = true, item
+	r.options.Progress("locating one work-item's faults")
+	var s *instrument.Summary
+	err := r.execute(ctx, &job, func(done finished) (err error) {
+		s, err = job.program.Summarize(done.out)
+		return err
+	})
+	if err == nil {
+		err = r.explain(ctx, job, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Findings(), nil
 }

@@ -19,6 +19,7 @@ const (
 type Fault struct {
 	Step    uint64 // of the statement that holds it
 	Finding diag.Finding
+	Stray   instrument.Event // the Load or Store that was refused, if its Object is not nil
 }
 
 type printed struct {
@@ -70,14 +71,15 @@ func (x *index) noter(w *instrument.Window) Visitor {
 			}
 		case instrument.Fault:
 			if x.faultCount[e.Pos]++; x.faultCount[e.Pos] <= faultsPerSite {
-				x.addFault(s, w.Finding(s.at))
+				stray, _ := w.Stray(s.at)
+				x.addFault(s, w.Finding(s.at), stray)
 			}
 		}
 	}
 }
 
 // addFault puts an endless loop at the start of its last whole iteration, so that there is one to step through.
-func (x *index) addFault(s *State, finding diag.Finding) {
+func (x *index) addFault(s *State, finding diag.Finding, stray instrument.Event) {
 	step := s.Statement()
 	if finding.Kind == diag.EndlessLoop && s.Point() != nil {
 		for _, loop := range s.Point().Loops {
@@ -86,7 +88,7 @@ func (x *index) addFault(s *State, finding diag.Finding) {
 			}
 		}
 	}
-	x.faults = slices.Insert(x.faults, x.faultsBefore(step+1), Fault{step, finding})
+	x.faults = slices.Insert(x.faults, x.faultsBefore(step+1), Fault{step, finding, stray})
 }
 
 // Statement returns the step that the event now being visited belongs to. It is

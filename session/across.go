@@ -18,11 +18,12 @@ type cachedField struct {
 
 // question is an expression at a place, ready to be put to the device.
 type question struct {
-	run   *run
-	place instrument.Place
-	expr  ir.Expr
-	key   string
-	known *Field
+	run    *run
+	place  instrument.Place
+	visits uint64 // before the one that is meant
+	expr   ir.Expr
+	key    string
+	known  *Field
 }
 
 func (s *Session) ask(ctx context.Context, text string) (q question, err error) {
@@ -31,12 +32,10 @@ func (s *Session) ask(ctx context.Context, text string) (q question, err error) 
 	}
 	q.run, q.place = s.run, s.place()
 	bound := s.bindValues(text)
-	q.key = fmt.Sprint(q.place, bound)
-	if visits, err := s.earlierVisits(ctx); err != nil {
+	if q.visits, err = s.earlierVisits(ctx, q.place, s.current().Step); err != nil {
 		return q, err
-	} else if visits > 0 {
-		s.news.note("A goto has led back to this place; these are the figures of each work-item's first visit.")
 	}
+	q.key = fmt.Sprintf("%v %d %s", q.place, q.visits, bound)
 	if q.known = s.run.cachedField(q.key); q.known != nil || text == "" {
 		return q, nil
 	}
@@ -58,7 +57,7 @@ func (s *Session) Across(ctx context.Context, expr string) (*Field, error) {
 	if err != nil || q.known != nil {
 		return q.known, err
 	}
-	sample, err := q.run.runner.Across(ctx, q.place, q.expr)
+	sample, err := q.run.runner.Across(ctx, q.place, q.visits, q.expr)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +91,7 @@ func (s *Session) WorkItems(ctx context.Context) ([]Cohort, error) {
 		if err != nil {
 			return nil, err
 		}
-		sample, err := s.run.runner.Across(ctx, q.place, nil)
+		sample, err := s.run.runner.Across(ctx, q.place, q.visits, nil)
 		if err != nil {
 			return nil, err
 		}

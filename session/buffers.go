@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument"
@@ -176,23 +175,9 @@ func (s *Session) accesses(ctx context.Context, b Buffer) (all []Access, err err
 		}
 		add(s.run.layout.ExtentOf(e), e.Kind == instrument.Store)
 	})
-	// An access that is out of bounds leaves only its fault, so its index is computed again.
 	for _, fault := range s.history.FaultsAt(s.at.Step) {
-		for _, e := range expressionsOf(s.at.Point()) {
-			var target ir.Expr
-			ir.Walk(e, func(n ir.Node) bool {
-				if assign, ok := n.(*ir.Assign); ok {
-					target = assign.X
-				}
-				if lvalue, ok := n.(ir.Expr); ok && ir.IsLvalue(lvalue) && lvalue.Pos() == fault.Finding.Pos {
-					where, err := s.viewpoint(s.history.Item, s.at).offline().locate(ctx, lvalue)
-					if err == nil && where.object == b.object && !s.run.layout.Inside(where.extents()[0]) {
-						add(where.extents()[0], lvalue == target)
-						return false
-					}
-				}
-				return true
-			})
+		if e := fault.Stray; e.Object == b.object {
+			add(replay.Extent{Object: e.Object, Offset: e.Offset, Size: e.Size}, e.Kind == instrument.Store)
 		}
 	}
 	return all, err

@@ -1,12 +1,12 @@
 package session
 
-// Diff traces work-items on both sides and walks their steps together. A small launch is
-// searched whole. In a large one the outputs are compared first, and the search begins
-// with the work-items that wrote what differs.
+// Each side sums up every work-item's steps and values in a digest. The work-items whose
+// digests differ are traced on both sides, in order, and their steps are walked together.
 
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -18,45 +18,86 @@ import (
 	"github.com/cldbg/cldbg/pass"
 )
 
-// DiffSearched is how many work-items, from the first, Diff compares statement by
-// statement in any case. Later ones are looked at only if the launch's outputs differ.
-const DiffSearched = 256
+// diffTraced is how many work-items that differ only within the tolerance Diff traces, before it goes by the outputs.
+const diffTraced = 1024
 
 type differ struct {
-	ctx   context.Context
-	runs  [2]*run
-	ulps  uint64
-	clean map[uint64]bool // work-items that were compared
+	ctx     context.Context
+	runs    [2]*run
+	ulps    uint64
+	digests [2][]uint32
+	clean   map[uint64]bool // work-items that were compared
 }
 
 // Diff finds the first statement and work-item where two runs of a launch differ by more than ulps. It returns nil if none does.
 // A value that merely came from another work-item is followed to the statement that made it.
-func Diff(ctx context.Context, a, b *pass.Runner, ulps uint64) (*Difference, error) {
+// untraced counts the work-items, before that one, that differ in some bit and were not compared statement by statement.
+func Diff(ctx context.Context, a, b *pass.Runner, ulps uint64) (found *Difference, untraced uint64, err error) {
 	d := &differ{ctx: ctx, ulps: ulps, clean: map[uint64]bool{}}
 	for i, runner := range []*pass.Runner{a, b} {
-		// Unlike a plain run, the survey is safe for a wrong kernel, and sizes the assumed buffers.
-		if _, err := runner.Survey(ctx); err != nil {
-			return nil, err
-		}
-		d.runs[i] = newRun(runner, nil, func(string) {})
-		for arg := range runner.Launch().Args {
-			if _, err := d.runs[i].output(ctx, arg); err != nil {
-				return nil, err
-			}
+		if err := d.start(i, runner); err != nil {
+			return nil, 0, err
 		}
 	}
 	la, lb := d.runs[0].launch, d.runs[1].launch
 	if la.Global != lb.Global || len(la.Args) != len(lb.Args) {
-		return nil, fmt.Errorf("the two sides are different launches: %s and %s", la.Flags(), lb.Flags())
+		return nil, 0, fmt.Errorf("the two sides are different launches: %s and %s", la.Flags(), lb.Flags())
 	}
-	for item := range min(la.Items(), DiffSearched) {
-		if found, err := d.compare(item); found != nil || err != nil {
-			return found, err
+	if found, err = d.search(d.unlike(), diffTraced); found != nil || err != nil {
+		return found, 0, err
+	}
+	if found, err = d.followOutputs(); err != nil {
+		return nil, 0, err
+	}
+	for item := range d.unlike() {
+		if !d.clean[item] && (found == nil || item < found.Moment.Item.Linear) {
+			untraced++
 		}
 	}
-	return d.followOutputs()
+	return found, untraced, nil
 }
 
+// start runs one side for its outputs and its digests.
+func (d *differ) start(side int, runner *pass.Runner) (err error) {
+	// Unlike a plain run, the survey is safe for a wrong kernel, and sizes the assumed buffers.
+	if _, err := runner.Survey(d.ctx); err != nil {
+		return err
+	}
+	d.runs[side] = newRun(runner, nil, func(string) {})
+	for arg := range runner.Launch().Args {
+		if _, err := d.runs[side].output(d.ctx, arg); err != nil {
+			return err
+		}
+	}
+	d.digests[side], err = runner.Digests(d.ctx)
+	return err
+}
+
+// unlike yields the work-items that differ in any bit.
+func (d *differ) unlike() iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for item, digest := range d.digests[0] {
+			if digest != d.digests[1][item] && !yield(uint64(item)) {
+				return
+			}
+		}
+	}
+}
+
+// search compares at most limit work-items, and returns the first difference or nil.
+func (d *differ) search(items iter.Seq[uint64], limit int) (found *Difference, err error) {
+	for item := range items {
+		if limit--; limit < 0 {
+			break
+		}
+		if found, err = d.compare(item); found != nil || err != nil {
+			break
+		}
+	}
+	return found, err
+}
+
+// followOutputs looks for the cause of an output that differs, beginning with the work-items that may have written it.
 func (d *differ) followOutputs() (*Difference, error) {
 	r := d.runs[0]
 	var suspects []uint64
@@ -77,13 +118,8 @@ func (d *differ) followOutputs() (*Difference, error) {
 		return nil, nil
 	}
 	slices.Sort(suspects)
-	for _, item := range suspects {
-		if found, err := d.compare(item); found != nil || err != nil {
-			return found, err
-		}
-	}
-	for item := range r.launch.Items() {
-		if found, err := d.compare(item); found != nil || err != nil {
+	for _, items := range []iter.Seq[uint64]{slices.Values(suspects), d.unlike()} {
+		if found, err := d.search(items, math.MaxInt); found != nil || err != nil {
 			return found, err
 		}
 	}

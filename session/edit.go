@@ -23,8 +23,12 @@ func (s *Session) edit(v *viewpoint) error {
 		switch {
 		case w.object.Space == types.Constant:
 			return fmt.Errorf("cannot assign to %s, which is in constant memory", w.object.Name)
+		case w.value.Type.Kind == types.Pointer:
+			if _, err := s.run.object(w.value.Pointer()); err != nil && w.value.Bits() != 0 {
+				return errors.New("cannot assign a pointer into no known object")
+			}
 		case holdsPointers(w.value.Type) || w.value.Type.Kind > types.Image:
-			return fmt.Errorf("cannot assign a value of type %s; only numbers and aggregates of them can be replayed", w.value.Type)
+			return fmt.Errorf("cannot assign a value of type %s; only numbers, aggregates of them and single pointers can be replayed", w.value.Type)
 		}
 		edit := instrument.Edit{
 			Item: v.item, Step: s.at.Step, Point: s.at.Point(),

@@ -73,3 +73,12 @@ func TestMovedLine(t *testing.T) {
 		equal(t, now, got, want)
 	}
 }
+
+func TestAPointerCanBeAssigned(t *testing.T) {
+	u := open(t, "testdata/again.cl")
+	must(u.Focus(u.ctx, 6))
+	must(u.Advance(u.ctx, "11"))
+	u.prints("p = in + 3", "&in[3]")
+	u.move(Next, Forward)
+	u.prints("out[6]", "31")
+}

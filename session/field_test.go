@@ -91,3 +91,13 @@ func TestRectSumsUpItsWorkItems(t *testing.T) {
 		}
 	})
 }
+
+func TestAcrossCountsTheVisitsOfAGoto(t *testing.T) {
+	u := open(t, "testdata/again.cl")
+	for range 3 {
+		must(u.Advance(u.ctx, "8"))
+	}
+	// The third visit needs 2 * (gid + 1) < 20.
+	f := must(u.Across(u.ctx, "n"))
+	equal(t, "figures", []any{f.Count, f.Absent, f.Min.Text, f.Max.Text}, []any{uint64(9), uint64(7), "3", "27"})
+}

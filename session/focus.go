@@ -84,11 +84,12 @@ func (s *Session) samePlace(ctx context.Context, item uint64) (at *replay.State,
 	if item == s.history.Item {
 		return s.at, true, nil
 	}
-	earlier, err := s.earlierVisits(ctx)
+	place := s.at.Place()
+	earlier, err := s.earlierVisits(ctx, place, s.at.Top().Step)
 	if err != nil {
 		return nil, false, err
 	}
-	h, place := s.run.history(item), s.at.Place()
+	h := s.run.history(item)
 	at, exact, err = s.run.seekPlace(ctx, h, place)
 	for ; earlier > 0 && exact && err == nil; earlier-- {
 		at, exact, err = h.Forward(ctx, at, nil, isAt(place))
@@ -96,14 +97,14 @@ func (s *Session) samePlace(ctx context.Context, item uint64) (at *replay.State,
 	return at, exact, err
 }
 
-// earlierVisits counts how often the cursor's place has been reached before, which takes a loop made with goto.
-func (s *Session) earlierVisits(ctx context.Context) (visits int, err error) {
+// earlierVisits counts how often a place has been reached before a step, which takes a loop made with goto.
+func (s *Session) earlierVisits(ctx context.Context, place instrument.Place, step uint64) (visits uint64, err error) {
 	if !s.run.hasGoto() {
 		return 0, nil
 	}
-	here := isAt(s.at.Place())
+	here := isAt(place)
 	at, err := s.history.At(ctx, 0)
-	for ; err == nil && !at.Ended && at.Step < s.at.Step; err = at.Advance(ctx, nil) {
+	for ; err == nil && !at.Ended && at.Step < step; err = at.Advance(ctx, nil) {
 		if here(at) {
 			visits++
 		}

@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/cldbg/cldbg/diag"
@@ -221,4 +222,20 @@ func TestOpensAtAFindingThatIsListed(t *testing.T) {
 	u := open(t, "testdata/ring.cl")
 	stop := must(u.Opening(u.ctx))
 	u.at(stop, AtFinding, u.View().Findings[0].Occurrences[0].Item.Linear, 6)
+}
+
+func TestEachWorkItemStopsAtItsOwnNaN(t *testing.T) {
+	u := open(t, "testdata/again.cl")
+	must(u.GotoFindingIn(u.ctx, 1, 11))
+	for _, item := range []uint64{12, 13} {
+		stop := u.move(Continue, Forward)
+		u.at(stop, AtFinding, item, 10)
+		if got, want := stop.Findings[0].Finding.Message, fmt.Sprintf("from -%d", item+1); !strings.HasSuffix(got, want) {
+			t.Errorf("got %q, want it to end in %q", got, want)
+		}
+	}
+	// Work-item 14 has another fault, and no NaN.
+	u.at(u.move(Continue, Forward), AtFinding, 14, 11)
+	equal(t, "accesses", must(u.Contents(u.ctx, "in", 0, 1, false)).Accesses,
+		[]Access{{0, false}, {16, false}, {17, false}, {18, false}, {19, false}})
 }

@@ -42,7 +42,7 @@ type run struct {
 // history is a work-item's, with the steps of the findings that leave no event in it.
 type history struct {
 	*replay.History
-	sites map[uint64][]int // indexes of findings, by step; nil until they are looked for
+	sites map[uint64][]Hit // by step; nil until they are looked for
 }
 
 // survey is run once, by whoever asks first.

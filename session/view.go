@@ -20,6 +20,9 @@ func (s *Session) publish(ctx context.Context) {
 		Epoch: s.epoch, Launch: s.run.launch, Files: s.run.runner.Program.Unit.Files, Unit: s.run.runner.Program.Unit,
 		Cursor: s.where(), Place: fmt.Sprint(s.place()), Frame: s.frame, Failed: pass.ItemSet{},
 	}
+	if s.run.hasGoto() {
+		v.Place += fmt.Sprint(s.history.Item, s.current().Step) // it may be visited more than once
+	}
 	if old := s.view.Load(); old != nil {
 		v.Version = old.Version + 1
 	}

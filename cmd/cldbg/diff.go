@@ -40,20 +40,23 @@ func (c *diffCmd) Run(ctx context.Context, a *app) error {
 		}
 		a.stdout.say("%s", strings.TrimSpace(fmt.Sprintf("%s: %s %s", name, device.Name, flags.Options[0])))
 	}
-	difference, err := session.Diff(ctx, runners[0], runners[1], c.ULPs)
+	difference, untraced, err := session.Diff(ctx, runners[0], runners[1], c.ULPs)
 	a.printNotes(runners[0])
 	if err != nil {
 		return err
 	}
 	if difference == nil {
 		scope := ""
-		if runners[0].Launch().Items() > session.DiffSearched {
-			scope = fmt.Sprintf(" in the outputs, or in any statement of the first %d work-items", session.DiffSearched)
+		if untraced > 0 {
+			scope = fmt.Sprintf(" in the outputs or in the statements that were compared; those of %s that differ in some bit were not", diag.Count(untraced, "more work-item"))
 		}
 		a.stdout.say("No value differs by more than %s%s.", diag.Count(c.ULPs, "ULP"), scope)
 		return nil
 	}
 	printDifference(a, difference, runners[0].Launch().Dims)
+	if untraced > 0 {
+		a.stdout.say("This was found from the outputs; %s that differ in some bit were not compared.", diag.Count(untraced, "earlier work-item"))
+	}
 	return errFound
 }
 
