@@ -91,6 +91,7 @@ func (in Input) dialect(version int) sema.Dialect {
 	return sema.Dialect{
 		Version:         version,
 		Generic:         version == 200 || version > 200 && has("__opencl_c_generic_address_space"),
+		GlobalVariables: version == 200 || version > 200 && has("__opencl_c_program_scope_global_variables"),
 		SingleConstants: !doubles || slices.Contains(in.Options, "-cl-single-precision-constant"),
 	}
 }
@@ -116,6 +117,20 @@ func (p *Program) TypeName(text string, scope *ir.Scope) (*types.Type, error) {
 // An array of unknown length takes that of the list.
 func (p *Program) Initializer(text string, t *types.Type, scope *ir.Scope) (ir.Expr, error) {
 	return ask(p, text, scope, func(q sema.Query) (ir.Expr, error) { return q.Initializer(t) })
+}
+
+// Element checks text as the initial value of each element, of type t, of an
+// array. In it the name i is the element's index, an int ir.Extern.
+func (p *Program) Element(text string, t *types.Type) (ir.Expr, error) {
+	return ask(p, text, nil, func(q sema.Query) (ir.Expr, error) {
+		q.Externs = func(name string) *types.Type {
+			if name == "i" {
+				return types.Scalar(types.Int)
+			}
+			return nil
+		}
+		return q.Initializer(t)
+	})
 }
 
 // ask expands text with the macros in force where scope stands, and checks it.

@@ -273,6 +273,23 @@ func TestDeviceDecides(t *testing.T) {
 	}
 }
 
+func TestHints(t *testing.T) {
+	for source, want := range map[string]string{
+		"kernel void k(global REAL *a) {}":      "-D REAL=",
+		"void f(void) { int a[TILE]; }":         "-D TILE=",
+		"void f(int count) { cuont++; }":        "'count'",
+		"void f(global int *g) { int *p = g; }": "CL2.0",
+		"global int total;":                     "CL2.0",
+	} {
+		in := input(source, "-cl-std=CL3.0")
+		in.Macros = map[string]string{}
+		_, err := clc.Compile(in)
+		if fault, ok := errors.AsType[*diag.Error](err); !ok || !strings.Contains(fault.Hint, want) {
+			t.Errorf("%s: got %#v, want the hint %q", source, err, want)
+		}
+	}
+}
+
 func TestVariables(t *testing.T) {
 	got := compile(t, input(`constant int n = 1;
 		kernel void k(global const float *p, image2d_t img) {

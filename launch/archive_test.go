@@ -132,6 +132,24 @@ func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 	}
 }
 
+func TestReplacedFileKeepsItsLinkAndPrivacy(t *testing.T) {
+	path := folder(t, "k.cldbg", "old")
+	link := path + ".link"
+	must(t, errors.Join(os.Chmod(path, 0o600), os.Symlink(path, link)))
+	write := func(w io.Writer) error {
+		_, err := io.WriteString(w, "new")
+		return err
+	}
+	must(t, launch.WriteAtomically(link, write))
+	text, _ := os.ReadFile(path)
+	if info, _ := os.Stat(path); string(text) != "new" || info.Mode().Perm() != 0o600 {
+		t.Errorf("the file holds %q with the mode %v", text, info.Mode())
+	}
+	if err := launch.WriteAtomically(filepath.Join(path, "x.npy"), write); err == nil || !strings.Contains(err.Error(), "x.npy: ") {
+		t.Errorf("the error does not name the file: %v", err)
+	}
+}
+
 // FuzzArchive tries its input as a whole file and, since checksums stop most of those, as the manifest.
 func FuzzArchive(f *testing.F) {
 	data, err := os.ReadFile(fixture)

@@ -91,7 +91,7 @@ func (e evaluator) series(s spec, elem *types.Type, count uint64) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	if count = min(count, cmp.Or(s.period, count)); !usesIndex(expr) {
+	if count = min(count, cmp.Or(s.period, count)); !ir.Contains[*ir.Extern](expr) {
 		count = 1
 	}
 	size := uint64(elem.Size())
@@ -100,15 +100,6 @@ func (e evaluator) series(s spec, elem *types.Type, count uint64) ([]byte, error
 	}
 	data := make([]byte, count*size)
 	return data, eval.Fill(data, expr)
-}
-
-func usesIndex(expr ir.Expr) (found bool) {
-	ir.Walk(expr, func(n ir.Node) bool {
-		_, isIndex := n.(*ir.Extern)
-		found = found || isIndex
-		return !found
-	})
-	return found
 }
 
 // checkFits refuses a constant that C would silently cut to fit the object that it initialises.

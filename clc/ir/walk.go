@@ -10,6 +10,16 @@ func Walk(n Node, visit func(Node) bool) {
 	}
 }
 
+// Contains reports whether n or any node below it is a T.
+func Contains[T Node](n Node) (found bool) {
+	Walk(n, func(n Node) bool {
+		_, is := n.(T)
+		found = found || is
+		return !found
+	})
+	return found
+}
+
 // Children calls visit for each node directly below n.
 func Children(n Node, visit func(Node)) {
 	each := func(nodes ...Node) {

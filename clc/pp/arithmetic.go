@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/token"
 )
 
@@ -67,26 +68,9 @@ func level(operator string) int {
 		return commaLevel
 	case "?":
 		return conditionalLevel
-	case "||":
-		return 3
-	case "&&":
-		return 4
-	case "|":
-		return 5
-	case "^":
-		return 6
-	case "&":
-		return 7
-	case "==", "!=":
-		return 8
-	case "<", ">", "<=", ">=":
-		return 9
-	case "<<", ">>":
-		return 10
-	case "+", "-":
-		return 11
-	case "*", "/", "%":
-		return 12
+	}
+	if precedence := ir.Op(operator).Precedence(); precedence > 0 {
+		return conditionalLevel + precedence
 	}
 	return 0
 }
@@ -223,45 +207,10 @@ func parseInteger(t token.Token) integer {
 	return integer{bits, strings.Contains(text[len(digits):], "u") || int64(bits) < 0}
 }
 
-// parseCharacter gives a character constant's value: a signed char, or several packed in an int.
 func parseCharacter(t token.Token) integer {
-	var value int32
-	count := 0
-	for text := unquote(t); text != ""; count++ {
-		var c byte
-		c, text = nextCharacter(text)
-		value = value<<8 | int32(c)
+	n, err := t.CharValue()
+	if err != nil {
+		failf(t.Pos, "%v", err)
 	}
-	if count == 0 {
-		failf(t.Pos, "the character constant is empty")
-	}
-	if count == 1 && t.Text[0] != 'L' {
-		value = int32(int8(value))
-	}
-	return integer{bits: uint64(int64(value))}
-}
-
-func nextCharacter(text string) (c byte, rest string) {
-	if text[0] != '\\' || len(text) == 1 {
-		return text[0], text[1:]
-	}
-	if i := strings.IndexByte("abefnrtv", text[1]); i >= 0 {
-		return "\a\b\x1b\f\n\r\t\v"[i], text[2:]
-	}
-	digits, start, end := "01234567", 1, min(4, len(text))
-	if text[1] == 'x' {
-		digits, start, end = "0123456789abcdef", 2, len(text)
-	}
-	i := start
-	for ; i < end; i++ {
-		digit := strings.Index(digits, strings.ToLower(text[i:i+1]))
-		if digit < 0 {
-			break
-		}
-		c = c*byte(len(digits)) + byte(digit)
-	}
-	if i == start {
-		return text[1], text[2:]
-	}
-	return c, text[i:]
+	return integer{bits: uint64(n)}
 }

@@ -24,6 +24,7 @@ import (
 type Dialect struct {
 	Version         int  // of OpenCL C, as 120, 200 or 300
 	Generic         bool // an unqualified pointer points to the generic space
+	GlobalVariables bool // a variable that outlives a work-item may be in the global space
 	SingleConstants bool // a floating literal with no suffix is a float
 }
 
@@ -201,8 +202,10 @@ func failSeeing(other diag.Pos, note string, err *diag.Error) {
 	fail(err)
 }
 
+func failValid(why *diag.Error) { panic(&failure{err: why, valid: true}) }
+
 func unsupported(pos diag.Pos, format string, args ...any) {
-	panic(&failure{err: diag.Errorf(pos, format, args...), valid: true})
+	failValid(diag.Errorf(pos, format, args...))
 }
 
 // debugging reports whether the text is a debugger's expression, which may do more than a program.

@@ -37,20 +37,11 @@ func isNull(x ir.Expr) bool {
 		target := cast.T.Elem
 		return target.Kind == types.Void && (target.Space == types.Private || target.Space == types.Generic) && isNull(cast.X)
 	}
-	if !x.Type().Kind.IsInteger() || readsMemory(x) {
+	if !x.Type().Kind.IsInteger() || ir.Contains[*ir.Load](x) {
 		return false
 	}
 	n, err := eval.Int(x)
 	return err == nil && n == 0
-}
-
-func readsMemory(x ir.Expr) (found bool) {
-	ir.Walk(x, func(n ir.Node) bool {
-		_, loads := n.(*ir.Load)
-		found = found || loads
-		return !found
-	})
-	return found
 }
 
 // fitOf says how well the value x converts to t without a cast.
@@ -128,6 +119,9 @@ func cannotConvert(from, to *types.Type, pos diag.Pos) {
 	switch {
 	case from.Kind == types.Pointer && to.Kind == types.Pointer:
 		err.Message += fmt.Sprintf(": a pointer to the %s address space cannot become one to the %s", from.Elem.Space, to.Elem.Space)
+		if to.Elem.Space == types.Private && from.Elem.Space != types.Constant {
+			err.Hint = fmt.Sprintf("declare the pointer %s, or build with --options -cl-std=CL2.0", from.Elem.Space)
+		}
 	case from.Kind == types.Vector && to.Kind == types.Vector && from.Len == to.Len:
 		err.Hint = fmt.Sprintf("use convert_%s()", types.VectorOf(to.Elem.Kind, to.Len))
 	}

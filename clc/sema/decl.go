@@ -129,9 +129,9 @@ func (c *checker) makeStatic(v *ir.Var) {
 	case t.Kind == types.Sampler && !c.hasSpace(t):
 		v.Type = t.In(types.Constant)
 	case t.Space == types.Constant:
-	case c.Version < 200:
+	case !c.GlobalVariables:
 		err := diag.Errorf(v.Pos, "'%s' outlives a work-item, so it must be in the constant address space", v.Name)
-		err.Hint = "declare it __constant, or build with -cl-std=CL2.0"
+		err.Hint = "declare it __constant, or build with --options -cl-std=CL2.0"
 		fail(err)
 	case !c.hasSpace(t):
 		v.Type = t.In(types.Global)

@@ -20,7 +20,7 @@ func (c *checker) orElse(e *syntax.Cond) ir.Expr {
 	if c.body != nil && !c.debugging() && !c.isConstant(x) {
 		return c.orElseThroughVariable(x, e.Else, pos)
 	}
-	if hasEffect(x) {
+	if ir.Contains[*ir.Assign](x) || ir.Contains[*ir.Call](x) {
 		failf(pos, "here ?: needs its middle operand, as the first assigns or calls")
 	}
 	c.ranges++ // meters the second check, which nesting would double again and again
@@ -40,17 +40,6 @@ func (c *checker) orElseThroughVariable(x ir.Expr, otherwise syntax.Expr, pos di
 	body := &ir.Block{StmtInfo: info, End: info, List: []ir.Stmt{&ir.Decl{StmtInfo: info, Vars: []*ir.Var{v}}}}
 	result := c.choose(read(), read(), c.value(otherwise), pos)
 	return &ir.StmtExpr{Typed: typed(result.Type(), v.Pos), Body: body, Result: result}
-}
-
-func hasEffect(x ir.Expr) (found bool) {
-	ir.Walk(x, func(n ir.Node) bool {
-		switch n.(type) {
-		case *ir.Assign, *ir.Call:
-			found = true
-		}
-		return !found
-	})
-	return found
 }
 
 // castToUnion checks (t)x, which is (t){.member = x} for the first member that has the type of x.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/syntax"
@@ -26,7 +25,11 @@ func (c *checker) literal(t token.Token) ir.Expr {
 	kind := types.Int
 	switch text := strings.ToLower(t.Text); {
 	case t.Kind == token.Char:
-		bits, ok = charValue(t), true
+		n, err := t.CharValue()
+		if err != nil {
+			failf(t.Pos, "%v", err)
+		}
+		bits, ok = uint64(n), true
 	case strings.HasPrefix(text, "0x") && strings.ContainsAny(text, ".p"),
 		!strings.HasPrefix(text, "0x") && strings.ContainsAny(text, ".e"):
 		kind, bits, ok = c.floatValue(text)
@@ -82,31 +85,17 @@ func (c *checker) floatValue(text string) (types.Kind, uint64, bool) {
 	return kind, value.FloatBits(kind, f), err == nil || errors.Is(err, strconv.ErrRange)
 }
 
-// charValue follows clang: char is signed, and several characters pack into an int.
-func charValue(t token.Token) uint64 {
-	codes := unescape(t)
-	switch {
-	case len(codes) == 0:
-		failf(t.Pos, "a character constant cannot be empty")
-	case t.Text[0] != '\'':
-		return uint64(codes[len(codes)-1])
-	case len(codes) == 1:
-		return uint64(int8(codes[0]))
-	}
-	var packed int32
-	for _, code := range codes {
-		packed = packed<<8 | code&0xff
-	}
-	return uint64(packed)
-}
-
 func (c *checker) strings(e *syntax.Strings) ir.Expr {
 	var text []byte
 	for _, t := range c.tokens[e.At:][:e.Count] {
-		if t.Text[0] != '"' && !strings.HasPrefix(t.Text, "u8") {
+		if t.Text[0] != '"' {
 			unsupported(t.Pos, "cldbg does not support wide strings")
 		}
-		for _, code := range unescape(t) {
+		codes, err := t.Unescape()
+		if err != nil {
+			failf(t.Pos, "%v", err)
+		}
+		for _, code := range codes {
 			text = append(text, byte(code))
 		}
 	}
@@ -115,48 +104,4 @@ func (c *checker) strings(e *syntax.Strings) ir.Expr {
 
 func stringOf(text string, pos diag.Pos) *ir.String {
 	return &ir.String{Typed: typed(types.ArrayOf(types.Scalar(types.Char).In(types.Constant), len(text)+1), pos), Value: text}
-}
-
-// unescape returns the codes between a literal's quotes: one for each byte or escape.
-func unescape(t token.Token) (codes []int32) {
-	text := t.Text[strings.IndexAny(t.Text, `"'`)+1 : len(t.Text)-1]
-	// number takes up to most digits from the start of text.
-	number := func(base, most int) int32 {
-		digits := "01234567"
-		if base == 16 {
-			digits = "0123456789abcdefABCDEF"
-		}
-		n := min(most, len(text)-len(strings.TrimLeft(text, digits)))
-		code, err := strconv.ParseInt(text[:n], base, 32)
-		if err != nil {
-			failf(t.Pos, "the literal has an invalid escape sequence")
-		}
-		text = text[n:]
-		return int32(code)
-	}
-	for text != "" {
-		if text[0] != '\\' || len(text) == 1 {
-			codes, text = append(codes, int32(text[0])), text[1:]
-			continue
-		}
-		if text = text[1:]; text[0] >= '0' && text[0] <= '7' {
-			codes = append(codes, number(8, 3))
-			continue
-		}
-		letter := text[0]
-		switch text = text[1:]; letter {
-		case 'x':
-			codes = append(codes, number(16, len(text)))
-		case 'u', 'U':
-			for _, b := range utf8.AppendRune(nil, number(16, map[byte]int{'u': 4, 'U': 8}[letter])) {
-				codes = append(codes, int32(b))
-			}
-		default:
-			if i := strings.IndexByte("abefnrtv", letter); i >= 0 {
-				letter = "\a\b\x1b\f\n\r\t\v"[i]
-			}
-			codes = append(codes, int32(letter))
-		}
-	}
-	return codes
 }

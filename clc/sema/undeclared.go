@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/builtin"
+	"github.com/cldbg/cldbg/clc/token"
 	"github.com/cldbg/cldbg/diag"
 )
 
@@ -17,7 +18,9 @@ func (c *checker) undeclared(sort, name string, pos diag.Pos) {
 	if c.debugging() {
 		err = diag.Errorf(pos, "No symbol %q in current context.", name)
 	} else if mayBeBuiltIn(name) {
-		panic(&failure{err: unknownBuiltIn(name, pos), valid: true})
+		failValid(unknownBuiltIn(name, pos))
+	} else {
+		err.Hint = token.MacroHint(name)
 	}
 	if near := c.nearest(name); near != "" {
 		err.Hint = fmt.Sprintf("did you mean '%s'?", near)
@@ -36,7 +39,7 @@ func mayBeBuiltIn(name string) bool {
 }
 
 func isVendors(name string) bool {
-	return hasPrefix(name, "__ amd_ arm_ img_ intel_ qcom_ sub_group_ work_group_")
+	return hasPrefix(name, "__ amd_ arm_ img_ intel_ qcom_ sub_group_ work_group_ async_work_group_ clock_read_")
 }
 
 func hasPrefix(name, prefixes string) bool {

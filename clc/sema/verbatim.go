@@ -125,20 +125,21 @@ func (c *checker) unknownCall(e syntax.Expr, result *types.Type) ir.Expr {
 		return nil
 	}
 	pos := c.at(name)
+	why := unknownBuiltIn(name.Name, pos)
 	c.stubs++
-	stub := &ir.Func{Name: fmt.Sprintf("%s_call%d", strings.TrimLeft(name.Name, "_"), c.stubs), Pos: pos, Result: result.Unqualified(), Err: unknownBuiltIn(name.Name, pos)}
+	stub := &ir.Func{Name: fmt.Sprintf("%s_call%d", strings.TrimLeft(name.Name, "_"), c.stubs), Pos: pos, Result: result.Unqualified(), Err: why}
 	call := &ir.Call{Typed: typed(stub.Result, pos), Func: stub}
 	var params, passed []string
 	for i, x := range c.values(args) {
 		switch t := x.Type(); {
-		case t.Kind.IsInteger() && !readsMemory(x) && c.isConstant(x): // many intrinsics insist on constants
+		case t.Kind.IsInteger() && !ir.Contains[*ir.Load](x) && c.isConstant(x): // many intrinsics insist on constants
 			passed = append(passed, fmt.Sprintf("(%s)%d", spellPlain(t), c.fold(x, "")))
 		case isPlain(t):
 			param := &ir.Var{Name: fmt.Sprint("cldbg_", i), Pos: pos, Type: t, Func: stub, Param: true}
 			stub.Params, call.Args = append(stub.Params, param), append(call.Args, x)
 			params, passed = append(params, spellPlain(t)+" "+param.Name), append(passed, param.Name)
 		default:
-			panic(&failure{err: unknownBuiltIn(name.Name, pos), valid: true})
+			failValid(why)
 		}
 	}
 	body := fmt.Sprintf("%s(%s)", name.Name, strings.Join(passed, ", "))

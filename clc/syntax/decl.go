@@ -1,6 +1,11 @@
 package syntax
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/token"
+	"github.com/cldbg/cldbg/diag"
+)
 
 const maxSpecifiers = 64
 
@@ -107,7 +112,10 @@ func (p *parser) specifiers(what string) *Specifiers {
 }
 
 func (p *parser) unknownType(at int) {
-	p.failf(at, "unknown type name '%s'", p.token(at).Text)
+	name := p.token(at)
+	err := diag.Errorf(name.Pos, "unknown type name '%s'", name.Text)
+	err.Hint = token.MacroHint(name.Text)
+	panic(failure{err})
 }
 
 // type-specifier = record | enum | typeof | typedef-name

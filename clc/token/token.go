@@ -68,3 +68,11 @@ func merges(a, b Token) bool {
 	_, size := Scan(a.Text + b.Text)
 	return size != len(a.Text) || a.Text == "." && b.Text == "."
 }
+
+// MacroHint returns advice about an unknown name that looks like a macro, and otherwise "".
+func MacroHint(name string) string {
+	if name != strings.ToUpper(name) {
+		return ""
+	}
+	return "if the host program defines it, give it with -D " + name + "=VALUE"
+}
