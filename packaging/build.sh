@@ -28,6 +28,8 @@ for target; do
 	done
 	cp -R docs "$stage/docs"
 	cp -R testdata/kernels "$stage/examples"
+	cp -R examples/hosts "$stage/examples/hosts"
+	cp README.md CHANGELOG.md "$stage"
 	tar -C "$work" -czf "dist/$name.tar.gz" "$name"
 	if [ "$os" = linux ]; then
 		(cd "$stage" && GOARCH=$arch VERSION=$version "$work/nfpm" package -f "$root/packaging/nfpm.yaml" -p deb -t "$root/dist/")

@@ -20,5 +20,6 @@ contents:
   - {src: completions/cldbg.bash, dst: /usr/share/bash-completion/completions/cldbg}
   - {src: completions/cldbg.zsh, dst: /usr/share/zsh/vendor-completions/_cldbg}
   - {src: completions/cldbg.fish, dst: /usr/share/fish/vendor_completions.d/cldbg.fish}
-  - {src: docs, dst: /usr/share/doc/cldbg, type: tree}
+  - {src: "*.md", dst: /usr/share/doc/cldbg/}
+  - {src: docs, dst: /usr/share/doc/cldbg/docs, type: tree}
   - {src: examples, dst: /usr/share/doc/cldbg/examples, type: tree}

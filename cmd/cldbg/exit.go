@@ -61,10 +61,17 @@ func (a *app) exit(err error) int {
 		return exitInterrupted
 	}
 	a.report(err)
-	if _, badInput := errors.AsType[*diag.Error](err); !badInput && (cl.IsDeviceError(err) || errors.Is(err, pass.ErrTimeout)) {
+	if isDeviceError(err) && !isInputError(err) {
 		return exitDevice
 	}
 	return exitBadInput
+}
+
+func isDeviceError(err error) bool { return cl.IsDeviceError(err) || errors.Is(err, pass.ErrTimeout) }
+
+func isInputError(err error) bool {
+	_, ok := errors.AsType[*diag.Error](err)
+	return ok
 }
 
 // report prints an error, under the program's name unless it has a place in a file.

@@ -14,7 +14,6 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/cldbg/cldbg/capture"
-	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
@@ -33,7 +32,7 @@ type hostCheck struct {
 
 	findings []diag.Finding
 	checked  uint64
-	failure  error // the first of the device
+	failure  error // why the first launch that would also fail as a FILE was not checked
 }
 
 type programKey struct {
@@ -86,10 +85,10 @@ func (hc *hostCheck) take(ctx context.Context, l capture.Launch) error {
 	case err == nil:
 		hc.checked++
 	case ctx.Err() != nil:
-	case errors.As(err, new(*os.PathError)): // of --out
+	case errors.Is(err, errOut):
 		return err
 	default:
-		if hc.failure == nil && (cl.IsDeviceError(err) || errors.Is(err, pass.ErrTimeout)) {
+		if hc.failure == nil && (isInputError(err) || isDeviceError(err)) {
 			hc.failure = fmt.Errorf("launch %d: %w", l.Number, err)
 		}
 		f := diag.Finding{

@@ -128,6 +128,12 @@ func TestAwkwardPrograms(t *testing.T) {
 	if len(findings) != 4 || findings[0].Kind != "unchecked" || !strings.Contains(findings[0].Message, "binary") {
 		t.Errorf("uncapturable: %+v", findings)
 	}
+	if findings, _ = checkHost(t, 2, host, "foreign"); len(findings) != 1 || findings[0].Kind != "unchecked" {
+		t.Errorf("foreign: %+v", findings)
+	}
+	if findings, _ = checkHost(t, 0, host, "parts"); len(findings) != 1 || findings[0].Kind != "unchecked" {
+		t.Errorf("parts: %+v", findings)
+	}
 	if findings, _ = checkHost(t, 1, host, "asserts"); len(findings) != 3 || findings[0].Kind != "assert" {
 		t.Errorf("asserts: %+v", findings)
 	}
@@ -136,6 +142,17 @@ func TestAwkwardPrograms(t *testing.T) {
 	}
 	if findings, _ = checkHost(t, 0, host, "arguments"); len(findings) != 0 {
 		t.Errorf("arguments: %+v", findings)
+	}
+}
+
+func TestSizesAndScalarsCauseNoRebuild(t *testing.T) {
+	t.Parallel()
+	host := compileHost(t, "cc", "../../capture/testdata/host.c")
+	cache := t.TempDir() // PoCL keeps one library for each build of a kernel
+	stdout, _ := inHosts(t, 0, "env", "POCL_CACHE_DIR="+cache, "cldbg", "check", "--device", "pocl", "--", host, "varied", "60")
+	wantText(t, stdout, "checked 60 of 60")
+	if built := must(filepath.Glob(filepath.Join(cache, "*", "*", "*", "*", "*.so")))(t); len(built) == 0 || len(built) > 6 {
+		t.Errorf("built %q", built)
 	}
 }
 

@@ -26,7 +26,7 @@ func (manualCmd) Run(a *app, parsed *kong.Context) error {
 	item := func(tag, text string) { fmt.Fprintf(&page, ".TP\n.B \"%s\"\n\\&%s\n", escape(tag), escape(text)) }
 
 	fmt.Fprintf(&page, ".TH CLDBG 1 \"\" \"cldbg %s\"\n.SH NAME\ncldbg \\- debug and check OpenCL C kernels\n", escape(version()))
-	page.WriteString(".nh\n.ad l\n.SH SYNOPSIS\n.B cldbg\n[COMMAND] FILE [flags]\n.SH DESCRIPTION\n")
+	page.WriteString(".nh\n.ad l\n.SH SYNOPSIS\n.B cldbg\n[COMMAND] FILE [flags]\n.br\n.B cldbg\n[COMMAND] [flags] \\-\\- PROGRAM ARGS\n.SH DESCRIPTION\n")
 	paragraph(description)
 	macro("SH", "COMMANDS")
 	var launchFlags []*kong.Flag
@@ -61,6 +61,7 @@ func (manualCmd) Run(a *app, parsed *kong.Context) error {
 	item(fmt.Sprint(exitFound), "There are findings of severity error; for lint, any; for diff, a difference. With --batch, a command failed.")
 	item(fmt.Sprint(exitBadInput), "Bad usage, input or source.")
 	item(fmt.Sprint(exitDevice), "There is no device, or it failed or timed out.")
+	item(fmt.Sprintf("%d, %d, %d", exitInterrupted, exitClosedPipe, exitTerminated), "Ended by Ctrl-C, by a closed output pipe, or by SIGTERM or SIGHUP.")
 	a.stdout.print(page.String())
 	return nil
 }

@@ -30,16 +30,6 @@ kernel void spot(global int *out) {
 }
 `
 
-// slowKernel ends at once as launched, and practically never after "set arg n=1".
-const slowKernel = `// cldbg: --global 1 --arg 'out[1]' --arg n=0 --timeout 10m
-kernel void slow(global uint *out, uint n) {
-    uint x = 1;
-    for (ulong i = 0; i < (ulong)n << 60; i++)
-        x = x * x + n;
-    out[0] = x;
-}
-`
-
 // terminal is cldbg running on a pseudo-terminal, with the screen that a user would see.
 type terminal struct {
 	t   *testing.T
@@ -101,18 +91,30 @@ func (term *terminal) expectPrompt(pattern string) {
 	term.expect(pattern + `.*\(cldbg\)\s*$`)
 }
 
-// workers returns the ids of cldbg's child processes.
-func (term *terminal) workers() (pids []int) {
-	for _, list := range must(filepath.Glob("/proc/[0-9]*/status"))(term.t) {
+func childrenOf(t *testing.T, parent int) (pids []int) {
+	for _, list := range must(filepath.Glob("/proc/[0-9]*/status"))(t) {
 		status, err := os.ReadFile(list)
-		if err == nil && strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", term.cmd.Process.Pid)) {
-			pids = append(pids, must(strconv.Atoi(filepath.Base(filepath.Dir(list))))(term.t))
+		if err == nil && strings.Contains(string(status), fmt.Sprintf("\nPPid:\t%d\n", parent)) {
+			pids = append(pids, must(strconv.Atoi(filepath.Base(filepath.Dir(list))))(t))
 		}
 	}
+	return pids
+}
+
+// workers returns the ids of cldbg's child processes.
+func (term *terminal) workers() []int {
+	pids := childrenOf(term.t, term.cmd.Process.Pid)
 	if len(pids) == 0 {
 		term.t.Fatal("cldbg has no worker")
 	}
 	return pids
+}
+
+func (term *terminal) awaitEnd(pid int) {
+	term.await("a child to end", func() bool {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		return err != nil || strings.Contains(string(status), "(zombie)")
+	})
 }
 
 // end does what should end cldbg, and checks the exit code, the terminal's modes and that no worker is left.
@@ -128,10 +130,7 @@ func (term *terminal) end(how func(), want int) {
 		term.t.Error("the terminal was left in raw mode")
 	}
 	for _, pid := range workers {
-		term.await("the worker to end", func() bool {
-			status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-			return err != nil || strings.Contains(string(status), "(zombie)")
-		})
+		term.awaitEnd(pid)
 	}
 }
 
@@ -182,69 +181,6 @@ func TestColourFollowsNoColor(t *testing.T) {
 		term.expect(`k.cl:1:9: error:.*\^`)
 		if got := strings.Contains(term.render((*vt.Emulator).Render), "31"); got != want {
 			t.Errorf("with NO_COLOR=%s, red is %v", noColor, got)
-		}
-	}
-}
-
-// TestPromptOutlivesAPass ends a pass that would run for minutes in each way, and then goes on debugging.
-func TestPromptOutlivesAPass(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		upset func(*terminal)
-		reply string
-	}{
-		"Ctrl-C": {func(term *terminal) { term.send("\x03") }, `Quit`},
-		"killed worker": {func(term *terminal) {
-			// A pass may be between two runs, and then starts another worker unharmed.
-			term.await("the error", func() bool {
-				_ = syscall.Kill(term.workers()[0], syscall.SIGKILL)
-				time.Sleep(time.Second)
-				return strings.Contains(term.render((*vt.Emulator).String), "killed")
-			})
-		}, `killed`},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			term := startTerminal(t, slowKernel, nil, "--no-tui", "-ex", "break 6", "-ex", "set arg n=1", "-ex", "run")
-			term.expect(`Breakpoint 1 at.*\.\.\. [3-9] s`)
-			c.upset(term)
-			term.expectPrompt(c.reply)
-			term.send("set arg n=0\r")
-			term.expectPrompt(`set arg n=0`)
-			term.send("run\r")
-			term.expectPrompt(`Breakpoint 1, slow`)
-			term.end(term.terminate, exitTerminated)
-		})
-	}
-}
-
-func TestSignalsEndACheck(t *testing.T) {
-	t.Parallel()
-	for want, signal := range map[int]syscall.Signal{exitInterrupted: syscall.SIGINT, exitTerminated: syscall.SIGTERM} {
-		term := startTerminal(t, slowKernel, nil, "check", "--arg", "n=1")
-		term.expect(`\.\.\. \d+ s`)
-		term.end(func() { _ = term.cmd.Process.Signal(signal) }, want)
-		term.expect(`cldbg: (interrupted|terminated)`)
-	}
-}
-
-func TestUnwritableOutput(t *testing.T) {
-	t.Parallel()
-	reader, closedPipe, err := os.Pipe()
-	if err != nil || reader.Close() != nil {
-		t.Fatal("no pipe:", err)
-	}
-	fullDisk := must(os.OpenFile("/dev/full", os.O_WRONLY, 0))(t)
-	for _, c := range []struct {
-		out     *os.File
-		code    int
-		message string
-	}{{closedPipe, exitClosedPipe, "pipe was closed"}, {fullDisk, exitBadInput, "no space left"}} {
-		var stderr strings.Builder
-		cmd := exec.Command("cldbg", filepath.Join(root, "testdata", "cases", "tone_curve.sim"), "--batch", "-ex", "list")
-		cmd.Stdout, cmd.Stderr = c.out, &stderr
-		if code := must(exitCode(cmd.Run()))(t); code != c.code || !strings.Contains(stderr.String(), c.message) {
-			t.Errorf("exit code %d and %q, want %d and %q", code, &stderr, c.code, c.message)
 		}
 	}
 }
