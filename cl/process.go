@@ -207,6 +207,9 @@ func (p *process) receive(in *bufio.Reader) error {
 		if _, err := io.ReadFull(in, r.data); err != nil {
 			return err
 		}
+		if err := endMessage(in); err != nil {
+			return err
+		}
 		p.mu.Lock()
 		select {
 		case p.waiting[r.ID].replies <- r:

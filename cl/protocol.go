@@ -9,8 +9,8 @@ import (
 )
 
 // The worker first writes one line, greeting and then protocolVersion. After that both directions
-// carry gob values, each followed by as many raw bytes as its Payload says. Requests are answered
-// in any order, matched by ID.
+// carry gob values, each followed by as many raw bytes as its Payload says, and by a line end, for
+// which srun holds output back. Requests are answered in any order, matched by ID.
 const (
 	greeting = "cldbg worker protocol "
 	// protocolVersion changes with the meaning of any type in this file or in job.go.
@@ -148,5 +148,14 @@ func (s *sender) send(message any, payload []byte) error {
 	if _, err := s.out.Write(payload); err != nil {
 		return err
 	}
+	if err := s.out.WriteByte('\n'); err != nil {
+		return err
+	}
 	return s.out.Flush()
+}
+
+// endMessage reads what follows a payload.
+func endMessage(in *bufio.Reader) error {
+	_, err := in.Discard(1)
+	return err
 }

@@ -100,3 +100,12 @@ func TestRemoteThroughSSH(t *testing.T) {
 	}
 	bump()
 }
+
+// srun passes a task's output on only line by line, as grep does here.
+func TestRemoteThatHoldsBackUnfinishedLines(t *testing.T) {
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectWorking(t, connect(t, Config{Remote: shellquote.Join("sh", "-c", `"$0" worker | LC_ALL=C grep -a --line-buffered ""`, self)}))
+}

@@ -79,17 +79,20 @@ func (w *worker) serve(in *bufio.Reader) error {
 		} else if err != nil {
 			return fmt.Errorf("unreadable request: %w", err)
 		}
-		if req.Op != opStore {
+		if req.Op == opStore {
+			// The payload goes from the pipe straight into the device's memory.
+			payload := io.LimitReader(in, int64(req.Payload))
+			failed := w.store(req, payload)
+			if _, err := io.Copy(io.Discard, payload); err != nil {
+				return err
+			}
+			w.send(reply{ID: req.ID, Failure: newFailure(failed)}, nil)
+		} else {
 			go w.answer(req)
-			continue
 		}
-		// The payload goes from the pipe straight into the device's memory.
-		payload := io.LimitReader(in, int64(req.Payload))
-		failed := w.store(req, payload)
-		if _, err := io.Copy(io.Discard, payload); err != nil {
+		if err := endMessage(in); err != nil {
 			return err
 		}
-		w.send(reply{ID: req.ID, Failure: newFailure(failed)}, nil)
 	}
 }
 
