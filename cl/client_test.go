@@ -279,3 +279,13 @@ const (
 	invalidWorkGroupSize Code = -54
 	invalidBufferSize    Code = -61
 )
+
+func TestMemoryFromASourceIsRestored(t *testing.T) {
+	const size = 3<<20 + 1
+	c := connect(t, Config{})
+	m := &Memory{Size: size, Source: strings.NewReader(strings.Repeat("a", size))}
+	for range 3 {
+		run(t, c, job("bump", size, Arg{Memory: m}))
+		expect(t, c, m, bytes.Repeat([]byte("b"), size))
+	}
+}

@@ -1,6 +1,10 @@
 package cl
 
-import "time"
+import (
+	"bytes"
+	"io"
+	"time"
+)
 
 // A Job is one kernel launch, complete enough to be repeated on a new worker.
 type Job struct {
@@ -44,9 +48,20 @@ type Memory struct {
 	Data []byte // the first bytes
 	Fill []byte // repeated on the device over what follows Data; empty means zeros
 
+	// Source, if not nil, gives all the bytes in place of Data and Fill, piece by piece. It must not fail.
+	Source io.ReaderAt
+
 	Image   *ImageDesc // nil for a buffer
 	Scratch bool       // what follows Data does not matter, and is neither filled nor restored
 	Access  Access
+}
+
+// contents returns the bytes that must travel.
+func (m *Memory) contents() payload {
+	if m.Source != nil {
+		return io.NewSectionReader(m.Source, 0, int64(m.Size))
+	}
+	return bytes.NewReader(m.Data)
 }
 
 // Access says what kernels may do with a [Memory].

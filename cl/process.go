@@ -221,11 +221,14 @@ func (p *process) receive(in *bufio.Reader) error {
 
 // call sends a request and waits for its answer; started, if not nil, hears of a kernel's start.
 // Only stopping the process interrupts the sending of a payload.
-func (p *process) call(ctx context.Context, req request, payload []byte, started func()) (*reply, error) {
+func (p *process) call(ctx context.Context, req request, raw payload, started func()) (*reply, error) {
+	if raw != nil {
+		req.Payload = uint64(raw.Size())
+	}
 	replies := make(chan *reply, 2)
 	p.mu.Lock()
 	p.lastID++
-	req.ID, req.Payload = p.lastID, uint64(len(payload))
+	req.ID = p.lastID
 	p.waiting[req.ID] = pending{replies, req.Program}
 	p.mu.Unlock()
 	defer func() {
@@ -234,7 +237,7 @@ func (p *process) call(ctx context.Context, req request, payload []byte, started
 		delete(p.waiting, req.ID)
 	}()
 	if !closed(p.dead) {
-		_ = p.requests.send(req, payload) // a broken pipe means that the worker died, and supervise says why
+		_ = p.requests.send(req, raw) // a broken pipe means that the worker died, and supervise says why
 	}
 	for {
 		var r *reply

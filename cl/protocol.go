@@ -127,6 +127,12 @@ type workerError string
 
 func (e workerError) Error() string { return string(e) }
 
+// A payload is the raw bytes that follow a message.
+type payload interface {
+	io.Reader
+	Size() int64
+}
+
 // A sender writes whole messages from any goroutine.
 type sender struct {
 	mu      sync.Mutex
@@ -135,18 +141,21 @@ type sender struct {
 }
 
 func newSender(w io.Writer) *sender {
-	out := bufio.NewWriter(w)
+	const piece = 256 << 10
+	out := bufio.NewWriterSize(struct{ io.Writer }{w}, piece) // a file's ReadFrom would copy in smaller ones
 	return &sender{out: out, encoder: gob.NewEncoder(out)}
 }
 
-func (s *sender) send(message any, payload []byte) error {
+func (s *sender) send(message any, raw payload) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.encoder.Encode(message); err != nil {
 		return err
 	}
-	if _, err := s.out.Write(payload); err != nil {
-		return err
+	if raw != nil {
+		if _, err := io.Copy(s.out, raw); err != nil {
+			return err
+		}
 	}
 	if err := s.out.WriteByte('\n'); err != nil {
 		return err

@@ -135,10 +135,11 @@ func (l *link) place(m *Memory) (*resident, error) {
 		l.memory[key] = r
 	}
 	const small = 1 << 20
-	backup := known || l.remote != "" || len(m.Data) < small
+	contents := m.contents()
+	backup := known || l.remote != "" || contents.Size() < small
 	r.dirty = true // until all of it has arrived
 	shape := layout{Size: m.Size, Fill: m.Fill, Image: m.Image, Scratch: m.Scratch, Access: m.Access, Backup: backup}
-	if _, err := l.call(context.Background(), request{Op: opStore, Memory: r.name, Layout: shape}, m.Data, nil); err != nil {
+	if _, err := l.call(context.Background(), request{Op: opStore, Memory: r.name, Layout: shape}, contents, nil); err != nil {
 		_ = l.sweep([]weak.Pointer[Memory]{key}) // the first error says more
 		return nil, err
 	}

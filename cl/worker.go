@@ -2,6 +2,7 @@ package cl
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -81,9 +82,9 @@ func (w *worker) serve(in *bufio.Reader) error {
 		}
 		if req.Op == opStore {
 			// The payload goes from the pipe straight into the device's memory.
-			payload := io.LimitReader(in, int64(req.Payload))
-			failed := w.store(req, payload)
-			if _, err := io.Copy(io.Discard, payload); err != nil {
+			data := io.LimitReader(in, int64(req.Payload))
+			failed := w.store(req, data)
+			if _, err := io.Copy(io.Discard, data); err != nil {
 				return err
 			}
 			w.send(reply{ID: req.ID, Failure: newFailure(failed)}, nil)
@@ -96,14 +97,14 @@ func (w *worker) serve(in *bufio.Reader) error {
 	}
 }
 
-func (w *worker) send(r reply, payload []byte) {
-	r.Payload = uint64(len(payload))
-	_ = w.replies.send(r, payload) // if the client is gone, the closed input ends the worker
+func (w *worker) send(r reply, data []byte) {
+	r.Payload = uint64(len(data))
+	_ = w.replies.send(r, bytes.NewReader(data)) // if the client is gone, the closed input ends the worker
 }
 
 func (w *worker) answer(req request) {
 	r := reply{ID: req.ID}
-	var payload []byte
+	var binary []byte
 	var err error
 	switch req.Op {
 	case opDevices, opOpen:
@@ -111,7 +112,7 @@ func (w *worker) answer(req request) {
 	case opBuild:
 		err = w.build(req)
 	case opBinary:
-		payload, err = w.driver.binary(w.program(req.Program))
+		binary, err = w.driver.binary(w.program(req.Program))
 	case opKernel:
 		r.Kernel, err = w.driver.kernelInfo(w.program(req.Program), req.Kernel)
 	case opForget:
@@ -128,7 +129,7 @@ func (w *worker) answer(req request) {
 		err = fmt.Errorf("unknown operation %d", req.Op)
 	}
 	r.Failure = newFailure(err)
-	w.send(r, payload)
+	w.send(r, binary)
 }
 
 // devices lists all the devices, or for opOpen the one it opens.
