@@ -15,53 +15,73 @@ const (
 	gdbItems   = 1 << 14 // gdb would take minutes over breakItems
 )
 
+// question asks a launch something that the device must compile. Each variant is another expression.
+type question func(p prompt, variant int) error
+
+func breakQuestion(p prompt, variant int) error {
+	last := breakItems - 1
+	return p.runTo(breakLine, fmt.Sprintf("i%s == %d", strings.Repeat(" * 1", variant), last), "i", last)
+}
+
+func acrossQuestion(p prompt, variant int) error {
+	return p.ask("across get_global_id(0) * a"+strings.Repeat(" * a", variant), strconv.Itoa(breakItems))
+}
+
+// thinking is how long a quick typist takes over a command.
+const thinking = 2 * time.Second
+
 func (b *bench) breakRow(ctx context.Context) error {
 	path, err := b.writeSim("saxpy", "break", saxpy(breakItems))
 	if err != nil {
 		return err
 	}
-	b.say("\nFrom `break %d if i == N` to the stop, in the last of saxpy's %d work-items.", breakLine, breakItems)
-	var cache string
-	// Each measurement has a process of its own, so that no answer is remembered.
-	measure := func(last int) (elapsed time.Duration, err error) {
-		err = b.atPrompt(ctx, cache, []string{path}, func(p prompt) (err error) {
-			elapsed, err = stopwatch(func() error { return p.runTo(breakLine, "i", last) })
-			return err
-		})
-		return elapsed, err
-	}
-	t, err := b.medians(
-		func() (_ time.Duration, err error) {
-			if cache, err = b.coldCache(); err != nil {
-				return 0, err
-			}
-			return measure(breakItems - 1)
-		},
-		func() (time.Duration, error) { return measure(breakItems - 1) },
-		func() (time.Duration, error) { return measure(breakItems - 2) })
+	b.say("\nFrom `break %d if i == N` to the stop, in the last of saxpy's %d work-items, and from `across` to its answer. "+
+		"Each is the first command of its process.", breakLine, breakItems)
+	breaks, err := b.timeQuestion(ctx, path, breakQuestion)
 	if err != nil {
 		return err
 	}
-	first, repeated, changed := t[0], t[1], t[2]
-
-	perHit, gdbErr := b.timeGDB(ctx)
-	table := b.newTable("Break", "Time", "Faster than gdb by")
-	add := func(name string, d time.Duration) {
-		if gdbErr != nil {
-			table.print(name, []any{d, "unknown"})
-		} else {
-			table.print(name, []any{d, times(perHit*breakItems, d)})
-		}
+	acrosses, err := b.timeQuestion(ctx, path, acrossQuestion)
+	if err != nil {
+		return err
 	}
-	add("First, after a cold start", first)
-	add("Repeated, from the driver's cache", repeated)
-	add("First with another N, after a warm start", changed)
-	if gdbErr == nil {
-		add(fmt.Sprintf("gdb on PoCL, scaled from %d hits at %.0f a second", gdbItems, 1/perHit.Seconds()), perHit*breakItems)
-	} else {
+	perHit, gdbErr := b.timeGDB(ctx)
+	table := b.newTable("When", "Break", "Faster than gdb by", "`across`")
+	for i, when := range []string{"New, with cold caches", "Repeated", "New, with warm caches", "The same, after " + spell(thinking) + " at the prompt"} {
+		var faster any = "unknown"
+		if gdbErr == nil {
+			faster = times(perHit*breakItems, breaks[i])
+		}
+		table.print(when, []any{breaks[i], faster, acrosses[i]})
+	}
+	if gdbErr != nil {
 		b.fail("gdb", gdbErr)
+	} else {
+		b.say("\ngdb on PoCL would take %s, scaled from %d hits at %.0f a second.", spell(perHit*breakItems), gdbItems, 1/perHit.Seconds())
 	}
 	return nil
+}
+
+// timeQuestion gives each measurement a process of its own, so that no answer is remembered.
+func (b *bench) timeQuestion(ctx context.Context, path string, ask question) ([]time.Duration, error) {
+	var cache string
+	measure := func(variant int, pause time.Duration) timer {
+		return func() (elapsed time.Duration, err error) {
+			err = b.atPrompt(ctx, cache, []string{path}, func(p prompt) (err error) {
+				time.Sleep(pause)
+				elapsed, err = stopwatch(func() error { return ask(p, variant) })
+				return err
+			})
+			return elapsed, err
+		}
+	}
+	cold := func() (_ time.Duration, err error) {
+		if cache, err = b.coldCache(); err != nil {
+			return 0, err
+		}
+		return measure(0, 0)()
+	}
+	return b.medians(cold, measure(0, 0), measure(1, 0), measure(2, thinking))
 }
 
 func stopwatch(work func() error) (time.Duration, error) {

@@ -33,9 +33,10 @@ type kernel struct {
 }
 
 const (
-	groupSize = 256
-	tileSide  = 16
-	perItem   = 16 // the elements that a work-item loops over
+	largeFactor = 10
+	groupSize   = 256
+	tileSide    = 16
+	perItem     = 16 // the elements that a work-item loops over
 )
 
 func kernels() []kernel {
@@ -61,17 +62,27 @@ func kernels() []kernel {
 		{name: "hash", n: extents{small: 1 << 9, usual: 1 << 18, large: 10 << 18, huge: 1 << 22}, sim: func(n int) []string {
 			return []string{line(n), counting(n*perItem, 29), filled(n, 0), scalar(42)}
 		}},
-		{name: "scan", heldBack: true, n: extents{small: 1 << 10, usual: 1 << 18, large: 10 << 18, huge: 1 << 25}, sim: func(n int) []string {
+		{name: "scan", n: extents{small: 1 << 10, usual: 1 << 18, large: 10 << 18, huge: 1 << 25}, sim: func(n int) []string {
 			return []string{line(n), filled(n, 3), filled(n, 0), filled(n/groupSize, 0)}
 		}},
-		{name: "gather", heldBack: true, n: extents{small: 1 << 9, usual: 1 << 17, large: 10 << 17, huge: 1 << 22}, sim: func(n int) []string {
+		{name: "gather", n: extents{small: 1 << 9, usual: 1 << 17, large: 10 << 17, huge: 1 << 22}, sim: func(n int) []string {
 			return []string{
 				line(n), counting(n+1, perItem), counting(n*perItem, 29), filled(n*perItem, 0.25), filled(n, 2), filled(n, 0), scalar(n), scalar(n),
 			}
 		}},
-		{name: "filter", heldBack: true, n: extents{small: 32, usual: 384, large: 1216, huge: 8192}, sim: func(n int) []string {
+		{name: "filter", n: extents{small: 32, usual: 384, large: 1216, huge: 8192}, sim: func(n int) []string {
 			const grey = "<size=%d fill=%d>"
 			return []string{square(n), fmt.Sprintf(grey, n*n, 200), fmt.Sprintf(grey, n*n, 0), scalar(n), scalar(n)}
+		}},
+		{name: "bitonic", heldBack: true, n: extents{small: 1 << 9, usual: 1 << 16, large: 10 << 16, huge: 1 << 24}, sim: func(n int) []string {
+			return []string{line(n), counting(n, 1)}
+		}},
+		{name: "nbody", heldBack: true, n: extents{small: 256, usual: 1536, large: 4864, huge: 1 << 16}, sim: func(n int) []string {
+			return []string{line(n), fmt.Sprintf("<size=%d float range=0:1:%d>", 16*n, 4*n-1), filled(3*n, 0), scalar(0.5), scalar(n)}
+		}},
+		{name: "kmeans", heldBack: true, n: extents{small: 256, usual: 1 << 15, large: 10 << 15, huge: 1 << 23}, sim: func(n int) []string {
+			const features, centres = 8, 16
+			return []string{line(n), filled(n*features, 70), counting(centres*features, 1), filled(n, 0), scalar(centres)}
 		}},
 	}
 }

@@ -92,7 +92,7 @@ func (a action) sample() (samples []time.Duration, err error) {
 
 func (b *bench) stopAtPrompt(ctx context.Context, launch []string, depth int, use func(debugger) error) error {
 	return b.atPrompt(ctx, b.warmCache(), launch, func(p prompt) error {
-		if err := p.runTo(loopLine, "steps", depth); err != nil {
+		if err := p.runTo(loopLine, fmt.Sprint("steps == ", depth), "steps", depth); err != nil {
 			return err
 		}
 		return use(p)

@@ -35,7 +35,7 @@ const description = `Measure cldbg beside its peers. The rows are:
   c  the first prompt with warm caches, beside run
   d  kernel time of the checks, beside the user's kernel
   e  the same, beside compute-sanitizer
-  f  a conditional break, beside gdb
+  f  a conditional break and across, beside gdb
   g  latency of step, print and a change of work-item`
 
 type config struct {
@@ -61,11 +61,12 @@ func (c *config) Validate() error {
 // bench is one run of the benchmark.
 type bench struct {
 	config
-	out      io.Writer
-	dir      string // temporary
-	device   cl.Device
-	timings  map[string]kernelTimes // by .sim file, since two rows show them
-	failures []error
+	out       io.Writer
+	dir       string // temporary
+	device    cl.Device
+	timings   map[string]kernelTimes // by .sim file, since two rows show them
+	simulated map[string]outcome     // Oclgrind's, likewise
+	failures  []error
 }
 
 // row is one section of the report.
@@ -82,7 +83,7 @@ func (b *bench) rows() []row {
 		{"c", "First prompt, warm", false, b.promptRow},
 		{"d", "Kernel time", true, b.kernelRow},
 		{"e", "Beside compute-sanitizer", true, b.sanitizerRow},
-		{"f", "Conditional break", false, b.breakRow},
+		{"f", "Conditional break and `across`", false, b.breakRow},
 		{"g", "Latency", false, b.latencyRow},
 	}
 }
@@ -92,7 +93,7 @@ var errSkipped = errors.New("skipped")
 
 func main() {
 	cl.RunWorkerIfAsked()
-	b := &bench{out: os.Stdout, timings: map[string]kernelTimes{}}
+	b := &bench{out: os.Stdout, timings: map[string]kernelTimes{}, simulated: map[string]outcome{}}
 	parser := kong.Parse(&b.config, kong.Name("bench"), kong.Description(description))
 	parser.FatalIfErrorf(b.run())
 }

@@ -49,10 +49,10 @@ func (p prompt) ask(command, want string) error {
 	return err
 }
 
-// runTo runs to the first work-item in which a variable has a value at a line.
-func (p prompt) runTo(line int, variable string, value int) error {
+// runTo runs to where a condition first holds at a line, and expects a variable's value there.
+func (p prompt) runTo(line int, condition, variable string, value int) error {
 	for _, exchange := range [][2]string{
-		{fmt.Sprintf("break %d if %s == %d", line, variable, value), "Breakpoint"},
+		{fmt.Sprintf("break %d if %s", line, condition), "Breakpoint"},
 		{"run", "Breakpoint"},
 		{"print " + variable, fmt.Sprintf("= %d\n", value)},
 		{"delete", ""},
