@@ -10,7 +10,10 @@ import (
 // A word is a handle, number or address in the program.
 type word = uint64
 
-const wordSize = 8
+const (
+	wordSize     = 8
+	scratchWords = 32
+)
 
 // A slot is a function's place in OpenCL's dispatch table.
 type slot = word
@@ -50,7 +53,7 @@ const (
 type frame struct {
 	Op, Target word
 	Args       [10]word
-	Scratch    [32]word
+	Scratch    [scratchWords]word
 }
 
 const (
@@ -98,7 +101,7 @@ func (t *thread) send(f frame) {
 }
 
 // invoke calls the function at an address with scratch in the frame, and returns the frame as it is afterwards.
-func (t *thread) invoke(function word, scratch []word, args ...word) (result word, after [32]word) {
+func (t *thread) invoke(function word, scratch []word, args ...word) (result word, after [scratchWords]word) {
 	f := frame{Op: opCall, Target: function}
 	copy(f.Args[:], args)
 	copy(f.Scratch[:], scratch)
@@ -106,7 +109,7 @@ func (t *thread) invoke(function word, scratch []word, args ...word) (result wor
 		t.err = binary.Read(t.conn, binary.NativeEndian, &f)
 	}
 	if t.err != nil {
-		return 0, [32]word{}
+		return 0, [scratchWords]word{}
 	}
 	return f.Target, f.Scratch
 }
@@ -189,6 +192,11 @@ func (t *thread) infoText(function slot, object, name word) string {
 	size := t.infoSize(function, object, name)
 	if size == 0 {
 		return ""
+	}
+	if size <= scratchWords*wordSize { // which saves four exchanges
+		_, after := t.invoke(t.table[function], nil, object, name, size, t.at(0), 0)
+		text, _ := binary.Append(nil, binary.NativeEndian, after[:]) // words have a fixed size
+		return string(bytes.TrimRight(text, "\x00"))
 	}
 	address := t.lend(make([]byte, size))
 	t.call(function, object, name, size, address, 0)

@@ -124,7 +124,7 @@ func (c *staged) enqueue(t *thread, context word) cl.Code {
 	const inHostMemory, mapRead = 1 << 4, 1
 	queue, waitCount, waitList := t.args[launchQueue], t.args[launchWaitCount], t.args[launchWaitList]
 	var status word
-	var out [32]word
+	var out [scratchWords]word
 	if c.buffer, out = t.invoke(t.table[createBuffer], nil, context, inHostMemory, c.size, 0, t.at(0)); c.buffer == 0 {
 		return cl.Code(out[0])
 	}

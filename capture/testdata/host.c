@@ -247,6 +247,12 @@ static void uncapturable(void) {
     printf("%d\n", clEnqueueNDRangeKernel(queue, kernel_on(program, "inc", holding(0)), 1, NULL, &one, &(size_t){1 << 20}, 0, NULL, NULL));
 }
 
+static void noise(void) {
+    static int values[5000000];
+    for (int i = 0; i < 5000000; i++) values[i] = rand();
+    run(kernel_on(built(from(common), ""), "inc", clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof values, values, NULL)));
+}
+
 static void crash(void) { run_and_show(built(from(common), ""), "wild"); }
 
 int main(int argc, char **argv) {
@@ -270,6 +276,7 @@ int main(int argc, char **argv) {
     SCENARIO(headers);
     SCENARIO(asserts);
     SCENARIO(uncapturable);
+    SCENARIO(noise);
     SCENARIO(crash);
     return clFinish(queue);
 }

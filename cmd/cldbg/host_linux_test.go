@@ -113,6 +113,16 @@ func TestRecordAndChoose(t *testing.T) {
 	}
 }
 
+func TestLaunchPicker(t *testing.T) {
+	t.Parallel()
+	kernel := must(os.ReadFile(filepath.Join(root, "examples", "hosts", "smooth.cl")))(t)
+	term := startTerminal(t, string(kernel), nil, "--", compileHost(t, "cc", "host.c"))
+	term.expect(`Which launch\?.*1 scale.*2 smooth +global 64, local 32`)
+	term.send("\x1b[B\r") // down, and Enter
+	term.expect(`right += 60`)
+	term.end(term.terminate, exitTerminated)
+}
+
 func TestAwkwardPrograms(t *testing.T) {
 	t.Parallel()
 	host := compileHost(t, "cc", "../../capture/testdata/host.c")
