@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
@@ -76,6 +77,37 @@ func TestComplete(t *testing.T) {
 	} {
 		if got := in.Complete(line); !slices.Equal(got, want) {
 			t.Errorf("%q completes to %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestGDBSpellings(t *testing.T) {
+	in := open(t)
+	for _, step := range [][2]string{
+		{"record", ""},
+		{"break twice thread 3", "holds in 1 of 8"},
+		{"enable once 2", ""},
+		{"disable 1", ""},
+		{"run", "Breakpoint 2, twice (n=0)"},
+		{"info breakpoints 2", "dis  n"},
+		{"print -pretty -- sums::gid", "= 3\n"},
+		{"print twice", "{int (int)} <twice>"},
+		{"print $99", "The value history has no $99"},
+		{"display n", "1: n = 0"},
+		{"disable display 1", ""},
+		{"info display", "1:   n  n\n"},
+		{"watch n", "Watchpoint 3"},
+		{"frame function sums", "#1  sums"},
+		{"continue", "Watchpoint 3 deleted because the program has left the block"},
+		{"break 6 if bag.count", "bag has no value before line 6 runs"},
+		{"jump 3", `"set variable"`},
+	} {
+		var out strings.Builder
+		if err := in.Execute(t.Context(), step[0], &out); err != nil {
+			out.WriteString(in.Describe(err))
+		}
+		if got := out.String(); !strings.Contains(got, step[1]) || step[1] == "" && got != "" {
+			t.Errorf("%s: got %q, want %q", step[0], got, step[1])
 		}
 	}
 }

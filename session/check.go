@@ -11,6 +11,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/replay"
 )
@@ -23,10 +24,15 @@ func (s *Session) check(text string, scope *ir.Scope) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.run.runner.Program.Expr(text, scope, func(name string) *types.Type {
-		d, _ := s.extern(name)
+	var missing error
+	e, err := s.run.runner.Program.Expr(text, scope, func(name string) *types.Type {
+		d, ok := s.extern(name)
+		if !ok && strings.HasPrefix(name, "$") && !convenienceName.MatchString(name) {
+			missing = fmt.Errorf("the value history has no %s; it holds %s", name, diag.Count(len(s.values), "value"))
+		}
 		return d.Type
 	})
+	return e, cmp.Or(missing, err)
 }
 
 var qualifiedOrQuoted = regexp.MustCompile(`(?:'(\w+)'|(\w+))::(\w+)|` + quoted)

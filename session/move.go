@@ -231,8 +231,11 @@ func (s *Session) land(ctx context.Context, item, step uint64) (*Stop, error) {
 	if s.at.Ended {
 		return &Stop{Reason: EndOfItem}, nil
 	}
-	if err := s.findSites(ctx, s.history); err != nil {
-		return nil, err
+	// Looking for sites may repeat the survey, which going from work-item to work-item should not wait for.
+	if s.run.maySite(s.at.Point()) {
+		if err := s.findSites(ctx, s.history); err != nil {
+			return nil, err
+		}
 	}
 	return &Stop{Findings: s.hitsAt(s.history, s.at.Step)}, nil
 }

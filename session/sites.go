@@ -15,6 +15,16 @@ import (
 	"github.com/cldbg/cldbg/replay"
 )
 
+func leavesNoEvent(f diag.Finding) bool {
+	return f.Kind == diag.DataRace || f.Kind == diag.AsyncCopy || f.Kind == diag.NaN
+}
+
+// maySite reports whether a step has such a finding in some work-item.
+func (r *run) maySite(point *instrument.Point) bool {
+	report := r.survey.report.Load()
+	return report != nil && slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return leavesNoEvent(f) && covers(point, f.Pos) })
+}
+
 // findSites places a work-item's races and NaN origins in its history, once there is a survey.
 func (s *Session) findSites(ctx context.Context, h *history) error {
 	report := s.run.survey.report.Load()
@@ -45,7 +55,7 @@ func (r *run) untracedHits(ctx context.Context, report *pass.Report, h *history)
 	for i, f := range report.Findings {
 		traced := slices.ContainsFunc(h.Faults(), func(fault replay.Fault) bool { return sameSite(fault.Finding, f) })
 		suspect := suspectOf(report, f)
-		if traced || !slices.Contains([]diag.Kind{diag.DataRace, diag.AsyncCopy, diag.NaN}, f.Kind) || !suspect.has(h.Item) {
+		if traced || !leavesNoEvent(f) || !suspect.has(h.Item) {
 			continue
 		}
 		if h.Item != suspect.listed[0] {
