@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch/npy"
 	"github.com/cldbg/cldbg/launch/pixel"
 )
@@ -66,8 +67,11 @@ func decodePNG(data []byte) (image.Image, error) {
 		return nil, err
 	}
 	const widestPixel = 16
-	if uint64(config.Width)*uint64(config.Height) > MaxComputed/widestPixel {
-		return nil, fmt.Errorf("%dx%d is more than the limit of %d pixels", config.Width, config.Height, MaxComputed/widestPixel)
+	switch pixels := uint64(config.Width) * uint64(config.Height); {
+	case pixels > MaxComputed/widestPixel:
+		return nil, diag.PastLimit(diag.Pos{}, "%dx%d is more than the limit of %d pixels", config.Width, config.Height, MaxComputed/widestPixel)
+	case pixels/8 > uint64(len(data))*maxInflation: // the decoder would take the memory first
+		return nil, fmt.Errorf("the file is too short for %dx%d pixels", config.Width, config.Height)
 	}
 	return png.Decode(bytes.NewReader(data))
 }

@@ -1,7 +1,9 @@
 package launch_test
 
 import (
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"strings"
 	"testing"
 
@@ -57,5 +59,14 @@ func TestOtherFormatsAreNotReadAsNumbers(t *testing.T) {
 		} else {
 			wantError(t, err, "convert the file")
 		}
+	}
+}
+
+func TestPictureHeaderCannotClaimMemory(t *testing.T) {
+	for side, want := range map[uint32]string{8192: "too short", 60000: "the limit"} {
+		head := append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("IHDR"), side), side), 16, 6, 0, 0, 0)
+		file := "\x89PNG\r\n\x1a\n\x00\x00\x00\x0d" + string(binary.BigEndian.AppendUint32(head, crc32.ChecksumIEEE(head)))
+		_, err := fromText("kernel void k(image2d_t a) {}", args("a=@"+folder(t, "a.png", file)))
+		wantError(t, err, want)
 	}
 }

@@ -169,6 +169,7 @@ func (l *Launch) checkArgs() error {
 // argError names the argument that err is about.
 func argError(param *ir.Var, pos diag.Pos, err error) error {
 	named := diag.Errorf(pos, "argument %s (%s): %v", param.Name, param.Type.Unqualified(), err)
-	named.Limit = errors.Is(err, errTooMuchData) || errors.Is(err, errTooLarge)
+	inner, _ := errors.AsType[*diag.Error](err)
+	named.Limit = inner != nil && inner.Limit || errors.Is(err, errTooMuchData) || errors.Is(err, errTooLarge)
 	return named
 }
