@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -53,11 +54,15 @@ func (g *generator) assert(e *ir.Assert) {
 	})
 }
 
+func isComparison(op ir.Op) bool {
+	return slices.Contains([]ir.Op{"==", "!=", "<", "<=", ">", ">="}, op)
+}
+
 // operandsOf adds to found the parts of a condition that comparisons and logic join.
 func operandsOf(e ir.Expr, found []ir.Expr) []ir.Expr {
 	switch e := e.(type) {
 	case *ir.Binary:
-		if slices.Contains([]ir.Op{"&&", "||", "==", "!=", "<", "<=", ">", ">="}, e.Op) {
+		if e.Op == "&&" || e.Op == "||" || isComparison(e.Op) {
 			return operandsOf(e.Y, operandsOf(e.X, found))
 		}
 	case *ir.Unary:
@@ -93,7 +98,7 @@ func (g *generator) capture(o *operand, v value) value {
 		}
 		g.emit("%s = %s;", o.lanes[i], bits)
 	}
-	g.emit("%s |= (%s ? %#xul : 1ul) << %d;", o.seen, or(v.unset, "0"), 1<<maxOperands|1, o.bit)
+	g.emit("%s |= (%s ? %#xul : 1ul) << %d;", o.seen, cmp.Or(v.unset, "0"), 1<<maxOperands|1, o.bit)
 	return v
 }
 

@@ -134,10 +134,6 @@ func (g *generator) forbiddenModes(targets analysis.Set, access int) (forbidden 
 	return forbidden
 }
 
-func fault(id, hushedBy, spoils int, a, b string) string {
-	return fmt.Sprintf("cldbg_fault(c, %d, %d, %d, %s, %s, 0);", id, hushedBy, spoils, a, b)
-}
-
 // object returns the object with a recorded number, or the one that stands for none.
 func (p *Program) object(id uint64) *Object {
 	if id >= uint64(len(p.table.Objects)) {

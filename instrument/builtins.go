@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -45,10 +46,13 @@ func (g *generator) builtin(e *ir.Builtin) value {
 	case class == analysis.ToSpace:
 		from := g.bind(args[0], e.Args[0].Type())
 		result := g.effect(e, []value{from})
-		result.object = fmt.Sprintf("cldbg_moved(%s, (ulong)%s, (ulong)%s)", or(from.object, nowhere), from.code, result.code)
+		result.object = fmt.Sprintf("cldbg_moved(%s, (ulong)%s, (ulong)%s)", cmp.Or(from.object, nowhere), from.code, result.code)
 		return result
 	}
-	return g.unseen(e, e.Name, e.Args, args, func() value { return g.effect(e, args) })
+	if slices.ContainsFunc(typesOf(e.Args), isWritablePointer) {
+		g.skip(e.Pos(), fmt.Sprintf("what %s does through its pointer arguments", e.Name))
+	}
+	return g.unseen(e, e.Args, args, func() value { return g.effect(e, args) })
 }
 
 func codesOf(values []value) []string {
@@ -226,14 +230,15 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 	return result
 }
 
+func isWritablePointer(t *types.Type) bool { return isPointer(t) && t.Elem.Space != types.Constant }
+
 // unseen runs code that the probes cannot see into, which may change whatever its pointers point to.
-func (g *generator) unseen(node ir.Expr, name string, exprs []ir.Expr, args []value, call func() value) value {
+func (g *generator) unseen(node ir.Expr, exprs []ir.Expr, args []value, call func() value) value {
 	var pointers []place
 	for i, e := range exprs {
-		if t := e.Type(); t.Kind == types.Pointer && t.Elem.Space != types.Constant {
+		if t := e.Type(); isWritablePointer(t) {
 			args[i] = g.bind(args[i], t)
 			pointers = append(pointers, g.located(g.through(e, args[i], value{}, nil)))
-			g.skip(node.Pos(), fmt.Sprintf("what %s does through its pointer arguments", name))
 		}
 	}
 	result := call()

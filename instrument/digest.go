@@ -1,7 +1,7 @@
 package instrument
 
 import (
-	"fmt"
+	"cmp"
 
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -26,28 +26,14 @@ func (g *generator) digestStore(p place, v value) {
 
 func (g *generator) digestValue(v value, t *types.Type) {
 	if t.IsAggregate() {
-		g.digestParts(v.code, t, 0)
+		// Padding and addresses differ between runs that agree.
+		g.eachScalar(v.code, t, (*types.Type).IsNumeric, func(part leaf, _ bool) { g.digestValue(value{code: part.path}, part.t) })
 		return
 	}
 	if !t.IsNumeric() {
 		return
 	}
 	for i, lane := range laneCodes(v.code, t) {
-		g.emit("if (!((%s) >> %d & 1)) cldbg_digest(c, %s);", or(v.unset, "0"), i, g.bitsOf(lane, t.Lane()))
-	}
-}
-
-// digestParts leaves out padding and addresses, which differ between runs that agree.
-func (g *generator) digestParts(code string, t *types.Type, depth int) {
-	switch {
-	case t.Kind == types.Array:
-		i := fmt.Sprintf("_i%d", depth)
-		g.nest(fmt.Sprintf("for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++)", i, t.Len), func() { g.digestParts(code+"["+i+"]", t.Elem, depth+1) })
-	case t.Record != nil:
-		for _, field := range t.Record.Fields {
-			g.digestParts(code+"."+fieldName(field), field.Type, depth)
-		}
-	default:
-		g.digestValue(value{code: code}, t)
+		g.emit("if (!((%s) >> %d & 1)) cldbg_digest(c, %s);", cmp.Or(v.unset, "0"), i, g.bitsOf(lane, t.Lane()))
 	}
 }

@@ -28,6 +28,9 @@ func (g *generator) operands(exprs []ir.Expr) []value {
 func (g *generator) evaluate(e ir.Expr) value {
 	switch e := e.(type) {
 	case *ir.Const:
+		if g.thresholds[e] && !g.static {
+			return value{code: g.threshold(e)}
+		}
 		return value{code: g.names.literal(e)}
 	case *ir.Load:
 		if ref, ok := e.X.(*ir.VarRef); ok && ref.Var.Init != nil && (g.static || ref.Var.Type.Kind == types.Sampler) {

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -18,7 +19,7 @@ func (g *generator) holesOf(v value, t *types.Type, lane int) string {
 	if v.unset == "" {
 		return "0ul"
 	}
-	return fmt.Sprintf("(ulong)(%s)(%s >> %d & 1 ? %s : 0)", g.names.spell(t.Lane()), v.unset, lane, or(v.holes, allHoles))
+	return fmt.Sprintf("(ulong)(%s)(%s >> %d & 1 ? %s : 0)", g.names.spell(t.Lane()), v.unset, lane, cmp.Or(v.holes, allHoles))
 }
 
 // withHoles gives v, an integer, the holes that a formula has for each lane. Lanes that have none are set after all.

@@ -38,7 +38,7 @@ func (g *generator) imageAccess(e *ir.Builtin, args []value) value {
 	lanes, t := laneCodes(args[at].code, e.Args[at].Type()), e.Args[at].Type().Lane()
 	outside, reported := make([]string, len(extents)), []string{"0", "0", "0"}
 	for i, extent := range extents {
-		size := fmt.Sprintf("get_image_%s(%s)", extent, image.code)
+		size := extentOf(image, e.Args[0].Type(), extent)
 		outside[i], reported[i] = fmt.Sprintf("(uint)%s >= (uint)%s", lanes[i], size), fmt.Sprintf("(uint)convert_int_sat_rtn(%s)", lanes[i])
 		if t.Kind.IsFloat() {
 			outside[i] = fmt.Sprintf("%[1]s < 0 || %[1]s > %s", lanes[i], size)
@@ -60,16 +60,24 @@ func (g *generator) imageAccess(e *ir.Builtin, args []value) value {
 	g.unless([]check{{fails, instead}}, func() {
 		g.callInto(result, g.invocation(e, args))
 		if !sampled {
-			g.notePixel(e, access, args, pixelIndex(image, lanes, extents))
+			g.notePixel(e, access, args, pixelIndex(image, e.Args[0].Type(), lanes, extents))
 		}
 	})
 	return result
 }
 
-func pixelIndex(image value, coordinates, extents []string) string {
+// extentOf returns the code of one of an image's sizes. PoCL lacks the query for an image that is made from a buffer.
+func extentOf(image value, t *types.Type, extent string) string {
+	if t.Builtin == "image1d_buffer_t" {
+		return image.object + ".size"
+	}
+	return fmt.Sprintf("get_image_%s(%s)", extent, image.code)
+}
+
+func pixelIndex(image value, t *types.Type, coordinates, extents []string) string {
 	index := "0ul"
 	for i, extent := range slices.Backward(extents) {
-		index = fmt.Sprintf("(%s * get_image_%s(%s) + %s)", index, extent, image.code, coordinates[i])
+		index = fmt.Sprintf("(%s * %s + %s)", index, extentOf(image, t, extent), coordinates[i])
 	}
 	return index
 }

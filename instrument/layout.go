@@ -107,17 +107,15 @@ func shapeOf(l *launch.Launch) analysis.Shape {
 
 // markGrainOf returns the largest grain that no two of t's scalars share.
 func markGrainOf(t *types.Type) int {
-	switch {
-	case t.Kind == types.Array:
-		return markGrainOf(t.Elem)
-	case t.Record != nil:
-		sizes := t.Size() | maxGrain
-		for _, field := range t.Record.Fields {
-			sizes |= field.Offset | markGrainOf(field.Type)
+	sizes := maxGrain
+	for _, part := range typesIn(t) {
+		if sizes |= part.Lane().Size(); part.Record != nil {
+			for _, field := range part.Record.Fields {
+				sizes |= field.Offset
+			}
 		}
-		return sizes & -sizes
 	}
-	return t.Lane().Size()
+	return sizes & -sizes
 }
 
 func (p *Program) markCount(o *Object) uint64 {

@@ -2,7 +2,6 @@ package instrument
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -89,16 +88,20 @@ func (g *generator) fuelCheck(s *ir.Loop) func() {
 		onEntry = g.helper("long")
 		g.emit("%s = %s;", onEntry, fuel)
 	}
+	cost := "1"
+	if weight := g.iterationWeight(s); weight > 1 {
+		cost = g.parameter(uint64(weight))
+	}
 	checkRepeat := g.repeatCheck(s, fuel)
 	return func() {
-		g.nest(fmt.Sprintf("if (%s)", g.spend(s, fuel, g.iterationWeight(s), onEntry)), func() { g.jump(target{node: s}) })
+		g.nest(fmt.Sprintf("if (%s)", g.spend(s, fuel, cost, onEntry)), func() { g.jump(target{node: s}) })
 		checkRepeat()
 	}
 }
 
-func (g *generator) spend(s ir.Stmt, fuel string, cost int64, onEntry string) string {
+func (g *generator) spend(s ir.Stmt, fuel, cost, onEntry string) string {
 	g.hasFuel = true
-	return fmt.Sprintf("cldbg_spent(c, &%s, %d, %s, %d)", fuel, cost, onEntry, g.loopSite(s))
+	return fmt.Sprintf("cldbg_spent(c, &%s, %s, %s, %d)", fuel, cost, onEntry, g.loopSite(s))
 }
 
 func (g *generator) loopSite(s ir.Stmt) int {
@@ -131,14 +134,14 @@ func (g *generator) iterationWeight(s *ir.Loop) int64 {
 	return 1 + g.weight(s.Cond) + g.weight(s.Body) + g.weight(s.Post)
 }
 
-// weight bounds the unchecked iterations that running n may take. It is rounded so that similar launches share a build.
+// weight bounds the unchecked iterations that running n may take.
 func (g *generator) weight(n ir.Node) (total int64) {
 	ir.Walk(n, func(n ir.Node) bool {
 		weight, known := g.weights[n]
 		switch n := n.(type) {
 		case *ir.Loop:
 			if trips, _ := g.ranges.Trips(n); !known && g.isFree(n) {
-				weight = g.iterationWeight(n) << bits.Len64(uint64(trips-1))
+				weight = g.iterationWeight(n) * trips
 			}
 		case *ir.Call:
 			if weight, known = g.weights[n.Func]; !known && n.Func.Body != nil {

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -153,7 +154,7 @@ func attributes(packed bool, aligned int) (text string) {
 }
 
 func fieldName(field *types.Field) string {
-	return or(field.Name, fmt.Sprintf("cldbg_member%d_%d_%d", field.Offset, field.Pos.Line, field.Pos.Col))
+	return cmp.Or(field.Name, fmt.Sprintf("cldbg_member%d_%d_%d", field.Offset, field.Pos.Line, field.Pos.Col))
 }
 
 // definitions returns the definition of every type spelled so far.

@@ -124,14 +124,6 @@ func (p *Program) describeNaN(e ir.Expr, inputs []ir.Expr, d detail) description
 	return description{message: message, related: p.notesAt(d.a, "it is stored to global memory here")}
 }
 
-// notesAt returns a note at a numbered spot, if there is such a spot.
-func (p *Program) notesAt(spot uint64, message string) []diag.Note {
-	if spot == 0 || spot > uint64(len(p.spots)) {
-		return nil
-	}
-	return []diag.Note{{Pos: p.spots[spot-1], Message: message}}
-}
-
 // watchNaN looks for NaNs in a value that is stored to global memory.
 func (g *generator) watchNaN(p place, v value, node ir.Node) {
 	if !g.watchesNaNs() || !contains(p.t, isFloat) {

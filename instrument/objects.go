@@ -3,7 +3,6 @@ package instrument
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -43,8 +42,8 @@ func (g *generator) declaration(t analysis.Target) string {
 	return g.names.declare(o.Type, g.nameOf(t)) + attributes(false, aligned)
 }
 
-func (g *generator) localVariables() (locals []*ir.Var) {
-	for t := range g.facts.Each(g.facts.In(types.Local)) {
+func localVariables(facts *analysis.Facts) (locals []*ir.Var) {
+	for t := range facts.Each(facts.In(types.Local)) {
 		if v, ok := t.(*ir.Var); ok {
 			locals = append(locals, v)
 		}
@@ -157,14 +156,6 @@ func (g *generator) objectOf(o *Object) string {
 
 func contextObject(o *Object) string { return fmt.Sprintf("c->o%d", o.ID) }
 
-// anywhere returns the cldbg_object of o in any function. If it is private, it must be registered.
-func (g *generator) anywhere(o *Object) string {
-	if o.Space == types.Private {
-		return contextObject(o)
-	}
-	return g.objectOf(o)
-}
-
 // describeShared builds the cldbg_object of an argument or a shared variable, in the entry point.
 func (g *generator) describeShared(o *Object) string {
 	slot := g.shadows[o.ID].slot
@@ -176,77 +167,6 @@ func (g *generator) describeShared(o *Object) string {
 		}
 	}
 	return fmt.Sprintf("cldbg_object_at(%s, %s, cldbg_params[%d], %d, %#x)", base, size, slot+1, o.ID, g.traits(o))
-}
-
-// isRegistered reports whether the context must hold a private object while its function runs.
-func (g *generator) isRegistered(o *Object) bool {
-	edited := slices.ContainsFunc(g.plan.Edits, func(e Edit) bool { return e.Object.ID == o.ID })
-	return g.probing && o.Space == types.Private && (edited || g.facts.Has(g.facts.Escaped(), o.target))
-}
-
-// register makes the function's variables known to loose pointers, or forgets them.
-func (g *generator) register(live bool) {
-	for _, v := range slices.Concat(g.fn.Params, g.fn.Locals) {
-		if o := g.table.objects[v]; live {
-			g.registerObject(o)
-		} else if g.isRegistered(o) {
-			g.emit("c->o%d.size = 0;", o.ID)
-		}
-	}
-}
-
-func (g *generator) registerObject(o *Object) {
-	if g.isRegistered(o) {
-		g.emit("c->o%d = %s;", o.ID, g.objectOf(o))
-	}
-}
-
-// resolve returns the object of a pointer, looking its address up if it may have lost it.
-func (g *generator) resolve(object, address string, targets analysis.Set, space types.Space) string {
-	if object != "" && !targets.Loose() {
-		return object
-	}
-	return g.find(object, address, space)
-}
-
-func (g *generator) find(object, address string, space types.Space) string {
-	if !slices.Contains(g.finders, space) {
-		g.finders = append(g.finders, space)
-	}
-	return g.keep("cldbg_object", fmt.Sprintf("cldbg_find_%s(c, %s, (ulong)%s)", space, or(object, nowhere), address))
-}
-
-// defineFinders prints the functions that resolve uses. An address just past an object counts only if it is in no other.
-func (g *generator) defineFinders() {
-	for _, o := range g.table.Objects[1:] {
-		if g.isRegistered(o) {
-			g.fields = append(g.fields, fmt.Sprintf("cldbg_object o%d;", o.ID))
-		}
-	}
-	for _, space := range g.finders {
-		var tests [2]strings.Builder
-		var candidates []string
-		for t := range g.facts.Each(g.facts.Escaped()) {
-			if !g.facts.Has(g.facts.In(space), t) {
-				continue
-			}
-			o := g.table.objects[t]
-			object := g.anywhere(o)
-			if space == types.Generic {
-				object = fmt.Sprintf("cldbg_moved(%[1]s, %[1]s.base, (ulong)(void *)(__%s void *)%[1]s.base)", object, o.Space)
-			}
-			candidates = append(candidates, object)
-			fmt.Fprintf(&tests[0], "  o = %s;\n  if (address - o.base < o.size) return o;\n", object)
-			fmt.Fprintf(&tests[1], "  o = %s;\n  if (address - o.base == o.size && o.size) return o;\n", object)
-		}
-		last := nowhere
-		if len(candidates) == 1 {
-			last = candidates[0]
-		}
-		g.globals = append(g.globals, fmt.Sprintf(
-			"static cldbg_object cldbg_find_%s(CLDBG_C, cldbg_object o, ulong address) {\n  if (o.id) return o;\n%s%s  return %s;\n}",
-			space, &tests[0], &tests[1], last))
-	}
 }
 
 // sampler turns a constant into a sampler, which only a program-scope variable can portably hold.
@@ -266,48 +186,3 @@ func (g *generator) sampler(bits ir.Expr) value {
 func (o *Object) declaredHere() diag.Note {
 	return diag.Note{Pos: o.Pos, Message: o.Name + " is declared here"}
 }
-
-// A leaf is a scalar, vector or pointer inside a type.
-type leaf struct {
-	path   string
-	offset int
-	t      *types.Type
-}
-
-// eachLeaf visits the leaves of t, and stops early when visit returns false.
-func eachLeaf(t *types.Type, at leaf, visit func(leaf) bool) bool {
-	switch t.Kind {
-	case types.Array:
-		for i := range t.Len {
-			if !eachLeaf(t.Elem, leaf{path: fmt.Sprintf("%s[%d]", at.path, i), offset: at.offset + i*t.Elem.Size()}, visit) {
-				return false
-			}
-		}
-	case types.Struct:
-		for _, field := range t.Record.Fields {
-			if !eachLeaf(field.Type, leaf{path: at.path + "." + fieldName(field), offset: at.offset + field.Offset}, visit) {
-				return false
-			}
-		}
-	default:
-		at.t = t
-		return visit(at)
-	}
-	return true
-}
-
-func contains(t *types.Type, match func(*types.Type) bool) bool {
-	switch {
-	case t.Kind == types.Array:
-		return contains(t.Elem, match)
-	case t.Record != nil:
-		return slices.ContainsFunc(t.Record.Fields, func(f *types.Field) bool { return contains(f.Type, match) })
-	}
-	return match(t)
-}
-
-func hasPointers(t *types.Type) bool {
-	return contains(t, func(t *types.Type) bool { return t.Kind == types.Pointer })
-}
-
-func hasAtomics(t *types.Type) bool { return contains(t, func(t *types.Type) bool { return t.Atomic }) }

@@ -94,11 +94,11 @@ func (p *place) addOffset(index string, stride int) {
 }
 
 func (g *generator) variable(v *ir.Var) place {
-	p := g.whole(g.table.objects[v])
-	if g.facts.InRegister(v) {
-		p.register = v
+	o := g.table.objects[v]
+	if !g.facts.InRegister(v) {
+		return g.whole(o)
 	}
-	return p
+	return place{code: g.lvalueOf(o), t: o.Type, space: o.Space, named: o, register: v, marked: g.isMarked(v)}
 }
 
 func (g *generator) whole(o *Object) place {

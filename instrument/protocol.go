@@ -129,8 +129,11 @@ type define struct {
 
 func writeDefines(b *strings.Builder, defines []define) {
 	for _, d := range defines {
-		if on, isFlag := d.value.(bool); isFlag {
-			d.value = map[bool]int{true: 1}[on]
+		switch d.value {
+		case true:
+			d.value = 1
+		case false:
+			d.value = 0
 		}
 		fmt.Fprintf(b, "#define CLDBG_%s %v\n", d.name, d.value)
 	}

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -118,31 +119,20 @@ func (g *generator) recordable(v value, t *types.Type) value {
 	case hasPointers(t):
 		copied := g.temp(t)
 		g.emit("cldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, %d);", copied, v.code, t.Size())
-		g.packPointers(copied, t, 0, false)
+		g.eachScalar(copied, t, isPointer, g.packInPlace)
 		v.code = copied
 	}
 	return v
 }
 
-// packPointers rewrites the pointers inside an aggregate. In a union, bytes count as a pointer if they lead into an object.
-func (g *generator) packPointers(code string, t *types.Type, depth int, inUnion bool) {
-	switch {
-	case !hasPointers(t):
-	case t.Kind == types.Pointer:
-		object, when := g.pointee(value{code: code}, t), ""
-		if inUnion {
-			when = fmt.Sprintf("if ((ulong)%s - %[2]s.base <= %[2]s.size) ", code, object)
-		}
-		bits := g.keep("ulong", fmt.Sprintf("cldbg_pointer(%s, (ulong)%s)", object, code))
-		g.emit("%scldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, 8);", when, code, bits)
-	case t.Kind == types.Array:
-		i := fmt.Sprintf("_i%d", depth)
-		g.nest(fmt.Sprintf("for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++)", i, t.Len), func() { g.packPointers(code+"["+i+"]", t.Elem, depth+1, inUnion) })
-	default:
-		for _, field := range t.Record.Fields {
-			g.packPointers(code+"."+fieldName(field), field.Type, depth, inUnion || t.Kind == types.Union)
-		}
+// packInPlace rewrites a pointer inside an aggregate. In a union, bytes count as a pointer if they lead into an object.
+func (g *generator) packInPlace(pointer leaf, inUnion bool) {
+	object, when := g.pointee(value{code: pointer.path}, pointer.t), ""
+	if inUnion {
+		when = fmt.Sprintf("if ((ulong)%s - %[2]s.base <= %[2]s.size) ", pointer.path, object)
 	}
+	bits := g.keep("ulong", fmt.Sprintf("cldbg_pointer(%s, (ulong)%s)", object, pointer.path))
+	g.emit("%scldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, 8);", when, pointer.path, bits)
 }
 
 // pointee returns the object that a pointer is recorded with.
@@ -150,7 +140,7 @@ func (g *generator) pointee(v value, t *types.Type) string {
 	if g.facts.Escaped().Overlaps(g.facts.In(t.Elem.Space)) {
 		return g.find(v.object, v.code, t.Elem.Space)
 	}
-	return or(v.object, nowhere)
+	return cmp.Or(v.object, nowhere)
 }
 
 func (g *generator) packPointer(v value, t *types.Type) string {

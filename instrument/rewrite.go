@@ -1,21 +1,11 @@
 package instrument
 
 import (
-	"embed"
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 )
-
-//go:embed device/*.cl
-var device embed.FS
-
-const maxInlinedProbes = 150
 
 // Program is a kernel rewritten by one plan, with all that is needed to read its results.
 type Program struct {
@@ -31,6 +21,7 @@ type Program struct {
 	records   []*record
 	spots     []diag.Pos   // places that a fault's payload names by number
 	members   []*ir.Member // and the arrays that confine pointers
+	numbers   []uint64     // those that the code takes from its parameters
 	unchecked []diag.Note
 	allowed   ir.Allowances
 }
@@ -51,6 +42,8 @@ type generator struct {
 	fields      []string // of the context
 	finders     []types.Space
 	samplers    map[string]string
+	thresholds  map[*ir.Const]bool // of the debugger's expression that is being printed
+	locals      []*ir.Var          // in local memory
 	captures    map[ir.Expr]*operand
 	funcNames   map[*ir.Func]string
 	nanSites    []string // the numbers of the sites that make NaNs
@@ -81,7 +74,7 @@ func Rewrite(table *Table, plan Plan) (*Program, error) {
 		captures: map[ir.Expr]*operand{}, funcNames: map[*ir.Func]string{},
 		weights: map[ir.Node]int64{}, verbatim: map[any]bool{},
 	}
-	g.names = newNamer(g.probing)
+	g.names, g.locals = newNamer(g.probing), localVariables(g.facts)
 	if g.probing {
 		g.allowed = table.unit.Allowances()
 		p.layOut()
@@ -160,83 +153,7 @@ func (g *generator) prepare() {
 	}
 }
 
-// header returns all that precedes the functions.
-func (g *generator) header() string {
-	var b strings.Builder
-	if g.plan.Device.Double {
-		b.WriteString("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n")
-	}
-	for _, pragma := range g.table.unit.Pragmas {
-		if !strings.HasSuffix(pragma, "disable") {
-			fmt.Fprintf(&b, "#pragma %s\n", pragma)
-		}
-	}
-	definitions := g.names.definitions()
-	g.halfTypes(&b)
-	b.WriteString(definitions)
-	if g.probing {
-		g.runtime(&b)
-	} else if g.hasContext() {
-		fmt.Fprintf(&b, "typedef struct { %s } cldbg_context;\n#define CLDBG_C __private cldbg_context *c\n", strings.Join(g.fields, " "))
-	}
-	for _, global := range g.globals {
-		b.WriteString(global + "\n")
-	}
-	return b.String()
-}
-
-func (g *generator) runtime(b *strings.Builder) {
-	pass, meets := g.plan.Pass, g.facts.Meets(g.table.Kernel)
-	area, bulky, report := "__global", "CLDBG_HOT", "CLDBG_HOT"
-	if g.areaIsLocal {
-		area = "__local"
-	}
-	// Inlined probes run faster, but a trace or a large kernel would take too long to build.
-	if pass == Trace || g.bitwise || g.bulkyProbes > maxInlinedProbes {
-		bulky = "CLDBG_COLD"
-	}
-	if pass == Trace || g.detailed() && len(g.sites) > maxInlinedProbes {
-		report = "CLDBG_COLD"
-	}
-	if g.marksSize > 0 {
-		g.fields = append(g.fields, fmt.Sprintf("uchar result_marks[%d];", g.marksSize))
-	}
-	writeDefines(b, protocolDefines())
-	writeDefines(b, []define{
-		{"SURVEY", pass == Survey}, {"DETAIL", g.detailed()}, {"TRACE", pass == Trace}, {"WORD_EACH", g.plan.answersInWords()},
-		{"NAN_ORIGINS", g.tagsNaNs()}, {"DOUBLE", g.plan.Device.Double}, {"GROWS", g.grows()},
-		{"MEETS", meets}, {"VOTES", g.votes()}, {"HAS_FUEL", g.hasFuel},
-		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"BULKY", bulky}, {"REPORT", report},
-		{"ORDERED", g.ordered()}, {"MASKS", g.masks}, {"BITS", g.bitwise},
-		{"MEMBERS", g.confines()}, {"NAN_SITES", strings.Join(append(g.nanSites, "CLDBG_SILENT"), ", ")},
-		{"SITES", len(g.sites)}, {"FIELDS", strings.Join(g.fields, " ")},
-	})
-	for _, part := range []struct {
-		name   string
-		needed bool
-	}{
-		{"context", true}, {"trace", pass == Trace}, {"faults", true}, {"group", true},
-		{"order", g.ordered()}, {"races", g.racy.Overlaps(g.racy)}, {"unset", g.unset != nil}, {"holes", g.bitwise}, {"nan", g.watchesNaNs()},
-		{"query", pass == Query}, {"kernel", true},
-	} {
-		if part.needed {
-			b.WriteString(deviceFile(part.name))
-		}
-	}
-}
-
-func deviceFile(name string) string {
-	text, _ := device.ReadFile("device/" + name + ".cl") // embedded above
-	return "\n" + string(text)
-}
-
 func (p *Program) detailed() bool { return p.plan.Pass == Survey && p.plan.Detail != 0 }
-
-func (g *generator) votes() bool { return g.lockstep || g.hasFuel && g.facts.Meets(g.table.Kernel) }
-
-func (g *generator) grows() bool {
-	return slices.ContainsFunc(g.table.Objects[1:], func(o *Object) bool { return g.traits(o)&traitGuessed != 0 })
-}
 
 // fail keeps the first reason why the kernel cannot be rewritten.
 func (g *generator) fail(pos diag.Pos, format string, args ...any) {

@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/bits"
 
 	"github.com/cldbg/cldbg/clc/types"
@@ -32,9 +33,6 @@ type Needs struct {
 	Out, Items, Bulk, Area uint64
 	AreaIsLocal            bool
 }
-
-// Reader returns part of a buffer as a run left it.
-type Reader func(offset, size uint64) ([]byte, error)
 
 // Needs returns the sizes of the buffers that a run takes after its parameters.
 func (p *Program) Needs() Needs {
@@ -111,16 +109,25 @@ func (p *Program) Params(s Settings) []byte {
 	for _, o := range p.table.Objects {
 		if shadow := p.shadows[o.ID]; shadow.slot != 0 {
 			params[shadow.slot], params[shadow.slot+1] = p.size(o), shadow.marks<<32|shadow.words
-			if o.Type.Kind == types.Sampler {
+			if o.Type.Kind == types.Image {
+				params[shadow.slot] = l.Args[o.Arg].Image.Pixels()
+			} else if o.Type.Kind == types.Sampler {
 				params[shadow.slot] = l.Args[o.Arg].Sampler.Flags()
 			}
 		}
 	}
+	params = append(params, p.numbers...)
 	list := p.list(s)
 	params[paramList], params[paramListLength] = uint64(len(params)), uint64(len(list))
 	// cldbg_enter looks one past a place.
 	data, _ := binary.Append(nil, binary.LittleEndian, append(append(params, list...), 0))
 	return data
+}
+
+// parameter returns the code of a number that is kept out of the source, so that changing it needs no new build.
+func (g *generator) parameter(bits uint64) string {
+	g.numbers = append(g.numbers, bits)
+	return fmt.Sprintf("c->params[%d]", g.params+len(g.numbers)-1)
 }
 
 func (p *Program) list(s Settings) (list []uint64) {
@@ -150,28 +157,3 @@ func (t *Table) Whereabouts(word uint32) (step *Point, present, known bool) {
 	}
 	return step, word&wherePresent != 0, word&whereKnown != 0
 }
-
-// words is a device's buffer of 32-bit words.
-type words []byte
-
-func (w words) len() int          { return len(w) / 4 }
-func (w words) at(i int) uint32   { return binary.LittleEndian.Uint32(w[4*i:]) }
-func (w words) pair(i int) uint64 { return binary.LittleEndian.Uint64(w[4*i:]) }
-
-func (read Reader) words(from, count int) (words, error) {
-	if count == 0 {
-		return nil, nil
-	}
-	return read(4*uint64(from), 4*uint64(count))
-}
-
-// detailAt reads a fault's payload.
-func (w words) detailAt(at int, s *site, item uint64) detail {
-	d := detail{item: item, a: w.pair(at), b: w.pair(at + 2)}
-	for i := range s.operands {
-		d.operands = append(d.operands, w.pair(at+4+2*i))
-	}
-	return d
-}
-
-func (s *site) words() int { return 4 + 2*s.operands }

@@ -1,9 +1,10 @@
 package instrument
 
 import (
-	"github.com/cldbg/cldbg/clc/analysis"
+	"fmt"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
 )
@@ -106,4 +107,22 @@ func (g *generator) skip(pos diag.Pos, what string) {
 	if g.probing && !g.allowed.Allows(diag.Unchecked, pos) && !slices.Contains(g.unchecked, note) {
 		g.unchecked = append(g.unchecked, note)
 	}
+}
+
+// spot numbers a position for a fault's payload, from 1.
+func (g *generator) spot(pos diag.Pos) int {
+	g.spots = append(g.spots, pos)
+	return len(g.spots)
+}
+
+// notesAt returns a note at a numbered spot, if there is such a spot.
+func (p *Program) notesAt(spot uint64, message string) []diag.Note {
+	if spot == 0 || spot > uint64(len(p.spots)) {
+		return nil
+	}
+	return []diag.Note{{Pos: p.spots[spot-1], Message: message}}
+}
+
+func fault(id, hushedBy, spoils int, a, b string) string {
+	return fmt.Sprintf("cldbg_fault(c, %d, %d, %d, %s, %s, 0);", id, hushedBy, spoils, a, b)
 }

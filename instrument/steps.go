@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -69,13 +70,47 @@ func (g *generator) ask(when string, e ir.Expr, answer func(value)) {
 	g.nest("if ("+when+")", func() {
 		spoiled := g.helper("uint")
 		g.emit("%s = c->spoiled; c->spoiled = 0; c->origins = 0; c->quiet++;", spoiled)
+		g.thresholds = thresholdsOf(e)
 		v := g.bind(g.expr(e), e.Type())
+		g.thresholds = nil
 		if g.plan.Across == nil && e.Type().Kind == types.Vector {
 			v.code = fmt.Sprintf("any(%s != %s)", v.code, g.zero(e.Type()).code)
 		}
-		g.nest(fmt.Sprintf("if (!c->spoiled && !%s)", or(v.unset, "0")), func() { answer(v) })
+		g.nest(fmt.Sprintf("if (!c->spoiled && !%s)", cmp.Or(v.unset, "0")), func() { answer(v) })
 		g.emit("c->spoiled = %s; c->quiet--;", spoiled)
 	})
+}
+
+// thresholdsOf returns the numbers that e compares with, which are what a user changes from one question to the next.
+func thresholdsOf(e ir.Expr) map[*ir.Const]bool {
+	found := map[*ir.Const]bool{}
+	var note func(ir.Node)
+	note = func(n ir.Node) {
+		switch n := n.(type) {
+		case *ir.Const:
+			found[n] = !n.Builtin && n.Type().IsNumeric() && !isHalf(n.Type())
+		case *ir.Convert, *ir.Unary:
+			ir.Children(n, note)
+		}
+	}
+	ir.Walk(e, func(n ir.Node) bool {
+		if test, ok := n.(*ir.Binary); ok && isComparison(test.Op) && test.X.Type().IsNumeric() {
+			ir.Children(test, note)
+		}
+		return true
+	})
+	return found
+}
+
+func (g *generator) threshold(c *ir.Const) string {
+	switch bits := g.parameter(c.Bits); c.Type().Kind {
+	case types.Float:
+		return "as_float((uint)" + bits + ")"
+	case types.Double:
+		return "as_double(" + bits + ")"
+	default:
+		return fmt.Sprintf("((%s)%s)", g.names.spell(c.Type()), bits)
+	}
 }
 
 func (g *generator) enterCall(point *Point) {

@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
-	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/diag"
 )
 
 // target is where a jump goes: to a label or case, out of a loop or switch, or with no node out of the function.
@@ -149,7 +147,7 @@ func (g *generator) jumpStmt(s *ir.Jump) {
 	g.unsetBypassed(s)
 	if g.probing && g.placed[s.Target] {
 		fuel := g.fuelFor(s)
-		g.nest(fmt.Sprintf("if (!%s)", g.spend(s, fuel, 1, "c->budget")), func() { g.jump(to) })
+		g.nest(fmt.Sprintf("if (!%s)", g.spend(s, fuel, "1", "c->budget")), func() { g.jump(to) })
 		return
 	}
 	g.jump(to)
@@ -184,140 +182,4 @@ func (g *generator) land(to target) {
 	default:
 		g.emit("%s: ;", label)
 	}
-}
-
-// declare runs a variable's declaration.
-func (g *generator) declare(v *ir.Var) {
-	if v.Static || v.Type.Space != types.Private {
-		return
-	}
-	o := g.table.objects[v]
-	g.recordEvent(&record{kind: Declare, node: v, pos: v.Pos, object: o})
-	g.unsetAll(o)
-	switch {
-	case v.Init == nil:
-	case v.Type.Kind == types.Sampler:
-		g.recordAccess(Store, g.variable(v), g.expr(v.Init), v)
-	default:
-		g.initialize(g.variable(v), v.Init, v)
-	}
-}
-
-// initialize gives a private object its first value: the constants of a list at once, then the rest in order.
-func (g *generator) initialize(p place, init ir.Expr, node ir.Node) {
-	_, isList := init.(*ir.InitList)
-	if !isList && p.t.Kind != types.Array {
-		g.store(p, g.expr(init), node)
-		return
-	}
-	g.emit("{ struct _all { %s; } _all = {%s}; *(__private struct _all *)&%s = _all; }",
-		g.names.declare(p.t.Unqualified(), "all"), g.constant(init), p.code)
-	g.stored(g.located(p), value{code: p.code}, node)
-	g.initializeRest(p, init, node)
-}
-
-func (g *generator) initializeRest(p place, init ir.Expr, node ir.Node) {
-	list, isList := init.(*ir.InitList)
-	if !isList {
-		if !isConstant(init) {
-			g.store(p, g.expr(init), node)
-		}
-		return
-	}
-	for _, elem := range list.Elems {
-		if p.t.Kind == types.Array {
-			g.initializeRest(p.part(fmt.Sprintf("[%d]", elem.Index), p.t.Elem, elem.Index*p.t.Elem.Size()), elem.Value, node)
-		} else {
-			g.initializeRest(p.field(p.t.Record.Fields[elem.Index]), elem.Value, node)
-		}
-	}
-}
-
-// constant prints an initialiser. Inside a function it leaves out the parts that are not constant.
-func (g *generator) constant(init ir.Expr) string {
-	switch init := init.(type) {
-	case *ir.String:
-		return quote(init.Value)
-	case *ir.Load:
-		if literal, ok := init.X.(*ir.Compound); ok {
-			return g.constant(literal.Init)
-		}
-	case *ir.InitList:
-		var parts []string
-		for _, elem := range init.Elems {
-			if _, nested := elem.Value.(*ir.InitList); !g.static && !nested && !isConstant(elem.Value) {
-				continue
-			}
-			designator := ""
-			if r := init.Type().Record; r != nil {
-				designator = "." + fieldName(r.Fields[elem.Index]) + " = "
-			} else if elem.Index != len(parts) {
-				designator = fmt.Sprintf("[%d] = ", elem.Index)
-			}
-			parts = append(parts, designator+g.constant(elem.Value))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	return g.staticCode(init)
-}
-
-// staticCode prints a constant expression.
-func (g *generator) staticCode(e ir.Expr) string {
-	defer func(was bool) { g.static = was }(g.static)
-	g.static = true
-	return g.expr(e).code
-}
-
-func isConstant(e ir.Expr) bool {
-	constant := true
-	ir.Walk(e, func(n ir.Node) bool {
-		switch n := n.(type) {
-		case *ir.Const, *ir.String, *ir.Unary, *ir.VectorLit, *ir.Convert:
-		case *ir.Binary:
-			constant = constant && n.Op != "/" && n.Op != "%"
-		default:
-			constant = false
-		}
-		return constant
-	})
-	return constant
-}
-
-// asm passes inline assembly through, with its outputs stored as any other value.
-func (g *generator) asm(s *ir.Asm) {
-	var outputs, inputs []string
-	var stores []func()
-	for _, out := range s.Outputs {
-		p, t := g.place(out.X), out.X.Type()
-		held := g.newValue(t, false, false)
-		if strings.Contains(out.Constraint, "+") {
-			g.assignValue(held, g.load(p, out.X), t)
-		}
-		outputs = append(outputs, fmt.Sprintf("%s(%s)", out.Constraint, held.code))
-		stores = append(stores, func() { g.store(p, held, out.X) })
-	}
-	for _, in := range s.Inputs {
-		inputs = append(inputs, fmt.Sprintf("%s(%s)", in.Constraint, g.expr(in.X).code))
-	}
-	text := s.Template
-	if len(outputs)+len(inputs)+len(s.Clobbers) > 0 || strings.Contains(text, "%%") {
-		text += " : " + strings.Join(outputs, ", ") + " : " + strings.Join(inputs, ", ")
-	}
-	if len(s.Clobbers) > 0 {
-		text += " : " + strings.Join(s.Clobbers, ", ")
-	}
-	if s.Volatile {
-		g.emit("__asm__ volatile(%s);", text)
-	} else {
-		g.emit("__asm__(%s);", text)
-	}
-	for _, store := range stores {
-		store()
-	}
-}
-
-// spot numbers a position for a fault's payload, from 1.
-func (g *generator) spot(pos diag.Pos) int {
-	g.spots = append(g.spots, pos)
-	return len(g.spots)
 }

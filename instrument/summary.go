@@ -1,16 +1,12 @@
 package instrument
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/types"
 	values "github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 )
-
-// ErrRecords means that the device's output is not what the probes write.
-var ErrRecords = errors.New("the device returned damaged records")
 
 // Summary is what a Survey or Query left in its output.
 type Summary struct {

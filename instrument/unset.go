@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -167,18 +168,18 @@ func (g *generator) storeMarks(p place, v value) {
 	switch mark := g.soleMark(p); {
 	case !p.marked:
 	case mark != "":
-		g.emit("%s = %s >> 16;", mark, or(v.unset, "0"))
+		g.emit("%s = %s >> 16;", mark, cmp.Or(v.unset, "0"))
 	case p.register != nil:
 		if held := g.unsetOf(p.register); p.t.Lanes() != p.register.Type.Lanes() {
 			lane := p.at / p.t.Size()
 			g.emit("%[1]s = cldbg_join(cldbg_lanes(%[1]s, %[1]s & %#[2]x), cldbg_lanes(%[3]s, %[3]s ? %#[4]x : 0));",
-				held, 0xffff&^(1<<lane), or(g.keep("uint", v.unset), "0"), 1<<lane)
+				held, 0xffff&^(1<<lane), cmp.Or(g.keep("uint", v.unset), "0"), 1<<lane)
 		}
 	case p.t.IsAggregate():
-		g.emit("cldbg_store_marks(c, %s, %s, %d, %s);", p.object, p.where(), p.size(), or(v.unset, "0"))
+		g.emit("cldbg_store_marks(c, %s, %s, %d, %s);", p.object, p.where(), p.size(), cmp.Or(v.unset, "0"))
 	default:
 		g.bulkyProbes++
-		g.emit("cldbg_store_unset(c, %s, %s, %d, %d, %s);", p.object, p.where(), p.t.Lanes(), p.t.Lane().Size(), or(v.unset, "0"))
+		g.emit("cldbg_store_unset(c, %s, %s, %d, %d, %s);", p.object, p.where(), p.t.Lanes(), p.t.Lane().Size(), cmp.Or(v.unset, "0"))
 		g.storeHoles(p, v)
 	}
 }
@@ -227,7 +228,7 @@ func unsetInAggregate(marks string, t *types.Type) (unset string) {
 	for _, run := range runs {
 		unset = join(fmt.Sprintf("cldbg_any_mark(%s, %d, %d)", marks, run[0], run[1]), unset)
 	}
-	return or(unset, "0")
+	return cmp.Or(unset, "0")
 }
 
 // use reports unset lanes in a value that matters.

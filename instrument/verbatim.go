@@ -1,7 +1,9 @@
 package instrument
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/analysis"
@@ -18,8 +20,25 @@ func (g *generator) defineVerbatim(fn *ir.Func) {
 		g.fail(fn.Pos, "%s is declared but never defined", fn.Name)
 		return
 	}
-	g.skip(fn.Pos, fmt.Sprintf("%s, which runs without probes: %v", fn.Name, fn.Err))
+	pos, why := fn.Pos, fn.Err.Error()
+	if err, ok := errors.AsType[*diag.Error](fn.Err); ok && err.Pos.IsValid() {
+		pos, why = err.Pos, err.Message
+	}
+	if !g.allowed.Allows(diag.Unchecked, fn.Pos) {
+		g.skip(pos, g.usersName(fn)+", which runs without probes: "+why)
+	}
 	g.copyFunction(fn)
+}
+
+// usersName names fn without the names that the front end makes up, for a kernel's text or for one call.
+func (g *generator) usersName(fn *ir.Func) string {
+	switch {
+	case fn == g.table.Kernel.Verbatim:
+		return g.table.Kernel.Name
+	case !slices.Contains(g.table.unit.Funcs, fn):
+		return "this call"
+	}
+	return fn.Name
 }
 
 func (g *generator) copyFunction(fn *ir.Func) {
@@ -30,7 +49,7 @@ func (g *generator) copyFunction(fn *ir.Func) {
 	named := analysis.Words(fn)
 	var entries []*ir.Scope
 	for entry := g.table.unit.Scope; entry != nil; entry = entry.Outer {
-		if named[entry.Name[strings.IndexByte(entry.Name, ' ')+1:]] {
+		if entry.Func != g.table.Kernel && named[entry.Name[strings.IndexByte(entry.Name, ' ')+1:]] {
 			entries = append(entries, entry)
 		}
 	}
@@ -117,10 +136,43 @@ func (g *generator) callVerbatim(e *ir.Call, args []value) value {
 	if !g.probing {
 		return call()
 	}
-	result := g.unseen(e, e.Func.Name, e.Args, args, call)
+	result := g.unseen(e, e.Args, args, call)
 	// Its barriers cannot be seen, so they are taken on trust.
 	if g.facts.Meets(e.Func) {
 		g.met(e, "CLDBG_ALL_FENCES")
 	}
 	return result
+}
+
+// asm passes inline assembly through, with its outputs stored as any other value.
+func (g *generator) asm(s *ir.Asm) {
+	var outputs, inputs []string
+	var stores []func()
+	for _, out := range s.Outputs {
+		p, t := g.place(out.X), out.X.Type()
+		held := g.newValue(t, false, false)
+		if strings.Contains(out.Constraint, "+") {
+			g.assignValue(held, g.load(p, out.X), t)
+		}
+		outputs = append(outputs, fmt.Sprintf("%s(%s)", out.Constraint, held.code))
+		stores = append(stores, func() { g.store(p, held, out.X) })
+	}
+	for _, in := range s.Inputs {
+		inputs = append(inputs, fmt.Sprintf("%s(%s)", in.Constraint, g.expr(in.X).code))
+	}
+	text := s.Template
+	if len(outputs)+len(inputs)+len(s.Clobbers) > 0 || strings.Contains(text, "%%") {
+		text += " : " + strings.Join(outputs, ", ") + " : " + strings.Join(inputs, ", ")
+	}
+	if len(s.Clobbers) > 0 {
+		text += " : " + strings.Join(s.Clobbers, ", ")
+	}
+	if s.Volatile {
+		g.emit("__asm__ volatile(%s);", text)
+	} else {
+		g.emit("__asm__(%s);", text)
+	}
+	for _, store := range stores {
+		store()
+	}
 }

@@ -119,25 +119,37 @@ func (w *Window) trim(barriers uint32) error {
 	return nil
 }
 
+// countShared checks the group's log, and counts its entries from before a barrier.
+func (p *Program) countShared(log words, barrier uint32) (count int, err error) {
+	for at := 0; at+2 < log.len() && log.at(at+1) < barrier; count++ {
+		item, id := uint64(log.at(at)), log.at(at+2)
+		if item >= p.plan.Launch.Items() || int(id) >= len(p.records) {
+			return 0, ErrRecords
+		}
+		r := p.records[id]
+		if at += 2 + r.words; at > log.len() || r.kind != Store && r.kind != Clobber {
+			return 0, ErrRecords
+		}
+	}
+	return count, nil
+}
+
 func (w *Window) readShared(log words, lost uint32) error {
 	p := w.program
-	for at := 0; at+2 < log.len(); {
-		store := SharedStore{Item: uint64(log.at(at)), Before: log.at(at + 1)}
-		size, _ := p.layoutAt(log, at+2)
-		if size == 0 || at+2+size > log.len() || log.at(at+2)&faultBit != 0 || store.Item >= p.plan.Launch.Items() {
-			return ErrRecords
-		}
-		if kind := p.records[log.at(at+2)].kind; kind != Store && kind != Clobber {
-			return ErrRecords
-		}
-		if store.Before >= min(w.Next.barriers, lost) {
-			break
-		}
-		if p.decode(log, at+2, &store.Event); store.Object.Space != types.Private {
-			w.Shared = append(w.Shared, store)
-		}
-		at += 2 + size
+	count, err := p.countShared(log, min(w.Next.barriers, lost))
+	if err != nil {
+		return err
 	}
+	w.Shared = make([]SharedStore, count)
+	at, kept := 0, 0
+	for range count {
+		store := &w.Shared[kept]
+		store.Item, store.Before = uint64(log.at(at)), log.at(at+1)
+		if at = p.decode(log, at+2, &store.Event); store.Object.Space != types.Private {
+			kept++
+		}
+	}
+	w.Shared = w.Shared[:kept]
 	if lost >= w.Next.barriers {
 		return nil
 	}

@@ -28,9 +28,12 @@ func (f *Facts) Written() Set { return f.written }
 func (f *Facts) Recast() Set { return f.recast }
 
 func (f *Facts) collectAccesses(changed []Target) {
+	f.written = f.empty()
 	for _, w := range f.writes {
-		if v, ok := w.to.(*ir.Var); !ok || !v.Static {
+		if v := named(w.to); v == nil {
 			f.written = f.written.union(f.destination(w))
+		} else if !v.Static || w.to != v {
+			f.written.include(f.index[v])
 		}
 	}
 	for _, t := range changed {
@@ -49,7 +52,7 @@ func (f *Facts) collectAccesses(changed []Target) {
 }
 
 func (f *Facts) noteLvalue(a Access) {
-	if ref, ok := Root(a.Lvalue).(*ir.VarRef); ok && f.InRegister(ref.Var) {
+	if f.isRegister(a.Lvalue) {
 		return
 	}
 	a.Targets, a.Type, a.Grain = f.Storage(a.Lvalue), a.Lvalue.Type(), grainOf(a.Lvalue)

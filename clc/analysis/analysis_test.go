@@ -120,10 +120,36 @@ func TestRoomBehindAParameter(t *testing.T) {
 		"f(a); f(0);":     0,
 		"a++; f(a);":      0,
 		"f(a + b[0]);":    0,
+		"f(((global struct { int first[2], second; } *)a)[0].first);": 8,
 	} {
 		facts, ranges := analyse(t, "int f(global int *p) { return *p; }", body)
 		if got := ranges.Room(last(facts, func(*ir.Deref) bool { return true }).X); got != want {
 			t.Errorf("%s: room is %d, want %d", body, got, want)
+		}
+	}
+}
+
+func TestGuardsNarrowIndices(t *testing.T) {
+	for body, want := range map[string]bool{
+		"if (g > 0) a[g - 1] = 0;":                                      true,
+		"if (g >= n - 1) return; a[g + 1] = 0;":                         true,
+		"int at = 2 * g; if (!(at > 14) && l) a[at + 1] = 0;":           true,
+		"uint before = g - 1; b[0] = g < 1 ? 0 : a[g - 1];":             true,
+		"if (l > 0 && get_group_id(0) < 1) a[2 * g - 2] = 0;":           true,
+		"if (g > 0 || b[0]) a[g - 1] = 0;":                              false,
+		"if (g > 0) b[0] = 0; else a[g - 1] = 0;":                       false,
+		"if (g < 1) b[0] = 0; a[g - 1] = 0;":                            false,
+		"if (l < 7) a[2 * g] = 0;":                                      false,
+		"if ((uchar)(g - 1) > 0) a[g - 1] = 0;":                         false,
+		"if (g > 0) { g--; a[g - 1] = 0; }":                             false,
+		"if (b[0]) goto in; if (g > 0) { in: a[g - 1] = 0; }":           false,
+		"switch (b[0]) { case 0: if (g < 1) break; case 1: a[g - 1]; }": false,
+		"for (;;) { if (g < 1) break; } a[g - 1] = 0;":                  false,
+	} {
+		facts, ranges := analyse(t, "", body)
+		element := last(facts, func(e *ir.Index) bool { return ir.Text(e.X) == "a" })
+		if got := ranges.RoomAfter(ranges.Room(element.X), element.Index, 4) >= 4; got != want {
+			t.Errorf("%s: inside is %t", body, got)
 		}
 	}
 }
@@ -161,13 +187,15 @@ func TestRangesHoldEveryValue(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := expr(t, rapid.IntRange(1, 3).Draw(t, "depth"))
-		facts, ranges := analyse(t, "", "long v = "+text+";")
+		guard := expr(t, rapid.IntRange(0, 1).Draw(t, "depth")) + rapid.SampledFrom([]string{"<", "<=", ">", ">="}).Draw(t, "test") + expr(t, 0)
+		facts, ranges := analyse(t, "", "if ("+guard+") { long v = "+text+"; }")
 		bound, known := ranges.Of(facts.Kernel.Locals[len(facts.Kernel.Locals)-1].Init)
 		for g := range 16 {
-			unit := compile(t, fmt.Sprintf("enum { g = %d, l = %d, n = 16 }; void f(void) { long v = %s; }", g, g%8, text))
+			unit := compile(t, fmt.Sprintf("enum { g = %d, l = %d, n = 16 }; void f(void) { long v = %s, runs = %s; }", g, g%8, text, guard))
 			v, err := eval.Int(unit.Funcs[0].Locals[0].Init)
-			if known && err == nil && (v < bound.Min || v > bound.Max) {
-				t.Fatalf("%s is %d in work-item %d, outside %d to %d", text, v, g, bound.Min, bound.Max)
+			runs, _ := eval.Int(unit.Funcs[0].Locals[1].Init)
+			if known && err == nil && runs != 0 && (v < bound.Min || v > bound.Max) {
+				t.Fatalf("if (%s), %s is %d in work-item %d, outside %d to %d", guard, text, v, g, bound.Min, bound.Max)
 			}
 		}
 	})

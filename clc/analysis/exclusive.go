@@ -16,12 +16,12 @@ func (r *Ranges) Exclusive(buffer Buffer) bool {
 			continue
 		}
 		found, ok := r.elementOf(access, buffer)
-		if !ok || !found.affine || index != nil && *index != found {
+		if !ok || !found.affine || index != nil && !index.alike(found) {
 			return false
 		}
 		index = &found
 	}
-	return index == nil || r.distinct(*index, 1, len(index.weights))
+	return index == nil || r.distinct(*index, 1, axes)
 }
 
 // elementOf bounds the index of the element that an access is to. Pixels count as if the image were very large.
@@ -49,15 +49,16 @@ func (r *Ranges) elementOf(access Access, buffer Buffer) (index Range, ok bool) 
 // whether each one's weight is more than all the lighter ones can add up to.
 func (r *Ranges) distinct(index Range, size int64, ids int) bool {
 	type axis struct{ weight, extent int64 }
-	var axes []axis
-	for i, extent := range slices.Concat(r.shape.Local[:], r.shape.Groups[:])[:ids] {
+	var varying []axis
+	extents := r.extents()
+	for i, extent := range extents[:ids] {
 		if extent > 1 {
-			axes = append(axes, axis{max(index.weights[i], -index.weights[i]), int64(extent)})
+			varying = append(varying, axis{max(index.weights[i], -index.weights[i]), extent})
 		}
 	}
-	slices.SortFunc(axes, func(a, b axis) int { return cmp.Compare(a.weight, b.weight) })
+	slices.SortFunc(varying, func(a, b axis) int { return cmp.Compare(a.weight, b.weight) })
 	span := size - 1
-	for _, a := range axes {
+	for _, a := range varying {
 		if a.weight <= span {
 			return false
 		}

@@ -97,6 +97,12 @@ func (f *Facts) InRegister(v *ir.Var) bool {
 	return v.Type.Space == types.Private && !v.Static && !v.Type.IsAggregate() && !f.addressed[v]
 }
 
+// isRegister reports whether an lvalue is part of such a variable.
+func (f *Facts) isRegister(lvalue ir.Expr) bool {
+	v := named(lvalue)
+	return v != nil && f.InRegister(v)
+}
+
 // Calls reports whether any built-in of the class is called.
 func (f *Facts) Calls(class Class) bool { return f.classes[class] }
 
@@ -166,8 +172,8 @@ func (f *Facts) reach(node ir.Node, fn *ir.Func, seen map[*ir.Func]bool) {
 }
 
 func (f *Facts) expose(lvalue ir.Expr) {
-	if ref, ok := Root(lvalue).(*ir.VarRef); ok {
-		f.addressed[ref.Var] = true
+	if v := named(lvalue); v != nil {
+		f.addressed[v] = true
 	}
 }
 
@@ -193,65 +199,4 @@ func Root(e ir.Expr) ir.Expr {
 			return e
 		}
 	}
-}
-
-// A write moves a value to a variable (*ir.Var), to an lvalue (ir.Expr), to
-// where a pointer points (through) or to a function's result (*ir.Func).
-type write struct {
-	to   any
-	from ir.Expr
-}
-
-type through struct{ pointer ir.Expr }
-
-// eachWrite lists the writes that n itself makes.
-func eachWrite(n ir.Node, fn *ir.Func, visit func(write)) {
-	switch n := n.(type) {
-	case *ir.Decl:
-		for _, v := range n.Vars {
-			if v.Init != nil && !v.Static {
-				visit(write{v, v.Init})
-			}
-		}
-	case *ir.Assign:
-		visit(write{n.X, n})
-	case *ir.Compound:
-		visit(write{n, n.Init})
-	case *ir.Return:
-		if n.X != nil && fn != nil {
-			visit(write{fn, n.X})
-		}
-	case *ir.Asm:
-		for _, out := range n.Outputs {
-			visit(write{out.X, &ir.Extern{Typed: ir.Typed{T: out.X.Type()}}})
-		}
-	case *ir.Call:
-		for i, arg := range n.Args {
-			if i < len(n.Func.Params) {
-				visit(write{n.Func.Params[i], arg})
-			}
-			if n.Func.Body == nil && arg.Type().Kind == types.Pointer {
-				visit(write{through{arg}, n})
-			}
-		}
-	case *ir.Builtin:
-		for i, arg := range n.Args {
-			if writesThrough(n, i) {
-				visit(write{through{arg}, n})
-			}
-		}
-	}
-}
-
-// destination returns the targets that w may change.
-func (f *Facts) destination(w write) Set {
-	switch to := w.to.(type) {
-	case *ir.Var:
-		return f.Only(to)
-	case through:
-		return f.Pointees(to.pointer)
-	case ir.Expr:
-		return f.Storage(to)
-	}
-	return nil
 }

@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -17,7 +19,7 @@ type Flow struct {
 }
 
 func (f *Facts) newFlow(start, holders Set, source func(ir.Expr) bool) *Flow {
-	return &Flow{facts: f, source: source, holders: holders, marked: start, results: map[*ir.Func]bool{}}
+	return &Flow{facts: f, source: source, holders: holders, marked: append(slices.Clone(start), f.empty()[len(start):]...), results: map[*ir.Func]bool{}}
 }
 
 // Marked returns the targets that may hold such a value.
@@ -44,9 +46,9 @@ func (fl *Flow) Carries(e ir.Expr) bool {
 func (fl *Flow) reads(e ir.Expr) bool {
 	switch e := e.(type) {
 	case *ir.Load:
-		return fl.facts.Storage(e.X).Overlaps(fl.marked)
+		return fl.facts.reaches(e.X, fl.marked)
 	case *ir.Assign:
-		return e.Op != "" && fl.facts.Storage(e.X).Overlaps(fl.marked)
+		return e.Op != "" && fl.facts.reaches(e.X, fl.marked)
 	case *ir.Call:
 		return fl.results[e.Func]
 	case *ir.Builtin:
@@ -67,6 +69,13 @@ func (fl *Flow) apply(w write, forced bool) bool {
 		}
 		fl.results[fn] = true
 		return true
+	}
+	if v := named(w.to); v != nil {
+		marks := fl.facts.Has(fl.holders, v) && !fl.facts.Has(fl.marked, v) && (forced || fl.Carries(w.from))
+		if marks {
+			fl.marked.include(fl.facts.index[v])
+		}
+		return marks
 	}
 	to := fl.facts.destination(w).within(fl.holders)
 	if fl.marked.covers(to) || !forced && !fl.Carries(w.from) {
@@ -92,8 +101,7 @@ func (f *Facts) Spoilable() *Flow {
 	return f.newFlow(nil, f.all(), func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Load:
-			ref, named := Root(e.X).(*ir.VarRef)
-			return !named || !f.InRegister(ref.Var)
+			return !f.isRegister(e.X)
 		case *ir.Binary:
 			_, constant := e.Y.(*ir.Const)
 			return (e.Op == "/" || e.Op == "%") && !constant

@@ -60,10 +60,7 @@ func (f *Facts) LoopState(loop *ir.Loop) (state []*ir.Var, ok bool) {
 
 // steady reports whether an lvalue is a register or never changes.
 func (f *Facts) steady(lvalue ir.Expr) bool {
-	if ref, named := Root(lvalue).(*ir.VarRef); named && f.InRegister(ref.Var) {
-		return true
-	}
-	return !lvalue.Type().Volatile && !f.Storage(lvalue).Overlaps(f.written)
+	return f.isRegister(lvalue) || !lvalue.Type().Volatile && !f.reaches(lvalue, f.written)
 }
 
 // conditionOf returns the expression on which n's flow of control depends, or nil.

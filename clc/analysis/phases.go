@@ -183,8 +183,8 @@ func (p *Phases) conflict(a, b *Access) bool {
 		return false
 	}
 	first, own := p.ownElement(a)
-	second, _ := p.ownElement(b)
-	return !own || first != second || a.Type.Size() != b.Type.Size()
+	second, known := p.ownElement(b)
+	return !own || !known || !first.alike(second) || a.Type.Size() != b.Type.Size()
 }
 
 // ownElement returns the offset of an access, if no two work-items of a group share a byte of it.

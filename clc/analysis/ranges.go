@@ -17,16 +17,6 @@ type Shape struct {
 	FirstOnly             bool              // only the first work-item counts, in a launch of any size
 }
 
-// Range holds every value that an integer expression takes in a launch.
-type Range struct {
-	Min, Max int64
-
-	// If affine, the value is base plus each of the local ids and group ids times its weight.
-	affine  bool
-	base    int64
-	weights [6]int64
-}
-
 // Ranges bounds integer expressions in one launch.
 type Ranges struct {
 	facts    *Facts
@@ -37,27 +27,22 @@ type Ranges struct {
 	known    map[*ir.Var]*Range
 	starts   map[*ir.Var][]ir.Expr // initialisers, and arguments
 	rooms    map[*ir.Var]int64
+	guards   map[ir.Expr][]guard
 }
-
-// rangeLimit keeps sums and products of bounds exact.
-const rangeLimit = 1 << 40
 
 // Ranges prepares to bound expressions.
 func (f *Facts) Ranges(shape Shape) *Ranges {
 	r := &Ranges{
 		facts: f, shape: shape, writes: map[*ir.Var]int{}, counters: map[*ir.VarRef]*ir.Loop{},
 		jumpy: map[*ir.Func]bool{}, known: map[*ir.Var]*Range{},
-		starts: map[*ir.Var][]ir.Expr{}, rooms: map[*ir.Var]int64{},
+		starts: map[*ir.Var][]ir.Expr{}, rooms: map[*ir.Var]int64{}, guards: map[ir.Expr][]guard{},
 	}
 	maps.Copy(r.rooms, shape.Sizes)
 	for _, w := range f.writes {
-		if v, ok := w.to.(*ir.Var); ok {
+		if v := named(w.to); v != nil && w.to == v {
 			r.starts[v] = append(r.starts[v], w.from)
-		}
-		if lvalue, ok := w.to.(ir.Expr); ok {
-			if ref, named := Root(lvalue).(*ir.VarRef); named {
-				r.writes[ref.Var]++
-			}
+		} else if v != nil {
+			r.writes[v]++
 		}
 	}
 	for _, fn := range f.Funcs {
@@ -65,12 +50,25 @@ func (f *Facts) Ranges(shape Shape) *Ranges {
 			r.findCounters(fn.Body, fn, map[*ir.Var]*ir.Loop{})
 		}
 	}
+	// Callers come first, since their guards narrow the arguments.
+	for _, fn := range slices.Backward(f.Funcs) {
+		if fn.Body != nil && !r.jumpy[fn] {
+			r.findGuards(fn.Body, nil)
+		}
+	}
 	return r
+}
+
+func (r *Ranges) extents() (extents [axes]int64) {
+	for d := range 3 {
+		extents[d], extents[3+d] = int64(r.shape.Local[d]), int64(r.shape.Groups[d])
+	}
+	return extents
 }
 
 func loadedVar(e ir.Expr) *ir.Var {
 	if load, ok := e.(*ir.Load); ok {
-		if ref, named := load.X.(*ir.VarRef); named {
+		if ref, ok := load.X.(*ir.VarRef); ok {
 			return ref.Var
 		}
 	}
@@ -92,29 +90,12 @@ func (r *Ranges) Of(e ir.Expr) (Range, bool) {
 	if !e.Type().Kind.IsInteger() {
 		return Range{}, false
 	}
-	if found, ok := r.compute(e); ok && found.fits(e.Type()) {
+	found, ok := r.compute(e)
+	if found = r.narrowed(found, r.guards[e]); ok && found.fits(e.Type()) {
 		return found, true
 	}
 	return typeRange(e.Type())
 }
-
-func typeRange(t *types.Type) (Range, bool) {
-	size := int64(1) << min(8*t.Size(), 41)
-	if t.Kind.IsSigned() {
-		return Range{Min: -size / 2, Max: size/2 - 1}, t.Size() < 8
-	}
-	return Range{Max: size - 1}, t.Size() < 8
-}
-
-func (a Range) fits(t *types.Type) bool {
-	all, _ := typeRange(t)
-	if t.Kind == types.Bool {
-		all.Max = 1
-	}
-	return a.Min >= all.Min && a.Max <= min(all.Max, rangeLimit)
-}
-
-func exactly(n int64) Range { return Range{Min: n, Max: n, affine: true, base: n} }
 
 func (r *Ranges) compute(e ir.Expr) (Range, bool) {
 	switch e := e.(type) {
@@ -203,7 +184,9 @@ func (r *Ranges) anyOf(exprs []ir.Expr) (all Range, ok bool) {
 			return all, false
 		case i == 0:
 			all = found
-		case found != all:
+		case found.alike(all):
+			all.Min, all.Max = min(all.Min, found.Min), max(all.Max, found.Max)
+		default:
 			all = Range{Min: min(all.Min, found.Min), Max: max(all.Max, found.Max)}
 		}
 	}
@@ -254,55 +237,4 @@ func (r *Ranges) inFirstItem(query string, d int64) (Range, bool) {
 		return Range{Min: 1, Max: math.MaxInt32}, true
 	}
 	return Range{}, false
-}
-
-func (a Range) combine(op ir.Op, b Range) (Range, bool) {
-	shift := a.Min >= 0 && b.Min == b.Max && b.Min >= 0 && b.Min < 32
-	switch {
-	case op == "+":
-		return a.plus(b), true
-	case op == "-":
-		return a.plus(b.times(exactly(-1))), true
-	case op == "*":
-		return a.times(b), true
-	case op == "<<" && shift:
-		return a.times(exactly(1 << b.Min)), true
-	case op == ">>" && shift:
-		return a.over(exactly(1 << b.Min)), true
-	case op == "/" && a.Min >= 0 && b.Min > 0:
-		return a.over(b), true
-	case op == "%" && a.Min >= 0 && b.Min > 0:
-		return Range{Max: min(a.Max, b.Max-1)}, true
-	}
-	return Range{}, false
-}
-
-func (a Range) over(b Range) Range {
-	if least, most := a.Min/b.Max, a.Max/b.Min; least != most {
-		return Range{Min: least, Max: most}
-	}
-	return exactly(a.Min / b.Max)
-}
-
-func (a Range) plus(b Range) Range {
-	sum := Range{Min: a.Min + b.Min, Max: a.Max + b.Max, affine: a.affine && b.affine, base: a.base + b.base}
-	for i := range sum.weights {
-		sum.weights[i] = a.weights[i] + b.weights[i]
-	}
-	return sum
-}
-
-func (a Range) times(b Range) Range {
-	if a.Min == a.Max {
-		a, b = b, a
-	}
-	if math.Abs(float64(max(a.Max, -a.Min))*float64(max(b.Max, -b.Min))) > 4*rangeLimit {
-		return Range{Min: -4 * rangeLimit, Max: 4 * rangeLimit}
-	}
-	corners := []int64{a.Min * b.Min, a.Min * b.Max, a.Max * b.Min, a.Max * b.Max}
-	product := Range{Min: slices.Min(corners), Max: slices.Max(corners), affine: a.affine && b.Min == b.Max, base: a.base * b.Min}
-	for i := range product.weights {
-		product.weights[i] = a.weights[i] * b.Min
-	}
-	return product
 }

@@ -15,7 +15,7 @@ type Target any
 // Buffer is the memory, image or sampler that a kernel's parameter is given.
 type Buffer struct{ Param *ir.Var }
 
-// Set is an immutable set of targets, as a bitmap whose first few bits describe a pointer to them.
+// Set is a set of targets that never changes once it is shared, as a bitmap whose first few bits describe a pointer to them.
 type Set []uint64
 
 const (
@@ -118,16 +118,25 @@ func (f *Facts) Has(s Set, t Target) bool {
 
 // Select returns the targets for which keep is true.
 func (f *Facts) Select(keep func(Target) bool) Set {
-	s := make(Set, (len(f.Targets)+firstTargetBit+63)/64)
+	s := f.empty()
 	for i, t := range f.Targets {
-		if bit := i + firstTargetBit; keep(t) {
-			s[bit/64] |= 1 << (bit % 64)
+		if keep(t) {
+			s.include(i + firstTargetBit)
 		}
 	}
 	return s
 }
 
 func (f *Facts) all() Set { return f.Select(func(Target) bool { return true }) }
+
+// empty returns a set with room for every target, for include to fill.
+func (f *Facts) empty() Set { return make(Set, (len(f.Targets)+firstTargetBit+63)/64) }
+
+// include adds to a set from empty, in place.
+func (s Set) include(bit int) { s[bit/64] |= 1 << (bit % 64) }
+
+// IsEmpty reports whether s has no targets.
+func (s Set) IsEmpty() bool { return !s.Overlaps(s) }
 
 // Only returns the set that holds just t.
 func (f *Facts) Only(t Target) Set { return Set(nil).with(f.index[t]) }

@@ -203,7 +203,7 @@ func (a *assignments) either(cond, then, otherwise ir.Node) {
 }
 
 func (a *assignments) read(lvalue ir.Expr) {
-	if ref, ok := Root(lvalue).(*ir.VarRef); ok && a.unset[ref.Var] {
-		a.early[ref.Var] = true
+	if v := named(lvalue); a.unset[v] {
+		a.early[v] = true
 	}
 }

@@ -110,3 +110,9 @@ __kernel void into_next_member(__global Packet *packets)
     int *tail = own.tail;
     p->last = ((uchar *)own.head)[12] + tail[-1]; // want out-of-bounds x2: read of own.tail\[-1\]
 }
+
+// cldbg: --global 8 --local 8 --arg line[6] --arg out[8]
+__kernel void buffer_image_edge(__read_only image1d_buffer_t line, __global float4 *out)
+{
+    out[get_global_id(0)] = read_imagef(line, (int)get_global_id(0)); // want out-of-bounds x2: pixel \(6\)
+}
