@@ -23,7 +23,7 @@ type object = map[string]any
 
 // client plays the editor. It reads every message with go-dap's decoder, which checks it against the schema's types.
 type client struct {
-	t       *testing.T
+	t       testing.TB
 	to      io.WriteCloser
 	from    chan dap.Message
 	done    chan error
@@ -31,7 +31,7 @@ type client struct {
 	console strings.Builder
 }
 
-func connect(t *testing.T) *client {
+func connect(t testing.TB) *client {
 	serverIn, to := io.Pipe()
 	from, serverOut := io.Pipe()
 	c := &client{t: t, to: to, from: make(chan dap.Message, 1000), done: make(chan error, 1)}

@@ -94,12 +94,12 @@ func (s *server) load(ctx context.Context, config configuration) error {
 	if err != nil {
 		return err
 	}
-	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote})
+	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true})
 	opened, err := session.Open(ctx, client, request, pass.Options{Timeout: request.Timeout, Progress: s.showProgress})
 	if err != nil {
 		return errors.Join(err, client.Close())
 	}
-	s.close()
+	s.close(ctx)
 	s.client, s.session, s.console, s.config = client, opened, command.New(opened), config
 	s.stop, s.owned, s.console.Brief = nil, map[string][]int{}, true
 	s.listThreads()

@@ -51,6 +51,10 @@ func (s *server) announce(stop *session.Stop, why dap.StoppedEventBody) {
 	for _, note := range append(s.session.Notes(), stop.Notes...) {
 		s.say("console", note+"\n")
 	}
+	for _, b := range stop.Expired {
+		s.say("console", b.Name+" has gone out of scope, and is no longer watched.\n")
+		s.event("breakpoint", dap.BreakpointEventBody{Reason: "removed", Breakpoint: dap.Breakpoint{Id: b.ID}})
+	}
 	if stop.Returned != nil {
 		s.say("console", "Value returned: "+stop.Returned.Text+"\n")
 	}

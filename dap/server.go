@@ -52,13 +52,13 @@ type server struct {
 	progress bool // the editor is showing progress
 }
 
-// Serve answers an editor until it disconnects, in ends, or ctx is cancelled.
-func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	ctx, end := context.WithCancelCause(ctx)
+// Serve answers an editor until it disconnects, in ends, or lifetime is cancelled.
+func Serve(lifetime context.Context, in io.Reader, out io.Writer) error {
+	ctx, end := context.WithCancelCause(lifetime)
 	defer end(nil)
 	s := &server{sender: sender{out: out}}
 	s.listed.Store(&[]dap.Thread{})
-	defer s.close()
+	defer s.close(lifetime)
 
 	requests := make(chan request, maxPending)
 	go func() {
@@ -236,8 +236,8 @@ func (s *server) endProgress() {
 	}
 }
 
-func (s *server) close() {
+func (s *server) close(ctx context.Context) {
 	if s.client != nil {
-		_ = s.client.Close() // it always succeeds
+		s.client.Finish(ctx)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-dap"
 )
@@ -233,4 +234,22 @@ func TestSavedLaunchServesItsOwnSource(t *testing.T) {
 	c.launch(object{"program": saved})
 	source := c.move("configurationDone", nil).frames[0].Source
 	contains(t, ask[*dap.SourceResponse](c, "source", object{"sourceReference": source.SourceReference}).Body.Content, "float twice")
+}
+
+// BenchmarkStep measures a step with all that an editor asks after it: the stack, the scopes, the locals and a hover.
+func BenchmarkStep(b *testing.B) {
+	c := connect(b)
+	c.launch(object{"program": kernel})
+	c.breakAt(kernel, object{"line": 11})
+	at := c.move("configurationDone", nil)
+	var all []time.Duration
+	for b.Loop() {
+		start := time.Now()
+		at = c.step([]string{"next", "stepBack"}[len(all)%2], at)
+		c.variables(object{"variablesReference": c.scope(at.frames[0], localsScope)})
+		c.hover(at.frames[0], "sum * 2")
+		all = append(all, time.Since(start))
+	}
+	slices.Sort(all)
+	b.ReportMetric(all[len(all)*99/100].Seconds()*1000, "p99-ms")
 }

@@ -100,8 +100,6 @@ func (m *model) helpGroups() []keyGroup {
 	return append(groups, keyGroup{"On the command line", m.prompt.keys()})
 }
 
-func (m *model) stepItem(sign int) { m.command("work-item %+d", sign) }
-
 func (m *model) stepGroup(sign int) {
 	m.commandLater("group", func(view *session.View) string {
 		// Count like an odometer, so that the last group of a row leads to the first of the next.

@@ -131,7 +131,7 @@ func (p *buffersPane) drawTable(r region, page *session.Contents) {
 	if rows.selected < p.top-1 || rows.selected > p.top+r.height() {
 		rows.top = rows.selected - r.height()/2
 	}
-	rows.fit((page.Len+p.perRow-1)/p.perRow, r.height())
+	rows.fit(divideUp(page.Len, p.perRow), r.height())
 	p.top = rows.top
 
 	for n := range r.height() * p.perRow {

@@ -62,7 +62,7 @@ func openSession(args []string) (*session.Session, Options, *cl.Client, error) {
 		Ex           []string `sep:"none"`
 	}
 	_, err := kong.Must(&line).Parse(args)
-	client := cl.Connect(cl.Config{Device: line.Device})
+	client := cl.Connect(cl.Config{Device: line.Device, KeepBinaries: true})
 	if err != nil {
 		return nil, Options{}, client, err
 	}
@@ -79,7 +79,8 @@ func debugRole() error {
 	if err == nil {
 		err = Run(context.Background(), s, options)
 	}
-	return errors.Join(err, client.Close())
+	client.Finish(context.Background())
+	return err
 }
 
 // panicRole is the debugger with a fault in its first job.

@@ -7,7 +7,9 @@ import (
 )
 
 const (
-	minWidth, minHeight = 60, 16
+	minWidth, minHeight = 32, 10
+	// Below these there is room for one pane at a time.
+	splitWidth, splitHeight = 60, 16
 	// wideScreen is the width from which every tab fits beside the grid.
 	wideScreen = 120
 	// footRows is the status line, the command line and the footer.
@@ -68,7 +70,7 @@ func (m *model) arrange() layout {
 	place := func(p pane, x0, y0, x1, y1 int) {
 		l.panes = append(l.panes, placedPane{p, image.Rect(x0, y0, x1+1, y1+1)})
 	}
-	if m.maximized {
+	if m.maximized || m.cramped() {
 		place(m.focus, 0, top, right, bottom)
 		return l
 	}
@@ -94,6 +96,10 @@ func (m *model) arrange() layout {
 	}
 	place(m.tab, 0, tabTop, tabRight, bottom)
 	return l
+}
+
+func (m *model) cramped() bool {
+	return m.screen.width() < splitWidth || m.screen.height() < splitHeight
 }
 
 // sideWidth is the width of the right column. It grows, up to half the screen, if that shows a heat map larger.
@@ -143,7 +149,7 @@ func (m *model) banner() (rows []line) {
 	width := m.screen.width() - len(label) - 1
 	// A row breaks between flags, not between --arg and its value.
 	flags := wrap(strings.ReplaceAll(m.view.Launch.AssumedFlags(), "--arg ", "--arg="), width)
-	if limit := min(m.screen.height()/12, maxBannerRows); len(flags) > limit {
+	if limit := clamp(m.screen.height()/12, 1, maxBannerRows); len(flags) > limit {
 		flags = flags[:limit]
 		flags[limit-1] = wrap(flags[limit-1], width-textWidth(more))[0] + more
 	}

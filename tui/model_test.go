@@ -64,7 +64,7 @@ func TestRandomUse(t *testing.T) {
 		at := tea.Mouse{X: random.IntN(d.screen.width()), Y: random.IntN(d.screen.height()), Button: tea.MouseLeft}
 		switch random.IntN(12) {
 		case 0:
-			d.send(tea.WindowSizeMsg{Width: 50 + random.IntN(90), Height: 14 + random.IntN(24)})
+			d.send(tea.WindowSizeMsg{Width: 28 + random.IntN(110), Height: 8 + random.IntN(30)})
 		case 1:
 			d.send(tea.MouseClickMsg(at))
 		case 2:

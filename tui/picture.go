@@ -89,16 +89,15 @@ func (p *buffersPane) wantPicture(buffer session.Buffer, size image.Point) {
 }
 
 func newPicture(buffer session.Buffer, first, count, width int, size image.Point) *picture {
-	up := func(n, d int) int { return (n + d - 1) / d }
-	height := up(count, width)
+	height := divideUp(count, width)
 	pic := &picture{
 		name: buffer.Name, first: first, end: first + count, width: width,
-		shrink:  max(up(width, size.X), up(height, 2*size.Y)),
+		shrink:  max(divideUp(width, size.X), divideUp(height, 2*size.Y)),
 		grow:    max(min(size.X/width, 2*size.Y/height), 1),
 		colours: scale{math.Inf(1), math.Inf(-1)},
 		rgb:     buffer.Image && buffer.Elem.Lanes() >= 3,
 	}
-	pic.cols, pic.rows = up(width, pic.shrink), up(height, pic.shrink)
+	pic.cols, pic.rows = divideUp(width, pic.shrink), divideUp(height, pic.shrink)
 	pic.dots = make([]dot, pic.cols*pic.rows)
 	return pic
 }

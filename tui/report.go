@@ -91,6 +91,8 @@ func (m *model) stopNews(stop *session.Stop, text string) span {
 	case len(stop.Findings) > 0:
 		f := stop.Findings[0].Finding
 		return span{fmt.Sprintf("Stopped: %s [%s]", f.Message, f.Kind), t.severityMark(f.Severity).style}
+	case len(stop.Expired) > 0:
+		return span{fmt.Sprintf("Watchpoint %d is deleted, since %s has gone out of scope.", stop.Expired[0].ID, stop.Expired[0].Name), t.warning}
 	case stop.Reason == session.Stepped && stop.Output == "":
 		return span{}
 	}
@@ -127,11 +129,17 @@ func (m *model) bringUpConsole() {
 		m.lastTab = m.tab
 		m.showTab(m.console)
 	}
+	if m.cramped() {
+		m.focus = m.console
+	}
 	m.maximized = m.maximized && m.focus == m.console
 }
 
 func (m *model) putAwayConsole() {
 	if m.lastTab != nil {
+		if m.cramped() {
+			m.focus = m.source
+		}
 		m.showTab(m.lastTab)
 		m.lastTab = nil
 	}

@@ -114,14 +114,15 @@ func (m *model) drawStatus(r region) {
 	if !view.Complete {
 		total += "+"
 	}
-	status := line{
-		{"work-item ", t.dim}, {m.id(cursor.Item.Global), itemStyle},
-		{" · group ", t.dim}, {m.id(cursor.Item.Group), t.plain},
-		{" · local ", t.dim}, {m.id(cursor.Item.Local), t.plain},
-		{" · step ", t.dim}, {fmt.Sprint(cursor.Step), t.plain}, {total + " ", t.dim},
-	}
+	item := line{{"work-item ", t.dim}, {m.id(cursor.Item.Global), itemStyle}}
+	group := line{{" · group ", t.dim}, {m.id(cursor.Item.Group), t.plain}, {" · local ", t.dim}, {m.id(cursor.Item.Local), t.plain}}
+	step := line{{" · step ", t.dim}, {fmt.Sprint(cursor.Step), t.plain}, {total + " ", t.dim}}
 	if cursor.Ended {
-		status = append(status, span{"finished ", t.good})
+		step = append(step, span{"finished ", t.good})
+	}
+	status := slices.Concat(item, group, step)
+	if status.width() > r.width()+1 {
+		status = slices.Concat(item, step)
 	}
 	r.print(0, 0, status...)
 	cells := min(r.width()-status.width()-1, max(r.width()/3, 20))

@@ -46,7 +46,7 @@ func (p *tablePane) remark() line {
 
 func (p *tablePane) keys() []binding {
 	return append(p.list.keys(),
-		hintFirst("work-item", pair("left h", "right l", "← →", "previous, next work-item", func(sign int) { p.command("work-item %+d", sign) }))...)
+		hintFirst("work-item", pair("left h", "right l", "← →", "previous, next work-item", p.stepItem))...)
 }
 
 func (p *tablePane) click(at image.Point) {

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 
@@ -204,65 +203,5 @@ func (p *gridPane) markFailed(tiles []tile, z uint64) {
 			}
 		}
 		item, ok = p.view.Failed.Next(p.linear(min(next, port.width), y, z))
-	}
-}
-
-func (p *gridPane) draw(r region, focused bool) {
-	t, port := &p.theme, p.port
-	cols, rows := port.shown()
-	cells := port.tileCells()
-	picture := r.box(p.left, 0, port.size.X, port.size.Y)
-	tiles := p.visibleTiles()
-	drawTile := func(i int64, tile tile) {
-		x, y := int(i%cols)*cells, int(i/cols)
-		if port.zoom == valueZoom && tile.ground != (span{}) {
-			picture.print(x, y, span{padRight(" "+tile.ground.text, cells), tile.ground.style})
-		} else if port.zoom == closeZoom && tile.ground.text != "" {
-			picture.set(x+1, y, tile.ground.text, tile.ground.style)
-		}
-		if tile.sign.text != "" {
-			picture.set(x, y, tile.sign.text, tile.sign.style)
-		}
-	}
-	for i, tile := range tiles {
-		drawTile(int64(i), tile)
-	}
-	_, _, slice := p.coordinates(p.pick)
-	drawCursor := func(item uint64, glyph string) {
-		x, y, z := p.coordinates(item)
-		col, row := port.locate(x, y)
-		if col, row = col-port.col, row-port.row; z == slice && col >= 0 && col < cols && row >= 0 && row < rows {
-			// The cursor takes the colour of a sign that it covers.
-			under, style := tiles[row*cols+col], t.badge
-			if under.sign.text == faultGlyph || under.sign.text == nanGlyph {
-				style = under.sign.style
-			}
-			drawTile(row*cols+col, tile{span{glyph, style}, under.ground})
-		}
-	}
-	if focused {
-		drawCursor(p.pick, "+")
-	}
-	drawCursor(p.view.Cursor.Item.Linear, currentGlyph)
-	p.drawLabels(r)
-	legend, barCells := p.legend(r.width() - 2)
-	r.print(1, r.height()-2, legend...)
-	if _, used := port.extent(); barCells > 0 && t.shaded() && used+2 < rows {
-		height := min(int(rows-used)-1, histogramRows)
-		p.drawHistogram(r.box(1+legend[:1].width(), port.size.Y-height, barCells, height))
-	}
-	r.print(1, r.height()-1, p.pickLine(focused)...)
-}
-
-func (p *gridPane) drawLabels(r region) {
-	offset := p.view.Launch.Offset
-	for y := 0; y < p.port.size.Y && p.left > 1; y++ {
-		if b := p.port.block(p.port.col, p.port.row+int64(y)); !b.empty() {
-			id := offset[1] + b.y0
-			if p.port.wrapped() {
-				id = offset[0] + b.x0
-			}
-			r.box(0, y, p.left-1, 1).printRight(0, span{fmt.Sprint(id), p.theme.dim})
-		}
 	}
 }

@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"fmt"
 	"image"
 	"image/color"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -227,11 +229,32 @@ func TestAssumedFlagsAndLint(t *testing.T) {
 	u.sees("assumed --global", "--arg", "▲")
 }
 
+// TestRandomTyping sends keys and mouse reports without waiting, so that they meet work under way. It is most use with -race.
+func TestRandomTyping(t *testing.T) {
+	t.Parallel()
+	keys := append(strings.Split("nsNSfFcC[]{}eEudbi1234567zhjklHJKL+-0<>!xM,.vtaoPW", ""), tab, tab, enter, "wlid"+enter, "V3"+enter, "/tile"+enter)
+	random := rand.New(rand.NewPCG(3, 4))
+	u := setup{size: image.Pt(120, 36)}.start(t, "mirror.cl", "--ex", "across lid")
+	u.sees("Work-items · lid")
+	for round := range 20 {
+		var burst strings.Builder
+		for range 25 {
+			at := image.Pt(random.IntN(120), random.IntN(36))
+			pointer := []string{click(at), mouse(64, at, 'M'), mouse(65, at, 'M'), mouse(32, at, 'M')}
+			burst.WriteString(keys[random.IntN(len(keys))] + pointer[random.IntN(len(pointer))])
+		}
+		// Esc closes a prompt that a key has left open.
+		u.types(fmt.Sprintf("%s\x1b:print %d + 7000\r", &burst, round), fmt.Sprint("= ", 7000+round))
+	}
+	u.types("q")
+	u.must(u.Wait())
+}
+
 func TestSizes(t *testing.T) {
 	t.Parallel()
 	u := setup{}.start(t, "types.cl")
 	u.sees("▶ 9")
-	for _, size := range []image.Point{{200, 60}, {30, 8}, {61, 17}, {80, 24}} {
+	for _, size := range []image.Point{{200, 60}, {30, 8}, {40, 12}, {61, 17}, {80, 24}} {
 		u.must(u.Resize(size.X, size.Y))
 		if size.X < minWidth {
 			u.sees("needs a terminal")

@@ -119,6 +119,9 @@ func (p *variablesPane) refresh(size image.Point) {
 	selected, _ := p.selection()
 	p.rows = nil
 	for _, d := range p.view.Displays {
+		if d.Disabled {
+			continue
+		}
 		row := variableRow{Variable: session.Variable{Name: d.Expr, Expr: d.Expr, Value: d.Value}, group: "display"}
 		if d.Err != nil {
 			row.Text = "<" + p.describe(d.Err) + ">"

@@ -18,6 +18,18 @@ type block struct{ x0, y0, x1, y1 uint64 }
 
 func (b block) empty() bool { return b.x0 >= b.x1 || b.y0 >= b.y1 }
 
+func (b block) halves() (first, second block) {
+	first, second = b, b
+	if b.x1-b.x0 > b.y1-b.y0 {
+		first.x1 = b.x0 + divideUp(b.x1-b.x0, 2)
+		second.x0 = first.x1
+	} else {
+		first.y1 = b.y0 + divideUp(b.y1-b.y0, 2)
+		second.y0 = first.y1
+	}
+	return first, second
+}
+
 // A viewport maps the work-items of one slice onto tiles, the units that the grid draws.
 // A plane keeps its shape; a line is wrapped into rows. It is comparable, so that it can key a cache.
 type viewport struct {
@@ -70,10 +82,10 @@ func (v viewport) extent() (cols, rows int64) {
 	if group := int64(v.group); v.zoom <= 0 && group > 1 && group <= room {
 		perRow = group << (bits.Len64(uint64(room/group)) - 1)
 	}
-	return min(cols, perRow), (cols + perRow - 1) / perRow
+	return min(cols, perRow), divideUp(cols, perRow)
 }
 
-func divideUp(n, d uint64) uint64 { return (n + d - 1) / d }
+func divideUp[N int | int64 | uint64](n, d N) N { return (n + d - 1) / d }
 
 // block returns the work-items of a tile.
 func (v viewport) block(col, row int64) block {

@@ -1,0 +1,138 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	uv "github.com/charmbracelet/ultraviolet"
+
+	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
+)
+
+// shared is what every pane draws from and acts through.
+type shared struct {
+	session     *session.Session
+	interpreter *command.Interpreter
+	view        *session.View
+	stop        *session.Stop // the latest
+	theme       theme
+	work        *worker
+	message     span // news for the line under the status
+}
+
+// A spot names a point in the session's history, as a key for lookups.
+type spot struct {
+	epoch, item, step uint64
+	frame             int
+	ended             bool
+}
+
+func (s *shared) spot() spot {
+	cursor := s.view.Cursor
+	return spot{s.view.Epoch, cursor.Item.Linear, cursor.Step, s.view.Frame, cursor.Ended}
+}
+
+// commandJob returns the job that runs one command line.
+func (s *shared) commandJob(line string) job {
+	return job{label: line, run: func(ctx context.Context, out io.Writer) error { return s.interpreter.Execute(ctx, line, out) }}
+}
+
+// command queues a command on behalf of a key.
+func (s *shared) command(format string, args ...any) {
+	s.work.submit(s.commandJob(fmt.Sprintf(format, args...)))
+}
+
+func (s *shared) stepItem(sign int) { s.command("work-item %+d", sign) }
+
+// commandLater queues a command that depends on where the jobs before it leave the cursor.
+func (s *shared) commandLater(label string, line func(*session.View) string) {
+	s.work.submit(job{label: label, run: func(ctx context.Context, out io.Writer) error {
+		return s.interpreter.Execute(ctx, line(s.session.View()), out)
+	}})
+}
+
+// moveJob queues a move for which there is no command.
+func (s *shared) moveJob(label string, move func(context.Context) (*session.Stop, error)) {
+	s.work.submit(job{label: label, run: func(ctx context.Context, _ io.Writer) error {
+		stop, err := move(ctx)
+		if err == nil {
+			s.work.observe(stop)
+		}
+		return err
+	}})
+}
+
+func (s *shared) say(style uv.Style, format string, args ...any) {
+	s.message = span{fmt.Sprintf(format, args...), style}
+}
+
+// describe words an error as the command line does.
+func (s *shared) describe(err error) string {
+	if isCancelled(err) {
+		return "Cancelled."
+	}
+	return strings.TrimSpace(s.interpreter.Describe(err))
+}
+
+// id spells an id in the launch's dimensions.
+func (s *shared) id(id [3]uint64) string { return diag.FormatID(id, s.view.Launch.Dims) }
+
+func (s *shared) itemID(linear uint64) string { return s.id(s.view.Launch.WorkItem(linear).Global) }
+
+// where spells a place briefly: a file is named only if it is not the main one.
+func (s *shared) where(pos diag.Pos) string {
+	switch pos.File {
+	case nil:
+		return "note"
+	case s.view.Launch.Main:
+		return fmt.Sprint("line ", pos.Line)
+	}
+	return fmt.Sprintf("%s:%d", filepath.Base(pos.File.Name), pos.Line)
+}
+
+// hits returns the findings that the current work-item meets at the cursor.
+func (s *shared) hits() []session.Hit {
+	if s.stop == nil || s.stop.Cursor != s.view.Cursor {
+		return nil
+	}
+	return s.stop.Findings
+}
+
+// staleRemark warns that a pane shows an earlier answer while the next is fetched.
+func (s *shared) staleRemark(fresh bool) line {
+	if fresh {
+		return nil
+	}
+	return line{{"updating… ", s.theme.warning}}
+}
+
+// joinSizes spells a shape, as in 64×32.
+func joinSizes[N int | uint64](sizes []N) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", "×")
+}
+
+const uninitialized = "<uninitialized>"
+
+// compact shortens a value's text for a table, or for a row that must hold many parts.
+func compact(text string) string { return strings.ReplaceAll(text, uninitialized, unknownGlyph) }
+
+// framePos returns where the selected frame is.
+func framePos(view *session.View) diag.Pos {
+	if view.Frame < len(view.Frames) {
+		return view.Frames[view.Frame].Pos
+	}
+	return view.Cursor.Pos
+}
+
+// severityMark returns the sign of a finding.
+func (t *theme) severityMark(severity diag.Severity) span {
+	if severity == diag.SeverityError {
+		return span{"✗", t.fault}
+	}
+	return span{"▲", t.warning}
+}
