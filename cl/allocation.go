@@ -46,8 +46,13 @@ func (a Access) flags() uint64 {
 }
 
 func (d *driver) newBuffer(size uint64, access Access) (handle, error) {
+	const allocHostPointer = 1 << 4
+	flags := access.flags()
+	if d.facts.Type == "cpu" {
+		flags |= allocHostPointer // without it PoCL allocates on first use, and aborts if it cannot
+	}
 	var code Code
-	buffer := d.CreateBuffer(d.context, access.flags(), uintptr(max(size, 1)), nil, &code)
+	buffer := d.CreateBuffer(d.context, flags, uintptr(max(size, 1)), nil, &code)
 	return buffer, code.during("allocating %d bytes on the device, whose limit for one buffer is %d", size, d.facts.MaxAlloc)
 }
 
