@@ -15,7 +15,10 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
-var errLinked = errors.New("its program was linked from parts that cannot be compiled as one")
+// cannotJoin keeps only the text of why, which is no fault in the user's source.
+func cannotJoin(why error) error {
+	return errors.New("its program was linked from parts that cannot be compiled as one: " + why.Error())
+}
 
 // onLink makes a clLinkProgram call, and notes the source of its result.
 func (s *server) onLink(t *thread) word {
@@ -28,31 +31,18 @@ func (s *server) onLink(t *thread) word {
 			parts = append(parts, b)
 		}
 	}
-	linked := t.proceed()
-	if linked != 0 {
-		s.callbacks.Lock() // a part's headers are read under it
-		b := join(parts)
-		s.callbacks.Unlock()
-		s.setBuild(t, linked, b)
+	whole := &build{parts: parts}
+	if len(parts) == 1 {
+		whole = parts[0]
 	}
+	linked := t.proceed()
+	s.setBuild(t, linked, whole)
 	return linked
 }
 
-func join(parts []*build) *build {
-	if i := slices.IndexFunc(parts, func(b *build) bool { return b.err != nil }); i >= 0 {
-		return parts[i]
-	}
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	whole := &build{folder: parts[0].folder, headers: map[string][]byte{}, compiled: map[string]compiled{}, parts: parts}
-	if err := whole.includeParts(); err != nil {
-		whole.err = fmt.Errorf("%w: %s", errLinked, err.Error())
-	}
-	return whole
-}
-
+// includeParts gives a linked build its source.
 func (b *build) includeParts() error {
+	b.folder, b.headers = b.parts[0].folder, map[string][]byte{}
 	var text strings.Builder
 	alone := map[string][][]string{} // each file's tokens in each part that has it
 	for _, part := range b.parts {

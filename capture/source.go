@@ -3,7 +3,6 @@ package capture
 import (
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -38,7 +37,7 @@ type build struct {
 	parts   []*build          // if it was linked from several
 	err     error             // why its launches cannot be captured
 
-	compiled map[string]compiled // by device
+	compiled map[string]compiled // by device; nil until it is completed
 }
 
 type compiled struct {
@@ -59,9 +58,8 @@ func (s *server) onBuild(t *thread) word {
 		s.setBuild(t, t.args[program], b)
 		return t.proceed()
 	}
-	b := &build{headers: map[string][]byte{}, compiled: map[string]compiled{}}
+	b := &build{main: diag.NewFile(madeUpName(text), []byte(text)), headers: map[string][]byte{}}
 	b.folder, _ = os.Readlink(fmt.Sprintf("/proc/%d/cwd", t.pid)) // or else it is taken to be ours
-	b.main = diag.NewFile(s.nameSource(text, b.folder), []byte(text))
 	given := t.peekText(t.args[options])
 	b.options, b.err = launch.SplitOptions(given)
 	if t.slot == compileProgram {
@@ -90,38 +88,6 @@ func (s *server) buildOf(t *thread, program word) *build {
 		return b
 	}
 	return &build{err: errBuiltIn}
-}
-
-// nameSource names a source, which OpenCL knows only as text. If a .cl file with that text lies in
-// the working directory, or at or beside a word of the command, it has that file's name.
-// Other names come from the text, so that they are the same in every run.
-func (s *server) nameSource(text, folder string) string {
-	folders := []string{"."}
-	for _, word := range s.Command {
-		folders = append(folders, filepath.Dir(word))
-	}
-	slices.Sort(folders)
-	for _, dir := range slices.Compact(folders) {
-		entries, _ := os.ReadDir(within(folder, dir)) // most words are not paths
-		for _, entry := range entries {
-			if filepath.Ext(entry.Name()) == ".cl" && holds(within(folder, filepath.Join(dir, entry.Name())), text) {
-				return entry.Name()
-			}
-		}
-	}
-	return madeUpName(text)
-}
-
-func madeUpName(text string) string {
-	return fmt.Sprintf("program-%08x.cl", crc32.ChecksumIEEE([]byte(text)))
-}
-
-func holds(path, text string) bool {
-	if info, err := os.Stat(path); err != nil || info.Size() != int64(len(text)) {
-		return false
-	}
-	data, err := os.ReadFile(path)
-	return err == nil && string(data) == text
 }
 
 func within(folder, path string) string {
@@ -154,18 +120,42 @@ func (b *build) readHeader(path string) ([]byte, error) {
 	return data, err
 }
 
+// complete does what can wait until a launch is selected.
+func (s *server) complete(b *build) {
+	if b.compiled != nil {
+		return
+	}
+	b.compiled = map[string]compiled{}
+	for _, part := range b.parts {
+		if s.complete(part); part.err != nil {
+			b.err = part.err
+		}
+	}
+	switch {
+	case b.err != nil:
+	case b.parts != nil:
+		if err := b.includeParts(); err != nil {
+			b.err = cannotJoin(err)
+		}
+	default:
+		if name := findName(b.main.Text, b.folder, s.Command); name != "" {
+			b.main = diag.NewFile(name, []byte(b.main.Text))
+		}
+	}
+}
+
 // compile runs the front end, once for each device.
 func (s *server) compile(b *build, device string) compiled {
-	if b.err != nil {
-		return compiled{err: b.err}
-	}
 	s.callbacks.Lock()
 	defer s.callbacks.Unlock()
+	if s.complete(b); b.err != nil {
+		return compiled{err: b.err}
+	}
 	c, done := b.compiled[device]
 	if !done {
 		c.program, c.err = s.Compile(s.ctx, device, b.source())
 		if c.err != nil && b.parts != nil {
-			c.err = fmt.Errorf("%w: %s", errLinked, c.err.Error()) // no fault of the parts, so not a *diag.Error
+			c.err = cannotJoin(c.err)
 		}
 		c.files = []*diag.File{b.main}
 		for _, path := range slices.Sorted(maps.Keys(b.headers)) {

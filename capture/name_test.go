@@ -1,0 +1,23 @@
+package capture
+
+import (
+	"os"
+	"testing"
+	"testing/fstest"
+)
+
+func TestSourcesAreNamedAfterTheirFiles(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, fstest.MapFS{
+		"run/src/kernels/deep.cl": {Data: []byte("one\n")},
+		"run/.old/hidden.cl":      {Data: []byte("two\n")},
+		"tools/windows.cl":        {Data: []byte("\uFEFFthree\r\nlines\r\n")},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]string{"one\n": "deep.cl", "two\n": "", "three\nlines\n": "windows.cl"} {
+		if got := findName(text, dir+"/run", []string{"python", "../tools/host.py"}); got != want {
+			t.Errorf("%q is named %q, want %q", text, got, want)
+		}
+	}
+}
