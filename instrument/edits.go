@@ -29,7 +29,7 @@ func (t *Table) pointee(e Edit) (*Object, int64) {
 		return nil, 0
 	}
 	pointer := values.DecodePointer(binary.LittleEndian.Uint64(e.Value))
-	if pointer.Object == 0 || int(pointer.Object) >= len(t.Objects) {
+	if pointer.Object == 0 || pointer.Object >= len(t.Objects) {
 		return nil, 0
 	}
 	return t.Objects[pointer.Object], pointer.Offset

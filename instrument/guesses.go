@@ -14,7 +14,8 @@ import (
 // guesses tells which findings may come from what was assumed about the launch.
 type guesses struct {
 	*Program
-	sized analysis.Set // the arguments whose size is a guess
+	sized analysis.Set     // the arguments whose size is a guess
+	first *analysis.Ranges // in the first work-item, whatever was assumed
 
 	// What the guesses have a say in: in any work-item, and in the first, which every launch has.
 	anywhere, inFirst *analysis.Uniformity
@@ -37,10 +38,10 @@ func (p *Program) guesses() *guesses {
 			delete(shape.Args, arg.Param)
 		}
 	}
-	first := facts.Ranges(shape)
+	g.first = facts.Ranges(shape)
 	g.inFirst = facts.Influence(contents, g.asksForGuess, func(e ir.Expr) bool {
-		r, known := first.Of(e)
-		return known && r.Min == r.Max || p.admitsFirst(first, e)
+		r, known := g.first.Of(e)
+		return known && r.Min == r.Max || g.admitsFirst(e)
 	})
 	return g
 }
@@ -69,15 +70,15 @@ func (g *guesses) asksForGuess(e ir.Expr) bool {
 }
 
 // admitsFirst reports whether e is a guard such as id < n, which the first work-item passes in any launch that has work to do.
-func (p *Program) admitsFirst(first *analysis.Ranges, e ir.Expr) bool {
+func (g *guesses) admitsFirst(e ir.Expr) bool {
 	test, ok := e.(*ir.Binary)
 	if !ok || !slices.Contains([]ir.Op{"<", "<=", ">", ">="}, test.Op) {
 		return false
 	}
 	guards := func(id, limit ir.Expr) bool {
-		own, known := first.Of(id)
-		all, _ := p.ranges.Of(id)
-		bound, bounded := p.ranges.Of(limit)
+		own, known := g.first.Of(id)
+		all, _ := g.ranges.Of(id)
+		bound, bounded := g.ranges.Of(limit)
 		return known && own.Min == own.Max && all.Min != all.Max && bounded && own.Max < bound.Min
 	}
 	return guards(test.X, test.Y) || guards(test.Y, test.X)
@@ -97,7 +98,20 @@ func (g *guesses) mayCause(f *found) bool {
 		return false
 	}
 	alone := f.Kind != diag.BarrierDivergence && f.Kind != diag.AsyncCopy
+	if assert, ok := site.node.(*ir.Assert); ok && g.testsGuard(assert) {
+		alone = false
+	}
 	return g.sways(g.anywhere, f) && (!alone || f.Occurrences[0].Item.Linear != 0 || g.sways(g.inFirst, f))
+}
+
+// testsGuard reports whether an assert compares an id with a limit, which is then no guard but the very question.
+func (g *guesses) testsGuard(assert *ir.Assert) (found bool) {
+	ir.Walk(assert.Cond, func(n ir.Node) bool {
+		e, ok := n.(ir.Expr)
+		found = found || ok && g.admitsFirst(e)
+		return !found
+	})
+	return found
 }
 
 func (g *guesses) mayCauseRace(r *race) bool {

@@ -48,7 +48,7 @@ func (g *generator) memberCheck(p place, node ir.Node, access int) check {
 
 func (p *Program) describeOverrun(access int, d detail) description {
 	at := values.DecodePointer(d.a)
-	if at.Object == 0 || int(at.Object) > len(p.members) {
+	if at.Object == 0 || at.Object > len(p.members) {
 		return description{message: verb(access) + " an address outside its array"}
 	}
 	member := p.members[at.Object-1]

@@ -109,9 +109,10 @@ func (p *Program) Params(s Settings) []byte {
 	for _, o := range p.table.Objects {
 		if shadow := p.shadows[o.ID]; shadow.slot != 0 {
 			params[shadow.slot], params[shadow.slot+1] = p.size(o), shadow.marks<<32|shadow.words
-			if o.Type.Kind == types.Image {
+			switch o.Type.Kind {
+			case types.Image:
 				params[shadow.slot] = l.Args[o.Arg].Image.Pixels()
-			} else if o.Type.Kind == types.Sampler {
+			case types.Sampler:
 				params[shadow.slot] = l.Args[o.Arg].Sampler.Flags()
 			}
 		}

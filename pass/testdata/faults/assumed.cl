@@ -21,6 +21,7 @@ __kernel void wrong_in_any_launch(__global const float *in, __global const float
 __kernel void right_in_some_launch(__global const float *in, __global float *out, int n, int shift)
 {
     int g = get_global_id(0);
+    assert(g >= shift); // want assert: ^warning
     float window[2], last;
     for (int i = n; i < 0; i++)
         last = i;
