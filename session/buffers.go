@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math"
@@ -38,6 +39,7 @@ type Contents struct {
 
 	now, input replay.Bytes
 	describe   func(value.Value) string
+	number     func([]byte) float64
 }
 
 // Access is a read or a write of one element, which may lie outside the buffer.
@@ -144,6 +146,7 @@ func (s *Session) Contents(ctx context.Context, name string, first, count int, f
 			return nil, fmt.Errorf("no buffer named %s", name)
 		}
 		c = &Contents{Buffer: all[i], First: min(max(first, 0), all[i].Len), describe: s.run.describe}
+		c.number = numberReader(c.Elem.Lane())
 		c.Count = min(max(count, 0), c.Len-c.First)
 		x := replay.Extent{Object: c.object, Offset: int64(c.First * c.stride), Size: int64(c.Count * c.stride)}
 		c.input = s.run.layout.Input(x)
@@ -183,14 +186,31 @@ func (s *Session) accesses(ctx context.Context, b Buffer) (all []Access, err err
 	return all, err
 }
 
-func (c *Contents) element(of replay.Bytes, i int) value.Value {
+// plain returns the bytes of element i if they are all known, and otherwise nil. It spares a picture a Value for each element.
+func (c *Contents) plain(of replay.Bytes, i int) []byte {
+	part := c.part(of, i)
+	if slices.ContainsFunc(part.Status, func(s replay.Status) bool { return s >= replay.Unset }) {
+		return nil
+	}
+	return part.Data
+}
+
+// part returns element i as it is stored, or nothing if it was not copied.
+func (c *Contents) part(of replay.Bytes, i int) (part replay.Bytes) {
 	if i < c.First || i >= c.First+c.Count {
-		return value.Missing(c.Elem, value.Unknown)
+		return part
 	}
 	from := (i - c.First) * c.stride
-	part := replay.Bytes{Data: of.Data[from : from+c.stride]}
-	if of.Status != nil {
+	if part.Data = of.Data[from : from+c.stride]; of.Status != nil {
 		part.Status = of.Status[from : from+c.stride]
+	}
+	return part
+}
+
+func (c *Contents) element(of replay.Bytes, i int) value.Value {
+	part := c.part(of, i)
+	if part.Data == nil {
+		return value.Missing(c.Elem, value.Unknown)
 	}
 	return c.decode(newDatum(part, c.stored).Value)
 }
@@ -204,12 +224,23 @@ func (c *Contents) Text(i int) string {
 func (c *Contents) Input(i int) string { return c.element(c.input, i).String() }
 
 // Changed reports whether element i differs from the launch's input.
-func (c *Contents) Changed(i int) bool { return !c.element(c.now, i).Same(c.element(c.input, i)) }
+func (c *Contents) Changed(i int) bool {
+	if now, input := c.plain(c.now, i), c.plain(c.input, i); now != nil && input != nil {
+		// Other types may differ in their padding alone.
+		if same := bytes.Equal(now, input); same || c.stored.IsNumeric() && c.stored.Lanes() != 3 {
+			return !same
+		}
+	}
+	return !c.element(c.now, i).Same(c.element(c.input, i))
+}
 
 // Number returns a lane of element i, and false if it is not a known number.
 func (c *Contents) Number(i, lane int) (float64, bool) {
 	if !c.Elem.IsNumeric() {
 		return 0, false
+	}
+	if data := c.plain(c.now, i); data != nil && !c.Image && lane < c.Elem.Lanes() {
+		return c.number(data[lane*c.Elem.Lane().Size():]), true
 	}
 	v := c.element(c.now, i).Lane(lane)
 	return v.Float(), v.State() == value.Known

@@ -59,6 +59,8 @@ func TestMemoryFollowsBarriers(t *testing.T) {
 	equal(t, "element", c.Text(6), "28")
 	c = must(u.Contents(u.ctx, "out", 2, 1, true))
 	equal(t, "final", []any{c.Text(2), c.Input(2), c.Changed(2)}, []any{"13", "0", true})
+	number, known := c.Number(2, 0)
+	equal(t, "number", []any{number, known}, []any{13.0, true})
 	u.move(Next, Backward)
 	u.prints("tile[2]", "<uninitialized>")
 }
