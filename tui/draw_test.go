@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
 	"github.com/cldbg/cldbg/diag"
@@ -94,6 +95,15 @@ func TestCanvasReadsBack(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEmojiHaveOneWidth(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"👨\u200d👩\u200d👧", "❤\ufe0f", "👍🏽", "e\u0301日"} {
+		if whole, byRune := textWidth(text), ansi.StringWidthWc(printable(text)); whole != byRune {
+			t.Errorf("%q takes %d cells, but %d on a terminal that counts by code point", text, whole, byRune)
+		}
+	}
 }
 
 func TestHighlight(t *testing.T) {

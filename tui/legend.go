@@ -59,7 +59,7 @@ func (p *gridPane) failedCount() uint64 {
 
 // shortNumber labels the end of a scale.
 func shortNumber(value float64) string {
-	if value == math.Trunc(value) && math.Abs(value) < 1e8 {
+	if size := math.Abs(value); size < 1e8 && (size >= 1000 || value == math.Trunc(value)) {
 		return strconv.FormatFloat(value, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(value, 'g', 4, 64)

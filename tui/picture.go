@@ -117,9 +117,13 @@ func (pic *picture) add(contents *session.Contents) {
 	if pic.rgb {
 		lanes = 3
 	}
-	for i := contents.First; holds(contents, i); i++ {
-		col, row := pic.locate(i)
-		d := &pic.dots[row*pic.cols+col]
+	var d *dot
+	for i, end := contents.First, 0; holds(contents, i); i++ {
+		if i >= end {
+			col, row := pic.locate(i)
+			x := (i - pic.first) % pic.width
+			d, end = &pic.dots[row*pic.cols+col], i+min((col+1)*pic.shrink, pic.width)-x
+		}
 		if contents.Changed(i) {
 			d.changed = true
 			pic.changed++

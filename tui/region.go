@@ -5,8 +5,6 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/clipperhouse/displaywidth"
-
-	"github.com/cldbg/cldbg/diag"
 )
 
 // A region is a rectangle of the screen with its own origin. Everything is
@@ -49,7 +47,7 @@ func (r region) put(x, y int, c cell) {
 // What does not fit is cut with an ellipsis.
 func (r region) print(x, y int, spans ...span) int {
 	for _, s := range spans {
-		for glyphs := displaywidth.StringGraphemes(diag.CleanLine(s.text)); glyphs.Next(); {
+		for glyphs := displaywidth.StringGraphemes(printable(s.text)); glyphs.Next(); {
 			c := cell{glyphs.Value(), glyphs.Width(), s.style}
 			if x+c.width > r.width() && c.glyph == " " {
 				continue // blanks alone are no loss

@@ -27,7 +27,19 @@ func (l line) width() (cells int) {
 	return cells
 }
 
-func textWidth(text string) int { return displaywidth.String(diag.CleanLine(text)) }
+// printable returns text as it is drawn: with control characters spelled out, and with compound
+// emoji taken apart, since terminals disagree on their width and the rest of the row would shift.
+func printable(text string) string {
+	const joiner, asEmoji, firstSkinTone, lastSkinTone = 0x200d, 0xfe0f, 0x1f3fb, 0x1f3ff
+	return strings.Map(func(r rune) rune {
+		if r == joiner || r == asEmoji || r >= firstSkinTone && r <= lastSkinTone {
+			return -1
+		}
+		return r
+	}, diag.CleanLine(text))
+}
+
+func textWidth(text string) int { return displaywidth.String(printable(text)) }
 
 func padRight(text string, width int) string {
 	return text + strings.Repeat(" ", max(width-textWidth(text), 0))
@@ -42,7 +54,7 @@ func wrap(text string, width int) []string {
 	width = max(width, 1)
 	var rows []string
 	for row := range strings.Lines(diag.Clean(text)) {
-		row = diag.CleanLine(strings.TrimSuffix(row, "\n"))
+		row = printable(strings.TrimSuffix(row, "\n"))
 		// ansi.Wrap would also break at hyphens, which cuts flags and negative numbers.
 		for displaywidth.String(row) > width {
 			head := ansi.Truncate(row, width, "")
@@ -66,7 +78,7 @@ func wrapHanging(text string, width int) []string {
 	if len(rows) < 2 {
 		return rows
 	}
-	rest := strings.TrimPrefix(diag.CleanLine(strings.TrimSuffix(diag.Clean(text), "\n")), rows[0])
+	rest := strings.TrimPrefix(printable(strings.TrimSuffix(diag.Clean(text), "\n")), rows[0])
 	rows = rows[:1]
 	for _, row := range wrap(strings.TrimLeft(rest, " "), width-len(indent)) {
 		rows = append(rows, indent+row)

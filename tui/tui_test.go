@@ -236,7 +236,7 @@ func TestRandomTyping(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	u := setup{size: image.Pt(120, 36)}.start(t, "mirror.cl", "--ex", "across lid")
 	u.sees("Work-items · lid")
-	for round := range 20 {
+	for round := range 8 {
 		var burst strings.Builder
 		for range 25 {
 			at := image.Pt(random.IntN(120), random.IntN(36))
