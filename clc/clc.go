@@ -6,11 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/pp"
 	"github.com/cldbg/cldbg/clc/sema"
-	"github.com/cldbg/cldbg/clc/syntax"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 )
@@ -34,12 +32,6 @@ type Program struct {
 	macros  *pp.Macros
 	dialect sema.Dialect
 	places  func() map[*ir.Scope]diag.Pos
-}
-
-// Prepare does ahead of time the work that the first Compile would otherwise start with.
-func Prepare() {
-	syntax.Prepare()
-	builtin.Exists("")
 }
 
 // Compile checks a program. A fault in it is a *diag.Error.

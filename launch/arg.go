@@ -1,9 +1,7 @@
 package launch
 
 import (
-	"bytes"
 	"io"
-	"math/bits"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -58,40 +56,10 @@ type Arg struct {
 	spec spec // the --arg that gives it; empty if a .sim or .cldbg file does
 }
 
-// Memory is an allocation's contents before the launch: Data, or else Fill
-// repeated. A pattern's length is a power of two up to 128 that divides Size.
-type Memory struct {
-	Size          uint64
-	Data, Fill    []byte
-	Uninitialized bool // the contents are zeros that the kernel must not rely on
-}
-
 // Dump is a .sim file's request to print a buffer.
 type Dump struct {
 	Type types.Kind
 	Hex  bool
-}
-
-// ReadAt implements io.ReaderAt.
-func (m *Memory) ReadAt(p []byte, offset int64) (int, error) {
-	if offset < 0 || uint64(offset) > m.Size {
-		return 0, io.EOF
-	}
-	part := p[:min(uint64(len(p)), m.Size-uint64(offset))]
-	if m.Fill == nil {
-		copy(part, m.Data[offset:])
-	} else {
-		phase := offset % int64(len(m.Fill))
-		done := copy(part, m.Fill[phase:])
-		done += copy(part[done:], m.Fill[:phase])
-		for done < len(part) {
-			done += copy(part[done:], part[:done])
-		}
-	}
-	if len(part) < len(p) {
-		return len(part), io.EOF
-	}
-	return len(part), nil
 }
 
 // ReadAt reads the initial contents of a value, buffer or image. It implements io.ReaderAt.
@@ -108,7 +76,7 @@ func (a Arg) Bytes() []byte {
 	switch {
 	case a.Memory == nil:
 		return a.Value
-	case a.Memory.Fill == nil:
+	case a.Memory.Data != nil:
 		return a.Memory.Data[a.Offset : a.Offset+a.Size]
 	}
 	data := make([]byte, a.Size)
@@ -125,31 +93,6 @@ func elemOf(param *ir.Var) *types.Type {
 	}
 	return types.Scalar(types.UChar)
 }
-
-func dataMemory(data []byte) *Memory { return &Memory{Size: uint64(len(data)), Data: data} }
-
-func zeroMemory(size uint64) *Memory { return &Memory{Size: size, Fill: []byte{0}} }
-
-// repeat returns size bytes of unit after unit, as a Fill if it can be one.
-func repeat(unit []byte, size uint64) (*Memory, error) {
-	n := uint64(len(unit))
-	switch {
-	case n >= size:
-		return dataMemory(unit[:size]), nil
-	case isZero(unit):
-		return zeroMemory(size), nil
-	case isFill(n, size):
-		return &Memory{Size: size, Fill: unit}, nil
-	case size > MaxComputed:
-		return nil, errTooMuchData
-	}
-	return dataMemory(bytes.Repeat(unit, int((size+n-1)/n))[:size]), nil
-}
-
-// isFill reports whether clEnqueueFillBuffer takes a pattern of n bytes for this size.
-func isFill(n, size uint64) bool { return bits.OnesCount64(n) == 1 && n <= 128 && size%n == 0 }
-
-func isZero(data []byte) bool { return bytes.Count(data, []byte{0}) == len(data) }
 
 // WriteDump prints data, the final contents of a buffer that has a Dump, as Oclgrind does.
 func (a Arg) WriteDump(w io.Writer, data []byte) error {

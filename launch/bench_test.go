@@ -7,6 +7,7 @@ import (
 )
 
 func BenchmarkOpen(b *testing.B) {
+	piece := make([]byte, 256<<10) // as the first argument goes to the device
 	for name, c := range map[string]struct {
 		file  string
 		flags launch.Flags
@@ -19,8 +20,11 @@ func BenchmarkOpen(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				_, err := resolve(launch.Load("../testdata/bench/"+c.file, c.flags))
+				l, err := resolve(launch.Load("../testdata/bench/"+c.file, c.flags))
 				must(b, err)
+				for at := int64(0); err == nil; at += int64(len(piece)) {
+					_, err = l.Args[0].ReadAt(piece, at)
+				}
 			}
 		})
 	}

@@ -175,8 +175,8 @@ func (b binder) bindBuffer(a *Arg) error {
 		for elem.Kind == types.Array && !strings.HasPrefix(s.value, "{") { // i counts through the rows
 			elem = elem.Elem
 		}
-		if data, err = b.series(s, elem, size/uint64(elem.Size())); err == nil {
-			a.Memory, err = repeat(data, size)
+		if a.Memory, err = b.series(s, elem, size/uint64(elem.Size())); err == nil && a.Memory.Size < size {
+			a.Memory, err = repeat(a.Memory.bytes(), size)
 		}
 		return err
 	}

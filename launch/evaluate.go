@@ -86,7 +86,7 @@ func littleEndian(data []byte) (n uint64) {
 }
 
 // series computes s.value for each of count elements, or as many as it takes to repeat.
-func (e evaluator) series(s spec, elem *types.Type, count uint64) ([]byte, error) {
+func (e evaluator) series(s spec, elem *types.Type, count uint64) (*Memory, error) {
 	expr, err := vet(e.program.Element(s.value, elem))
 	if err != nil {
 		return nil, err
@@ -98,8 +98,11 @@ func (e evaluator) series(s spec, elem *types.Type, count uint64) ([]byte, error
 	if count > MaxComputed/size {
 		return nil, errTooMuchData
 	}
+	if eval.CannotFail(expr) {
+		return computedMemory(count*size, size, func(dst []byte, first uint64) { _ = eval.Fill(dst, expr, int(first)) }), nil
+	}
 	data := make([]byte, count*size)
-	return data, eval.Fill(data, expr)
+	return dataMemory(data), eval.Fill(data, expr, 0)
 }
 
 // checkFits refuses a constant that C would silently cut to fit the object that it initialises.

@@ -93,11 +93,13 @@ func simArg(header sim.Arg, param *ir.Var) (Arg, error) {
 	if kind == types.Void {
 		kind = simKind(param.Type)
 	}
-	data, err := header.Contents(kind)
-	if err != nil {
-		return a, err
+	data, series, err := header.Contents(kind)
+	if series != nil {
+		a.Memory = computedMemory(a.Size, uint64(kind.Size()), series.Fill)
+	} else if err == nil {
+		a.Memory, err = repeat(data, a.Size)
 	}
-	if a.Memory, err = repeat(data, a.Size); err != nil {
+	if err != nil {
 		return a, err
 	}
 	a.Memory.Uninitialized = header.NoInit

@@ -123,11 +123,11 @@ func (b binder) computeImage(a *Arg, read types.Kind) error {
 		return nil
 	}
 	lane := readKind(a.Image.Type)
-	colors, err := b.series(withCoordinates(a.spec, a.Image.Axes()), types.VectorOf(lane, 4), a.Image.Pixels())
+	computed, err := b.series(withCoordinates(a.spec, a.Image.Axes()), types.VectorOf(lane, 4), a.Image.Pixels())
 	if err != nil {
 		return err
 	}
-	size := a.Image.PixelSize()
+	colors, size := computed.bytes(), a.Image.PixelSize()
 	pixels := make([]byte, len(colors)/16*size)
 	for i := range len(pixels) / size {
 		var color pixel.Color

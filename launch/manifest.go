@@ -90,7 +90,7 @@ func (r *Recording) encode() (manifest, []entry) {
 		if memory := a.Memory; memory != nil && indexes[memory] == nil {
 			indexes[memory] = new(len(m.Memory))
 			if memory.Fill == nil {
-				entries = append(entries, entry{memoryEntry(len(m.Memory)), memory.Data})
+				entries = append(entries, entry{memoryEntry(len(m.Memory)), memory.bytes()})
 			}
 			m.Memory = append(m.Memory, savedMemory{memory.Size, memory.Fill, memory.Uninitialized})
 		}

@@ -91,7 +91,7 @@ func (a Arg) validate() error {
 		return errors.New("it is empty")
 	case m != nil && (a.Size > m.Size || a.Offset > m.Size-a.Size):
 		return errors.New("it lies outside its memory")
-	case m != nil && !isFill(uint64(len(m.Fill)), m.Size) && (m.Fill != nil || uint64(len(m.Data)) != m.Size):
+	case m != nil && !m.Computed() && !isFill(uint64(len(m.Fill)), m.Size) && (m.Fill != nil || uint64(len(m.Data)) != m.Size):
 		return errors.New("its contents do not match its size")
 	case a.Dump != nil && (a.Kind != Buffer || a.Dump.Type < types.Char || a.Dump.Type > types.Double):
 		return errors.New("it cannot be dumped so")

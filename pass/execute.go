@@ -159,6 +159,9 @@ func (b *bench) argument(arg launch.Arg, written bool) cl.Arg {
 func (b *bench) memory(arg launch.Arg) *cl.Memory {
 	if b.memories[arg.Memory] == nil {
 		m := &cl.Memory{Size: arg.Memory.Size, Data: arg.Memory.Data, Fill: arg.Memory.Fill}
+		if arg.Memory.Computed() {
+			m.Source = arg.Memory
+		}
 		if image := arg.Image; arg.Kind == launch.Image {
 			m.Image = &cl.ImageDesc{
 				Type: cl.ImageType(image.Shape), Width: image.Width, Height: image.Height, Depth: image.Depth, ArraySize: image.Layers,

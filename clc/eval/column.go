@@ -76,13 +76,8 @@ func convertColumn(from, to types.Kind) func(out, x *column) *column {
 // binaryColumn returns nil for an operator that may fail or may skip an operand.
 func binaryColumn(e *ir.Binary) func(out, x, y *column) *column {
 	t := e.X.Type()
-	if !t.IsNumeric() || !e.Y.Type().IsNumeric() || e.Op == "," || e.Op == "&&" || e.Op == "||" {
+	if !t.IsNumeric() || !e.Y.Type().IsNumeric() || e.Op == "," || e.Op == "&&" || e.Op == "||" || mayDivideByZero(e) {
 		return nil
-	}
-	if value.Divides(e.Op, t.Lane().Kind) {
-		if divisor, err := Int(e.Y); err != nil || divisor == 0 {
-			return nil
-		}
 	}
 	switch k := t.Lane().Kind; {
 	case k == types.Float && (e.Op == "+" || e.Op == "*" || e.Op == "/"):

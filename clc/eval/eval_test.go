@@ -150,7 +150,7 @@ func TestFillAgreesWithEval(t *testing.T) {
 		e := indexed(t, text)
 		size := e.Type().Size()
 		filled := bytes.Repeat([]byte{0xff}, count*size)
-		if err := eval.Fill(filled, e); err != nil {
+		if err := eval.Fill(filled, e, 0); err != nil {
 			t.Fatalf("%s: %v", text, err)
 		}
 		for i := range count {
@@ -163,7 +163,7 @@ func TestFillAgreesWithEval(t *testing.T) {
 }
 
 func TestFillNamesTheElementThatFails(t *testing.T) {
-	err := eval.Fill(make([]byte, 400), indexed(t, "1 / (i % 40 - 30)"))
+	err := eval.Fill(make([]byte, 400), indexed(t, "1 / (i % 40 - 30)"), 0)
 	if !errors.Is(err, value.ErrDivisionByZero) || !strings.HasPrefix(err.Error(), "element 30:") {
 		t.Errorf("error %v", err)
 	}
@@ -174,7 +174,7 @@ func BenchmarkFill(b *testing.B) {
 	b.SetBytes(int64(len(buffer)))
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := eval.Fill(buffer, e); err != nil {
+		if err := eval.Fill(buffer, e, 0); err != nil {
 			b.Fatal(err)
 		}
 	}

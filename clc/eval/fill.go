@@ -12,11 +12,11 @@ import (
 	"github.com/cldbg/cldbg/clc/value"
 )
 
-// Fill stores one value of e after another in dst, as many as fit. Every
+// Fill stores the values of e from the index first on in dst, as many as fit. Every
 // ir.Extern in e is the index of the element. A float that its integer type
 // cannot hold saturates. Arithmetic on scalars, vectors and lists of them is
 // compiled once and runs on every core without allocating.
-func Fill(dst []byte, e ir.Expr) error {
+func Fill(dst []byte, e ir.Expr, first int) error {
 	size := e.Type().Size()
 	if size == 0 {
 		return nil
@@ -26,7 +26,8 @@ func Fill(dst []byte, e ir.Expr) error {
 	errs := make([]error, workers)
 	var group sync.WaitGroup
 	for w := range workers {
-		group.Go(func() { errs[w] = fillRange(dst, e, count*w/workers, count*(w+1)/workers) })
+		from, to := count*w/workers, count*(w+1)/workers
+		group.Go(func() { errs[w] = fillRange(dst[from*size:], e, first+from, first+to) })
 	}
 	group.Wait()
 	for _, err := range errs {
@@ -37,12 +38,38 @@ func Fill(dst []byte, e ir.Expr) error {
 	return nil
 }
 
+// CannotFail reports whether Fill of e is sure to succeed at every index.
+func CannotFail(e ir.Expr) bool {
+	safe := true
+	ir.Walk(e, func(n ir.Node) bool {
+		switch n := n.(type) {
+		case *ir.Const, *ir.Extern, *ir.Convert, *ir.Unary, *ir.VectorLit, *ir.InitList, *ir.Cond:
+		case *ir.Binary:
+			safe = safe && !mayDivideByZero(n)
+		case *ir.Builtin:
+			safe = safe && (&compiler{}).builtin(n, 0) != nil
+		default:
+			safe = false
+		}
+		return safe
+	})
+	return safe
+}
+
+func mayDivideByZero(e *ir.Binary) bool {
+	if !value.Divides(e.Op, e.X.Type().Lane().Kind) {
+		return false
+	}
+	divisor, err := Int(e.Y)
+	return err != nil || divisor == 0
+}
+
 func fillRange(dst []byte, e ir.Expr, from, to int) error {
 	size := e.Type().Size()
 	c := &compiler{}
 	c.layout(e, 0)
 	for first := from; first < to; first += columnLength {
-		block := dst[first*size : min(first+columnLength, to)*size]
+		block := dst[(first-from)*size : (min(first+columnLength, to)-from)*size]
 		clear(block)
 		for _, s := range c.stores {
 			s.store(block, size, s.values(uint64(first))[:len(block)/size])

@@ -99,13 +99,6 @@ var idle = sync.Pool{New: func() any {
 	return p
 }}
 
-// Prepare builds a grammar ahead of the next parse.
-func Prepare() {
-	p := idle.Get().(*parser)
-	p.grammar()
-	idle.Put(p)
-}
-
 func run[T any](s Source, rule func(*parser) T) (result T, err error) {
 	p := idle.Get().(*parser)
 	p.Source, p.names = s, map[string]bool{}

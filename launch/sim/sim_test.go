@@ -10,6 +10,15 @@ import (
 	"github.com/cldbg/cldbg/launch/sim"
 )
 
+func contents(a sim.Arg, k types.Kind) ([]byte, error) {
+	data, series, err := a.Contents(k)
+	if series != nil {
+		data = make([]byte, a.Size)
+		series.Fill(data, 0)
+	}
+	return data, err
+}
+
 // The expected texts are what oclgrind-kernel prints.
 func TestDump(t *testing.T) {
 	for _, c := range []struct{ argument, want string }{
@@ -30,7 +39,7 @@ func TestDump(t *testing.T) {
 			t.Fatal(err)
 		}
 		a := file.Args[0]
-		data, err := a.Contents(a.Type)
+		data, err := contents(a, a.Type)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -66,7 +75,7 @@ func BenchmarkRange(b *testing.B) {
 	for _, k := range []types.Kind{types.Int, types.Float} {
 		b.Run(k.String(), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := file.Args[0].Contents(k); err != nil {
+				if _, err := contents(file.Args[0], k); err != nil {
 					b.Fatal(err)
 				}
 			}
@@ -85,7 +94,7 @@ func FuzzParse(f *testing.F) {
 		}
 		for _, a := range file.Args {
 			for k := types.Char; k <= types.Double && a.Size < 1<<16; k++ {
-				data, err := a.Contents(k)
+				data, err := contents(a, k)
 				if err != nil {
 					continue
 				}
