@@ -68,6 +68,12 @@ func (k Kernel) Source() string {
 	return text.String()
 }
 
+// Unfused returns k with a pragma that forbids fusing a multiplication with an addition.
+func (k Kernel) Unfused() Kernel {
+	k.lines = append([]line{{text: "#pragma OPENCL FP_CONTRACT OFF"}}, k.lines...)
+	return k
+}
+
 // Plant returns k with one fault, and its line. The line may never run, or run harmlessly.
 func (k Kernel) Plant(fault Fault) (Kernel, int) {
 	var sites []int

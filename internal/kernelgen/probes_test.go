@@ -74,33 +74,46 @@ func runRaw(t *testing.T, client *cl.Client, l *launch.Launch, options string) [
 
 func TestProbesChangeNothing(t *testing.T) {
 	forEachSeed(t, *kernels, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) verdict {
-		result := passed
-		runner := open(t, client, save(t, k))
-		want := runRaw(t, client, runner.Launch(), "")
-		compare := func(name string) {
-			got, err := runner.Output(t.Context(), outArg)
-			must(t, err)
-			switch {
-			case bytes.Equal(got, want):
-			case bytes.Equal(got, runRaw(t, client, runner.Launch(), "-cl-opt-disable")):
-				result = unoptimised // the driver's optimiser breaks the source as written
-			default:
-				t.Errorf("the output of %s differs from that of the source as written", name)
-			}
+		result := compare(t, client, k)
+		// A guard splits a block, after which a driver may fuse other operations across statements.
+		if result == failed && compare(t, client, k.Unfused()) != failed {
+			result = unfused
 		}
-		if *plain {
-			_, err := runner.Plain(t.Context())
-			must(t, err)
-			compare("Plain")
-		}
-		report, err := runner.Survey(t.Context())
-		must(t, err)
-		compare("Survey")
-		for _, f := range report.Findings {
-			t.Errorf("false finding: %s: %s: %s", f.Pos, f.Kind, f.Message)
+		if result == failed {
+			t.Error("the output differs from that of the source as written")
 		}
 		return result
 	})
+}
+
+// compare runs k as it is written and as it is rewritten.
+func compare(t *testing.T, client *cl.Client, k kernelgen.Kernel) verdict {
+	runner, result := open(t, client, save(t, k)), passed
+	want := runRaw(t, client, runner.Launch(), "")
+	judge := func(name string) {
+		got, err := runner.Output(t.Context(), outArg)
+		must(t, err)
+		switch {
+		case result == failed || bytes.Equal(got, want):
+		case bytes.Equal(got, runRaw(t, client, runner.Launch(), "-cl-opt-disable")):
+			result = unoptimised
+		default:
+			t.Logf("%s differs", name)
+			result = failed
+		}
+	}
+	if *plain {
+		_, err := runner.Plain(t.Context())
+		must(t, err)
+		judge("Plain")
+	}
+	report, err := runner.Survey(t.Context())
+	must(t, err)
+	judge("Survey")
+	for _, f := range report.Findings {
+		t.Errorf("false finding: %s: %s: %s", f.Pos, f.Kind, f.Message)
+	}
+	return result
 }
 
 // oclgrind returns what Oclgrind reports. Optimising would let it drop or hide a fault.
@@ -135,7 +148,7 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 		})
 	}
 	forEachSeed(t, *faulty, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) verdict {
-		falseAlarms := oclgrind(t, save(t, k))
+		falseAlarms, result := oclgrind(t, save(t, k)), skipped
 		for fault := kernelgen.DroppedBarrier; fault <= kernelgen.RemovedInitialiser; fault++ {
 			t.Run(fault.String(), func(t *testing.T) {
 				broken, line := k.Plant(fault)
@@ -143,6 +156,7 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 				if reports(falseAlarms, kinds[fault]) || !reports(oclgrind(t, path), kinds[fault]) {
 					t.Skip("Oclgrind does not tell this kernel from the correct one")
 				}
+				result = passed
 				report, err := open(t, client, path).Survey(t.Context())
 				must(t, err)
 				if !slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return slices.Contains(kinds[fault], f.Kind) }) {
@@ -150,6 +164,6 @@ func TestPlantedFaultsAreFound(t *testing.T) {
 				}
 			})
 		}
-		return passed
+		return result
 	})
 }

@@ -30,6 +30,7 @@ const (
 	failed      verdict = "FAILED"
 	skipped     verdict = "skipped"
 	unoptimised verdict = "passed against the unoptimised source only"
+	unfused     verdict = "passed with FP_CONTRACT OFF only"
 )
 
 type seedTest func(*testing.T, *cl.Client, kernelgen.Kernel) verdict
@@ -73,7 +74,7 @@ func runSeed(t *testing.T, client *cl.Client, seed uint64, test seedTest) verdic
 
 func sumUp(seeds map[verdict][]uint64) string {
 	parts := []string{fmt.Sprint(len(seeds[passed]), " ", passed)}
-	for _, v := range []verdict{unoptimised, skipped, failed} {
+	for _, v := range []verdict{unoptimised, unfused, skipped, failed} {
 		parts = append(parts, fmt.Sprint(len(seeds[v]), " ", v, " ", slices.Sorted(slices.Values(seeds[v]))))
 	}
 	return strings.Join(parts, ", ")
