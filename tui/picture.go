@@ -218,7 +218,8 @@ func (p *buffersPane) drawPicture(r region, page *session.Contents) {
 	var legend line
 	if pic.finite && !pic.rgb {
 		legend, _ = t.legend(pic.colours, r.width()/3)
+		legend = append(legend, span{"· ", t.dim})
 	}
-	facts := fmt.Sprintf(" rows of %d · %d of %d changed", pic.width, pic.changed, pic.end-pic.first)
+	facts := fmt.Sprintf("rows of %d · %d of %d changed", pic.width, pic.changed, pic.end-pic.first)
 	r.print(0, r.height()-1, append(legend, span{facts, t.dim})...)
 }

@@ -67,8 +67,22 @@ func (p *tablePane) expressions() (exprs []string) {
 	for _, v := range inScope(p.view) {
 		isLocal := slices.ContainsFunc(p.view.Locals, func(local session.Variable) bool { return local.Name == v.Name })
 		if (isLocal || !inKernel) && v.Type.Space != types.Local {
-			exprs = append(exprs, v.Expr)
+			exprs = append(exprs, members(v.Expr, v.Type)...)
 		}
+	}
+	return exprs
+}
+
+// members returns an expression for each member of a struct, which would not fit a column whole. Anything else is its own.
+func members(expr string, t *types.Type) (exprs []string) {
+	if t.Record == nil || t.Record.Union {
+		return []string{expr}
+	}
+	for _, field := range t.Record.Fields {
+		if field.Name == "" {
+			return []string{expr}
+		}
+		exprs = append(exprs, members(expr+"."+field.Name, field.Type)...)
 	}
 	return exprs
 }

@@ -26,7 +26,7 @@ type theme struct {
 	currentRow, selectedRow, badge   uv.Style
 	faultSpot, nanSpot               uv.Style
 	groups                           [2]uv.Style // neighbouring work-groups alternate
-	heat                             []color.Color
+	heat                             []uv.Style  // each colour as the ground, with an ink that shows on it
 }
 
 func newTheme(dark bool, profile colorprofile.Profile) theme {
@@ -59,9 +59,17 @@ func newTheme(dark bool, profile colorprofile.Profile) theme {
 		faultSpot:   bold(uv.Style{Fg: white, Bg: lipgloss.Color("#e5202e")}),
 		nanSpot:     bold(uv.Style{Fg: white, Bg: lipgloss.Color("#d619c8")}),
 		groups:      [2]uv.Style{ink("#7f9cc4", "#56719f"), ink("#b4c4d9", "#3d4a63")},
-		// From violet through teal to yellow: even in lightness, and with no red or magenta.
-		heat: lipgloss.Blend1D(heatSteps, lipgloss.Color("#3d2a78"), lipgloss.Color("#33628d"),
-			lipgloss.Color("#21918c"), lipgloss.Color("#5ec962"), lipgloss.Color("#fde725")),
+	}
+	// From violet through teal to yellow: even in lightness, and with no red or magenta.
+	ramp := lipgloss.Blend1D(heatSteps, lipgloss.Color("#3d2a78"), lipgloss.Color("#33628d"),
+		lipgloss.Color("#21918c"), lipgloss.Color("#5ec962"), lipgloss.Color("#fde725"))
+	for step, ground := range ramp {
+		// A frame asks thousands of times for these channels, so they are worked out once.
+		style := uv.Style{Fg: color.White, Bg: color.RGBAModel.Convert(ground)}
+		if step > heatSteps*5/8 {
+			style.Fg = color.Black
+		}
+		t.heat = append(t.heat, style)
 	}
 	if !t.shaded() {
 		reverse := uv.Style{Attrs: uv.AttrReverse}
@@ -111,16 +119,11 @@ func (t *theme) swatch(s scale, value float64) span {
 		bars := [...]string{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
 		return span{text: bars[s.step(value, len(bars))]}
 	}
-	step := s.step(value, heatSteps)
-	ink := color.Color(color.White)
-	if step > heatSteps*5/8 {
-		ink = color.Black
-	}
-	return span{" ", uv.Style{Fg: ink, Bg: t.heat[step]}}
+	return span{" ", t.heat[s.step(value, heatSteps)]}
 }
 
 func (t *theme) heatColour(s scale, value float64) color.Color {
-	return t.heat[s.step(value, heatSteps)]
+	return t.heat[s.step(value, heatSteps)].Bg
 }
 
 // stacked returns a cell with one colour above another.

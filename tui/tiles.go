@@ -81,7 +81,7 @@ func (p *gridPane) visibleTiles() []tile {
 	fine := p.theme.shaded() && min(cols, usedCols)*min(rows, usedRows) <= fineTiles
 	tiles := append(p.tiles.tiles[:0], make([]tile, cols*rows)...)
 	for i := range tiles {
-		switch b := p.port.block(p.port.col+int64(i)%cols, p.port.row+int64(i)/cols); {
+		switch b := p.port.blockOf(p.port.col+int64(i)%cols, p.port.row+int64(i)/cols, usedCols, usedRows); {
 		case b.empty():
 		case key.field != nil:
 			tiles[i] = p.heatTile(key.field, b, z, fine)

@@ -197,6 +197,18 @@ func TestStrayAccessesAndOtherFiles(t *testing.T) {
 	u.sees("quit 7", "!Findings")
 }
 
+func TestTableListsMembers(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	source := "kernel void k(void) {\n struct { int id; struct { int twice; } in; } s = {get_global_id(0), {2 * get_global_id(0)}};\n // marker\n}\n"
+	if err := os.WriteFile(filepath.Join(dir, "k.cl"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	u := setup{dir: dir}.start(t, "k.cl", "--global", "4")
+	u.sees("▶4")
+	u.types("6", "s.id 0 1 2 3", "s.in.twice 0 2 4 6")
+}
+
 func TestUnfoldsAVector(t *testing.T) {
 	t.Parallel()
 	u := setup{}.start(t, "types.cl")
@@ -272,10 +284,11 @@ func TestColours(t *testing.T) {
 	for _, light := range []bool{false, true} {
 		u := setup{light: light}.start(t, "types.cl")
 		u.sees("▶ 9")
-		_, style := u.find("kernel void")
-		if bright := color.GrayModel.Convert(style.Fg).(color.Gray).Y > 128; bright == light {
-			t.Errorf("light background: %v; keywords are %v", light, style.Fg)
-		}
+		// The terminal's answer about its background may come after the first frame.
+		u.must(u.Await(func(string) bool {
+			_, style := u.find("kernel void")
+			return color.GrayModel.Convert(style.Fg).(color.Gray).Y > 128 != light
+		}))
 	}
 
 	u := setup{env: []string{"NO_COLOR=1"}}.start(t, "types.cl")

@@ -90,6 +90,11 @@ func divideUp[N int | int64 | uint64](n, d N) N { return (n + d - 1) / d }
 // block returns the work-items of a tile.
 func (v viewport) block(col, row int64) block {
 	cols, rows := v.extent()
+	return v.blockOf(col, row, cols, rows)
+}
+
+// blockOf is block, for a caller that has the extent.
+func (v viewport) blockOf(col, row, cols, rows int64) block {
 	if col < 0 || col >= cols || row < 0 || row >= rows {
 		return block{}
 	}
