@@ -58,7 +58,7 @@ func readArgs(t *thread, kernel word, params []*ir.Var) ([]launch.Arg, []region,
 		if err != nil {
 			return nil, nil, fmt.Errorf("its argument %s %w", param.Name, err)
 		}
-		if r.object != 0 {
+		if args[i].Param = param; r.object != 0 {
 			r.args = []int{i}
 			regions = append(regions, r)
 		}

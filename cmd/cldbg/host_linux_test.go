@@ -117,7 +117,7 @@ func TestLaunchPicker(t *testing.T) {
 	t.Parallel()
 	kernel := must(os.ReadFile(filepath.Join(root, "examples", "hosts", "smooth.cl")))(t)
 	term := startTerminal(t, string(kernel), nil, "--", compileHost(t, "cc", "host.c"))
-	term.expect(`Which launch\?.*1 scale.*2 smooth +global 64, local 32`)
+	term.expect(`Which launch\?.*1 scale.*gain=2.*2 smooth +global 64, local 32, n=60`)
 	term.send("\x1b[B\r") // down, and Enter
 	term.expect(`right += 60`)
 	term.end(term.terminate, exitTerminated)

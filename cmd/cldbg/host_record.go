@@ -7,15 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/capture"
+	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
-	"github.com/cldbg/cldbg/tui"
 )
 
 // What is saved of a program unless --launch gives a closed range.
@@ -48,8 +46,8 @@ func (c *recordCmd) Run(ctx context.Context, a *app) error {
 
 // A savedLaunch is a .cldbg file.
 type savedLaunch struct {
-	number                      uint64
-	kernel, shape, device, path string
+	number                       uint64
+	kernel, detail, device, path string
 }
 
 // record saves the selected launches in folder, within the limits. It is an error if there is none.
@@ -77,7 +75,7 @@ func (h *host) record(ctx context.Context, folder string) ([]savedLaunch, captur
 		if err := l.Recording.Save(path); err != nil {
 			return err
 		}
-		saved = append(saved, savedLaunch{l.Number, l.Kernel, shape(l.Recording), l.Device, path})
+		saved = append(saved, savedLaunch{l.Number, l.Kernel, describe(l.Recording), l.Device, path})
 		info, err := os.Stat(path)
 		if err == nil {
 			size += info.Size()
@@ -95,64 +93,16 @@ func (h *host) record(ctx context.Context, folder string) ([]savedLaunch, captur
 	return saved, summary, err
 }
 
-func shape(r *launch.Recording) string {
+// describe tells a launch from the others of its kernel.
+func describe(r *launch.Recording) string {
 	text := "global " + diag.FormatID(r.Global, r.Dims)
 	if r.Local[0] != 0 {
 		text += ", local " + diag.FormatID(r.Local, r.Dims)
 	}
-	return text
-}
-
-// debugProgram runs the program, and then debugs one of its launches.
-func (c *debugCmd) debugProgram(ctx context.Context, a *app) error {
-	h, err := newHost(a, c.File, c.Launch, c.Numbers)
-	if err != nil {
-		return err
-	}
-	folder, err := os.MkdirTemp("", "cldbg")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	saved, _, err := h.record(ctx, folder)
-	if err != nil {
-		return err
-	}
-	// Ctrl-C ends a program that hangs or never stops; what it has launched can still be debugged.
-	ctx, stop := signal.NotifyContext(a.lifetime, os.Interrupt)
-	defer stop()
-	chosen, err := c.pickLaunch(ctx, saved)
-	if errors.Is(err, tui.ErrCancelled) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	request, err := launch.Load(chosen.path, c.Launch)
-	if err != nil {
-		return err
-	}
-	return c.debug(ctx, a, h.client(ctx, chosen.device), request)
-}
-
-func (c *debugCmd) pickLaunch(ctx context.Context, saved []savedLaunch) (savedLaunch, error) {
-	if len(saved) == 1 {
-		return saved[0], nil
-	}
-	choices := make([]tui.Choice, len(saved))
-	rows := make([][]string, len(saved))
-	for i, s := range saved {
-		choices[i] = tui.Choice{Name: fmt.Sprintf("%d %s", s.number, s.kernel), Detail: s.shape}
-		rows[i] = []string{fmt.Sprintf("  %d", s.number), s.kernel, s.shape}
-	}
-	if !c.useTUI() {
-		return savedLaunch{}, &diag.Error{
-			Message: "the program made several launches:\n" + strings.TrimRight(diag.Table(rows), "\n"),
-			Hint:    "choose one with --launch N",
+	for _, arg := range r.Args {
+		if t := arg.Param.Type; arg.Kind == launch.Value && t.IsNumeric() && len(arg.Value) == t.Size() {
+			text += fmt.Sprintf(", %s=%s", arg.Param.Name, value.New(t, arg.Value))
 		}
 	}
-	i, err := tui.Pick(ctx, "Which launch?", choices)
-	if err != nil {
-		return savedLaunch{}, err
-	}
-	return saved[i], nil
+	return text
 }
