@@ -20,6 +20,7 @@ func (g *generator) race(p place, node ir.Node, access int, stored string, t *ty
 	}
 	if p.space == types.Local && len(g.plan.Edits) == 0 && !g.phases.Contended(node) {
 		if access == accessWrite || g.phases.Early(node) {
+			g.bulkyProbes += g.unrolled(p)
 			g.emit("cldbg_touch(c, %s, %s, %d, %t);", p.object, p.where(), p.size(), access == accessWrite)
 		}
 		return
@@ -27,12 +28,24 @@ func (g *generator) race(p place, node ir.Node, access int, stored string, t *ty
 	g.checkInFlight(p, node, access)
 	id := g.site(diag.DataRace, node, access, nil)
 	g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{p.expr} })
-	g.bulkyProbes++
+	g.bulkyProbes += max(g.unrolled(p), 1)
 	hash := "0"
 	if access == accessWrite {
 		hash = g.hashOf(stored, t)
 	}
 	g.emit("cldbg_race(c, %d, %s, %s, %d, %d, %s, %t);", id, p.object, p.where(), p.size(), access, hash, isAsyncCopy(node))
+}
+
+// unrolled returns how many copies of a probe a CPU's compiler makes: one for each race word of the place.
+// On a GPU they do not count, since calls would move the context out of registers.
+func (g *generator) unrolled(p place) (grains int) {
+	if g.plan.Device.GPU {
+		return 0
+	}
+	for t := range g.facts.Each(p.targets) {
+		grains = max(grains, p.size()/g.shadows[g.table.objects[t].ID].raceGrain)
+	}
+	return grains
 }
 
 func isAsyncCopy(node ir.Node) bool {

@@ -51,7 +51,7 @@ type generator struct {
 	weights     map[ir.Node]int64
 	verbatim    map[any]bool
 	marksSize   int // of the largest result that carries marks
-	bulkyProbes int // of marks and races
+	bulkyProbes int // the copies of probes for marks and races that inlining would make
 	hasFuel     bool
 	masks       bool // some operation may drop unset bits
 	err         error

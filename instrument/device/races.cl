@@ -132,7 +132,7 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
 }
 
 // Notes an access to local memory that cannot race. It only matters whether the grain has been written.
-CLDBG_HOT void cldbg_touch(CLDBG_C, cldbg_object o, ulong offset, uint size, bool writes)
+CLDBG_BULKY void cldbg_touch(CLDBG_C, cldbg_object o, ulong offset, uint size, bool writes)
 {
     if (!(o.traits & CLDBG_RACES))
         return;
