@@ -85,6 +85,9 @@ func (s *server) describe(t *thread, l *Launch) ([]region, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("cldbg finds no such kernel in %s", b.main.Name)
 	}
+	if v := c.carried[l.Kernel]; v != nil && l.Number > 1 {
+		return nil, fmt.Errorf("an earlier launch may have changed the program-scope variable %s, which cannot be read", v.Name)
+	}
 	args, regions, err := readArgs(t, t.args[launchKernel], kernels[i].Params)
 	dims := t.args[launchDims]
 	r := &launch.Recording{Files: c.files, Options: b.options, Kernel: l.Kernel, Dims: int(dims), Args: args}

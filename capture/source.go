@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -43,6 +44,7 @@ type build struct {
 type compiled struct {
 	program *clc.Program
 	files   []*diag.File
+	carried map[string]*ir.Var // see carriedState
 	err     error
 }
 
@@ -154,7 +156,9 @@ func (s *server) compile(b *build, device string) compiled {
 	c, done := b.compiled[device]
 	if !done {
 		c.program, c.err = s.Compile(s.ctx, device, b.source())
-		if c.err != nil && b.parts != nil {
+		if c.err == nil {
+			c.carried = carriedState(c.program.Unit)
+		} else if b.parts != nil {
 			c.err = cannotJoin(c.err)
 		}
 		c.files = []*diag.File{b.main}
