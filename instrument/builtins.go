@@ -38,6 +38,9 @@ func (g *generator) builtin(e *ir.Builtin) value {
 		return g.atomic(e, args)
 	case class == analysis.ImageRead || class == analysis.ImageWrite:
 		return g.imageAccess(e, args)
+	case class == analysis.SubGroupBarrier:
+		g.noteSubGroupBarrier(args[0].code)
+		return g.effect(e, args)
 	case analysis.IsFence(e):
 		g.noteFence(args[0].code)
 		return g.effect(e, args)

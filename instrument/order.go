@@ -10,14 +10,14 @@ import (
 // The generator's half of device/order.cl.
 
 const (
-	orderEntryWords = 13
+	orderEntryWords = 16
 	maxOrderEntries = 1 << 21
 )
 
-// mayOrder reports whether the kernel may have a lock or flag that explains its races.
+// mayOrder reports whether the kernel may have a lock, a flag or a sub-group's barrier that explains its races.
 func (p *Program) mayOrder() bool {
 	facts := p.table.facts
-	return !facts.Calls(analysis.AsyncCopy) && facts.Fences() && len(facts.Waits()) > 0
+	return !facts.Calls(analysis.AsyncCopy) && (facts.Calls(analysis.SubGroupBarrier) || facts.Fences() && len(facts.Waits()) > 0)
 }
 
 // layOutOrder gives the table room for each grain and each work-item a few times over, as far as the device allows.
@@ -34,8 +34,22 @@ func (p *Program) ordered() bool { return p.orderEntries > 0 }
 
 func (g *generator) noteFence(flags string) {
 	if g.ordered() {
-		g.emit("cldbg_fence(c, %s);", flags)
+		g.emit("cldbg_count(c->fences, %s);", flags)
 	}
+}
+
+func (g *generator) noteSubGroupBarrier(flags string) {
+	if g.noteFence(flags); g.ordered() {
+		g.emit("cldbg_count(c->sub_epochs, %s);", flags)
+	}
+}
+
+// subGroup returns the code of a work-item's sub-group. A device may have none if the kernel uses none.
+func (g *generator) subGroup() string {
+	if g.facts.Calls(analysis.SubGroupBarrier) {
+		return "get_sub_group_id()"
+	}
+	return "c->lane"
 }
 
 // noteRelease precedes an atomic that writes, so that whoever sees its value also finds the note.

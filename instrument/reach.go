@@ -22,7 +22,8 @@ func reachOf(facts *analysis.Facts) Reach {
 	switch {
 	case hasVerbatim(facts.Funcs) || facts.Observed().Overlaps(facts.In(types.Global)):
 		return WholeLaunch
-	case facts.Meets(facts.Kernel) || facts.Calls(analysis.SubGroup) || facts.Calls(analysis.Other) || facts.In(types.Local).Overlaps(facts.Written()):
+	case facts.Meets(facts.Kernel) || facts.Calls(analysis.SubGroup) || facts.Calls(analysis.SubGroupBarrier) ||
+		facts.Calls(analysis.Other) || facts.In(types.Local).Overlaps(facts.Written()):
 		return OwnGroup
 	}
 	return OwnItem

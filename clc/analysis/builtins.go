@@ -19,7 +19,8 @@ const (
 	Collective       // work_group_reduce_add and its kin
 	AsyncCopy
 	Wait // for asynchronous copies
-	SubGroup
+	SubGroupBarrier
+	SubGroup // its other functions
 	VectorLoad
 	VectorStore
 	Atomic
@@ -46,6 +47,8 @@ func Classify(call *ir.Builtin) Class {
 		return Barrier
 	case "async_work_group_copy", "async_work_group_strided_copy":
 		return AsyncCopy
+	case "sub_group_barrier":
+		return SubGroupBarrier
 	case "wait_group_events":
 		return Wait
 	case "fract", "frexp", "lgamma_r", "modf", "remquo", "sincos":

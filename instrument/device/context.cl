@@ -43,7 +43,7 @@ typedef struct {
 #if CLDBG_ORDERED
 #define CLDBG_HELD 8
     ulong held[CLDBG_HELD]; // the words that it acquired last
-    uint acquires, fences[2];
+    uint acquires, fences[2], sub_epochs[2];
 #endif
     ulong origins;
 #if CLDBG_NAN_ORIGINS

@@ -5,16 +5,18 @@
 // A work-item releases its accesses by a fence and then an atomic write, and its
 // group's by a barrier and then one. It acquires a word by an atomic that decides
 // a branch, and the next barrier passes that on to its group.
+//
+// A sub-group's barrier, which the race words know nothing of, is followed here too.
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-enum { CLDBG_NOBODY, CLDBG_ONE_ITEM, CLDBG_ONE_GROUP, CLDBG_ANYONE };
+enum { CLDBG_NOBODY, CLDBG_ONE_ITEM, CLDBG_ONE_SUB_GROUP, CLDBG_ONE_GROUP, CLDBG_ANYONE };
 enum { CLDBG_GRAIN_KEY, CLDBG_ITEM_RELEASE, CLDBG_GROUP_RELEASE, CLDBG_GROUP_ACQUIRE };
 
 // The latest accesses of one kind to a grain.
 typedef struct {
     uint who, busy; // how many made them, and how many are here now
-    uint group, lane, epoch, barriers, fences;
+    uint group, sub_group, lane, epoch, sub_epoch, barriers, fences;
 } cldbg_visit;
 
 // An entry of one hash table. Those of releases and acquires use only parts of their visits.
@@ -45,10 +47,11 @@ CLDBG_HOT ulong cldbg_word_at(CLDBG_C, cldbg_object o, ulong offset)
     return cldbg_pack(o, cldbg_space(o) == CLDBG_LOCAL ? c->group << 20 | offset : offset);
 }
 
-CLDBG_HOT void cldbg_fence(CLDBG_C, uint flags)
+// Counts a fence or a barrier: first for global memory, then for local.
+CLDBG_HOT void cldbg_count(__private uint *counts, uint flags)
 {
-    c->fences[0] += (flags & ~CLK_LOCAL_MEM_FENCE) != 0;
-    c->fences[1] += (flags & CLK_LOCAL_MEM_FENCE) != 0;
+    counts[0] += (flags & ~CLK_LOCAL_MEM_FENCE) != 0;
+    counts[1] += (flags & CLK_LOCAL_MEM_FENCE) != 0;
 }
 
 CLDBG_COLD void cldbg_release(CLDBG_C, cldbg_object o, ulong offset)
@@ -106,6 +109,8 @@ CLDBG_COLD bool cldbg_over(CLDBG_C, cldbg_visit_ref v, uint epoch, bool is_local
         return true;
     if (who != CLDBG_ANYONE && v->group == c->group && (v->epoch != epoch || (who == CLDBG_ONE_ITEM && v->lane == c->lane)))
         return true;
+    if (who <= CLDBG_ONE_SUB_GROUP && v->group == c->group && v->sub_group == CLDBG_SUB_GROUP && v->sub_epoch != c->sub_epochs[is_local])
+        return true;
     for (uint i = 0; i < (CLDBG_MEETS ? 2 : 1) * CLDBG_HELD; i++) {
         ulong word = cldbg_acquired(c, i);
         if (word && (word == atomic_word || cldbg_released(c, v, word, is_local)))
@@ -133,14 +138,20 @@ CLDBG_COLD bool cldbg_in_order(CLDBG_C, cldbg_object o, ulong offset, ulong grai
     if (kind == CLDBG_WRITE && in_order)
         entry->visits[0].who = entry->visits[1].who = entry->visits[2].who = CLDBG_NOBODY;
 
+    // Each of a crowd compares itself with the one before it.
     uint who = own->who;
-    if (!crowded && cldbg_over(c, own, epoch, is_local, 0))
+    bool replaces = !crowded && cldbg_over(c, own, epoch, is_local, 0);
+    bool same_group = atomic_xchg(&own->group, (uint)c->group) == c->group;
+    bool same_sub_group = atomic_xchg(&own->sub_group, CLDBG_SUB_GROUP) == CLDBG_SUB_GROUP;
+    if (replaces)
         atomic_cmpxchg(&own->who, who, CLDBG_ONE_ITEM);
     else
-        atomic_max(&own->who, !crowded && own->group == c->group ? CLDBG_ONE_GROUP : CLDBG_ANYONE);
-    own->group = c->group;
+        who = !same_group ? CLDBG_ANYONE : same_sub_group ? CLDBG_ONE_SUB_GROUP : CLDBG_ONE_GROUP;
+    if (!replaces || own->busy > 1)
+        atomic_max(&own->who, who);
     own->lane = c->lane;
     own->epoch = epoch;
+    own->sub_epoch = c->sub_epochs[is_local];
     own->barriers = c->barriers;
     own->fences = c->fences[is_local];
     mem_fence(CLK_GLOBAL_MEM_FENCE);
