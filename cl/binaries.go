@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// patience is how long [Client.Finish] waits for binaries.
-const patience = time.Second
+// patience is how long [Client.Finish] waits for binaries. They are usually ready when the first run is.
+const patience = 5 * time.Second
 
 // A shelf reads and writes the binaries of one client.
 type shelf struct {
