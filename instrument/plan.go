@@ -68,6 +68,7 @@ type Plan struct {
 type Stop struct {
 	Point *Point
 	Cond  ir.Expr
+	Entry bool // a condition counts only the first time that a call gets there, as at the start of a function that begins with a loop
 }
 
 func (p *Plan) checks(kind diag.Kind) bool {

@@ -43,7 +43,7 @@ func (g *generator) step(point *Point) {
 		g.emit("cldbg_stop(c, %d);", point.ID)
 		for _, stop := range g.plan.Conditions {
 			if stop.Point == point {
-				g.ask("!c->quiet && !c->muted && !c->where", stop.Cond, func(v value) { g.emit("c->where = !!%s;", v.code) })
+				g.ask(g.whenToAsk(stop), stop.Cond, func(v value) { g.emit("c->where = !!%s;", v.code) })
 			}
 		}
 	default:
@@ -56,6 +56,17 @@ func (g *generator) step(point *Point) {
 			})
 		}
 	}
+}
+
+func (g *generator) whenToAsk(stop Stop) string {
+	const counter, undecided = "uint _visits = 0;", "!c->quiet && !c->muted && !c->where"
+	if !stop.Entry {
+		return undecided
+	}
+	if !slices.Contains(g.declarations, counter) {
+		g.declarations = append(g.declarations, counter)
+	}
+	return undecided + " && !_visits++"
 }
 
 // ask evaluates one of the debugger's expressions without disturbing the kernel, and gives answer the result if it is known.

@@ -21,7 +21,7 @@ func TestAssignmentsReplay(t *testing.T) {
 	u.prints("sum", "5")
 	must(u.Run(u.ctx))
 	u.prints("sum", "5")
-	u.refuses("slot = out", "cannot assign")
+	u.refuses("slot = (global int *)64", "cannot assign")
 	u.prints("slot", "&out[0]")
 
 	u.at(must(u.SetArg(u.ctx, "in[8]=1000")), Stepped, 0, 29)

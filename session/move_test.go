@@ -239,3 +239,9 @@ func TestEachWorkItemStopsAtItsOwnNaN(t *testing.T) {
 	equal(t, "accesses", must(u.Contents(u.ctx, "in", 0, 1, false)).Accesses,
 		[]Access{{0, false}, {16, false}, {17, false}, {18, false}, {19, false}})
 }
+
+func TestAFunctionsConditionIsTestedOnEntryAlone(t *testing.T) {
+	u := open(t, "testdata/halve.cl")
+	equal(t, "on entry", must(u.Break(u.ctx, "halve", "x < 3", false)).Matches, 3)
+	equal(t, "at each test of the loop", must(u.Break(u.ctx, "3", "x < 3", false)).Matches, 16)
+}

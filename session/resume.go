@@ -117,7 +117,7 @@ func (s *Session) onward(ctx context.Context, direction Direction) (*Stop, error
 				return nil, nil
 			}
 			expected = slices.ContainsFunc(matches, func(set itemSet) bool { first, ok := set.Next(item); return ok && first == item }) &&
-				!slices.ContainsFunc(s.breakpoints, func(b breakpoint) bool { return b.Ignore > 0 || b.entry })
+				!slices.ContainsFunc(s.breakpoints, func(b breakpoint) bool { return b.Ignore > 0 })
 		}
 		stop, err := s.enter(ctx, item, direction)
 		if stop == nil && err == nil && expected {
@@ -207,7 +207,7 @@ func (r *run) matching(ctx context.Context, breakpoints ...breakpoint) (pass.Ite
 	var stops []pass.Stop
 	for _, b := range breakpoints {
 		for i, point := range b.points {
-			stop := pass.Stop{Point: point}
+			stop := pass.Stop{Point: point, Entry: b.entry}
 			if b.Condition != "" {
 				stop.Cond = b.conditions[i]
 			}
@@ -225,7 +225,7 @@ func stopsKey(breakpoints ...breakpoint) string {
 	var key strings.Builder
 	for _, b := range breakpoints {
 		for _, point := range b.points {
-			fmt.Fprintf(&key, "%d %q\n", point.ID, b.Condition)
+			fmt.Fprintf(&key, "%d %t %q\n", point.ID, b.entry, b.Condition)
 		}
 	}
 	return key.String()
