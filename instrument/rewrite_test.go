@@ -58,7 +58,7 @@ func TestThresholdsNeedNoBuild(t *testing.T) {
 	ask := func(threshold uint64) *Program {
 		integer, plan := ir.Typed{T: types.Scalar(types.Int)}, base.plan
 		n := &ir.Load{Typed: integer, X: &ir.VarRef{Typed: integer, Var: base.table.Kernel.Params[1]}}
-		plan.Conditions = []Stop{{base.table.Points[0], &ir.Binary{Typed: integer, Op: "==", X: n, Y: &ir.Const{Typed: integer, Bits: threshold}}}}
+		plan.Conditions = []Stop{{Point: base.table.Points[0], Cond: &ir.Binary{Typed: integer, Op: "==", X: n, Y: &ir.Const{Typed: integer, Bits: threshold}}}}
 		return must(Rewrite(base.table, plan))(t)
 	}
 	if a, b := ask(5), ask(6); a.Source != b.Source || string(a.Params(Settings{})) == string(b.Params(Settings{})) {
