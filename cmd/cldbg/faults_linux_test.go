@@ -108,3 +108,12 @@ func TestSIGTERMReachesAProgramBehindAScript(t *testing.T) {
 	}
 	term.awaitEnd(grandchildren[0])
 }
+
+func TestHangUpIsIgnoredUnderNohup(t *testing.T) {
+	t.Parallel()
+	// The program runs only once cldbg has set up its signals, and outlives the one that it sends.
+	out, err := exec.Command("nohup", "cldbg", "check", "--", "sh", "-c", "kill -HUP $PPID; sleep 0.3").CombinedOutput()
+	if code := must(exitCode(err))(t); code != exitBadInput || !strings.Contains(string(out), "did not use OpenCL") {
+		t.Errorf("exit code %d and %q", code, out)
+	}
+}

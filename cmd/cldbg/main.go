@@ -48,7 +48,11 @@ func main() {
 }
 
 func run(args []string) int {
-	lifetime, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	endings := []os.Signal{syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		endings = append(endings, syscall.SIGHUP)
+	}
+	lifetime, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
 	ctx, stopInterrupts := signal.NotifyContext(lifetime, os.Interrupt)
 	defer stopInterrupts()
