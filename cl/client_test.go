@@ -197,7 +197,7 @@ func TestErrorsHaveNames(t *testing.T) {
 	for want, j := range map[Code]Job{
 		invalidKernelName:    job("absent", 1),
 		invalidWorkGroupSize: huge,
-		invalidBufferSize:    job("bump", 1, Arg{Memory: &Memory{Size: 1 << 50, Data: []byte{1}}}),
+		invalidArgIndex:      job("say", 1, Arg{Value: ints(0)}, Arg{Value: ints(0)}),
 	} {
 		_, err := c.Run(t.Context(), j)
 		if !errors.Is(err, want) || !IsDeviceError(err) || !strings.Contains(err.Error(), "CL_INVALID_") {
@@ -252,6 +252,7 @@ func TestDevicesAreListedWhenNoneIsChosen(t *testing.T) {
 
 func TestNoDriver(t *testing.T) {
 	t.Setenv("OCL_ICD_VENDORS", t.TempDir())
+	t.Setenv("OCL_ICD_FILENAMES", "")
 	if _, err := connect(t, Config{}).Device(t.Context()); !errors.Is(err, ErrNoDriver) {
 		t.Errorf("got %v", err)
 	}
@@ -276,8 +277,8 @@ func BenchmarkRepeatedJob(b *testing.B) {
 // Codes of the OpenCL specification.
 const (
 	invalidKernelName    Code = -46
+	invalidArgIndex      Code = -49
 	invalidWorkGroupSize Code = -54
-	invalidBufferSize    Code = -61
 )
 
 func TestMemoryFromASourceIsRestored(t *testing.T) {

@@ -221,7 +221,8 @@ func TestAWatchedLocationOutlivesTheCall(t *testing.T) {
 func TestOpensAtAFindingThatIsListed(t *testing.T) {
 	u := open(t, "testdata/ring.cl")
 	stop := must(u.Opening(u.ctx))
-	u.at(stop, AtFinding, u.View().Findings[0].Occurrences[0].Item.Linear, 6)
+	race := u.View().Findings[0] // at the store or at the load, whichever the device made last
+	u.at(stop, AtFinding, race.Occurrences[0].Item.Linear, race.Pos.Line)
 }
 
 func TestEachWorkItemStopsAtItsOwnNaN(t *testing.T) {

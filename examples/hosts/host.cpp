@@ -1,4 +1,5 @@
 // c++ host.cpp -o host-cpp -lOpenCL && cldbg check -- ./host-cpp smooth.cl
+#define CL_HPP_CL_1_2_DEFAULT_BUILD // else it asks for OpenCL C 2.0, which not every device has
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
