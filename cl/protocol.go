@@ -153,6 +153,12 @@ func (s *sender) send(message any, raw payload) error {
 		return err
 	}
 	if raw != nil {
+		// Behind the message, no piece would be whole elements, which a Source makes fastest.
+		if raw.Size() > int64(s.out.Available()) {
+			if err := s.out.Flush(); err != nil {
+				return err
+			}
+		}
 		if _, err := io.Copy(s.out, raw); err != nil {
 			return err
 		}
