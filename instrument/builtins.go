@@ -217,6 +217,8 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 	}
 	result := g.newValue(e.Type(), false, p.marked)
 	g.guarded(p, e, access, result, func(p place) {
+		// Noted afterwards, it could seem to follow an access that its own value let through.
+		g.race(p, e, accessAtomic, "", nil)
 		if access&accessWrite != 0 {
 			g.noteRelease(p, e)
 		}
@@ -227,7 +229,6 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 		if analysis.Overwrites(e) {
 			g.storeMarks(p, value{})
 		}
-		g.race(p, e, accessAtomic, "", nil)
 		g.recordAtomic(p, e, result, access&accessWrite != 0)
 	})
 	return result

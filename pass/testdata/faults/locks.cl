@@ -50,3 +50,13 @@ __kernel void last_group(__global uint *tickets, volatile __global int *parts, _
     if (l == 0)
         *tickets = 0;
 }
+
+// Whoever takes a ticket last resets it, while the others have only just taken theirs.
+// cldbg: --global 2 --local 1 --arg tickets[20000] --arg n=20000
+__kernel void reset_tickets(__global uint *tickets, int n)
+{
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    for (int t = 0; t < n; t++)
+        if (atomic_inc(tickets + t) == get_num_groups(0) - 1)
+            tickets[t] = 0;
+}
