@@ -80,16 +80,19 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 	if err := errors.Join(writeControl(controlPath, config.Select), os.WriteFile(filepath.Join(folder, assertHeader), nil, 0o600)); err != nil {
 		return Summary{}, err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	program, err := config.command(ctx, folder, layer)
+	if err != nil {
+		return Summary{}, err
+	}
 	listener, err := net.Listen("unix", filepath.Join(folder, "socket"))
 	if err != nil {
 		return Summary{}, err
 	}
 
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	s := &server{Config: config, ctx: ctx, cancel: cancel, folder: folder, builds: map[programID]*build{}, postponed: map[word][]*snapshot{}}
 	stop := s.serve(listener)
-	program := config.command(ctx, folder, layer)
 	err = program.Run()
 	stop()
 	if program.ProcessState == nil {

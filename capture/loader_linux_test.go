@@ -4,24 +4,53 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
+
+func writeFiles(t *testing.T, texts map[string]string) {
+	t.Helper()
+	for path, text := range texts {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
 
 func TestALoaderWithLayersComesFirst(t *testing.T) {
 	t.Setenv("LD_LIBRARY_PATH", "/mine")
 	dir, folder := t.TempDir(), t.TempDir()
 	toolkit, system := filepath.Join(dir, "toolkit"), filepath.Join(dir, "system")
-	for path, code := range map[string]string{toolkit: "clGetPlatformIDs", system: "clGetPlatformIDs OPENCL_LAYERS"} {
-		if err := os.WriteFile(path, []byte(code), 0o600); err != nil {
-			t.Fatal(err)
-		}
+	writeFiles(t, map[string]string{toolkit: "clGetPlatformIDs", system: "clGetPlatformIDs OPENCL_LAYERS"})
+	if env, err := preferLayers([]string{filepath.Join(dir, "absent"), system, toolkit}, folder); env != nil || err != nil {
+		t.Errorf("the first loader has layers, but got %q, %v", env, err)
 	}
-	if env := preferLayers([]string{filepath.Join(dir, "absent"), system, toolkit}, folder); env != nil {
-		t.Errorf("the first loader has layers, but got %q", env)
-	}
-	env := preferLayers([]string{toolkit, system}, folder)
+	env, err := preferLayers([]string{toolkit, system}, folder)
 	linked, _ := os.Readlink(filepath.Join(folder, loaderName))
-	if want := []string{"LD_LIBRARY_PATH=" + folder + ":/mine"}; !slices.Equal(env, want) || linked != system {
-		t.Errorf("got %q and a link to %q", env, linked)
+	if want := []string{"LD_LIBRARY_PATH=" + folder + ":/mine"}; err != nil || !slices.Equal(env, want) || linked != system {
+		t.Errorf("got %q, %v and a link to %q", env, err, linked)
+	}
+}
+
+func TestAnotherLoaderListsTheSameDrivers(t *testing.T) {
+	dir, folder := t.TempDir(), t.TempDir()
+	t.Setenv("OCL_ICD_VENDORS", dir)
+	t.Setenv("OCL_ICD_FILENAMES", "libpocl.so.2:libnvidia-opencl.so.1:/a/libintelocl.so:/b/libintelocl.so")
+	toolkit, system := filepath.Join(dir, "toolkit"), filepath.Join(dir, "system")
+	writeFiles(t, map[string]string{
+		toolkit: "OCL_ICD_FILENAMES", system: "OCL_ICD_PLATFORM_SORT OPENCL_LAYERS",
+		filepath.Join(dir, "pocl.icd"): "/usr/lib/libpocl.so.2.12.0\n", filepath.Join(dir, "amd.icd"): "libamdocl64.so\n",
+	})
+	env, err := preferLayers([]string{toolkit, system}, folder)
+	if err != nil || !slices.Contains(env, "OCL_ICD_PLATFORM_SORT=none") {
+		t.Fatalf("got %q, %v", env, err)
+	}
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	want := []string{"libpocl.so.2", "libnvidia-opencl.so.1", "/a/libintelocl.so", "/b/libintelocl.so", "libamdocl64.so"}
+	if got := khronosDrivers(); !slices.Equal(got, want) || os.Getenv("OCL_ICD_FILENAMES") != "" {
+		t.Errorf("the vendors' folder gives %q, want %q", got, want)
 	}
 }

@@ -12,7 +12,11 @@ import (
 )
 
 // command returns the program, set to load the layer.
-func (c Config) command(ctx context.Context, folder, layer string) *exec.Cmd {
+func (c Config) command(ctx context.Context, folder, layer string) (*exec.Cmd, error) {
+	loader, err := preferLayers(loaders(ctx), folder)
+	if err != nil {
+		return nil, err
+	}
 	if others := os.Getenv("OPENCL_LAYERS"); others != "" {
 		layer += string(filepath.ListSeparator) + others
 	}
@@ -20,13 +24,13 @@ func (c Config) command(ctx context.Context, folder, layer string) *exec.Cmd {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
 	// PyOpenCL would build from its cache of binaries, which have no source.
 	cmd.Env = append(os.Environ(), "OPENCL_LAYERS="+layer, "CLDBG_CAPTURE="+folder, "PYOPENCL_NO_CACHE=1")
-	cmd.Env = append(cmd.Env, preferLayers(loaders(ctx), folder)...)
+	cmd.Env = append(cmd.Env, loader...)
 	cmd.Cancel = func() error {
 		terminateFamily(cmd.Process.Pid, children())
 		return nil
 	}
 	cmd.WaitDelay = 2 * time.Second
-	return cmd
+	return cmd, nil
 }
 
 // terminateFamily ends a process and its descendants, since a wrapper script passes no signal on.
