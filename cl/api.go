@@ -37,10 +37,9 @@ type api struct {
 	GetProgramBuildInfo     detailFunc
 	ReleaseProgram          func(program handle)
 
-	CreateKernel           func(program handle, name string, code *Code) handle
-	GetKernelWorkGroupInfo detailFunc
-	SetKernelArg           func(kernel handle, index uint32, size uintptr, value unsafe.Pointer) Code
-	ReleaseKernel          func(kernel handle)
+	CreateKernel  func(program handle, name string, code *Code) handle
+	SetKernelArg  func(kernel handle, index uint32, size uintptr, value unsafe.Pointer) Code
+	ReleaseKernel func(kernel handle)
 
 	CreateBuffer     func(context handle, flags uint64, size uintptr, host unsafe.Pointer, code *Code) handle
 	CreateSubBuffer  func(buffer handle, flags uint64, kind uint32, region *[2]uintptr, code *Code) handle

@@ -12,23 +12,15 @@ import (
 // maxPrograms is how many built programs a worker keeps.
 const maxPrograms = 64
 
-// Build builds a program, unless the worker has it, and returns the limits of one of its kernels.
-// It may overlap a job. Cancelling ctx only stops the waiting, so that a build begun in case it is
-// needed never costs a job its results.
-func (c *Client) Build(ctx context.Context, source, options, kernel string) (KernelInfo, error) {
-	info, _, err := survive(ctx, c, source, options, func(l *link, options string) (KernelInfo, error) {
+// Build builds a program, unless the worker has it. It may overlap a job. Cancelling ctx only
+// stops the waiting, so that a build begun in case it is needed never costs a job its results.
+func (c *Client) Build(ctx context.Context, source, options string) error {
+	_, _, err := survive(ctx, c, source, options, func(l *link, options string) (struct{}, error) {
 		p := l.acquire(source, options, false)
 		defer l.releaseProgram(p)
-		if err := p.wait(ctx); err != nil {
-			return KernelInfo{}, err
-		}
-		r, err := l.call(ctx, request{Op: opKernel, Program: p.name, Kernel: kernel}, nil, nil)
-		if err != nil {
-			return KernelInfo{}, whileBuilding(err)
-		}
-		return r.Kernel, nil
+		return struct{}{}, p.wait(ctx)
 	})
-	return info, err
+	return err
 }
 
 // survive calls f, and once more with the optimiser off if the compiler crashed. A crash fails all

@@ -177,14 +177,13 @@ func TestPrintfBelongsToItsJob(t *testing.T) {
 	}
 }
 
-func TestBuildReportsLimitsAndLogs(t *testing.T) {
+func TestBuildTakesOptionsAndReportsLogs(t *testing.T) {
 	c := connect(t, Config{})
-	info, err := c.Build(t.Context(), `kernel void k(global int *a) {
-		local int t[N]; t[a[0]] = 1; barrier(CLK_LOCAL_MEM_FENCE); a[1] = t[a[2]]; }`, "-D N=100", "k")
-	if err != nil || info.LocalMemory < 400 || info.MaxGroupSize == 0 {
-		t.Errorf("got %+v, %v", info, err)
+	const source = "kernel void k(global int *a) { *a = nonsense; }"
+	if err := c.Build(t.Context(), source, "-D nonsense=1"); err != nil {
+		t.Error(err)
 	}
-	_, err = c.Build(t.Context(), "kernel void k() { nonsense = 1; }", "", "k")
+	err := c.Build(t.Context(), source, "")
 	if failed, ok := errors.AsType[*BuildError](err); !ok || !strings.Contains(failed.Log, "nonsense") {
 		t.Errorf("got %v", err)
 	}

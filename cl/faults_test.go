@@ -52,7 +52,7 @@ func TestCompilerCrashIsRetriedUnoptimized(t *testing.T) {
 
 func TestCompilerCrashSparesOtherCalls(t *testing.T) {
 	c := connect(t, onPoCL)
-	_, err := c.Build(t.Context(), "#pragma clang __debug crash\n", "", "k")
+	err := c.Build(t.Context(), "#pragma clang __debug crash\n", "")
 	if crash, ok := errors.AsType[*CrashError](err); !ok || !crash.Building {
 		t.Fatalf("got %v", err)
 	}
@@ -67,7 +67,7 @@ func TestCancellingKillsTheWorker(t *testing.T) {
 	_, err := c.Run(ctx, spinning(func() {
 		go func() {
 			defer cancel()
-			if _, err := c.Build(ctx, "kernel void k() {}", "", "k"); err != nil {
+			if err := c.Build(ctx, "kernel void k() {}", ""); err != nil {
 				t.Errorf("building beside a running job: %v", err)
 			}
 		}()

@@ -124,10 +124,3 @@ type Result struct {
 
 // MaxOutput is the most printf output that is kept of one job, in bytes.
 const MaxOutput = 64 << 20
-
-// KernelInfo holds the limits of a built kernel.
-type KernelInfo struct {
-	MaxGroupSize  uint64
-	LocalMemory   uint64 // bytes used, not counting local arguments
-	PrivateMemory uint64
-}

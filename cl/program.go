@@ -64,22 +64,3 @@ func (d *driver) kernel(program handle, name string) (handle, error) {
 	kernel := d.CreateKernel(program, name, &code)
 	return kernel, code.during("creating the kernel %s", name)
 }
-
-func (d *driver) kernelInfo(program handle, name string) (KernelInfo, error) {
-	const (
-		groupSize     = 0x11B0
-		localMemory   = 0x11B2
-		privateMemory = 0x11B4
-	)
-	kernel, err := d.kernel(program, name)
-	if err != nil {
-		return KernelInfo{}, err
-	}
-	defer d.ReleaseKernel(kernel)
-	get := d.GetKernelWorkGroupInfo.on(d.device)
-	return KernelInfo{
-		MaxGroupSize:  uint64(info[uintptr](get, kernel, groupSize)),
-		LocalMemory:   info[uint64](get, kernel, localMemory),
-		PrivateMemory: info[uint64](get, kernel, privateMemory),
-	}, nil
-}

@@ -24,7 +24,6 @@ const (
 	opOpen              // Device
 	opBuild             // Program, Source or Binary, Options
 	opBinary            // Program; the reply's payload is its binary
-	opKernel            // Program, Kernel
 	opForget            // Program
 	opStore             // Memory, Layout; the payload is its Data
 	opRelease           // Memory
@@ -80,7 +79,6 @@ type reply struct {
 	Failure *failure
 
 	Devices []Device
-	Kernel  KernelInfo
 	Result  Result
 
 	data []byte // the payload, once received

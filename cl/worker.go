@@ -113,8 +113,6 @@ func (w *worker) answer(req request) {
 		err = w.build(req)
 	case opBinary:
 		binary, err = w.driver.binary(w.program(req.Program))
-	case opKernel:
-		r.Kernel, err = w.driver.kernelInfo(w.program(req.Program), req.Kernel)
 	case opForget:
 		w.forget(req.Program)
 	case opRelease:

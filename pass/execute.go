@@ -61,7 +61,7 @@ func (b *bench) device(ctx context.Context) (instrument.Device, error) {
 // execute runs a job from pristine inputs, and lets collect read its results.
 func (r *Runner) execute(ctx context.Context, job *run, collect func(finished) error) error {
 	// Building takes no turn, so that a slow build holds up no other pass.
-	if _, err := r.bench.client.Build(ctx, job.program.Source, buildOptions(job.launch.Source), job.program.Kernel); err != nil {
+	if err := r.bench.client.Build(ctx, job.program.Source, buildOptions(job.launch.Source)); err != nil {
 		return r.buildFailure(ctx, job, err)
 	}
 	if err := r.bench.take(ctx); err != nil {
@@ -73,7 +73,7 @@ func (r *Runner) execute(ctx context.Context, job *run, collect func(finished) e
 
 func (r *Runner) buildFailure(ctx context.Context, job *run, err error) error {
 	if failed := new(cl.BuildError); errors.As(err, &failed) {
-		if _, exact := r.bench.client.Build(ctx, job.program.PinnedSource(), buildOptions(job.launch.Source), job.program.Kernel); exact != nil {
+		if exact := r.bench.client.Build(ctx, job.program.PinnedSource(), buildOptions(job.launch.Source)); exact != nil {
 			err = exact
 		}
 	}

@@ -83,6 +83,5 @@ func (t *trial) build(runner *pass.Runner, which instrument.Pass) error {
 		return err
 	}
 	l := runner.Launch()
-	_, err = t.client.Build(t.ctx, source, l.DeviceOptions(), l.Kernel.Name+"_kernel") // as instrument names the entry point
-	return err
+	return t.client.Build(t.ctx, source, l.DeviceOptions())
 }
