@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -158,6 +159,12 @@ func TestTrips(t *testing.T) {
 	for body, want := range map[string]bool{
 		"for (int i = l; i < n; i += 8);":                       true,
 		"int i = 0; while (i < n && a[i]) { i++; }":             true,
+		"for (uint s = a[0]; s > 0; s >>= 1);":                  true,
+		"for (int s = 1; s < n; s *= 2);":                       true,
+		"for (int i = n - 1; i >= 0; i--);":                     true,
+		"for (uint i = n - 1; i >= 0; i--);":                    false,
+		"for (int s = n; s >= 0; s /= 2);":                      false,
+		"for (int s = l; s < n; s <<= 1);":                      false,
 		"for (uchar i = 0; i <= 255; i++);":                     false,
 		"for (int i = 0; i < n; i += l);":                       false,
 		"for (int i = 0; i < n; i++) i--;":                      false,
@@ -180,7 +187,7 @@ func TestRangesHoldEveryValue(t *testing.T) {
 			return rapid.SampledFrom([]string{"g", "l", "n", "0", "1", "3", "-2", "200", "7u", "2147483647", "5l"}).Draw(t, "leaf")
 		}
 		form := rapid.SampledFrom([]string{
-			"(%s + %s)", "(%s - %s)", "(%s * %s)", "(%s / %s)", "(%s %% %s)", "(%s & %s)", "(%s << %s)", "(%s >> %s)",
+			"(%s + %s)", "(%s - %s)", "(%s * %s)", "(%s / %s)", "(%s %% %s)", "(%s & %s)", "(%s << %s)", "(%s >> %s)", "(%s ^ %s)", "(%s | %s)",
 			"(-(%s) + %s)", "((uchar)%s + %s)", "((uint)%s + (short)%s)", "min((int)%s, (int)%s)", "max((uint)%s, (uint)%s)", "clamp((int)%s, 0, (int)%s)",
 		}).Draw(t, "form")
 		return fmt.Sprintf(form, expr(t, rapid.IntRange(0, depth-1).Draw(t, "depth")), expr(t, depth-1))
@@ -196,6 +203,44 @@ func TestRangesHoldEveryValue(t *testing.T) {
 			runs, _ := eval.Int(unit.Funcs[0].Locals[1].Init)
 			if known && err == nil && runs != 0 && (v < bound.Min || v > bound.Max) {
 				t.Fatalf("if (%s), %s is %d in work-item %d, outside %d to %d", guard, text, v, g, bound.Min, bound.Max)
+			}
+		}
+	})
+}
+
+// A loop that is taken to end runs unchecked, so each bound is compared with a run of the loop.
+func TestCountersStayInTheirBounds(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pick := func(words string) string { return rapid.SampledFrom(strings.Fields(words)).Draw(t, "word") }
+		const numbers = "g l n 0 1 2 3 -2 20 255 7u l+1 l-3"
+		for range 5 {
+			way := pick("<,+ <=,+ <,* <=,* <,<< <=,<< >,- >=,- >,/ >=,/ >,>> >=,>>")
+			test, step, _ := strings.Cut(way, ",")
+			kind, first, limit, by := pick("int uint uchar char long"), pick(numbers), pick(numbers), pick("0 1 1 2 2 3 l l+2 -1 2u")
+			head := fmt.Sprintf("for (%s k = %s; k %s %s; k %s= %s)", kind, first, test, limit, step, by)
+			facts, ranges := analyse(t, "", head+"{ long v = k; }")
+			trips, counted := ranges.Trips(last(facts, func(*ir.Loop) bool { return true }))
+			if !counted {
+				continue
+			}
+			bound, _ := ranges.Of(facts.Kernel.Locals[len(facts.Kernel.Locals)-1].Init)
+			g := rapid.IntRange(0, 15).Draw(t, "work-item")
+			compute := func(format string, args ...any) int64 {
+				unit := compile(t, fmt.Sprintf("enum { g = %d, l = %d, n = 16 }; void f(void) { long v = %s; }", g, g%8, fmt.Sprintf(format, args...)))
+				v, err := eval.Int(unit.Funcs[0].Locals[0].Init)
+				if err != nil {
+					t.Fatal(head, err)
+				}
+				return v
+			}
+			steps := 0
+			for k := compute("(%s)(%s)", kind, first); compute("(%s)%dl %s %s", kind, k, test, limit) != 0; k = compute("(%s)((%[1]s)%dl %s (%s))", kind, k, step, by) {
+				if trips--; trips < 0 || k < bound.Min || k > bound.Max {
+					t.Fatalf("%s has k = %d in work-item %d, with %d trips left and bounds of %d to %d", head, k, g, trips, bound.Min, bound.Max)
+				}
+				if steps++; steps == 20 {
+					break
+				}
 			}
 		}
 	})

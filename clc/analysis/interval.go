@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -64,6 +65,8 @@ func (a Range) combine(op ir.Op, b Range) (Range, bool) {
 		return a.over(b), true
 	case op == "%" && a.Min >= 0 && b.Min > 0:
 		return Range{Max: min(a.Max, b.Max-1)}, true
+	case (op == "^" || op == "|") && a.Min >= 0 && b.Min >= 0:
+		return Range{Max: 1<<bits.Len64(uint64(a.Max|b.Max)) - 1}, true
 	}
 	return Range{}, false
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -43,12 +44,15 @@ func casesAreTopLevel(s *ir.Switch) bool {
 	return cases == len(s.Cases)
 }
 
-// counterOf returns k in "for (T k = …; k < …; k += …)", if nothing else changes it.
+// towards holds, for each test of a counter, the steps that can bring it to its limit.
+var towards = map[ir.Op][]ir.Op{"<": {"+", "*", "<<"}, "<=": {"+", "*", "<<"}, ">": {"-", "/", ">>"}, ">=": {"-", "/", ">>"}}
+
+// counterOf returns k in "for (T k = …; k < …; k += …)" or "…; k > …; k /= …" and their kin, if nothing else changes it.
 func (r *Ranges) counterOf(loop *ir.Loop) *ir.Var {
 	decl, _ := loop.Init.(*ir.Decl)
 	test, _ := loop.Cond.(*ir.Binary)
 	step, _ := loop.Post.(*ir.Assign)
-	if decl == nil || test == nil || step == nil || test.Op != "<" && test.Op != "<=" || step.Op != "+" {
+	if decl == nil || test == nil || step == nil || !slices.Contains(towards[test.Op], step.Op) {
 		return nil
 	}
 	ref, _ := step.X.(*ir.VarRef)
@@ -72,19 +76,37 @@ func (r *Ranges) counted(loop *ir.Loop) (counter Range, trips int64, ok bool) {
 	if v == nil || r.jumpy[v.Func] {
 		return counter, 0, false
 	}
-	test := loop.Cond.(*ir.Binary)
+	test, step := loop.Cond.(*ir.Binary), loop.Post.(*ir.Assign)
 	first, ok1 := r.Of(v.Init)
 	limit, ok2 := r.Of(test.Y)
-	step, ok3 := r.Of(loop.Post.(*ir.Assign).Y)
-	if test.Op == "<" {
-		limit.Max--
-	}
-	counter = Range{Min: first.Min, Max: max(limit.Max, first.Min)}
-	after := Range{Min: first.Min, Max: max(counter.Max+step.Max, first.Max)}
-	if !ok1 || !ok2 || !ok3 || step.Min < 1 || !after.fits(v.Type) || !after.fits(test.X.Type()) {
+	by, ok3 := r.Of(step.Y)
+	if !ok1 || !ok2 || !ok3 {
 		return counter, 0, false
 	}
-	return counter, (counter.Max-counter.Min)/step.Min + 1, true
+	counter = map[ir.Op]Range{
+		"<": {Min: first.Min, Max: max(limit.Max-1, first.Min)}, "<=": {Min: first.Min, Max: max(limit.Max, first.Min)},
+		">": {Min: min(limit.Min+1, first.Max), Max: first.Max}, ">=": {Min: min(limit.Min, first.Max), Max: first.Max},
+	}[test.Op]
+	after, ok := counter.combine(step.Op, by)
+	tested := Range{Min: min(after.Min, first.Min), Max: max(after.Max, first.Max)}
+	if !ok || !tested.fits(v.Type) || !tested.fits(test.X.Type()) {
+		return counter, 0, false
+	}
+	trips, ok = stepsAcross(counter, step.Op, by.Min)
+	return counter, trips, ok
+}
+
+// stepsAcross bounds how many values of a range a counter takes, if each step is by at least least.
+func stepsAcross(counter Range, op ir.Op, least int64) (int64, bool) {
+	switch {
+	case least < 1:
+		return 0, false
+	case op == "+" || op == "-":
+		return (counter.Max-counter.Min)/least + 1, true
+	case counter.Min < 1 || least == 1 && (op == "*" || op == "/"):
+		return 0, false
+	}
+	return int64(bits.Len64(uint64(counter.Max / counter.Min))), true
 }
 
 // Trips returns the most iterations that a loop can make, if that is known.
