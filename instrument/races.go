@@ -26,6 +26,9 @@ func (g *generator) race(p place, node ir.Node, access int, stored string, t *ty
 		return
 	}
 	g.checkInFlight(p, node, access)
+	if p.targets.Overlaps(g.facts.In(types.Local)) && (access == accessAtomic || g.storesAlike(node)) {
+		g.exactLocals = true
+	}
 	id := g.site(diag.DataRace, node, access, nil)
 	g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{p.expr} })
 	g.bulkyProbes += max(g.unrolled(p), 1)
@@ -34,6 +37,18 @@ func (g *generator) race(p place, node ir.Node, access int, stored string, t *ty
 		hash = g.hashOf(stored, t)
 	}
 	g.emit("cldbg_race(c, %d, %s, %s, %d, %d, %s, %t);", id, p.object, p.where(), p.size(), access, hash, isAsyncCopy(node))
+}
+
+// storesAlike reports whether a whole group may store one value, as to a flag.
+func (g *generator) storesAlike(node ir.Node) bool {
+	store, ok := node.(*ir.Assign)
+	return ok && store.Op == "" && (g.uniform == nil || !g.uniform.Varies(store.Y))
+}
+
+// stampsLocals reports whether races in local memory are suspected by stamps, which cost far less than race words.
+func (g *generator) stampsLocals() bool {
+	const maxLanes = 1 << 13
+	return !g.detailed() && !g.exactLocals && g.areaIsLocal && !g.facts.Calls(analysis.AsyncCopy) && g.plan.Launch.GroupSize() <= maxLanes
 }
 
 // unrolled returns how many copies of a probe a CPU's compiler makes: one for each race word of the place.

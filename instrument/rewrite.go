@@ -53,6 +53,7 @@ type generator struct {
 	marksSize   int // of the largest result that carries marks
 	bulkyProbes int // the copies of probes for marks and races that inlining would make
 	hasFuel     bool
+	exactLocals bool // stamps cannot judge some access to local memory
 	masks       bool // some operation may drop unset bits
 	err         error
 }

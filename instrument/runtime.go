@@ -59,7 +59,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		{"NAN_ORIGINS", g.tagsNaNs()}, {"DOUBLE", g.plan.Device.Double}, {"GROWS", g.grows()},
 		{"MEETS", meets}, {"VOTES", g.votes()}, {"HAS_FUEL", g.hasFuel},
 		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"BULKY", bulky}, {"REPORT", report},
-		{"ORDERED", g.ordered()}, {"SUB_GROUP", g.subGroup()}, {"MASKS", g.masks}, {"BITS", g.bitwise},
+		{"ROUGH", g.stampsLocals()}, {"ORDERED", g.ordered()}, {"SUB_GROUP", g.subGroup()}, {"MASKS", g.masks}, {"BITS", g.bitwise},
 		{"MEMBERS", g.confines()}, {"NAN_SITES", strings.Join(append(g.nanSites, "CLDBG_SILENT"), ", ")},
 		{"SITES", len(g.sites)}, {"FIELDS", strings.Join(g.fields, " ")},
 	})

@@ -70,6 +70,33 @@ CLDBG_HOT ulong cldbg_after(ulong old, uint access, ulong stamp, uint lane_bits,
 CLDBG_UPDATE(cldbg_update_global, __global, atom_cmpxchg)
 CLDBG_UPDATE(cldbg_update_area, CLDBG_AREA, atom_cmpxchg)
 
+#if CLDBG_ROUGH
+// A quick survey need only suspect, so it keeps two stamps in a local word: of the last write, and of the
+// epoch's reads. One exchange updates either. Equal stores and an epoch that wraps are suspected needlessly.
+#define CLDBG_STAMP (CLDBG_WRITE << 3) // in each stamp, as cldbg_touch expects
+#define CLDBG_STAMP_LANES (0x1fffu << 5)
+#define CLDBG_STAMP_MANY 1u
+
+CLDBG_HOT bool cldbg_rivals(uint stamp, uint other)
+{
+    return stamp != other && !((stamp ^ other) & ~(CLDBG_STAMP_LANES | CLDBG_STAMP_MANY));
+}
+
+CLDBG_HOT uint cldbg_stamp(volatile __local uint *stamps, uint kind, uint epoch, uint lane)
+{
+    uint stamp = epoch << 18 | lane << 5 | CLDBG_STAMP, many = epoch << 18 | CLDBG_STAMP | CLDBG_STAMP_MANY;
+    if (kind == CLDBG_WRITE) {
+        uint writer = atomic_xchg(stamps, stamp);
+        return cldbg_rivals(stamp, writer) | cldbg_rivals(stamp, stamps[1]) ? CLDBG_SUSPECT_FAULT : 0;
+    }
+    uint readers = stamps[1];
+    if (readers != stamp && readers != many && cldbg_rivals(stamp, atomic_xchg(stamps + 1, stamp)))
+        stamps[1] = many;
+    uint writer = stamps[0];
+    return (cldbg_rivals(stamp, writer) ? CLDBG_SUSPECT_FAULT : 0) | (writer ? 0 : CLDBG_SUSPECT_UNSET);
+}
+#endif
+
 #if CLDBG_DETAIL
 // A second run, told of each race's grain and one of its accesses, finds the first access that conflicts with it.
 CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, ulong grain, ulong racer,
@@ -109,6 +136,12 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
 #if CLDBG_DETAIL
         if (c->params[CLDBG_P_LIST_LENGTH]) {
             cldbg_explain(c->params, c->out, (ulong)is_local << 63 | (first + i), racer, c->lane_bits, epoch, access, c->item, site);
+            continue;
+        }
+#endif
+#if CLDBG_ROUGH
+        if (is_local) {
+            c->suspects |= cldbg_stamp((volatile __local uint *)(c->area + first + i), kind, epoch, c->lane);
             continue;
         }
 #endif
