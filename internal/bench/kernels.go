@@ -74,8 +74,11 @@ func kernels() []kernel {
 			const grey = "<size=%d fill=%d>"
 			return []string{square(n), fmt.Sprintf(grey, n*n, 200), fmt.Sprintf(grey, n*n, 0), scalar(n), scalar(n)}
 		}},
-		{name: "bitonic", heldBack: true, n: extents{small: 1 << 9, usual: 1 << 16, large: 10 << 16, huge: 1 << 24}, sim: func(n int) []string {
+		{name: "bitonic", n: extents{small: 1 << 9, usual: 1 << 16, large: 10 << 16, huge: 1 << 24}, sim: func(n int) []string {
 			return []string{line(n), counting(n, 1)}
+		}},
+		{name: "fft", heldBack: true, n: extents{small: 1 << 9, usual: 3 << 15, large: 30 << 15, huge: 1 << 24}, sim: func(n int) []string {
+			return []string{line(n), filled(2*n, 0.5), filled(2*n, 0.25)}
 		}},
 		{name: "nbody", heldBack: true, n: extents{small: 256, usual: 1536, large: 4864, huge: 1 << 16}, sim: func(n int) []string {
 			return []string{line(n), fmt.Sprintf("<size=%d float range=0:1:%d>", 16*n, 4*n-1), filled(3*n, 0), scalar(0.5), scalar(n)}
