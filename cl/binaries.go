@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,6 +24,8 @@ type shelf struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	saving sync.RWMutex // shared by the binaries on their way; unlike a WaitGroup, it lets one begin at any time
+
+	hurried atomic.Bool
 
 	mu      sync.Mutex
 	second  *Client // see maker; nil while nothing is missing
@@ -42,9 +45,19 @@ func (c *Client) Finish(ctx context.Context) {
 	if s := c.shelf; s != nil {
 		defer context.AfterFunc(ctx, func() { s.cancel(ErrClosed) })()
 		defer time.AfterFunc(patience, func() { s.cancel(errTooSlow) }).Stop()
+		if s.hurried.Load() {
+			s.cancel(errTooSlow)
+		}
 		s.wait()
 	}
 	_ = c.Close()
+}
+
+// Hurry makes Finish give up the binaries that are not saved by then.
+func (c *Client) Hurry() {
+	if c.shelf != nil {
+		c.shelf.hurried.Store(true)
+	}
 }
 
 func (s *shelf) wait() {

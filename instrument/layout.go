@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/cldbg/cldbg/clc/analysis"
@@ -99,7 +100,7 @@ func shapeOf(l *launch.Launch) analysis.Shape {
 		if t := arg.Param.Type; t.Kind.IsInteger() {
 			shape.Args[arg.Param] = values.New(t, arg.Value).Int()
 		} else if t.Kind == types.Pointer {
-			shape.Sizes[arg.Param] = int64(arg.Size)
+			shape.Sizes[arg.Param] = int64(cmp.Or(arg.GrownFrom, arg.Size)) // fewer guards would cost another build
 		}
 	}
 	return shape

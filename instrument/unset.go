@@ -128,6 +128,20 @@ func (g *generator) unsetResult() {
 	}
 }
 
+// describeNoResult points to the functions that may lack a result, since all of them share one origin.
+func (g *generator) describeNoResult(what string) description {
+	name, ends := "a function that", []diag.Note{}
+	for _, fn := range g.facts.Funcs {
+		if analysis.MayLackResult(fn) {
+			ends = append(ends, diag.Note{Pos: fn.Body.End.Pos, Message: fn.Name + " can end here, with no return"})
+			if name = fn.Name + ", which"; len(ends) > 1 {
+				name = "a function that"
+			}
+		}
+	}
+	return description{message: what + " depends on " + name + " ended without returning a value", related: ends, cause: noResult}
+}
+
 // soleMark names the one mark of a private scalar, or returns "". Such accesses
 // are most of a large kernel, and a call for each would take minutes to build.
 func (g *generator) soleMark(p place) string {
@@ -239,7 +253,7 @@ func (g *generator) use(unset string, node ir.Node, what string) {
 	id := g.site(diag.Uninitialized, node, what, func(d detail) description {
 		origin := int(d.a >> 16)
 		if origin == noResult {
-			return description{message: what + " depends on a function that ended without returning a value", cause: origin}
+			return g.describeNoResult(what)
 		}
 		if origin == 0 || origin > len(g.origins) || origin == maxOrigins {
 			return description{message: what + " is uninitialized"}

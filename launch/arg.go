@@ -52,6 +52,7 @@ type Arg struct {
 	ReadOnly, WriteOnly bool  // the host made the buffer so
 	Dump                *Dump // how "cldbg run" prints the buffer, or nil
 	Assumed             Guess
+	GrownFrom           uint64 // the size that was first assumed, or 0
 
 	spec spec // the --arg that gives it; empty if a .sim or .cldbg file does
 }

@@ -144,7 +144,7 @@ func (l *Launch) Grow(index int, size uint64) (*Launch, bool) {
 	s := old.spec
 	s.sizes = fmt.Sprint(min(1<<bits.Len64((size-1)/elem), room/elem)) // doubling keeps the reruns few
 	a, err := l.binder().bind(index, s, old)
-	a.Assumed = old.Assumed
+	a.Assumed, a.GrownFrom = old.Assumed, cmp.Or(old.GrownFrom, old.Size)
 	grown := l.withArg(index, a)
 	if err != nil || grown.checkArgs() != nil {
 		return nil, false

@@ -149,6 +149,9 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 		return nil, err
 	}
 	findings := s.Findings()
+	if len(findings) > 0 {
+		r.bench.client.Hurry() // the kernel will be edited before its binaries could repay the wait
+	}
 	for i, f := range findings {
 		if f.Kind == diag.EndlessLoop && s.Dry {
 			findings[i].Message += fmt.Sprintf(" (--timeout is %s; later work-items were not checked)", r.options.Timeout)

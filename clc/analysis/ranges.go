@@ -13,7 +13,7 @@ import (
 type Shape struct {
 	Local, Groups, Offset [3]uint64
 	Args                  map[*ir.Var]int64 // the kernel's integer arguments
-	Sizes                 map[*ir.Var]int64 // of the memory that its pointers are given
+	Sizes                 map[*ir.Var]int64 // of the memory that its pointers are given, or less
 	FirstOnly             bool              // only the first work-item counts, in a launch of any size
 }
 

@@ -47,12 +47,12 @@ func (a *app) load(path string, flags launch.Flags) (*cl.Client, *launch.Request
 }
 
 // open compiles a launch for its device.
-func (a *app) open(ctx context.Context, path string, flags launch.Flags) (*pass.Runner, error) {
+func (a *app) open(ctx context.Context, path string, flags launch.Flags, checks []diag.Kind) (*pass.Runner, error) {
 	client, request, err := a.load(path, flags)
 	if err != nil {
 		return nil, err
 	}
-	return pass.Open(ctx, client, request, a.options(request, nil))
+	return pass.Open(ctx, client, request, a.options(request, checks))
 }
 
 func (a *app) options(request *launch.Request, checks []diag.Kind) pass.Options {

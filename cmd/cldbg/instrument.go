@@ -6,7 +6,6 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
-	"github.com/cldbg/cldbg/pass"
 )
 
 type instrumentCmd struct {
@@ -17,11 +16,7 @@ type instrumentCmd struct {
 }
 
 func (c *instrumentCmd) Run(ctx context.Context, a *app) error {
-	client, request, err := a.load(c.File, c.Launch)
-	if err != nil {
-		return err
-	}
-	runner, err := pass.Open(ctx, client, request, a.options(request, c.Checks))
+	runner, err := a.open(ctx, c.File, c.Launch, c.Checks)
 	if err != nil {
 		return err
 	}

@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
 )
 
 type runCmd struct {
@@ -16,8 +18,11 @@ type runCmd struct {
 }
 
 func (c *runCmd) Run(ctx context.Context, a *app) error {
-	runner, err := a.open(ctx, c.File, c.Launch)
+	runner, err := a.open(ctx, c.File, c.Launch, []diag.Kind{diag.OutOfBounds})
 	if err != nil {
+		return err
+	}
+	if err := fitBuffers(ctx, a, runner); err != nil {
 		return err
 	}
 	printed, err := runner.Plain(ctx)
@@ -40,4 +45,22 @@ func (c *runCmd) Run(ctx context.Context, a *app) error {
 		}
 	}
 	return c.writeBuffers(ctx, runner)
+}
+
+// fitBuffers grows the buffers whose size was assumed, since nothing guards a plain run.
+func fitBuffers(ctx context.Context, a *app, runner *pass.Runner) error {
+	if !slices.ContainsFunc(runner.Launch().Args, func(arg launch.Arg) bool { return arg.Assumed&launch.GuessedSize != 0 }) {
+		return nil
+	}
+	report, err := runner.Survey(ctx)
+	if err != nil {
+		a.printNotes(runner)
+		return err
+	}
+	for _, f := range report.Findings {
+		if f.Kind == diag.OutOfBounds {
+			a.stderr.say("note: this run is not guarded against %s: %s", f.Pos, f.Message)
+		}
+	}
+	return nil
 }

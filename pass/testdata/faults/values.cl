@@ -81,7 +81,7 @@ static int side(int x)
 // cldbg: --global 4 --local 4 --arg out[4]
 __kernel void lacks_return(__global int *out)
 {
-    out[get_global_id(0)] = side(get_global_id(0)); // want uninitialized x1: without returning
+    out[get_global_id(0)] = side(get_global_id(0)); // want uninitialized x1: on side, which ended without returning.*side can end here
 }
 
 __kernel void unset_in_any_launch(__global const float4 *in, __global float4 *out)
