@@ -26,13 +26,19 @@ func (g *generator) loop(s *ir.Loop) {
 	g.pos = s.Pos
 	point, exit, spread := g.table.points[pointKey{s, LoopPoint}], target{node: s}, g.isSpread(s)
 	nextIteration := g.enterLoop(point)
-	checkFuel := g.fuelCheck(s)
+	spent, checkRepeat := g.fuelCheck(s)
+	leaveIf := func(cond string) { g.nest("if ("+cond+")", func() { g.jump(exit) }) }
+	// PoCL copies all that follows a barrier's loop once for each of its exits, so the test also checks the fuel.
+	orSpent := ""
+	if spent != "" && s.Cond != nil && !spread {
+		orSpent, spent = " | "+spent, ""
+	}
 	test := func() {
 		if s.Cond != nil {
 			g.pos = s.Cond.Pos()
 		}
 		if g.step(g.table.points[pointKey{s, testPoint}]); s.Cond != nil {
-			g.nest(fmt.Sprintf("if (!(%s))", g.condition(s.Cond)), func() { g.jump(exit) })
+			leaveIf("!(" + g.condition(s.Cond) + ")" + orSpent)
 		}
 	}
 
@@ -45,7 +51,10 @@ func (g *generator) loop(s *ir.Loop) {
 		}
 		g.emit("for (;;) {")
 	}
-	checkFuel()
+	if spent != "" {
+		leaveIf(spent)
+	}
+	checkRepeat()
 	if !s.TestsLast {
 		test()
 	}
@@ -78,10 +87,11 @@ func (g *generator) fuelFor(n ir.Node) string {
 	return ownFuel
 }
 
-// fuelCheck prints what a loop needs before it, and returns what prints the check at the top of each iteration.
-func (g *generator) fuelCheck(s *ir.Loop) func() {
+// fuelCheck prints what a loop needs before it. It returns the code that pays for an
+// iteration, if any, and what prints the search for a repeat at the top of each.
+func (g *generator) fuelCheck(s *ir.Loop) (spent string, checkRepeat func()) {
 	if !g.probing || g.isFree(s) {
-		return func() {}
+		return "", func() {}
 	}
 	fuel, onEntry := g.fuelFor(s), "0"
 	if g.detailed() || g.plan.Pass == Trace {
@@ -92,11 +102,7 @@ func (g *generator) fuelCheck(s *ir.Loop) func() {
 	if weight := g.iterationWeight(s); weight > 1 {
 		cost = g.parameter(uint64(weight))
 	}
-	checkRepeat := g.repeatCheck(s, fuel)
-	return func() {
-		g.nest(fmt.Sprintf("if (%s)", g.spend(s, fuel, cost, onEntry)), func() { g.jump(target{node: s}) })
-		checkRepeat()
-	}
+	return g.spend(s, fuel, cost, onEntry), g.repeatCheck(s, fuel)
 }
 
 func (g *generator) spend(s ir.Stmt, fuel, cost, onEntry string) string {
