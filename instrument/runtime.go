@@ -10,7 +10,10 @@ import (
 //go:embed device/*.cl
 var device embed.FS
 
-const maxInlinedProbes = 150
+const (
+	maxInlinedProbes = 150
+	smallLaunch      = 1 << 14 // work-items that a CPU runs in less time than it takes to inline a detailed survey's probes
+)
 
 // header returns all that precedes the functions.
 func (g *generator) header() string {
@@ -44,10 +47,11 @@ func (g *generator) runtime(b *strings.Builder) {
 		area = "__local"
 	}
 	// Inlined probes run faster, but a trace or a large kernel would take too long to build.
-	if pass == Trace || g.bitwise || g.bulkyProbes > maxInlinedProbes {
+	compact := pass == Trace || g.detailed() && !g.plan.Device.GPU && g.plan.Launch.Items() <= smallLaunch
+	if compact || g.bitwise || g.bulkyProbes > maxInlinedProbes {
 		bulky = "CLDBG_COLD"
 	}
-	if pass == Trace || g.detailed() && len(g.sites) > maxInlinedProbes {
+	if compact || g.detailed() && len(g.sites) > maxInlinedProbes {
 		report = "CLDBG_COLD"
 	}
 	if g.marksSize > 0 {
