@@ -22,7 +22,7 @@ const (
 
 // TestAgreesWithDevice runs random statements that store to out on the device and through Eval.
 func TestAgreesWithDevice(t *testing.T) {
-	client := cl.Connect(cl.Config{})
+	client := cl.Connect(cl.Config{Device: "pocl"}) // Intel's and NVIDIA's mad_sat of long does not saturate
 	t.Cleanup(func() { _ = client.Close() })
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
