@@ -124,7 +124,7 @@ func readBinary(path string) (binary []byte, known bool) {
 // For a binary PoCL compiles once more, for any group size, and holds up all else meanwhile. So a
 // second worker does that, on another core, while the first compiles for the launch.
 func (s *shelf) maker(l *link) (_ *Client, done func()) {
-	if !l.device.isPoCL() {
+	if !l.device.IsPoCL() {
 		return l.client, func() {}
 	}
 	s.mu.Lock()

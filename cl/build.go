@@ -129,7 +129,7 @@ func (l *link) acquire(source, options string, fresh bool) *program {
 func (l *link) build(req request) error {
 	if req.Binary == nil {
 		l.compiled.Store(true)
-	} else if l.device.isPoCL() {
+	} else if l.device.IsPoCL() {
 		l.warming.Do(func() { go l.warmWhenIdle() })
 	}
 	_, err := l.call(context.Background(), req, nil, nil)

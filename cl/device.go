@@ -38,7 +38,8 @@ type Device struct {
 // Has reports whether the device lists an extension.
 func (d Device) Has(extension string) bool { return slices.Contains(d.Extensions, extension) }
 
-func (d Device) isPoCL() bool { return d.Platform == "Portable Computing Language" }
+// IsPoCL reports whether the driver is PoCL.
+func (d Device) IsPoCL() bool { return d.Platform == "Portable Computing Language" }
 
 // choose returns the index of the device that want names; see [Config].
 func choose(devices []Device, want string) (int, error) {

@@ -98,7 +98,7 @@ func (w *worker) enqueue(kernel handle, req request) (event handle, code Code) {
 	enqueue := func(waits uint32, wait *handle) Code {
 		return d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), waits, wait, &event)
 	}
-	if !d.facts.isPoCL() {
+	if !d.facts.IsPoCL() {
 		w.send(reply{ID: req.ID, Started: true}, nil)
 		code = enqueue(0, nil)
 		return event, code

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
 )
@@ -63,6 +64,10 @@ func (g *generator) loop(s *ir.Loop) {
 	}
 	g.stmt(s.Body)
 	g.land(target{node: s, next: true})
+	// A loop of at most one round is a branch to PoCL, whose arm must end with the group together.
+	if g.probing && g.plan.Device.PoCL && !spread && g.facts.Meets(s.Body) && !endsWithBarrier(s.Body) {
+		g.emit("barrier(CLK_LOCAL_MEM_FENCE);")
+	}
 	if s.TestsLast {
 		test()
 	}
@@ -78,6 +83,17 @@ func (g *generator) loop(s *ir.Loop) {
 	g.raw("}")
 	g.depth -= 2
 	g.land(exit)
+}
+
+func endsWithBarrier(s ir.Stmt) bool {
+	switch s := s.(type) {
+	case *ir.Block:
+		return len(s.List) > 0 && endsWithBarrier(s.List[len(s.List)-1])
+	case *ir.ExprStmt:
+		call, ok := s.X.(*ir.Builtin)
+		return ok && analysis.Classify(call) == analysis.Barrier
+	}
+	return false
 }
 
 func (g *generator) fuelFor(n ir.Node) string {

@@ -41,6 +41,7 @@ type Device struct {
 	Double      bool
 	Atomics64   bool
 	GPU         bool
+	PoCL        bool
 	LocalMemory uint64
 	MaxAlloc    uint64
 }

@@ -141,13 +141,18 @@ func (g *generator) prepare() {
 	}
 	g.uniform = g.facts.Uniformity(true)
 	g.lockstep = len(g.plan.Edits) > 0
+	// After a barrier that a group may skip, PoCL can send all work-items down the first one's branch.
+	dividing := g.uniform
+	if g.plan.Device.PoCL {
+		dividing = g.facts.Branching()
+	}
 	for _, fn := range g.facts.Funcs {
 		if fn.Body == nil || !g.facts.Meets(fn) {
 			continue
 		}
 		ir.Walk(fn.Body, func(n ir.Node) bool {
 			if call, ok := n.(*ir.Builtin); ok && analysis.Classify(call).Meets() {
-				g.lockstep = g.lockstep || g.uniform.Divider(call) != nil || g.argumentsVary(call)
+				g.lockstep = g.lockstep || g.uniform.Divider(call) != nil || dividing.Divider(call) != nil || g.argumentsVary(call)
 			}
 			return g.facts.Meets(n)
 		})

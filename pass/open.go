@@ -136,7 +136,7 @@ func describeDevice(d cl.Device) (instrument.Device, error) {
 	}
 	has := func(extension string) bool { return slices.Contains(d.Extensions, extension) }
 	facts := instrument.Device{
-		Double: has("cl_khr_fp64"), Atomics64: has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu",
+		Double: has("cl_khr_fp64"), Atomics64: has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu", PoCL: d.IsPoCL(),
 		LocalMemory: d.LocalMemory, MaxAlloc: d.MaxAlloc,
 	}
 	if !has("cl_khr_fp16") {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -15,6 +16,7 @@ type Uniformity struct {
 	changed bool
 
 	everywhere bool // keep the cause of every node
+	branches   bool // see Branching
 }
 
 // Uniformity analyses the kernel's branches. If cautious, whatever is read from
@@ -56,6 +58,13 @@ func (f *Facts) Influence(inputs Set, source, immune func(ir.Expr) bool) *Unifor
 	return u.solve(f)
 }
 
+// Branching takes every branch to divide the group, unless it is constant or a loop's
+// own test. Divider then says whether the group may skip a node, even all together.
+func (f *Facts) Branching() *Uniformity {
+	u := &Uniformity{flow: f.newFlow(Set{}, Set{}, func(ir.Expr) bool { return false }), causes: map[ir.Node]ir.Node{}, branches: true}
+	return u.solve(f)
+}
+
 func (u *Uniformity) solve(f *Facts) *Uniformity {
 	for u.changed = true; u.changed; {
 		u.changed = false
@@ -83,10 +92,19 @@ func (u *Uniformity) divide(n, cause ir.Node) {
 
 // under returns the cause in force for code that depends on cond.
 func (u *Uniformity) under(cause ir.Node, cond ir.Expr) ir.Node {
-	if cause == nil && cond != nil && u.Varies(cond) {
+	if cause == nil && cond != nil && u.splits(cond) {
 		return cond
 	}
 	return cause
+}
+
+// splits reports whether a branch on cond may divide the group.
+func (u *Uniformity) splits(cond ir.Expr) bool {
+	if !u.branches {
+		return u.Varies(cond)
+	}
+	_, err := eval.Int(cond)
+	return err != nil
 }
 
 // An exit is a jump that only some of the group may take.
@@ -125,7 +143,9 @@ func (u *Uniformity) visit(n, cause ir.Node) (exits []exit) {
 		arms(n.Tag, n.Body)
 	case *ir.Loop:
 		sub(n.Init, cause)
-		u.divide(n, u.under(cause, n.Cond))
+		if u.divide(n, cause); !u.branches {
+			u.divide(n, u.under(cause, n.Cond))
+		}
 		for _, part := range []ir.Node{n.Cond, n.Body, n.Post} {
 			sub(part, u.causes[n])
 		}
@@ -158,7 +178,7 @@ func (u *Uniformity) leave(n, cause ir.Node) []exit {
 	case *ir.Call:
 		u.divide(n.Func, cause)
 	case *ir.Assert:
-		if cause == nil && n.Returns && u.Varies(n.Cond) {
+		if cause == nil && n.Returns && u.splits(n.Cond) {
 			cause = n
 		}
 		if cause != nil && n.Returns {
