@@ -65,7 +65,7 @@ func (g *generator) loop(s *ir.Loop) {
 	g.stmt(s.Body)
 	g.land(target{node: s, next: true})
 	// A loop of at most one round is a branch to PoCL, whose arm must end with the group together.
-	if g.probing && g.plan.Device.PoCL && !spread && g.facts.Meets(s.Body) && !endsWithBarrier(s.Body) {
+	if g.probing && g.plan.Device.Driver == PoCL && !spread && g.facts.Meets(s.Body) && !endsWithBarrier(s.Body) {
 		g.emit("barrier(CLK_LOCAL_MEM_FENCE);")
 	}
 	if s.TestsLast {

@@ -35,13 +35,23 @@ const (
 	EmulatedHalf
 )
 
+// Driver names the drivers whose faults the rewriter works around.
+type Driver uint8
+
+// The drivers.
+const (
+	OtherDriver Driver = iota
+	PoCL
+	IntelCPU
+)
+
 // Device is what the rewriter needs to know of a device.
 type Device struct {
 	Half        Half
 	Double      bool
 	Atomics64   bool
 	GPU         bool
-	PoCL        bool
+	Driver      Driver
 	LocalMemory uint64
 	MaxAlloc    uint64
 }

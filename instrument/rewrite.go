@@ -12,6 +12,8 @@ type Program struct {
 	Source string
 	Kernel string // the name of its entry point
 
+	Unoptimized bool // the device's optimiser must be switched off for it
+
 	plan  Plan
 	table *Table
 	layout
@@ -90,6 +92,7 @@ func Rewrite(table *Table, plan Plan) (*Program, error) {
 	if g.err != nil {
 		return nil, g.err
 	}
+	p.Unoptimized = g.lockstep && plan.Device.Driver == IntelCPU
 	p.head = g.header()
 	p.Source = p.head + render(p.code, false)
 	return p, nil
@@ -143,7 +146,7 @@ func (g *generator) prepare() {
 	g.lockstep = len(g.plan.Edits) > 0
 	// After a barrier that a group may skip, PoCL can send all work-items down the first one's branch.
 	dividing := g.uniform
-	if g.plan.Device.PoCL {
+	if g.plan.Device.Driver == PoCL {
 		dividing = g.facts.Branching()
 	}
 	for _, fn := range g.facts.Funcs {

@@ -61,7 +61,7 @@ func (b *bench) device(ctx context.Context) (instrument.Device, error) {
 // execute runs a job from pristine inputs, and lets collect read its results.
 func (r *Runner) execute(ctx context.Context, job *run, collect func(finished) error) error {
 	// Building takes no turn, so that a slow build holds up no other pass.
-	if err := r.bench.client.Build(ctx, job.program.Source, buildOptions(job.launch.Source)); err != nil {
+	if err := r.bench.client.Build(ctx, job.program.Source, job.options()); err != nil {
 		return r.buildFailure(ctx, job, err)
 	}
 	if err := r.bench.take(ctx); err != nil {
@@ -73,7 +73,7 @@ func (r *Runner) execute(ctx context.Context, job *run, collect func(finished) e
 
 func (r *Runner) buildFailure(ctx context.Context, job *run, err error) error {
 	if failed := new(cl.BuildError); errors.As(err, &failed) {
-		if exact := r.bench.client.Build(ctx, job.program.PinnedSource(), buildOptions(job.launch.Source)); exact != nil {
+		if exact := r.bench.client.Build(ctx, job.program.PinnedSource(), job.options()); exact != nil {
 			err = exact
 		}
 	}
@@ -83,7 +83,7 @@ func (r *Runner) buildFailure(ctx context.Context, job *run, err error) error {
 func (r *Runner) executeInTurn(ctx context.Context, job *run, collect func(finished) error) error {
 	b, l := r.bench, job.launch
 	launched := cl.Job{
-		Source: job.program.Source, Options: buildOptions(l.Source), Kernel: job.program.Kernel,
+		Source: job.program.Source, Options: job.options(), Kernel: job.program.Kernel,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Fresh: job.program.WritesStatics(),
 	}
 	for i, arg := range l.Args {

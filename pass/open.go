@@ -59,11 +59,14 @@ func Compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc
 	}
 }
 
-// buildOptions returns the user's options for generated code, which is OpenCL C 1.2 at least, and whose warnings are not the user's.
-func buildOptions(source launch.Source) string {
-	options := slices.DeleteFunc(strings.Fields(source.DeviceOptions()), func(option string) bool {
+// options returns the user's build options for generated code, which is OpenCL C 1.2 at least, and whose warnings are not the user's.
+func (job *run) options() string {
+	options := slices.DeleteFunc(strings.Fields(job.launch.DeviceOptions()), func(option string) bool {
 		return slices.Contains([]string{"-Werror", "-cl-std=CL1.0", "-cl-std=CL1.1"}, option)
 	})
+	if job.program.Unoptimized {
+		options = append(options, "-cl-opt-disable")
+	}
 	return strings.Join(append(options, "-w"), " ")
 }
 
@@ -136,8 +139,13 @@ func describeDevice(d cl.Device) (instrument.Device, error) {
 	}
 	has := func(extension string) bool { return slices.Contains(d.Extensions, extension) }
 	facts := instrument.Device{
-		Double: has("cl_khr_fp64"), Atomics64: has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu", PoCL: d.IsPoCL(),
+		Double: has("cl_khr_fp64"), Atomics64: has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu",
 		LocalMemory: d.LocalMemory, MaxAlloc: d.MaxAlloc,
+	}
+	if d.IsPoCL() {
+		facts.Driver = instrument.PoCL
+	} else if d.Type == "cpu" && strings.HasPrefix(d.Platform, "Intel") {
+		facts.Driver = instrument.IntelCPU
 	}
 	if !has("cl_khr_fp16") {
 		facts.Half = instrument.EmulatedHalf
