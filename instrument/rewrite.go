@@ -145,9 +145,9 @@ func (g *generator) prepare() {
 	g.uniform = g.facts.Uniformity(true)
 	g.lockstep = len(g.plan.Edits) > 0
 	// After a barrier that a group may skip, PoCL can send all work-items down the first one's branch.
-	dividing := g.uniform
+	var skipping *analysis.Uniformity
 	if g.plan.Device.Driver == PoCL {
-		dividing = g.facts.Branching()
+		skipping = g.facts.Branching()
 	}
 	for _, fn := range g.facts.Funcs {
 		if fn.Body == nil || !g.facts.Meets(fn) {
@@ -155,7 +155,8 @@ func (g *generator) prepare() {
 		}
 		ir.Walk(fn.Body, func(n ir.Node) bool {
 			if call, ok := n.(*ir.Builtin); ok && analysis.Classify(call).Meets() {
-				g.lockstep = g.lockstep || g.uniform.Divider(call) != nil || dividing.Divider(call) != nil || g.argumentsVary(call)
+				skipped := skipping != nil && skipping.Divider(call) != nil
+				g.lockstep = g.lockstep || skipped || g.uniform.Divider(call) != nil || g.argumentsVary(call)
 			}
 			return g.facts.Meets(n)
 		})

@@ -130,14 +130,16 @@ func (g *generator) unsetResult() {
 
 // describeNoResult points to the functions that may lack a result, since all of them share one origin.
 func (g *generator) describeNoResult(what string) description {
-	name, ends := "a function that", []diag.Note{}
+	var name string
+	var ends []diag.Note
 	for _, fn := range g.facts.Funcs {
 		if analysis.MayLackResult(fn) {
 			ends = append(ends, diag.Note{Pos: fn.Body.End.Pos, Message: fn.Name + " can end here, with no return"})
-			if name = fn.Name + ", which"; len(ends) > 1 {
-				name = "a function that"
-			}
+			name = fn.Name + ", which"
 		}
+	}
+	if len(ends) != 1 {
+		name = "a function that"
 	}
 	return description{message: what + " depends on " + name + " ended without returning a value", related: ends, cause: noResult}
 }

@@ -137,9 +137,8 @@ func describeDevice(d cl.Device) (instrument.Device, error) {
 	if d.AddressBits != 64 || !d.LittleEndian {
 		return instrument.Device{}, diag.Errorf(diag.Pos{}, "%s is not a little-endian device with 64-bit addresses, which cldbg needs", d.Name)
 	}
-	has := func(extension string) bool { return slices.Contains(d.Extensions, extension) }
 	facts := instrument.Device{
-		Double: has("cl_khr_fp64"), Atomics64: has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu",
+		Double: d.Has("cl_khr_fp64"), Atomics64: d.Has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu",
 		LocalMemory: d.LocalMemory, MaxAlloc: d.MaxAlloc,
 	}
 	if d.IsPoCL() {
@@ -147,7 +146,7 @@ func describeDevice(d cl.Device) (instrument.Device, error) {
 	} else if d.Type == "cpu" && strings.HasPrefix(d.Platform, "Intel") {
 		facts.Driver = instrument.IntelCPU
 	}
-	if !has("cl_khr_fp16") {
+	if !d.Has("cl_khr_fp16") {
 		facts.Half = instrument.EmulatedHalf
 	}
 	return facts, nil

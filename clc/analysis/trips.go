@@ -83,10 +83,13 @@ func (r *Ranges) counted(loop *ir.Loop) (counter Range, trips int64, ok bool) {
 	if !ok1 || !ok2 || !ok3 {
 		return counter, 0, false
 	}
-	counter = map[ir.Op]Range{
-		"<": {Min: first.Min, Max: max(limit.Max-1, first.Min)}, "<=": {Min: first.Min, Max: max(limit.Max, first.Min)},
-		">": {Min: min(limit.Min+1, first.Max), Max: first.Max}, ">=": {Min: min(limit.Min, first.Max), Max: first.Max},
-	}[test.Op]
+	if test.Op == "<" || test.Op == ">" {
+		limit.Min, limit.Max = limit.Min+1, limit.Max-1 // only the end that the counter moves towards is used
+	}
+	counter = Range{Min: first.Min, Max: max(limit.Max, first.Min)}
+	if test.Op == ">" || test.Op == ">=" {
+		counter = Range{Min: min(limit.Min, first.Max), Max: first.Max}
+	}
 	after, ok := counter.combine(step.Op, by)
 	tested := Range{Min: min(after.Min, first.Min), Max: max(after.Max, first.Max)}
 	if !ok || !tested.fits(v.Type) || !tested.fits(test.X.Type()) {
