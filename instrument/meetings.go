@@ -13,9 +13,12 @@ import (
 // meeting prints a call that the whole group must make.
 func (g *generator) meeting(e *ir.Builtin, class analysis.Class, args []value) (result value) {
 	for i, arg := range args {
-		if t := e.Args[i].Type(); g.lockstep {
+		switch t := e.Args[i].Type(); {
+		case !isPointer(t) && isConstant(e.Args[i]):
+			// Some compilers crash on a barrier whose flags or scope are in a variable.
+		case g.lockstep:
 			args[i] = g.snapshot(arg, t)
-		} else {
+		default:
 			args[i] = g.bind(arg, t)
 		}
 	}
