@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,15 +83,15 @@ func TestLastMacrosNeedNoDevice(t *testing.T) {
 	ownCache(t)
 	names := []string{"__OPENCL_VERSION__", "NOT_DEFINED"}
 	c := connect(t, Config{})
-	if last := c.LastMacros("", names); len(last) != 0 {
+	if last := c.LastDialect("", names); len(last.Macros) != 0 {
 		t.Fatalf("a first run knows %v", last)
 	}
-	want, err := c.Macros(t.Context(), "", names)
+	want, err := c.Dialect(t.Context(), "", names)
 	if err != nil {
 		t.Fatal(err)
 	}
 	_ = c.Close()
-	if last := c.LastMacros("", names); len(last) != 1 || !maps.Equal(last, want) {
+	if last := c.LastDialect("", names); len(last.Macros) != 1 || !last.Equal(want) {
 		t.Errorf("got %v, want %v", last, want)
 	}
 }

@@ -212,9 +212,9 @@ func TestMacrosAreAskedOnce(t *testing.T) {
 	want := map[string]string{"CL_VERSION_1_2": "120", "PAIR": "1,2", "__has_include": "__has_include"}
 	for _, wantBuilds := range []uint64{1, 0} {
 		c := connect(t, Config{})
-		got, err := c.Macros(t.Context(), "-D PAIR=1,2", names)
-		if err != nil || !maps.Equal(got, want) {
-			t.Fatalf("got %q, %v", got, err)
+		got, err := c.Dialect(t.Context(), "-D PAIR=1,2", names)
+		if err != nil || !maps.Equal(got.Macros, want) || got.Pointers.Global != (Pointer{Size: 8, AddressBits: 64}) {
+			t.Fatalf("got %v, %v", got, err)
 		}
 		if builds := c.link.programs.lastName; builds != wantBuilds {
 			t.Errorf("built %d programs, want %d", builds, wantBuilds)

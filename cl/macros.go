@@ -3,6 +3,7 @@ package cl
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,68 +13,82 @@ import (
 	"strings"
 )
 
-// Macros returns those of names that the device's compiler defines under options, each with its
-// fully expanded replacement text. A function-like macro's text is its own name.
+// Dialect is what a device's compiler decides about the language, under some options.
+type Dialect struct {
+	// Macros holds the fully expanded text of each. That of a function-like macro is its own name.
+	Macros   map[string]string
+	Pointers Pointers
+}
+
+// Equal reports whether a program means the same in both dialects.
+func (d Dialect) Equal(other Dialect) bool {
+	return d.Pointers == other.Pointers && maps.Equal(d.Macros, other.Macros)
+}
+
+// Dialect returns the device's pointers, and those of names that its compiler defines under options.
 // Answers are kept on disk, so asking again builds nothing.
-func (c *Client) Macros(ctx context.Context, options string, names []string) (map[string]string, error) {
+func (c *Client) Dialect(ctx context.Context, options string, names []string) (Dialect, error) {
 	device, err := c.Device(ctx)
 	if err != nil {
-		return nil, err
+		return Dialect{}, err
 	}
-	path := cachePath("macros", device, options)
-	known := readMacros(path)
+	path := cachePath("dialects", device, options)
+	known := readAnswers(path)
 	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, ok := known[name]
+		_, ok := known.Macros[name]
 		return ok || !askable(name)
 	})
-	if len(missing) > 0 {
+	if len(missing) > 0 || !known.Pointers.valid() {
 		slices.Sort(missing)
-		if err := c.askMacros(ctx, options, slices.Compact(missing), known); err != nil {
-			return nil, err
+		if err := c.askCompiler(ctx, options, slices.Compact(missing), &known); err != nil {
+			return Dialect{}, err
 		}
 		known.write(path)
 	}
-	if last := c.lastMacrosPath(options); !maps.Equal(readMacros(last).defined(names), known.defined(names)) {
+	if last := c.lastDialectPath(options); !readAnswers(last).dialect(names).Equal(known.dialect(names)) {
 		known.write(last)
 	}
-	return known.defined(names), nil
+	return known.dialect(names), nil
 }
 
-// LastMacros returns what Macros gave in the latest run with this Config, without waiting for the
-// device, which may have changed since. It is empty if there was no such run.
-func (c *Client) LastMacros(options string, names []string) map[string]string {
-	return readMacros(c.lastMacrosPath(options)).defined(names)
+// LastDialect returns what Dialect gave in the latest run with this Config, without waiting for the
+// device, which may have changed since. It has no macros if there was no such run.
+func (c *Client) LastDialect(options string, names []string) Dialect {
+	return readAnswers(c.lastDialectPath(options)).dialect(names)
 }
 
-func (c *Client) lastMacrosPath(options string) string {
-	return cachePath("macros", Device{}, fmt.Sprintf("%q %q %q", c.config.Device, c.config.Remote, options))
+func (c *Client) lastDialectPath(options string) string {
+	return cachePath("dialects", Device{}, fmt.Sprintf("%q %q %q", c.config.Device, c.config.Remote, options))
 }
 
-// macroTexts holds the answers for the names that were asked about; nil for one that is not defined.
-type macroTexts map[string]*string
+// answers holds all that a compiler has been asked.
+type answers struct {
+	Macros   map[string]*string // nil for a name that is not defined
+	Pointers Pointers
+}
 
-func readMacros(path string) macroTexts {
-	var known macroTexts
-	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &known) != nil || known == nil {
-		return macroTexts{}
+func readAnswers(path string) answers {
+	var known answers
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &known) != nil || known.Macros == nil || !known.Pointers.valid() {
+		return answers{Macros: map[string]*string{}}
 	}
 	return known
 }
 
-func (known macroTexts) write(path string) {
+func (known answers) write(path string) {
 	if data, err := json.Marshal(known); err == nil {
 		writeCache(path, data)
 	}
 }
 
-func (known macroTexts) defined(names []string) map[string]string {
+func (known answers) dialect(names []string) Dialect {
 	defined := map[string]string{}
 	for _, name := range names {
-		if text := known[name]; text != nil {
+		if text := known.Macros[name]; text != nil {
 			defined[name] = *text
 		}
 	}
-	return defined
+	return Dialect{Macros: defined, Pointers: known.Pointers}
 }
 
 var (
@@ -86,8 +101,8 @@ func askable(name string) bool {
 	return identifier.MatchString(name) && name != "defined" && name != "__VA_ARGS__" && name != "__VA_OPT__"
 }
 
-// askMacros runs a kernel that copies out a line for each name: "=" and its text if it is defined.
-func (c *Client) askMacros(ctx context.Context, options string, names []string, known macroTexts) error {
+// askCompiler runs a kernel that describes its pointers, and then copies out a line for each name: "=" and its text if it is defined.
+func (c *Client) askCompiler(ctx context.Context, options string, names []string, known *answers) error {
 	var source strings.Builder
 	// Parentheses protect any commas, since NVIDIA's compiler has no variadic macros in OpenCL C 2.0.
 	source.WriteString("#define CLDBG_QUOTE(x) #x\n#define CLDBG_TEXT(x) CLDBG_QUOTE(x)\n" +
@@ -99,11 +114,12 @@ func (c *Client) askMacros(ctx context.Context, options string, names []string, 
 		}
 		fmt.Fprintf(&source, "#ifdef %s\n\"=\" %s\n#endif\n\"\\n\"\n", name, text)
 	}
-	source.WriteString(";\n" + macroKernel)
-	out := &Memory{Size: uint64(len(names))<<10 + 64<<10}
+	source.WriteString("\"\";\n" + pointerProbe + macroKernel)
+	room := len(names)<<10 + 64<<10
+	out := &Memory{Size: uint64(binary.Size(known.Pointers) + room)}
 	defer c.Release(out)
 	job := Job{
-		Source: fmt.Sprintf("#define CLDBG_ROOM %d\n%s", out.Size, &source), Options: options, Kernel: "cldbg_macros",
+		Source: fmt.Sprintf("#define CLDBG_ROOM %d\n%s", room, &source), Options: options, Kernel: "cldbg_macros",
 		Dims: 1, Global: [3]uint64{1}, Local: [3]uint64{1}, Args: []Arg{{Memory: out}},
 		Fresh: true, // not worth keeping
 	}
@@ -114,21 +130,27 @@ func (c *Client) askMacros(ctx context.Context, options string, names []string, 
 	if err != nil {
 		return err
 	}
-	lines := strings.Split(string(bytes.TrimRight(data, "\x00")), "\n")
+	textAt, err := binary.Decode(data, binary.LittleEndian, &known.Pointers)
+	if err != nil || !known.Pointers.valid() {
+		return workerError("the device is not little-endian with pointers of 4 or 8 bytes, which cldbg needs")
+	}
+	lines := strings.Split(string(bytes.TrimRight(data[textAt:], "\x00")), "\n")
 	if len(lines) != len(names)+1 {
 		return workerError("the device's compiler did not list its macros")
 	}
 	for i, name := range names {
-		known[name] = nil
+		known.Macros[name] = nil
 		if text, defined := strings.CutPrefix(lines[i], "=("); defined {
 			text = strings.TrimSuffix(text, ")")
-			known[name] = &text
+			known.Macros[name] = &text
 		}
 	}
 	return nil
 }
 
-const macroKernel = `__kernel void cldbg_macros(__global char *cldbg_out) {
+const macroKernel = `__kernel void cldbg_macros(__global ulong *cldbg_words) {
+	CLDBG_DESCRIBE_POINTERS
+	__global char *cldbg_out = (__global char *)cldbg_words;
 	for (unsigned cldbg_i = 0; cldbg_i < sizeof(cldbg_text) && cldbg_i < CLDBG_ROOM; cldbg_i++)
 		cldbg_out[cldbg_i] = cldbg_text[cldbg_i];
 }

@@ -34,13 +34,16 @@ type Program struct {
 	places  func() map[*ir.Scope]diag.Pos
 }
 
-// Compile checks a program. A fault in it is a *diag.Error.
-func Compile(in Input) (*Program, error) {
+// Compile checks a program for a device whose pointers all take 8 bytes. A fault in it is a *diag.Error.
+func Compile(in Input) (*Program, error) { return CompileFor(in, nil) }
+
+// CompileFor is Compile for a device with the given pointers.
+func CompileFor(in Input, pointers *types.PointerFormats) (*Program, error) {
 	source, err := pp.Run(pp.Input(in))
 	if err != nil {
 		return nil, err
 	}
-	dialect := in.dialect(source.Version)
+	dialect := in.dialect(source.Version, pointers)
 	unit, err := sema.Check(source, dialect)
 	if err != nil {
 		return nil, err
@@ -74,7 +77,7 @@ func scopePlaces(unit *ir.Unit) map[*ir.Scope]diag.Pos {
 	return places
 }
 
-func (in Input) dialect(version int) sema.Dialect {
+func (in Input) dialect(version int, pointers *types.PointerFormats) sema.Dialect {
 	has := func(macro string) bool {
 		_, defined := in.Macros[macro]
 		return defined || in.Macros == nil
@@ -85,6 +88,7 @@ func (in Input) dialect(version int) sema.Dialect {
 		Generic:         version == 200 || version > 200 && has("__opencl_c_generic_address_space"),
 		GlobalVariables: version == 200 || version > 200 && has("__opencl_c_program_scope_global_variables"),
 		SingleConstants: !doubles || slices.Contains(in.Options, "-cl-single-precision-constant"),
+		Pointers:        pointers,
 	}
 }
 

@@ -48,7 +48,7 @@ type Event struct {
 	Offset int64
 	Size   int64
 	Type   *types.Type // of Value
-	Value  []byte      // as in device memory, with pointers as value.Pointer.Bits
+	Value  []byte      // as in device memory, with pointers as package value packs them
 	Unset  []byte      // nil, or one per byte of Value: not zero where it derives from uninitialised memory
 }
 

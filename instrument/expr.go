@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -55,6 +56,9 @@ func (g *generator) evaluate(e ir.Expr) value {
 	case *ir.Call:
 		return g.call(e)
 	case *ir.Builtin:
+		if !g.probing && analysis.Classify(e) == analysis.Printf {
+			return g.devicePrintf(e)
+		}
 		return g.builtin(e)
 	case *ir.Assert:
 		g.assert(e)

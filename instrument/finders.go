@@ -58,8 +58,11 @@ func (g *generator) find(object, address string, space types.Space) string {
 	return g.keep("cldbg_object", fmt.Sprintf("cldbg_find_%s(c, %s, (ulong)%s)", space, cmp.Or(object, nowhere), address))
 }
 
-// defineFinders prints the functions that resolve uses. An address just past an object counts only if it is in no other.
+// defineFinders prints the functions that resolve and packPointer use. An address just past an object counts only if it is in no other.
 func (g *generator) defineFinders() {
+	if g.probing {
+		g.globals = append(g.globals, pointerProbes())
+	}
 	for _, o := range g.table.Objects[1:] {
 		if g.isRegistered(o) {
 			g.fields = append(g.fields, fmt.Sprintf("cldbg_object o%d;", o.ID))

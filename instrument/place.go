@@ -256,7 +256,7 @@ func (g *generator) located(p place) place {
 			address = fmt.Sprintf("(%s + %s)", p.pointer, p.element)
 		}
 		p.object = g.resolve(p.object, address, p.targets, p.space)
-		start := fmt.Sprintf("(ulong)%s - %s.base", p.pointer, p.object)
+		start := offsetIn(p.object, p.pointer, g.table.unit.Pointers.In(p.space))
 		if p.offset != "" {
 			start += " + " + p.offset
 		}

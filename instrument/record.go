@@ -1,11 +1,11 @@
 package instrument
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	values "github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 )
 
@@ -109,7 +109,7 @@ func (g *generator) recordBytes(address string, size int) {
 func (g *generator) recordable(v value, t *types.Type) value {
 	switch {
 	case t.Kind == types.Pointer:
-		v.code = g.keep("ulong", g.packPointer(v, t))
+		v.code = g.keep("ulong", inPlace(g.packPointer(v, t), t))
 	case t.Kind == types.Image:
 		v.code = "cldbg_pack(" + v.object + ", 0)"
 	case t.Kind == types.Sampler:
@@ -123,28 +123,6 @@ func (g *generator) recordable(v value, t *types.Type) value {
 		v.code = copied
 	}
 	return v
-}
-
-// packInPlace rewrites a pointer inside an aggregate. In a union, bytes count as a pointer if they lead into an object.
-func (g *generator) packInPlace(pointer leaf, inUnion bool) {
-	object, when := g.pointee(value{code: pointer.path}, pointer.t), ""
-	if inUnion {
-		when = fmt.Sprintf("if ((ulong)%s - %[2]s.base <= %[2]s.size) ", pointer.path, object)
-	}
-	bits := g.keep("ulong", fmt.Sprintf("cldbg_pointer(%s, (ulong)%s)", object, pointer.path))
-	g.emit("%scldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, 8);", when, pointer.path, bits)
-}
-
-// pointee returns the object that a pointer is recorded with.
-func (g *generator) pointee(v value, t *types.Type) string {
-	if g.facts.Escaped().Overlaps(g.facts.In(t.Elem.Space)) {
-		return g.find(v.object, v.code, t.Elem.Space)
-	}
-	return cmp.Or(v.object, nowhere)
-}
-
-func (g *generator) packPointer(v value, t *types.Type) string {
-	return fmt.Sprintf("cldbg_pointer(%s, (ulong)%s)", g.pointee(v, t), v.code)
 }
 
 // accessRecord describes a load or store of a located place, and returns the code of its packed pointer.
@@ -275,4 +253,15 @@ func (g *generator) printf(e *ir.Builtin) value {
 		}
 	}
 	return value{code: "0"}
+}
+
+// devicePrintf calls the device's own printf, in a pass with no probes.
+func (g *generator) devicePrintf(e *ir.Builtin) value {
+	args := g.operands(e.Args)
+	if address, ok := e.Args[0].(*ir.Addr); ok {
+		if format, ok := address.X.(*ir.String); ok {
+			args[0].code = quote(values.PortableFormat(format.Value))
+		}
+	}
+	return g.effect(e, args)
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -25,24 +24,24 @@ type Options struct {
 	Progress func(what string)
 }
 
-// Compile checks a source with the device's predefined macros.
+// Compile checks a source with the device's predefined macros and its pointers.
 func Compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc.Program, error) {
 	names := clc.DeviceMacroNames()
-	// Opening the device takes longer than most sources, which are compiled meanwhile with its macros of last time.
+	// Opening the device takes longer than most sources, which are compiled meanwhile in its dialect of last time.
 	var program *clc.Program
 	var failure error
-	assumed := client.LastMacros(source.DeviceOptions(), names)
-	if len(assumed) > 0 {
-		program, failure = clc.Compile(source.Input(assumed))
+	assumed := client.LastDialect(source.DeviceOptions(), names)
+	if len(assumed.Macros) > 0 {
+		program, failure = compileIn(assumed, source)
 	}
 	for {
-		macros, err := client.Macros(ctx, source.DeviceOptions(), names)
+		dialect, err := client.Dialect(ctx, source.DeviceOptions(), names)
 		if err != nil {
 			return nil, rejection(err, "the device's compiler rejects the build options")
 		}
-		if len(assumed) == 0 || !maps.Equal(macros, assumed) {
-			program, failure = clc.Compile(source.Input(macros))
-			assumed = macros
+		if len(assumed.Macros) == 0 || !dialect.Equal(assumed) {
+			program, failure = compileIn(dialect, source)
+			assumed = dialect
 		}
 		if failure != nil {
 			return nil, failure
@@ -52,8 +51,8 @@ func Compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc
 			return program, nil
 		}
 		names = append(names, asked...)
-		more, err := client.Macros(ctx, source.DeviceOptions(), names)
-		if err != nil || len(more) == len(macros) {
+		more, err := client.Dialect(ctx, source.DeviceOptions(), names)
+		if err != nil || more.Equal(dialect) {
 			return program, err
 		}
 	}

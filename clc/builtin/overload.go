@@ -81,7 +81,7 @@ func (c candidate) fitted(args []*types.Type) Signature {
 		case param.Kind == types.Image, param.Kind == types.Pointer && c.fits[i] <= types.Conversion:
 			params[i] = arg.Unqualified()
 		case param.Kind == types.Pointer && arg.Kind == types.Pointer:
-			params[i] = types.PointerTo(param.Elem.In(arg.Elem.Space))
+			params[i] = arg.Retargeted(param.Elem.In(arg.Elem.Space))
 		}
 	}
 	return Signature{Params: params, Result: c.Result}

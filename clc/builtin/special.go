@@ -41,6 +41,6 @@ func pointerInto(space types.Space) resolver {
 		if len(args) != 1 || args[0].Kind != types.Pointer || args[0].Elem.Space == types.Constant {
 			return Signature{}, false
 		}
-		return Signature{Params: []*types.Type{args[0].Unqualified()}, Result: types.PointerTo(args[0].Elem.In(space))}, true
+		return Signature{Params: []*types.Type{args[0].Unqualified()}, Result: args[0].Retargeted(args[0].Elem.In(space))}, true
 	}
 }

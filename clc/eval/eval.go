@@ -53,6 +53,16 @@ func Int(e ir.Expr) (int64, error) {
 	return v.Int(), nil
 }
 
+// convert gives a null pointer from memory the device's own bits as an integer.
+// One in a constant expression stays 0, since offsetof is written so.
+func convert(e *ir.Convert, v value.Value) value.Value {
+	toInteger := v.Type.Kind == types.Pointer && e.T.Kind.IsInteger() && e.T.Kind != types.Bool
+	if toInteger && v.State() == value.Known && !v.IsTrue() && ir.Contains[*ir.Load](e.X) {
+		v = value.FromBits(types.Scalar(types.ULong), v.Type.Format().Null)
+	}
+	return v.Convert(e.T)
+}
+
 // machine is the state of one evaluation.
 type machine struct {
 	env         Env
@@ -90,7 +100,7 @@ func (m *machine) eval(e ir.Expr) (value.Value, error) {
 	case *ir.Addr:
 		return m.address(e)
 	case *ir.Convert:
-		return m.apply(func(v []value.Value) (value.Value, error) { return v[0].Convert(e.T), nil }, e.X)
+		return m.apply(func(v []value.Value) (value.Value, error) { return convert(e, v[0]), nil }, e.X)
 	case *ir.Unary:
 		return m.apply(func(v []value.Value) (value.Value, error) { return value.Unary(e.Op, e.T, v[0]), nil }, e.X)
 	case *ir.Binary:

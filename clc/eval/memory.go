@@ -63,7 +63,7 @@ func (m *machine) forgetTemporaries(v *value.Value) {
 		switch t := part.Type; {
 		case t.Kind == types.Pointer && m.temporary(part.Pointer()) != nil:
 			*v = v.Clone()
-			v.Mark(offset, types.PointerSize, value.Unknown)
+			v.Mark(offset, t.Size(), value.Unknown)
 		case t.Kind == types.Struct, t.Kind == types.Array && !t.Elem.IsNumeric():
 			for i := range part.Len() {
 				_, inner := value.Part(t, i)

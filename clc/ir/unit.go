@@ -11,12 +11,14 @@ import (
 // Unit is one checked program.
 type Unit struct {
 	Files    []*diag.File // the main file first
-	Version  int          // of OpenCL C, as 120, 200 or 300
+	Version  int          // of OpenCL C, as 120, 200, 300 or 310
 	Pragmas  []string     // each file-scope "OPENCL …" pragma in order, without "#pragma"
 	Comments []Comment    // the "cldbg:" comments, in order
 	Globals  []*Var       // program-scope variables, in order
 	Funcs    []*Func      // functions with a body, in order
 	Scope    *Scope       // the file scope, at its end
+
+	Pointers *types.PointerFormats // of the device that it was checked for
 }
 
 // Comment is a comment addressed to cldbg.

@@ -51,10 +51,10 @@ func parseOptions(words []string) options {
 }
 
 func parseStandard(name string) int {
-	version := map[string]int{"CL": 100, "CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300}[strings.ToUpper(name)]
+	version := map[string]int{"CL": 100, "CL1.0": 100, "CL1.1": 110, "CL1.2": 120, "CL2.0": 200, "CL3.0": 300, "CL3.1": 310}[strings.ToUpper(name)]
 	if version == 0 {
 		err := diag.Errorf(diag.Pos{}, "-cl-std=%s is not a version of OpenCL C", name)
-		err.Hint = "use CL1.1, CL1.2, CL2.0 or CL3.0"
+		err.Hint = "use CL1.1, CL1.2, CL2.0, CL3.0 or CL3.1"
 		fail(err)
 	}
 	return version

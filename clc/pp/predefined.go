@@ -46,6 +46,9 @@ func (r *reader) predefine(device map[string]string, version int, o options) {
 	if version >= 200 {
 		r.defineList(valuedMacrosSince2)
 	}
+	if version >= 310 { // under an older version, only a compiler that knows 3.1 has it
+		r.defineText("CL_VERSION_3_1 310")
+	}
 	if device == nil {
 		r.defineList(optionalMacros)
 	}

@@ -38,7 +38,7 @@ func deref(pointer ir.Expr, pos diag.Pos) ir.Expr {
 	return &ir.Deref{Typed: typed(pointer.Type().Elem, pos), X: pointer}
 }
 
-func address(x ir.Expr, pos diag.Pos) ir.Expr {
+func (c *checker) address(x ir.Expr, pos diag.Pos) ir.Expr {
 	switch x.(type) {
 	case *ir.Swizzle, *ir.Lane:
 		failf(pos, "a vector's lane has no address")
@@ -47,7 +47,7 @@ func address(x ir.Expr, pos diag.Pos) ir.Expr {
 		failf(pos, "this value of type %s has no address", x.Type())
 	}
 	checkElement(x.Type(), "a pointer to", pos)
-	return &ir.Addr{Typed: typed(types.PointerTo(x.Type()), pos), X: x}
+	return &ir.Addr{Typed: typed(c.Pointers.PointerTo(x.Type()), pos), X: x}
 }
 
 func (c *checker) index(e *syntax.Index) ir.Expr {
@@ -197,7 +197,7 @@ func (c *checker) artificialArray(e *syntax.Binary, pos diag.Pos) ir.Expr {
 		failf(pos, "stray character '@'")
 	}
 	x := c.expr(e.X)
-	address(x, pos)
+	c.address(x, pos)
 	needComplete(x.Type(), "the element", pos)
 	return &ir.Repeat{Typed: typed(sizedArray(x.Type(), c.positive(e.Y, "the count after '@'"), pos), x.Pos()), X: x}
 }

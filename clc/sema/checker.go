@@ -22,10 +22,12 @@ import (
 
 // Dialect is what the version, the device and the options decide about the language.
 type Dialect struct {
-	Version         int  // of OpenCL C, as 120, 200 or 300
+	Version         int  // of OpenCL C, as 120, 200, 300 or 310
 	Generic         bool // an unqualified pointer points to the generic space
 	GlobalVariables bool // a variable that outlives a work-item may be in the global space
 	SingleConstants bool // a floating literal with no suffix is a float
+
+	Pointers *types.PointerFormats
 }
 
 type checker struct {
@@ -64,7 +66,7 @@ func newChecker(dialect Dialect, tokens []token.Token) *checker {
 		Dialect:    dialect,
 		scopes:     scopes{names: map[string]*binding{}},
 		tokens:     tokens,
-		unit:       &ir.Unit{Version: dialect.Version},
+		unit:       &ir.Unit{Version: dialect.Version, Pointers: dialect.Pointers},
 		constants:  constants{objects: map[*ir.Var]int{}},
 		overload:   map[string][]*ir.Func{},
 		globals:    map[string]*ir.Var{},

@@ -141,7 +141,7 @@ func (c *checker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
 	from := x.Type()
 	if t.Kind == types.Pointer && from.Kind == types.Pointer {
 		if c.debugging() && (t.Elem.Space == types.Generic || !c.hasSpace(t.Elem)) {
-			t = types.PointerTo(t.Elem.In(from.Elem.Space)) // (int *)p looks at p's own memory
+			t = t.Retargeted(t.Elem.In(from.Elem.Space)) // (int *)p looks at p's own memory
 		}
 		if encloses(from.Elem.Space, t.Elem.Space) {
 			return convert(x, t, true, pos)

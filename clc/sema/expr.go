@@ -76,7 +76,7 @@ func (c *checker) load(x ir.Expr) ir.Expr {
 	case t.Kind == types.Array && !lvalue && !c.debugging():
 		unsupported(x.Pos(), "cldbg does not support a pointer into a temporary array")
 	case t.Kind == types.Array:
-		return &ir.Addr{Typed: typed(types.PointerTo(t.Elem), x.Pos()), X: x, Decay: true}
+		return &ir.Addr{Typed: typed(c.Pointers.PointerTo(t.Elem), x.Pos()), X: x, Decay: true}
 	case !lvalue:
 		return x
 	}
@@ -239,7 +239,7 @@ func isEmptyStmt(s syntax.Stmt) bool {
 func (c *checker) generic(e *syntax.Generic, pos diag.Pos) ir.Expr {
 	t, _ := c.operandType(e.X)
 	if t.Kind == types.Array {
-		t = types.PointerTo(t.Elem)
+		t = c.Pointers.PointerTo(t.Elem)
 	}
 	i := slices.IndexFunc(e.Choices, func(choice syntax.Choice) bool {
 		return choice.Type != nil && types.Identical(c.typeName(choice.Type), t)

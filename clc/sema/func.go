@@ -67,7 +67,7 @@ func (c *checker) parameters(list *syntax.Suffix) (params []*ir.Var) {
 		case t.Kind == types.Void:
 			failf(v.Pos, "a parameter cannot have the type void")
 		case t.Kind == types.Array:
-			v.Type = types.PointerTo(t.Elem)
+			v.Type = c.Pointers.PointerTo(t.Elem)
 		case t.Space != types.Private:
 			failf(v.Pos, "a parameter cannot be in the %s address space; is a '*' missing?", t.Space)
 		}

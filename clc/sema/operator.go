@@ -14,7 +14,7 @@ func (c *checker) unary(e *syntax.Unary, pos diag.Pos) ir.Expr {
 	case "sizeof", "_Alignof", "vec_step":
 		return c.measure(e, pos)
 	case "&":
-		return address(c.expr(e.X), pos)
+		return c.address(c.expr(e.X), pos)
 	case "*":
 		return deref(c.value(e.X), pos)
 	case "++", "--":
@@ -197,7 +197,7 @@ func commonPointer(x, y ir.Expr) *types.Type {
 	if !types.Identical(wide, narrow) {
 		narrow = qualifiedLike(types.Scalar(types.Void), narrow)
 	}
-	return types.PointerTo(qualifiedLike(narrow, wide))
+	return x.Type().Retargeted(qualifiedLike(narrow, wide))
 }
 
 func (c *checker) conditional(e *syntax.Cond) ir.Expr {

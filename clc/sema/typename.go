@@ -224,7 +224,7 @@ func (c *checker) pointerTo(elem *types.Type, pos diag.Pos) *types.Type {
 	if c.Generic && !c.hasSpace(elem) {
 		elem = elem.In(types.Generic)
 	}
-	return types.PointerTo(elem)
+	return c.Pointers.PointerTo(elem)
 }
 
 func (c *checker) arrayOf(elem *types.Type, suffix *syntax.Suffix) *types.Type {

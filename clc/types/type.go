@@ -72,6 +72,8 @@ type Type struct {
 	Builtin string // the language's own name where Kind does not give it: size_t, image2d_t, event_t, atomic_int
 	Name    string // the typedef that the user wrote, or ""
 	Aligned int    // from an aligned attribute on a typedef, or 0
+
+	formats *PointerFormats // of a pointer
 }
 
 // Record is the body of a struct or union. Two are the same type only if they are the same Record.
@@ -107,9 +109,6 @@ type EnumMember struct {
 	Value int64
 }
 
-// PointerSize is the size of a pointer and of size_t: devices have 64-bit addresses.
-const PointerSize = 8
-
 // Scalar returns the unqualified type of a kind from Void to Double.
 func Scalar(k Kind) *Type { return &scalars[k] }
 
@@ -139,9 +138,6 @@ var vectors = func() (all [Double + 1][17]Type) {
 	}
 	return all
 }()
-
-// PointerTo returns the type of a pointer to elem.
-func PointerTo(elem *Type) *Type { return &Type{Kind: Pointer, Elem: elem} }
 
 // ArrayOf returns the type of n elements.
 func ArrayOf(elem *Type, n int) *Type {
@@ -225,6 +221,8 @@ func (t *Type) Size() int {
 		return t.Elem.Size() * max(t.Len, 0)
 	case Struct, Union:
 		return t.Record.Size
+	case Pointer:
+		return t.Format().Size
 	default:
 		return PointerSize
 	}

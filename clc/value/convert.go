@@ -213,6 +213,8 @@ func (v Value) Convert(t *types.Type) Value {
 		return Zero(t)
 	case from.IsNumeric() && t.IsNumeric():
 		return v.ConvertAs(builtin.Conversion{To: t})
+	case from.Kind == types.Pointer && t.Kind == types.Pointer:
+		return Build(t, func(int) (uint64, State) { return v.Bits(), v.State() })
 	case from.Kind == t.Kind:
 		return v.Slice(0, t)
 	}
@@ -222,6 +224,8 @@ func (v Value) Convert(t *types.Type) Value {
 		bits = boolBits(bits != 0)
 	case from.Kind == types.Pointer:
 		bits, known = uint64(v.Pointer().Offset), v.Pointer().Object == 0
+	case t.Kind == types.Pointer && bits == t.Format().Null:
+		bits = 0
 	case t.Kind == types.Pointer:
 		p := Pointer{Offset: int64(bits)}
 		bits, known = p.Bits(), p.Fits()

@@ -70,6 +70,11 @@ func Printf(format string, args []Value, str func(Value) string) string {
 	})
 }
 
+// PortableFormat replaces the lengths z and t, which drivers before OpenCL 3.1 need not know, by l, which is as wide.
+func PortableFormat(format string) string {
+	return conversionPattern().ReplaceAllStringFunc(format, strings.NewReplacer("z", "l", "t", "l").Replace)
+}
+
 func (d directive) has(flag string) bool { return strings.Contains(d.flags, flag) }
 
 func (d directive) among(verbs string) bool { return strings.IndexByte(verbs, d.verb) >= 0 }

@@ -2,7 +2,7 @@
 // them as the OpenCL specification says, and prints them as GDB does.
 //
 // Scalars also travel as "bits": an integer extended to 64 bits by its sign, or
-// a float's own encoding.
+// a float's own encoding, or Pointer.Bits whatever the pointer's size.
 package value
 
 import (
@@ -47,7 +47,7 @@ func Missing(t *types.Type, state State) Value {
 // FromBits returns a scalar, pointer or opaque value.
 func FromBits(t *types.Type, bits uint64) Value {
 	v := Zero(t)
-	PutBits(v.Bytes, bits)
+	PutBits(v.Bytes, storedBits(t, bits))
 	return v
 }
 
@@ -79,7 +79,11 @@ func PutBits(dst []byte, bits uint64) {
 func (v Value) Bits() uint64 {
 	var word [8]byte
 	copy(word[:], v.Bytes)
-	return Wrap(v.Type.Kind, binary.LittleEndian.Uint64(word[:]))
+	stored := binary.LittleEndian.Uint64(word[:])
+	if v.Type.Kind == types.Pointer {
+		return pointerBits(v.Type, stored)
+	}
+	return Wrap(v.Type.Kind, stored)
 }
 
 // Int returns a scalar converted to long.
@@ -96,6 +100,7 @@ func (v Value) State() State {
 	worst := Known
 	switch {
 	case !anySet(v.Unset) && !anySet(v.Unknown):
+		worst = unknownUnless(v.Type.Kind != types.Pointer || v.Bits() != UnknownPointer)
 	case v.Type.Kind == types.Vector || v.Type.IsAggregate():
 		for i := 0; i < v.Len() && worst < Unset; i++ {
 			worst = max(worst, v.At(i).State())
@@ -202,7 +207,7 @@ func Build(t *types.Type, lane func(i int) (bits uint64, state State)) Value {
 	v, size := Zero(t), t.Lane().Size()
 	for i := range t.Lanes() {
 		bits, state := lane(i)
-		PutBits(v.Bytes[i*size:(i+1)*size], bits)
+		PutBits(v.Bytes[i*size:(i+1)*size], storedBits(t, bits))
 		v.Mark(i*size, size, state)
 	}
 	return v

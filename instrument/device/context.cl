@@ -105,11 +105,6 @@ CLDBG_HOT ulong cldbg_pack_number(uint id, ulong offset)
 
 #define cldbg_pack(o, offset) cldbg_pack_number((o).id, offset)
 
-CLDBG_HOT ulong cldbg_pointer(cldbg_object o, ulong address)
-{
-    return address == 0 ? 0 : o.id == 0 ? 1 : cldbg_pack(o, address - o.base);
-}
-
 CLDBG_HOT void cldbg_copy(__private uchar *to, __private const uchar *from, uint size)
 {
     for (uint i = 0; i < size; i++)
