@@ -9,7 +9,8 @@ import (
 
 type generator struct {
 	*rand.Rand
-	lines  []line
+	lines  []string
+	locals []string // declarations for the top of the kernel
 	indent int
 	names  int
 
@@ -49,17 +50,10 @@ func (g *generator) emit(format string, args ...any) {
 	if strings.HasPrefix(text, "}") {
 		g.indent--
 	}
-	g.lines = append(g.lines, line{text: strings.Repeat("    ", g.indent) + text})
+	g.lines = append(g.lines, strings.Repeat("    ", g.indent)+text)
 	if strings.HasSuffix(text, "{") {
 		g.indent++
 	}
-}
-
-// breakable lets a fault replace the last occurrence of old in the latest line.
-func (g *generator) breakable(fault Fault, old, broken string) {
-	l := &g.lines[len(g.lines)-1]
-	at := strings.LastIndex(l.text, old)
-	l.fault, l.broken = fault, l.text[:at]+broken+l.text[at+len(old):]
 }
 
 const (
@@ -68,26 +62,61 @@ const (
 )
 
 func (g *generator) program() {
-	g.emit("typedef struct { uchar tag; uint count; uint4 lanes; uint list[4]; } Record;")
-	g.emit("constant uint table[4] = {%d, %d, %d, %d};", g.IntN(9), g.IntN(99), g.IntN(999), g.IntN(9999))
-	g.emit("#define MIX(a, b) ((a) * 31u + (b))")
+	g.header()
 	for range g.IntN(4) {
 		choose(g, g.pureHelper, g.mutator, g.exchanger)()
 	}
+	g.kernel(func(s scope) {
+		g.declareFloat(&s)
+		g.declareVector(&s)
+		g.statements(&s, 2+g.IntN(4))
+		choose(g, g.exchange, g.shape)(&s)
+		g.statements(&s, 1+g.IntN(3))
+		g.publish(s)
+		s.together, s.exits = false, []exit{{"return", false}}
+		g.statements(&s, 1+g.IntN(3))
+		g.publish(s)
+	})
+}
+
+// smallProgram has one shape, which may be in a branch or a loop, beside a few flat statements.
+func (g *generator) smallProgram() {
+	g.header()
+	g.kernel(func(s scope) {
+		s.depth = maxDepth
+		g.statements(&s, g.IntN(2))
+		opener := choose(g, "", "", "", "if (n != get_group_id(0)) {", "for (uint turn = 0; turn < 2u + n % 2u; turn++) {")
+		if opener == "" {
+			g.shape(&s)
+		} else {
+			block := s
+			g.emit("%s", opener)
+			g.shape(&block)
+			g.publish(block)
+			g.emit("}")
+		}
+		s.depth = maxDepth - 1
+		s.together, s.exits = false, []exit{{"return", false}}
+		g.statements(&s, g.IntN(2))
+		g.publish(s)
+	})
+}
+
+func (g *generator) header() {
+	g.emit("typedef struct { uchar tag; uint count; uint4 lanes; uint list[4]; } Record;")
+	g.emit("typedef struct { uint first, second, third; } Triple;")
+	g.emit("constant uint table[4] = {%d, %d, %d, %d};", g.IntN(9), g.IntN(99), g.IntN(999), g.IntN(9999))
+	g.emit("#define MIX(a, b) ((a) * 31u + (b))")
+}
+
+func (g *generator) kernel(body func(scope)) {
 	g.emit("kernel void k(global const uint *in, global const float *real, global uint *out, uint n) {")
 	g.emit("local uint tile[%d];", GroupSize)
+	top := len(g.lines)
 	g.emit("global uint *mine = out + get_global_id(0) * %d;", slots)
-	s := g.enter(scope{writes: true, together: true, exits: []exit{{"return", true}}})
-	g.declareFloat(&s)
-	g.declareVector(&s)
-	g.statements(&s, 2+g.IntN(4))
-	g.exchange(&s)
-	g.statements(&s, 1+g.IntN(3))
-	g.publish(s)
-	s.together, s.exits = false, []exit{{"return", false}}
-	g.statements(&s, 1+g.IntN(3))
-	g.publish(s)
+	body(g.enter(scope{writes: true, together: true, exits: []exit{{"return", true}}}))
 	g.emit("}")
+	g.lines = slices.Insert(g.lines, top, g.locals...)
 }
 
 // enter starts a function's body.

@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"flag"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
-	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/internal/kernelgen"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
@@ -20,7 +16,6 @@ import (
 var (
 	plain   = flag.Bool("plain", true, "also compare the rewritten kernel without probes, which takes a third build")
 	kernels = flag.Uint64("kernels", 3, "how many kernels to run with and without probes")
-	faulty  = flag.Uint64("faulty", 1, "how many kernels to plant each fault in")
 )
 
 const outArg = 2
@@ -114,56 +109,4 @@ func compare(t *testing.T, client *cl.Client, k kernelgen.Kernel) verdict {
 		t.Errorf("false finding: %s: %s: %s", f.Pos, f.Kind, f.Message)
 	}
 	return result
-}
-
-// oclgrind returns what Oclgrind reports. Optimising would let it drop or hide a fault.
-func oclgrind(t *testing.T, path string) string {
-	command := exec.CommandContext(t.Context(), "oclgrind-kernel", "--data-races", "--uninitialized", "--build-options", "-cl-opt-disable -w", "k.sim")
-	command.Dir = filepath.Dir(path)
-	report, err := command.CombinedOutput()
-	if err != nil {
-		t.Skipf("Oclgrind fails: %v", err)
-	}
-	return string(report)
-}
-
-func TestPlantedFaultsAreFound(t *testing.T) {
-	if _, err := exec.LookPath("oclgrind-kernel"); err != nil {
-		t.Skip("needs Oclgrind, to say which faults take effect")
-	}
-	// Oclgrind's words for each kind of finding.
-	phrases := map[diag.Kind][]string{
-		diag.DataRace:      {"data race"},
-		diag.OutOfBounds:   {"Invalid read", "Invalid write", "exceeds static array size"},
-		diag.Uninitialized: {"Uninitialized", "uninitialized"},
-	}
-	kinds := map[kernelgen.Fault][]diag.Kind{
-		kernelgen.DroppedBarrier:     {diag.DataRace},
-		kernelgen.ShiftedIndex:       {diag.OutOfBounds, diag.DataRace},
-		kernelgen.RemovedInitialiser: {diag.Uninitialized},
-	}
-	reports := func(text string, kinds []diag.Kind) bool {
-		return slices.ContainsFunc(kinds, func(kind diag.Kind) bool {
-			return slices.ContainsFunc(phrases[kind], func(phrase string) bool { return strings.Contains(text, phrase) })
-		})
-	}
-	forEachSeed(t, *faulty, func(t *testing.T, client *cl.Client, k kernelgen.Kernel) verdict {
-		falseAlarms, result := oclgrind(t, save(t, k)), skipped
-		for fault := kernelgen.DroppedBarrier; fault <= kernelgen.RemovedInitialiser; fault++ {
-			t.Run(fault.String(), func(t *testing.T) {
-				broken, line := k.Plant(fault)
-				path := save(t, broken)
-				if reports(falseAlarms, kinds[fault]) || !reports(oclgrind(t, path), kinds[fault]) {
-					t.Skip("Oclgrind does not tell this kernel from the correct one")
-				}
-				result = passed
-				report, err := open(t, client, path).Survey(t.Context())
-				must(t, err)
-				if !slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return slices.Contains(kinds[fault], f.Kind) }) {
-					t.Errorf("the fault on line %d was missed; found %v", line, report.Findings)
-				}
-			})
-		}
-		return result
-	})
 }

@@ -19,6 +19,7 @@ import (
 var (
 	first   = flag.Uint64("first", 15, "the first seed")
 	workers = flag.Int("workers", runtime.NumCPU(), "how many worker processes build at once")
+	small   = flag.Bool("small", false, "make small kernels")
 	limit   = flag.Duration("limit", 24*time.Hour, "begin no more kernels after this long")
 )
 
@@ -65,8 +66,11 @@ func forEachSeed(t *testing.T, count uint64, test seedTest) {
 }
 
 func runSeed(t *testing.T, client *cl.Client, seed uint64, test seedTest) verdict {
-	result := skipped
-	if !t.Run(fmt.Sprint(seed), func(t *testing.T) { result = test(t, client, kernelgen.Generate(seed)) }) {
+	result, generate := skipped, kernelgen.Generate
+	if *small {
+		generate = kernelgen.GenerateSmall
+	}
+	if !t.Run(fmt.Sprint(seed), func(t *testing.T) { result = test(t, client, generate(seed)) }) {
 		return failed
 	}
 	return result

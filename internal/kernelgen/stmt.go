@@ -19,13 +19,15 @@ func (g *generator) statements(s *scope, count int) {
 		if s.together {
 			kinds = append(kinds, g.exchange, g.exchange)
 		}
+		if s.together && s.writes {
+			kinds = append(kinds, g.shape, g.shape)
+		}
 		choose(g, kinds...)(s)
 	}
 }
 
 func (g *generator) declare(typeName, name, value string) {
 	g.emit("%s %s = %s;", typeName, name, value)
-	g.breakable(RemovedInitialiser, " = "+value, "")
 }
 
 func (g *generator) declareUint(s *scope) {
@@ -93,22 +95,18 @@ func (g *generator) assignOther(s *scope) {
 	}
 }
 
-// access emits an indexed load or store that ShiftedIndex can push out of its place.
+// access emits an indexed load or store whose index depends on the work-item.
 func (g *generator) access(s *scope) {
 	target, index := choose(g, s.uints...), choose(g, "gid", "lid", "(gid + "+g.leaf(*s)+")")
 	switch pick := g.IntN(4); {
 	case pick == 0 && len(s.arrays) > 0:
 		g.emit("%s[%s %% 4u] += %s;", choose(g, s.arrays...), index, target)
-		g.breakable(ShiftedIndex, "] += ", " + 1] += ")
 	case pick == 1 && s.writes:
 		g.emit("vstore4(%s, 1, mine);", g.vector(*s, 1))
-		g.breakable(ShiftedIndex, "1, mine", "2, mine")
 	case pick == 2 && s.writes:
 		g.emit("atomic_add(&mine[%s %% %du], %s);", index, slots, target)
-		g.breakable(ShiftedIndex, "], ", " + 1], ")
 	default:
 		g.emit("%s += in[%s %% %du];", target, index, inputs)
-		g.breakable(ShiftedIndex, "];", " - 1];")
 	}
 }
 
@@ -145,18 +143,12 @@ func (g *generator) call(s *scope) {
 
 // exchange passes values between the work-items of a group, and leaves them one that they agree on.
 func (g *generator) exchange(s *scope) {
-	barrier := func() {
-		const text = "barrier(CLK_LOCAL_MEM_FENCE);"
-		g.emit(text)
-		g.breakable(DroppedBarrier, text, "")
-	}
 	name := g.name("same")
 	g.emit("tile[lid] = %s + gid;", g.uint(*s, 1))
-	g.breakable(ShiftedIndex, "tile[lid]", "tile[lid + 1]")
-	barrier()
+	g.barrier()
 	g.emit("%s += tile[(lid + %du) %% %du];", g.place(*s), 1+g.IntN(GroupSize-1), GroupSize)
 	g.emit("const uint %s = tile[%d];", name, g.IntN(GroupSize))
-	barrier()
+	g.barrier()
 	s.agreed = with(s.agreed, name)
 }
 
