@@ -15,34 +15,41 @@ import (
 
 // assumeArgs fills in the arguments that nobody gave.
 func (l *Launch) assumeArgs() error {
-	b := l.binder()
-	for i, param := range l.Kernel.Params {
+	for i := range l.Args {
 		if l.Args[i].Param != nil {
 			continue
 		}
-		s := l.assumeSpec(i, param)
-		a, err := b.bind(i, s, Arg{})
+		s := l.assumeSpec(i, nil)
+		a, err := l.bindAssumed(i, s)
 		if err != nil && a.Kind == Buffer { // the program's macros may spoil the text
 			s.value = ""
-			a, err = b.bind(i, s, Arg{})
+			a, err = l.bindAssumed(i, s)
 		}
 		if err != nil {
 			return err
-		}
-		if a.Assumed = GuessedContents; s.sizes != "" {
-			a.Assumed |= GuessedSize
 		}
 		l.Args[i] = a
 	}
 	return nil
 }
 
-func (l *Launch) assumeSpec(index int, param *ir.Var) spec {
+func (l *Launch) bindAssumed(index int, s spec) (Arg, error) {
+	a, err := l.binder().bind(index, s, Arg{})
+	a.Assumed = GuessedContents
+	if s.sizes != "" {
+		a.Assumed |= GuessedSize
+	}
+	return a, err
+}
+
+// assumeSpec guesses an argument. chosen replaces some of its numbers, by their knob's offset.
+func (l *Launch) assumeSpec(index int, chosen map[int]string) spec {
+	param := l.Kernel.Params[index]
 	s := spec{name: param.Name}
 	hints := l.usage.Of(param)
 	switch kindOf(param) {
 	case Value:
-		s.value = cmp.Or(l.initialiser("0.5f").of(param.Name, param.Type, hints), "{0}")
+		s.value = cmp.Or(l.initialiser("0.5f", chosen).of(param.Name, param.Type, hints), "{0}")
 	case Sampler:
 		s.value = "CLK_ADDRESS_CLAMP_TO_EDGE|CLK_FILTER_NEAREST"
 	case Null:
@@ -52,6 +59,9 @@ func (l *Launch) assumeSpec(index int, param *ir.Var) spec {
 	case Buffer:
 		if s.sizes = l.assumeSizes(param); !hints.Atomic && (hints.Read || !hints.Written) {
 			s.value, s.period = l.assumeElements(index, param, elemOf(param))
+		}
+		if len(chosen) > 0 {
+			s.value, s.period = l.chosenElements(index, s, chosen)
 		}
 	case Image:
 		if s.sizes = l.assumeSizes(param); param.Type.Access != types.WriteOnly {
@@ -106,13 +116,13 @@ func (l *Launch) localRoom() uint64 {
 // assumeElements returns an expression of i and its period. Floats lie between
 // 0 and 1 and integers are small, so they are safe as divisors and as indexes.
 func (l *Launch) assumeElements(index int, param *ir.Var, t *types.Type) (string, uint64) {
-	period := [...]uint64{61, 59, 53, 47}[index%4] // buffers differ, and do not line up with rows
-	hints, fraction := l.usage.Of(param), fmt.Sprintf("(i%%%d+1)/64.0f", period)
+	hints := l.usage.Of(param)
+	fraction, period := fractions(index)
 	switch lane := t.Lane().Kind; {
 	case t.Kind == types.Array:
 		return l.assumeElements(index, param, t.Elem)
 	case t.Enum != nil || lane == types.Bool || !t.IsNumeric():
-		return l.initialiser(fraction).of(param.Name, t, hints), period
+		return l.initialiser(fraction, nil).of(param.Name, t, hints), period
 	case t.Kind == types.Vector && lane == types.Float && t.Len <= 4:
 		tint := "1,0.75f,0.5f,1"[:[...]int{2: 7, 3: 12, 4: 14}[t.Len]]
 		return fmt.Sprintf("%s*(float%d)(%s)", fraction, t.Len, tint), period
@@ -124,6 +134,12 @@ func (l *Launch) assumeElements(index int, param *ir.Var, t *types.Type) (string
 		return "i", 0 // rising, as the rows of a sparse matrix are
 	}
 	return fmt.Sprintf("i*%d%%15+1", [...]int{7, 4, 11, 2}[index%4]), 15
+}
+
+// fractions returns an expression of i that lies between 0 and 1, and its period.
+func fractions(index int) (string, uint64) {
+	period := [...]uint64{61, 59, 53, 47}[index%4] // buffers differ, and do not line up with rows
+	return fmt.Sprintf("(i%%%d+1)/64.0f", period), period
 }
 
 // Grow returns the launch with a buffer or local argument of assumed size made

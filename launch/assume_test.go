@@ -49,6 +49,10 @@ func TestAssumptions(t *testing.T) {
 		{"convolution", `kernel void k(global float *a, int width, int kernel_size, int stride) {
 			for (int i = 0; i < kernel_size; i++) a[get_global_id(1) * stride * width + get_global_id(0) * stride] += i; }`,
 			launch.Flags{}, []string{"width=64 --arg kernel_size=3 --arg stride=1"}},
+		{"aspect ratio", `kernel void k(global float *a, int p, int q) { int x = get_global_id(0), y = get_global_id(1);
+			a[y * p + x] = (float)p / q * x; }`, launch.Flags{}, []string{"p=64"}},
+		{"transposition", `kernel void k(global int *a, global int *b, int n) { int x = get_global_id(0), y = get_global_id(1); b[x * n + y] = a[y * n + x]; }`,
+			launch.Flags{}, []string{"n=64"}},
 		{"rows of bytes", `kernel void k(global uchar *a, int a_step) { ((global float *)(a + get_global_id(1) * a_step))[get_global_id(0)] = 1; }`,
 			launch.Flags{}, []string{"a_step=256"}},
 		{"records differ", `typedef struct { float mass; } Body; kernel void k(global Body *b) { b[get_global_id(0)].mass *= 2; }`,

@@ -74,7 +74,7 @@ func (l *Launch) roleOf(name string, hints usage.Param) role {
 		return named
 	case hints.Bounds == 0 && hints.Counts && hasWord(name, "filter kernel ksize mask window pattern patch stencil"):
 		return window
-	case hints.Stride && hints.Spreads && l.Dims > 1: // the step of a convolution, not the length of a row
+	case l.Dims > 1 && isSamplingStep(name, hints):
 		return one
 	case hints.Bounds != 0 && named <= depth && l.Dims > 1:
 		return named
@@ -92,6 +92,12 @@ func (l *Launch) roleOf(name string, hints usage.Param) role {
 		return few
 	}
 	return one
+}
+
+// isSamplingStep reports whether a value is the step between samples, as in a convolution. That multiplies
+// both ids, but so does the side of a square matrix that is transposed.
+func isSamplingStep(name string, hints usage.Param) bool {
+	return hints.Stride && hints.Spreads && hints.Bounds == 0 && (hasWord(name, "*stride") || roleByName(name) == unknown)
 }
 
 // coversPicture reports whether one dimension of work-items covers a whole picture, rather than one row or column of it.
@@ -171,16 +177,33 @@ type initialiser struct {
 	launch *Launch
 	float  string // for a float whose name says nothing
 	known  map[*types.Record][]string
+	chosen map[int]string // the numbers that replace the usual guess, by their offset in the value being written
 }
 
-func (l *Launch) initialiser(float string) initialiser {
-	return initialiser{l, float, map[*types.Record][]string{}}
+func (l *Launch) initialiser(float string, chosen map[int]string) initialiser {
+	return initialiser{l, float, map[*types.Record][]string{}, chosen}
 }
+
+// at returns the initialiser of the part of type t at an offset.
+func (a initialiser) at(offset int, t *types.Type) initialiser {
+	whole := a.chosen
+	a.chosen = map[int]string{}
+	for at, text := range whole {
+		if at >= offset && at < offset+t.Size() {
+			a.chosen[at-offset] = text
+		}
+	}
+	return a
+}
+
+func isScalar(t *types.Type) bool { return t.IsNumeric() && t.Kind != types.Vector }
 
 // of returns the text for a parameter or field, or "" for zeros.
 func (a initialiser) of(name string, t *types.Type, hints usage.Param) string {
 	var parts []string
 	switch {
+	case a.chosen[0] != "" && isScalar(t):
+		return a.chosen[0]
 	case t.Enum != nil && len(t.Enum.Members) > 0:
 		return t.Enum.Members[0].Name
 	case t.Kind.IsFloat():
@@ -191,7 +214,11 @@ func (a initialiser) of(name string, t *types.Type, hints usage.Param) string {
 		return fmt.Sprint(min(a.launch.assumeInteger(name, hints), 1<<(8*t.Size()-1)-1))
 	case t.Kind == types.Vector && t.Elem.Kind.IsInteger() && (hasWord(name, "*size dim dims shape extent") || hints.Bounds != 0):
 		for d := range t.Len {
-			parts = append(parts, a.of([...]string{"width", "height", "depth"}[min(d, 2)], t.Elem, usage.Param{}))
+			parts = append(parts, a.at(d*t.Elem.Size(), t.Elem).of([...]string{"width", "height", "depth"}[min(d, 2)], t.Elem, usage.Param{}))
+		}
+	case t.Kind == types.Vector && len(a.chosen) > 0:
+		for d := range t.Len {
+			parts = append(parts, a.at(d*t.Elem.Size(), t.Elem).of(name, t.Elem, hints))
 		}
 	case t.Kind == types.Vector:
 		return a.of(name, t.Elem, hints)
@@ -209,17 +236,19 @@ func (a initialiser) of(name string, t *types.Type, hints usage.Param) string {
 }
 
 func (a initialiser) fields(r *types.Record) (parts []string) {
-	if parts, known := a.known[r]; known {
-		return parts
+	if len(a.chosen) == 0 {
+		if parts, known := a.known[r]; known {
+			return parts
+		}
+		defer func() { a.known[r] = parts }()
 	}
-	defer func() { a.known[r] = parts }()
 	const longest = 1 << 12 // of the text: nested records could double it at each level
 	length := 0
 	for _, f := range r.Fields {
 		if f.Name == "" || length > longest || r.Union && len(parts) > 0 {
 			continue
 		}
-		if value := a.of(f.Name, f.Type, usage.Param{}); value != "" && value != "0" {
+		if value := a.at(f.Offset, f.Type).of(f.Name, f.Type, usage.Param{}); value != "" && value != "0" {
 			parts, length = append(parts, "."+f.Name+"="+value), length+len(value)
 		}
 	}

@@ -50,6 +50,8 @@ type Launch struct {
 	limits    Limits
 	usage     *usage.Kernel
 	flattened bool // see coversPicture
+	openLocal bool // nothing gave the local size
+	idleness  func() *Idleness
 }
 
 // Request returns what l was resolved from, with any WithArg changes.

@@ -98,7 +98,7 @@ func (l *Launch) decideRanges(layers []layer) error {
 	}
 	recording := l.request.recording
 	if given.local.sizes == nil {
-		given.local.sizes = l.assumeLocal(given.global)
+		given.local.sizes, l.openLocal = l.assumeLocal(given.global), true
 		l.AssumedLocal = l.usage.Groups && (recording == nil || given.global.rank > 0) // a host that leaves it open accepts any
 	}
 	if recording != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cldbg/cldbg/diag"
@@ -134,9 +135,16 @@ func (l *Launch) WithArg(text string) (*Launch, error) {
 }
 
 func (l *Launch) withArg(index int, arg Arg) *Launch {
+	changed := l.clone()
+	changed.Args[index] = arg
+	return changed
+}
+
+// clone returns a copy that may be changed until it is handed out.
+func (l *Launch) clone() *Launch {
 	changed := *l
 	changed.Args = slices.Clone(l.Args)
-	changed.Args[index] = arg
+	changed.idleness = sync.OnceValue(changed.measureIdleness)
 	return &changed
 }
 

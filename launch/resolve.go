@@ -60,7 +60,17 @@ func (r *Request) Resolve(program *clc.Program, limits Limits) (*Launch, error) 
 	if err := l.decideRanges(layers); err != nil {
 		return nil, err
 	}
-	if err := l.bindGiven(given); err != nil {
+	first, err := l.completed(given)
+	if err != nil || r.recording != nil {
+		return first, err
+	}
+	return improve(first, func(global [3]uint64) (*Launch, error) { return l.withGlobal(global).completed(given) }), nil
+}
+
+// completed returns l, whose ranges are decided, with the arguments that waited for them.
+func (l *Launch) completed(waiting []*spec) (*Launch, error) {
+	l = l.clone()
+	if err := l.bindGiven(slices.Clone(waiting)); err != nil {
 		return nil, err
 	}
 	if err := l.assumeArgs(); err != nil {

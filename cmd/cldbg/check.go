@@ -79,7 +79,11 @@ func printFindings(a *app, l *launch.Launch, findings []diag.Finding, debug stri
 	for i, f := range findings {
 		a.stdout.print(printer.Finding(f, commandAt(debug, findings, i)) + "\n")
 	}
-	a.stdout.say("%s: %s in a launch of %s.", l.Kernel.Name, diag.Summary(findings), diag.Count(l.Items(), "work-item"))
+	caveat := ""
+	if idleness := l.Idleness(); idleness != nil {
+		caveat = ", but " + idleness.String()
+	}
+	a.stdout.say("%s: %s in a launch of %s%s.", l.Kernel.Name, diag.Summary(findings), diag.Count(l.Items(), "work-item"), caveat)
 }
 
 // commandAt extends the command debug to open at findings[i]. It is "" if no work-item has that finding.

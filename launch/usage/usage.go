@@ -16,13 +16,14 @@ func (s Dims) Only() (int, bool) { return int(s / 2), s == 1 || s == 2 || s == 4
 
 // Kernel holds the hints for a kernel and what it calls.
 type Kernel struct {
-	Dims        int    // one more than the highest dimension asked about; 0 if none is
-	AsksWorkDim bool   // it calls get_work_dim
-	Global      bool   // it asks for a global or group id, so it expects several groups
-	Groups      bool   // it can notice the group size
-	LocalIDs    Dims   // the local ids that it asks for
-	LocalMemory uint64 // bytes in its own local variables
-	Tiles       []Tile
+	Dims           int    // one more than the highest dimension asked about; 0 if none is
+	AsksWorkDim    bool   // it calls get_work_dim
+	AsksGlobalSize bool   // it calls get_global_size
+	Global         bool   // it asks for a global or group id, so it expects several groups
+	Groups         bool   // it can notice the group size
+	LocalIDs       Dims   // the local ids that it asks for
+	LocalMemory    uint64 // bytes in its own local variables
+	Tiles          []Tile
 
 	BytesViewedAs uint64 // the size of the largest type that a buffer of bytes is cast to, or 0
 

@@ -173,7 +173,7 @@ func (w *walker) binary(e *ir.Binary) origin {
 				own.param.Counts = own.param.Counts || w.inTest
 			}
 		case "*":
-			if own.param != nil && own.global == 0 {
+			if own.param != nil && own.global == 0 && e.T.Lane().Kind.IsInteger() {
 				own.param.Stride = own.param.Stride || other.global > 1
 				own.param.Spreads = own.param.Spreads || other.global == 1
 			}
@@ -262,6 +262,9 @@ func (w *walker) workItem(name string, args []origin) (origin, bool) {
 		o, w.Global = origin{global: 1 << dim}, true
 	case "get_local_id", "get_local_linear_id", "get_sub_group_id", "get_sub_group_local_id":
 		o = origin{local: 1 << dim, scale: 1}
+	case "get_global_size":
+		w.AsksGlobalSize = true
+		return o, false
 	case "get_work_dim":
 		w.AsksWorkDim = true
 		return o, true
