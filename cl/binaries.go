@@ -4,11 +4,11 @@ package cl
 // preprocess its 800 KB of headers to look a source up, which takes longer than most kernels run.
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -68,11 +68,11 @@ func (s *shelf) wait() {
 // build builds p in the worker, from its binary if that is on the shelf. If not, it goes there afterwards.
 func (s *shelf) build(l *link, p *program, req request) error {
 	// An included file could change unseen.
-	if s == nil || strings.Contains(req.Source, "include") {
+	if s == nil || readsFiles(req.Source, req.Options) {
 		return l.build(req)
 	}
 	path := cachePath("binaries", l.device, req.Options+"\x00"+req.Source)
-	binary, known := readBinary(path)
+	binary, known := readSealed(path)
 	if len(binary) > 0 {
 		err := l.build(request{Op: opBuild, Program: req.Program, Options: req.Options, Binary: binary})
 		if err == nil || closed(l.dead) {
@@ -99,24 +99,17 @@ func (s *shelf) build(l *link, p *program, req request) error {
 		binary, err := maker.binary(s.ctx, req.Source, req.Options)
 		// What the driver cannot give, or only slowly, is kept as empty, so that no later run waits for it.
 		if err == nil || s.ctx.Err() == nil || errors.Is(context.Cause(s.ctx), errTooSlow) {
-			writeCache(path, sealBinary(binary))
+			writeCache(path, seal(binary))
 		}
 	}()
 	return nil
 }
 
-// sealBinary puts a checksum before a binary, since drivers trust one blindly.
-func sealBinary(binary []byte) []byte {
-	sum := sha256.Sum256(binary)
-	return append(sum[:], binary...)
-}
+var includeDirective = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include`)
 
-func readBinary(path string) (binary []byte, known bool) {
-	data, err := os.ReadFile(path)
-	if err != nil || len(data) < sha256.Size || !bytes.Equal(data, sealBinary(data[sha256.Size:])) {
-		return nil, false
-	}
-	return data[sha256.Size:], true
+func readsFiles(source, options string) bool {
+	isInclude := func(option string) bool { return strings.HasPrefix(strings.TrimLeft(option, "-"), "include") }
+	return strings.Contains(source, "include") && includeDirective.MatchString(source) || slices.ContainsFunc(strings.Fields(options), isInclude)
 }
 
 // maker returns the client to ask for a binary of l's device, and what to call afterwards.

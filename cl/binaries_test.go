@@ -48,7 +48,7 @@ func TestBinariesServeLaterRuns(t *testing.T) {
 		t.Fatalf("the cache holds %v, want one binary", files)
 	}
 	whole, _ := os.ReadFile(files[0])
-	for name, data := range map[string][]byte{"cut": whole[:len(whole)/2], "another driver's": sealBinary([]byte("not a binary of this driver, but long enough for a header"))} {
+	for name, data := range map[string][]byte{"cut": whole[:len(whole)/2], "another driver's": seal([]byte("not a binary of this driver, but long enough for a header"))} {
 		if err := os.WriteFile(files[0], data, 0o600); err != nil {
 			t.Fatal(err)
 		}

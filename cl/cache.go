@@ -3,6 +3,9 @@ package cl
 // What is kept on disk between runs. All of it can be made again, so failing to keep it costs only time.
 
 import (
+	"bytes"
+	"context"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,9 +20,46 @@ func cachePath(kind string, device Device, key string) string {
 		return ""
 	}
 	device.Index, device.GlobalMemory, device.MaxAlloc = 0, 0, 0 // these vary from run to run
-	// Drivers take more build options through these.
-	settings := []string{os.Getenv("POCL_EXTRA_BUILD_FLAGS"), os.Getenv("AMD_OCL_BUILD_OPTIONS"), os.Getenv("AMD_OCL_BUILD_OPTIONS_APPEND")}
-	return filepath.Join(dir, "cldbg", kind, fmt.Sprintf("%x", programKey(key, fmt.Sprintf("%s %v %q", protocolVersion, device, settings))))
+	return filepath.Join(dir, "cldbg", kind, fmt.Sprintf("%x", programKey(key, fmt.Sprintf("%s %v %q", protocolVersion, device, driverSettings()))))
+}
+
+// Remember returns a fact about the device that was kept under a key. If there is none, it calls find and keeps the answer.
+func (c *Client) Remember(ctx context.Context, key string, find func() (string, error)) (string, error) {
+	device, err := c.Device(ctx)
+	if err != nil {
+		return "", err
+	}
+	c.finding.Lock()
+	defer c.finding.Unlock()
+	if fact, known := c.facts[key]; known {
+		return fact, nil
+	}
+	path := cachePath("facts", device, key)
+	kept, known := readSealed(path)
+	if !known {
+		fact, err := find()
+		if err != nil {
+			return "", err
+		}
+		kept = []byte(fact)
+		writeCache(path, seal(kept))
+	}
+	c.facts[key] = string(kept)
+	return string(kept), nil
+}
+
+// seal puts a checksum before data that is trusted blindly, as drivers trust a binary.
+func seal(data []byte) []byte {
+	sum := sha256.Sum256(data)
+	return append(sum[:], data...)
+}
+
+func readSealed(path string) (data []byte, known bool) {
+	sealed, err := os.ReadFile(path)
+	if err != nil || len(sealed) < sha256.Size || !bytes.Equal(sealed, seal(sealed[sha256.Size:])) {
+		return nil, false
+	}
+	return sealed[sha256.Size:], true
 }
 
 // writeCache replaces a file whole or not at all.

@@ -38,6 +38,9 @@ type Client struct {
 
 	suspects sync.Mutex // held by a call that is repeated after a crash that it shared with others
 
+	finding sync.Mutex        // held by Remember
+	facts   map[string]string // that it has given
+
 	mu       sync.Mutex
 	link     *link
 	closed   bool
@@ -62,7 +65,7 @@ type link struct {
 
 // Connect starts a worker in the background. Errors come from the first call that needs it.
 func Connect(config Config) *Client {
-	c := &Client{config: config, turn: make(chan struct{}, 1), fragile: map[[sha256.Size]byte]bool{}}
+	c := &Client{config: config, turn: make(chan struct{}, 1), fragile: map[[sha256.Size]byte]bool{}, facts: map[string]string{}}
 	if config.KeepBinaries && config.Remote == "" {
 		c.shelf = newShelf(config.Device)
 	}
@@ -104,6 +107,13 @@ func (c *Client) Close() error {
 		<-l.reaped
 	}
 	return nil
+}
+
+// Restart replaces the worker, whose memory a kernel without guards may have damaged.
+func (c *Client) Restart() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.link.stop(errInterrupted)
 }
 
 // current returns a worker that has tried to open the device, starting one if the last has died.

@@ -22,6 +22,7 @@ type Device struct {
 	AddressBits  int  `json:"address_bits"`
 	LittleEndian bool `json:"little_endian"`
 	ComputeUnits int  `json:"compute_units"`
+	Watchdog     bool `json:"watchdog"` // a long launch may be ended, so that a display stays alive
 	Images       bool `json:"images"`
 
 	GlobalMemory     uint64    `json:"global_memory"`

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"strings"
+	"unsafe"
 )
 
 // A driver is an open device. It exists only in the worker process.
@@ -50,6 +51,7 @@ func (a *api) describe(platform, device handle) Device {
 		AddressBits:      number(0x100D),
 		LittleEndian:     number(0x1026) != 0,
 		ComputeUnits:     number(0x1002),
+		Watchdog:         a.hasWatchdog(device),
 		Images:           number(0x1016) != 0,
 		GlobalMemory:     long(0x101F),
 		LocalMemory:      long(0x1023),
@@ -61,6 +63,15 @@ func (a *api) describe(platform, device handle) Device {
 		MaxGroupSize:     size(0x1004),
 		MaxItemSizes:     [3]uint64{uint64(items[0]), uint64(items[1]), uint64(items[2])},
 	}
+}
+
+// hasWatchdog takes every GPU to have one, unless it says otherwise. Only NVIDIA's can, as CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV.
+func (a *api) hasWatchdog(device handle) bool {
+	var limited uint32
+	if a.GetDeviceInfo(device, 0x4005, unsafe.Sizeof(limited), unsafe.Pointer(&limited), nil) == 0 {
+		return limited != 0
+	}
+	return typeName(info[uint64](a.GetDeviceInfo, device, 0x1000)) == "gpu"
 }
 
 func typeName(bits uint64) string {

@@ -24,7 +24,9 @@ func (w *worker) run(req request, r *reply) error {
 			}
 		}
 	}
-	kernel, err := d.kernel(w.program(req.Program), req.Kernel)
+	program := w.program(req.Program)
+	defer w.environment.enter(d.facts, program.options)()
+	kernel, err := d.kernel(program.handle, req.Kernel)
 	if err != nil {
 		return err
 	}
@@ -37,15 +39,32 @@ func (w *worker) run(req request, r *reply) error {
 		}
 	}
 	w.output.take() // what the compiler printed is not the kernel's
-	event, code := w.enqueue(kernel, req)
-	if code != 0 {
-		return code.during("launching %s %s", req.Kernel, req.Launch.shape())
+	defer func() { r.Result.Output, r.Result.OutputCut = w.output.take() }()
+	started := req.ID
+	once := func(global [3]uint64) (time.Duration, error) {
+		event, code := w.enqueue(kernel, req.Launch, global, started)
+		if code != 0 {
+			return 0, code.during("launching %s %s", req.Kernel, req.Launch.shape())
+		}
+		defer d.ReleaseEvent(event)
+		elapsed, code := d.await(event)
+		started = 0
+		r.Result.KernelTime += elapsed
+		r.Result.Longest = max(r.Result.Longest, elapsed)
+		r.Broken = code != 0 // after a fault on a GPU, every later call in the context fails too
+		return elapsed, code.during("running %s", req.Kernel)
 	}
-	defer d.ReleaseEvent(event)
-	r.Result.KernelTime, code = d.await(event)
-	r.Result.Output, r.Result.OutputCut = w.output.take()
-	r.Broken = code != 0 // after a fault on a GPU, every later call in the context fails too
-	return code.during("running %s", req.Kernel)
+	split := req.Launch.Split
+	if split == nil {
+		_, err = once(req.Launch.Global)
+		return err
+	}
+	announce := func(words []byte) error {
+		buffer := w.memory[req.Launch.Args[split.Arg].Memory].buffer
+		code := d.EnqueueWriteBuffer(d.queue, buffer, blocking, uintptr(split.Offset), uintptr(len(words)), &words[0], 0, nil, nil)
+		return code.during("splitting the launch of %s", req.Kernel)
+	}
+	return runSplit(req.Launch, announce, once)
 }
 
 // bind sets one argument. The caller releases what it made once the kernel has run.
@@ -87,19 +106,21 @@ func bit(b bool) uint32 {
 	return 0
 }
 
-// enqueue starts the kernel and tells the client when it begins: a crash before that is the compiler's.
+// enqueue starts the kernel and tells the client of a call, unless that is 0, when it begins: a crash before that is the compiler's.
 //
 // PoCL compiles it for its group size only now, on a thread of its own, so there an event callback
 // tells, and a user event holds the kernel back until that is in place. Other drivers may put off
 // the callback until the kernel has ended.
-func (w *worker) enqueue(kernel handle, req request) (event handle, code Code) {
+func (w *worker) enqueue(kernel handle, l launch, global [3]uint64, call uint64) (event handle, code Code) {
 	const complete, running = 0, 1
-	d, l := w.driver, req.Launch
+	d := w.driver
 	enqueue := func(waits uint32, wait *handle) Code {
-		return d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), waits, wait, &event)
+		return d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(global), sizes(l.Local), waits, wait, &event)
 	}
-	if !d.facts.IsPoCL() {
-		w.send(reply{ID: req.ID, Started: true}, nil)
+	if call == 0 || !d.facts.IsPoCL() {
+		if call != 0 {
+			w.send(reply{ID: call, Started: true}, nil)
+		}
 		code = enqueue(0, nil)
 		return event, code
 	}
@@ -109,7 +130,7 @@ func (w *worker) enqueue(kernel handle, req request) (event handle, code Code) {
 	}
 	defer d.ReleaseEvent(gate)
 	if code = enqueue(1, &gate); code == 0 {
-		code = d.SetEventCallback(event, running, w.onStart, uintptr(req.ID))
+		code = d.SetEventCallback(event, running, w.onStart, uintptr(call))
 	}
 	opened := d.SetUserEventStatus(gate, complete)
 	return event, cmp.Or(code, opened)

@@ -16,6 +16,8 @@ type Job struct {
 	Offset [3]uint64
 	Args   []Arg
 
+	Split *Split // nil for one launch
+
 	// Fresh runs in a new program instance, which resets program-scope variables.
 	Fresh bool
 
@@ -117,6 +119,7 @@ type Sampler struct {
 // A Result describes a finished job. [Client.Read] fetches the memory it left.
 type Result struct {
 	KernelTime  time.Duration // as the device measured it
+	Longest     time.Duration // of the launches that a Split made of it
 	Output      string        // what the kernel's printf calls wrote
 	OutputCut   bool          // there was more than [MaxOutput] bytes of it
 	Unoptimized bool          // the compiler crashed, so the job was built with -cl-opt-disable

@@ -14,7 +14,7 @@ import (
 const (
 	greeting = "cldbg worker protocol "
 	// protocolVersion changes with the meaning of any type in this file or in job.go.
-	protocolVersion = "2"
+	protocolVersion = "3"
 )
 
 type operation uint8
@@ -29,6 +29,7 @@ const (
 	opRelease           // Memory
 	opRun               // Program, Kernel, Launch
 	opRead              // Memory, Offset, Size
+	opDigest            // the same; the reply's payload is a checksum
 )
 
 type request struct {
@@ -59,6 +60,7 @@ type launch struct {
 	Dims                  int
 	Global, Local, Offset [3]uint64
 	Args                  []wireArg
+	Split                 *Split
 	Restore               []uint64 // memory to make pristine first
 }
 

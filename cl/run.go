@@ -91,7 +91,7 @@ func (m *Memory) holds(offset, size uint64) bool { return offset <= m.Size && si
 
 // prepare sends the memory that the worker lacks, and puts the job in the worker's terms.
 func (l *link) prepare(job Job) (launch, error) {
-	out := launch{Dims: job.Dims}
+	out := launch{Dims: job.Dims, Split: job.Split}
 	copy(out.Global[:job.Dims], job.Global[:])
 	copy(out.Local[:job.Dims], job.Local[:])
 	copy(out.Offset[:job.Dims], job.Offset[:])
@@ -162,6 +162,16 @@ func (l *link) sweep(released []weak.Pointer[Memory]) error {
 
 // Read returns size bytes of m as the last job that used it left them, or [ErrLost].
 func (c *Client) Read(ctx context.Context, m *Memory, offset, size uint64) ([]byte, error) {
+	return c.fetch(ctx, opRead, m, offset, size)
+}
+
+// Digest returns a 64-bit checksum of what Read would. The bytes stay on the worker's machine.
+func (c *Client) Digest(ctx context.Context, m *Memory, offset, size uint64) (string, error) {
+	sum, err := c.fetch(ctx, opDigest, m, offset, size)
+	return string(sum), err
+}
+
+func (c *Client) fetch(ctx context.Context, op operation, m *Memory, offset, size uint64) ([]byte, error) {
 	if !m.holds(offset, size) {
 		return nil, fmt.Errorf("cl: reading %d bytes at %d of %d", size, offset, m.Size)
 	}
@@ -177,7 +187,7 @@ func (c *Client) Read(ctx context.Context, m *Memory, offset, size uint64) ([]by
 		if held == nil {
 			return nil, ErrLost
 		}
-		r, err := l.call(ctx, request{Op: opRead, Memory: held.name, Offset: offset, Size: size}, nil, nil)
+		r, err := l.call(ctx, request{Op: op, Memory: held.name, Offset: offset, Size: size}, nil, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -49,3 +49,9 @@ func isolateDriver(driverOut *os.File) (protocol *os.File, flush func(), err err
 	purego.RegisterLibFunc(&fflush, purego.RTLD_DEFAULT, "fflush")
 	return os.NewFile(uintptr(fd), "protocol"), func() { fflush(0) }, nil
 }
+
+// isPrivateFolder reports whether path is a folder of this user's, and no link, that nobody else can enter.
+func isPrivateFolder(path string) bool {
+	var file unix.Stat_t
+	return unix.Lstat(path, &file) == nil && int(file.Uid) == os.Getuid() && file.Mode&unix.S_IFMT == unix.S_IFDIR && file.Mode&0o077 == 0
+}

@@ -38,3 +38,8 @@ func isolateDriver(driverOut *os.File) (protocol *os.File, flush func(), err err
 func widen(*os.File) {}
 
 func adviseHugePages([]byte) {}
+
+func enlargeStacks() {}
+
+// isPrivateFolder trusts the temporary folder, which on Windows is the user's own.
+func isPrivateFolder(string) bool { return true }

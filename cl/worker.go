@@ -3,11 +3,14 @@ package cl
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/ebitengine/purego"
@@ -40,13 +43,14 @@ func Serve() error {
 	if err != nil {
 		return err
 	}
+	enlargeStacks()
 	if _, err := fmt.Fprintln(out, greeting+protocolVersion); err != nil {
 		return err
 	}
 	w := &worker{
 		replies:  newSender(out),
 		output:   newOutput(printed, driverOut, flush),
-		programs: map[uint64]handle{},
+		programs: map[uint64]built{},
 		memory:   map[uint64]*allocation{},
 	}
 	w.onStart = purego.NewCallback(func(_, _, id uintptr) uintptr {
@@ -64,11 +68,19 @@ type worker struct {
 	onStart uintptr // an event callback whose user data is the request's ID
 	driver  *driver // set by opOpen, which the client awaits before it uses the device
 
+	environment environment
+
 	programsMu sync.Mutex
-	programs   map[uint64]handle
+	programs   map[uint64]built
 
 	memoryMu sync.Mutex
 	memory   map[uint64]*allocation
+}
+
+// built is a program with the options that it was built with.
+type built struct {
+	handle
+	options string
 }
 
 func (w *worker) serve(in *bufio.Reader) error {
@@ -104,7 +116,7 @@ func (w *worker) send(r reply, data []byte) {
 
 func (w *worker) answer(req request) {
 	r := reply{ID: req.ID}
-	var binary []byte
+	var answer []byte
 	var err error
 	switch req.Op {
 	case opDevices, opOpen:
@@ -112,13 +124,15 @@ func (w *worker) answer(req request) {
 	case opBuild:
 		err = w.build(req)
 	case opBinary:
-		binary, err = w.driver.binary(w.program(req.Program))
+		answer, err = w.binary(w.program(req.Program))
 	case opForget:
 		w.forget(req.Program)
 	case opRelease:
 		w.release(req.Memory)
 	case opRun:
 		err = w.run(req, &r)
+	case opDigest:
+		err = w.read(req, func(data []byte) { answer = checksum(data) })
 	case opRead:
 		if err = w.read(req, func(data []byte) { w.send(r, data) }); err == nil {
 			return
@@ -127,18 +141,34 @@ func (w *worker) answer(req request) {
 		err = fmt.Errorf("unknown operation %d", req.Op)
 	}
 	r.Failure = newFailure(err)
-	w.send(r, binary)
+	w.send(r, answer)
+}
+
+// checksum joins the two kinds of CRC that processors compute about as fast as they read memory.
+func checksum(data []byte) []byte {
+	const piece = 64 << 10 // stays in the cache for the second
+	first, second := crc32.NewIEEE(), crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	for part := range slices.Chunk(data, piece) {
+		_, _ = io.MultiWriter(first, second).Write(part) // hashing never fails
+	}
+	return second.Sum(first.Sum(nil))
+}
+
+func (w *worker) binary(p built) ([]byte, error) {
+	defer w.environment.enter(w.driver.facts, p.options)()
+	return w.driver.binary(p.handle)
 }
 
 // devices lists all the devices, or for opOpen the one it opens.
 func (w *worker) devices(req request) ([]Device, error) {
+	noCache := provideDriverCache()
 	a, err := loadAPI()
 	if err != nil {
 		return nil, err
 	}
 	found := a.findDevices()
 	if len(found) == 0 {
-		return nil, ErrNoDriver
+		return nil, cmp.Or(noCache, ErrNoDriver)
 	}
 	devices := make([]Device, len(found))
 	for i, f := range found {
@@ -162,18 +192,18 @@ func (w *worker) build(req request) error {
 	}
 	w.programsMu.Lock()
 	defer w.programsMu.Unlock()
-	w.programs[req.Program] = program
+	w.programs[req.Program] = built{program, req.Options}
 	return nil
 }
 
-func (w *worker) program(name uint64) handle {
+func (w *worker) program(name uint64) built {
 	w.programsMu.Lock()
 	defer w.programsMu.Unlock()
 	return w.programs[name]
 }
 
 func (w *worker) forget(name uint64) {
-	w.driver.ReleaseProgram(w.program(name))
+	w.driver.ReleaseProgram(w.program(name).handle)
 	w.programsMu.Lock()
 	defer w.programsMu.Unlock()
 	delete(w.programs, name)
