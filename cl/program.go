@@ -12,6 +12,7 @@ func (d *driver) build(source string, binary []byte, options string) (handle, er
 		buildLog     = 0x1183
 		buildFailure = -11
 	)
+	source, options = d.facts.inKnownStandard(source, options)
 	text := binary
 	if binary == nil {
 		text = append([]byte(source), '\n')
