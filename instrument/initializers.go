@@ -34,23 +34,35 @@ func (g *generator) initialize(p place, init ir.Expr, node ir.Node) {
 	}
 	g.emit("{ struct _all { %s; } _all = {%s}; *(__private struct _all *)&%s = _all; }",
 		g.names.declare(p.t.Unqualified(), "all"), g.constant(init), p.code)
+	// A compiler may fill a constant list with zeros even where null has other bits. That must not befall a list
+	// which only we made constant, so its nulls are stored one by one.
+	storesNulls := contains(p.t, hasNonzeroNull) && !isConstantList(init)
+	if storesNulls {
+		g.eachScalar(p.code, p.t, hasNonzeroNull, func(pointer leaf, inUnion bool) {
+			if !inUnion {
+				g.emit("%s = 0;", pointer.path)
+			}
+		})
+	}
 	g.stored(g.located(p), value{code: p.code}, node)
-	g.initializeRest(p, init, node)
+	g.initializeRest(p, init, node, storesNulls)
 }
 
-func (g *generator) initializeRest(p place, init ir.Expr, node ir.Node) {
+func hasNonzeroNull(t *types.Type) bool { return isPointer(t) && t.Format().Null != 0 }
+
+func (g *generator) initializeRest(p place, init ir.Expr, node ir.Node, storesNulls bool) {
 	list, isList := init.(*ir.InitList)
 	if !isList {
-		if !isConstant(init) {
+		if !isConstant(init) || storesNulls && hasNonzeroNull(p.t) {
 			g.store(p, g.expr(init), node)
 		}
 		return
 	}
 	for _, elem := range list.Elems {
 		if p.t.Kind == types.Array {
-			g.initializeRest(p.part(fmt.Sprintf("[%d]", elem.Index), p.t.Elem, elem.Index*p.t.Elem.Size()), elem.Value, node)
+			g.initializeRest(p.part(fmt.Sprintf("[%d]", elem.Index), p.t.Elem, elem.Index*p.t.Elem.Size()), elem.Value, node, storesNulls)
 		} else {
-			g.initializeRest(p.field(p.t.Record.Fields[elem.Index]), elem.Value, node)
+			g.initializeRest(p.field(p.t.Record.Fields[elem.Index]), elem.Value, node, storesNulls)
 		}
 	}
 }
@@ -88,6 +100,19 @@ func (g *generator) staticCode(e ir.Expr) string {
 	defer func(was bool) { g.static = was }(g.static)
 	g.static = true
 	return g.expr(e).code
+}
+
+func isConstantList(init ir.Expr) bool {
+	list, isList := init.(*ir.InitList)
+	if !isList {
+		return isConstant(init)
+	}
+	for _, elem := range list.Elems {
+		if !isConstantList(elem.Value) {
+			return false
+		}
+	}
+	return true
 }
 
 func isConstant(e ir.Expr) bool {

@@ -57,8 +57,8 @@ func Int(e ir.Expr) (int64, error) {
 // One in a constant expression stays 0, since offsetof is written so.
 func convert(e *ir.Convert, v value.Value) value.Value {
 	toInteger := v.Type.Kind == types.Pointer && e.T.Kind.IsInteger() && e.T.Kind != types.Bool
-	if toInteger && v.State() == value.Known && !v.IsTrue() && ir.Contains[*ir.Load](e.X) {
-		v = value.FromBits(types.Scalar(types.ULong), v.Type.Format().Null)
+	if toInteger && ir.Contains[*ir.Load](e.X) {
+		v = v.Address()
 	}
 	return v.Convert(e.T)
 }

@@ -195,7 +195,7 @@ func (v Value) ConvertAs(c builtin.Conversion) Value {
 
 func (v Value) reinterpret(to *types.Type) Value {
 	if v.Type.Kind == types.Pointer {
-		v = v.Convert(types.Scalar(types.ULong))
+		v = v.Address()
 	}
 	result := v.Clone().Slice(0, to)
 	if v.Type.Lanes() == 3 {

@@ -52,6 +52,14 @@ func (p Pointer) Fits() bool { return DecodePointer(p.Bits()) == p }
 // Pointer returns the value of a pointer.
 func (v Value) Pointer() Pointer { return DecodePointer(v.Bits()) }
 
+// Address returns a pointer as the ulong that the device holds. That of an object is unknown.
+func (v Value) Address() Value {
+	if v.State() == Known && !v.IsTrue() {
+		return FromBits(types.Scalar(types.ULong), v.Type.Format().Null)
+	}
+	return v.Convert(types.Scalar(types.ULong))
+}
+
 // pointerBits returns the bits of the pointer of type t whose bytes are stored.
 func pointerBits(t *types.Type, stored uint64) uint64 {
 	switch format := t.Format(); {

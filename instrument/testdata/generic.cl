@@ -1,4 +1,4 @@
-// cldbg: --global 8 --local 4 --arg out[8] --options -cl-std=CL2.0
+// cldbg: --global 8 --local 4 --arg out[8]=0 --options -cl-std=CL2.0
 typedef struct { int *any; private int *own; } Pair;
 
 static int first(int *p) { return p ? *p : 0; }
