@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,7 +39,11 @@ func (l *Launch) takeFileArgs(given []*spec) error {
 		}
 		for i, arg := range r.recording.Args {
 			var err error
-			if l.Args[i], err = fit(arg, params[i]); err != nil && given[i] == nil {
+			l.Args[i], err = fit(arg, params[i])
+			if arg.Kind != Null {
+				err = cmp.Or(r.recording.PointerSizes.check(params[i].Type), err)
+			}
+			if err != nil && given[i] == nil {
 				return argError(params[i], diag.Pos{}, err)
 			}
 		}

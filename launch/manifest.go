@@ -3,6 +3,7 @@ package launch
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -42,6 +43,7 @@ type manifest struct {
 	AssumedLocal  bool          `json:"assumed_local,omitempty"`
 	Memory        []savedMemory `json:"memory,omitempty"`
 	Args          []savedArg    `json:"args,omitempty"`
+	PointerSizes  PointerSizes  `json:"pointer_sizes,omitempty"`
 }
 
 type savedMemory struct {
@@ -78,7 +80,7 @@ func (r *Recording) encode() (manifest, []entry) {
 		manifestHead: manifestHead{formatName, formatVersion}, Kernel: r.Kernel,
 		Options: slices.DeleteFunc(slices.Clone(r.Options), func(option string) bool { return !isPortable(option) }),
 		Global:  r.Global[:r.Dims], Local: r.Local[:r.Dims], Offset: r.Offset[:r.Dims],
-		AssumedGlobal: r.AssumedGlobal, AssumedLocal: r.AssumedLocal,
+		AssumedGlobal: r.AssumedGlobal, AssumedLocal: r.AssumedLocal, PointerSizes: r.PointerSizes,
 	}
 	var entries []entry
 	for i, file := range r.Files {
@@ -119,6 +121,8 @@ func encodeArg(a Arg, memory *int) savedArg {
 // decode is the inverse of encode.
 func (m manifest) decode(read func(name string, limit uint64) ([]byte, error)) (*Recording, error) {
 	r := &Recording{Options: m.Options, Kernel: m.Kernel, Dims: len(m.Global), AssumedGlobal: m.AssumedGlobal, AssumedLocal: m.AssumedLocal}
+	r.PointerSizes = PointerSizes{} // not nil, since a file may come from any device
+	maps.Copy(r.PointerSizes, m.PointerSizes)
 	copy(r.Global[:], m.Global)
 	copy(r.Local[:], m.Local)
 	copy(r.Offset[:], m.Offset)

@@ -26,6 +26,8 @@ type Recording struct {
 
 	Args  []Arg  // their Param is ignored
 	State []byte // the debugger's own, or nil
+
+	PointerSizes PointerSizes
 }
 
 // Recording returns all that is needed to run l elsewhere.
@@ -33,7 +35,7 @@ func (l *Launch) Recording() *Recording {
 	return &Recording{
 		Files: l.program.Unit.Files, Options: l.Options, Kernel: l.Kernel.Name, Args: l.Args,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
-		AssumedGlobal: l.AssumedGlobal, AssumedLocal: l.AssumedLocal,
+		AssumedGlobal: l.AssumedGlobal, AssumedLocal: l.AssumedLocal, PointerSizes: pointerSizesOf(l.program.Unit.Pointers),
 	}
 }
 
