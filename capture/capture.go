@@ -34,8 +34,8 @@ type Config struct {
 	Stdout, Stderr io.Writer
 	Select         Selection
 
-	// Compile runs the front end for the device of this name. It is called once for each build.
-	Compile func(ctx context.Context, device string, source launch.Source) (*clc.Program, error)
+	// Compile runs the front end for a device. It is called once for each build.
+	Compile func(ctx context.Context, device launch.Device, source launch.Source) (*clc.Program, error)
 
 	// Want, if set, can refuse a selected launch before its memory is copied.
 	Want func(kernel string) bool
@@ -49,7 +49,9 @@ type Config struct {
 type Launch struct {
 	Number uint64 // among all the program's launches, from 1
 	Kernel string
-	Device string
+	Device launch.Device
+
+	SourcePath string // of a file that holds the main source, or ""
 
 	Recording *launch.Recording // nil if it could not be captured
 	Err       error             // why not
@@ -91,7 +93,10 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 		return Summary{}, err
 	}
 
-	s := &server{Config: config, ctx: ctx, cancel: cancel, folder: folder, builds: map[programID]*build{}, postponed: map[word][]*snapshot{}}
+	s := &server{
+		Config: config, ctx: ctx, cancel: cancel, folder: folder,
+		builds: map[objectID]*build{}, devices: map[objectID]launch.Device{}, postponed: map[word][]*snapshot{},
+	}
 	stop := s.serve(listener)
 	err = program.Run()
 	stop()

@@ -43,7 +43,7 @@ func run(t testing.TB, selection capture.Selection, command ...string) outcome {
 	var err error
 	o.Summary, err = capture.Run(t.Context(), capture.Config{
 		Command: command, Stdout: &stdout, Stderr: os.Stderr, Select: selection,
-		Compile: func(_ context.Context, _ string, source launch.Source) (*clc.Program, error) {
+		Compile: func(_ context.Context, _ launch.Device, source launch.Source) (*clc.Program, error) {
 			o.compiles++
 			return clc.Compile(source.Input(nil))
 		},
@@ -147,7 +147,7 @@ func TestAChildMayOutliveTheProgram(t *testing.T) {
 	output, child := pipe(t)
 	_, err := capture.Run(t.Context(), capture.Config{
 		Command: []string{"sh", "-c", `"$0" many 500 & read line`, buildHost(t)}, Stdin: release, Stdout: child,
-		Compile: func(_ context.Context, _ string, source launch.Source) (*clc.Program, error) {
+		Compile: func(_ context.Context, _ launch.Device, source launch.Source) (*clc.Program, error) {
 			return clc.Compile(source.Input(nil))
 		},
 		Take: func(capture.Launch) error {
@@ -247,7 +247,7 @@ func TestAnErrorOfTakeEndsTheProgram(t *testing.T) {
 	full := errors.New("the disk is full")
 	summary, err := capture.Run(t.Context(), capture.Config{
 		Command: []string{buildHost(t), "many", "2000000000"},
-		Compile: func(context.Context, string, launch.Source) (*clc.Program, error) { return nil, full },
+		Compile: func(context.Context, launch.Device, launch.Source) (*clc.Program, error) { return nil, full },
 		Take:    func(l capture.Launch) error { return l.Err },
 	})
 	if !errors.Is(err, full) || summary.State.Success() {

@@ -14,9 +14,9 @@ import (
 // maxSearched bounds the folders that are read for a source's name.
 const maxSearched = 500
 
-// findName returns the name of a .cl file with this text, or "". It searches the working
+// findSource returns the path of a .cl file with this text, or "". It searches the working
 // directory, the folders of the command's words, and then what lies under them, nearest first.
-func findName(text, workingDir string, command []string) string {
+func findSource(text, workingDir string, command []string) string {
 	queue := []string{within(workingDir, ".")}
 	add := func(dir string) {
 		if len(queue) < maxSearched && !slices.Contains(queue, dir) {
@@ -33,7 +33,7 @@ func findName(text, workingDir string, command []string) string {
 			case entry.IsDir() && !strings.HasPrefix(entry.Name(), "."):
 				add(path)
 			case filepath.Ext(path) == ".cl" && holds(path, text):
-				return entry.Name()
+				return path
 			}
 		}
 	}

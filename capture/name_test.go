@@ -15,8 +15,8 @@ func TestSourcesAreNamedAfterTheirFiles(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	for text, want := range map[string]string{"one\n": "deep.cl", "two\n": "", "three\nlines\n": "windows.cl"} {
-		if got := findName(text, dir+"/run", []string{"python", "../tools/host.py"}); got != want {
+	for text, want := range map[string]string{"one\n": dir + "/run/src/kernels/deep.cl", "two\n": "", "three\nlines\n": dir + "/tools/windows.cl"} {
+		if got := findSource(text, dir+"/run", []string{"python", "../tools/host.py"}); got != want {
 			t.Errorf("%q is named %q, want %q", text, got, want)
 		}
 	}

@@ -19,6 +19,8 @@ const (
 type slot = word
 
 const (
+	getPlatformInfo   slot = 1
+	getDeviceIDs      slot = 2
 	getDeviceInfo     slot = 3
 	retainQueue       slot = 10
 	releaseQueue      slot = 11

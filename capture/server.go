@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/cldbg/cldbg/launch"
 )
 
 // A server answers the program's threads.
@@ -20,7 +22,8 @@ type server struct {
 	failure   error      // the first of Take
 
 	mu        sync.Mutex
-	builds    map[programID]*build
+	builds    map[objectID]*build
+	devices   map[objectID]launch.Device
 	postponed map[word][]*snapshot // by process, oldest first; a process with any has a thread in resume
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -43,14 +42,14 @@ type staged struct {
 
 // onLaunch makes the program's clEnqueueNDRangeKernel call, and captures the launch if it is wanted.
 func (s *server) onLaunch(t *thread) word {
-	const kernelName, queueDevice, deviceName = 0x1190, 0x1091, 0x102B
+	const kernelName = 0x1190
 	l := Launch{Number: t.number, Kernel: t.infoText(getKernelInfo, t.args[launchKernel], kernelName)}
 	dims := t.args[launchDims]
 	// OpenCL refuses such a call, or it has no work-items.
 	if l.Kernel == "" || dims < 1 || dims > 3 || slices.Contains(t.peekWords(t.args[launchGlobal], dims), 0) || !s.wants(l.Kernel) {
 		return t.proceed()
 	}
-	l.Device = strings.TrimSpace(t.infoText(getDeviceInfo, t.info(getQueueInfo, t.args[launchQueue], queueDevice), deviceName))
+	l.Device = s.deviceOf(t, t.args[launchQueue])
 	shot := &snapshot{Launch: l, queue: t.args[launchQueue]}
 	regions, err := s.describe(t, &shot.Launch)
 	if err == nil {
@@ -90,11 +89,11 @@ func (s *server) describe(t *thread, l *Launch) ([]region, error) {
 	}
 	args, regions, err := readArgs(t, t.args[launchKernel], kernels[i].Params)
 	dims := t.args[launchDims]
-	r := &launch.Recording{Files: c.files, Options: b.options, Kernel: l.Kernel, Dims: int(dims), Args: args}
+	r := &launch.Recording{Files: c.files, Options: b.options, Kernel: l.Kernel, Dims: int(dims), Args: args, Device: l.Device}
 	copy(r.Offset[:], t.peekWords(t.args[launchOffset], dims))
 	copy(r.Global[:], t.peekWords(t.args[launchGlobal], dims))
 	copy(r.Local[:], t.peekWords(t.args[launchLocal], dims))
-	l.Recording = r
+	l.Recording, l.SourcePath = r, b.path
 	return regions, err
 }
 

@@ -27,18 +27,20 @@ var (
 	errBuiltIn = errors.New("it is built into the device, or another process built it")
 )
 
-type programID struct{ pid, handle word }
+// objectID names an OpenCL object in one of the processes.
+type objectID struct{ pid, handle word }
 
 // A build is a program's source as it was when the program built it.
 type build struct {
 	main    *diag.File
+	path    string // of a file with that text, or ""
 	options []string
 	folder  string            // the program's working directory
 	headers map[string][]byte // by the path that they were read under
 	parts   []*build          // if it was linked from several
 	err     error             // why its launches cannot be captured
 
-	compiled map[string]compiled // by device; nil until it is completed
+	compiled map[launch.Device]compiled // by device; nil until it is completed
 }
 
 type compiled struct {
@@ -80,13 +82,13 @@ func (s *server) onBuild(t *thread) word {
 func (s *server) setBuild(t *thread, program word, b *build) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.builds[programID{t.pid, program}] = b
+	s.builds[objectID{t.pid, program}] = b
 }
 
 func (s *server) buildOf(t *thread, program word) *build {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if b := s.builds[programID{t.pid, program}]; b != nil {
+	if b := s.builds[objectID{t.pid, program}]; b != nil {
 		return b
 	}
 	return &build{err: errBuiltIn}
@@ -127,7 +129,7 @@ func (s *server) complete(b *build) {
 	if b.compiled != nil {
 		return
 	}
-	b.compiled = map[string]compiled{}
+	b.compiled = map[launch.Device]compiled{}
 	for _, part := range b.parts {
 		if s.complete(part); part.err != nil {
 			b.err = part.err
@@ -140,14 +142,15 @@ func (s *server) complete(b *build) {
 			b.err = cannotJoin(err)
 		}
 	default:
-		if name := findName(b.main.Text, b.folder, s.Command); name != "" {
-			b.main = diag.NewFile(name, []byte(b.main.Text))
+		b.path = findSource(b.main.Text, b.folder, s.Command)
+		if b.path != "" {
+			b.main = diag.NewFile(filepath.Base(b.path), []byte(b.main.Text))
 		}
 	}
 }
 
 // compile runs the front end, once for each device.
-func (s *server) compile(b *build, device string) compiled {
+func (s *server) compile(b *build, device launch.Device) compiled {
 	s.callbacks.Lock()
 	defer s.callbacks.Unlock()
 	if s.complete(b); b.err != nil {

@@ -18,6 +18,8 @@ type Device struct {
 	CVersion      string   `json:"opencl_c_version"`
 	DriverVersion string   `json:"driver_version"`
 	Extensions    []string `json:"extensions"`
+	UUID          string   `json:"uuid,omitempty"` // see [Identity]
+	Ordinal       int      `json:"-"`
 
 	AddressBits  int  `json:"address_bits"`
 	LittleEndian bool `json:"little_endian"`

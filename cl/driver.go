@@ -21,11 +21,14 @@ func (a *api) findDevices() []foundDevice {
 	const allTypes = 0xFFFFFFFF
 	var found []foundDevice
 	for _, platform := range list(a.GetPlatformIDs) {
+		namesakes := map[string]int{}
 		for _, device := range list(func(n uint32, devices *handle, count *uint32) Code {
 			return a.GetDeviceIDs(platform, allTypes, n, devices, count)
 		}) {
 			facts := a.describe(platform, device)
-			facts.Index = len(found)
+			facts.Index, facts.Ordinal = len(found), namesakes[facts.Name]
+			facts.UUID = UUID(facts.Extensions, func(property uint32) [16]byte { return info[[16]byte](a.GetDeviceInfo, device, property) })
+			namesakes[facts.Name]++
 			found = append(found, foundDevice{facts, platform, device})
 		}
 	}

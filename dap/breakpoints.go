@@ -14,6 +14,14 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
+// breakpoint is the protocol's Breakpoint.
+type breakpoint struct {
+	ID       int    `json:"id,omitempty"`
+	Verified bool   `json:"verified"`
+	Message  string `json:"message,omitempty"`
+	place
+}
+
 // replace gives a group of the editor's breakpoints new members. One that cannot
 // be set is answered as unverified, with the reason.
 func replace[B any](s *server, group string, wanted []B, set func(B) (b session.Breakpoint, hits string, err error)) (any, error) {
@@ -25,7 +33,7 @@ func replace[B any](s *server, group string, wanted []B, set func(B) (b session.
 		}
 	}
 	s.owned[group] = nil
-	answers := make([]dap.Breakpoint, len(wanted))
+	answers := make([]breakpoint, len(wanted))
 	for i, w := range wanted {
 		b, hits, err := set(w)
 		if err == nil {
@@ -36,12 +44,13 @@ func replace[B any](s *server, group string, wanted []B, set func(B) (b session.
 			continue
 		}
 		s.owned[group] = append(s.owned[group], b.ID)
-		answers[i] = dap.Breakpoint{Id: b.ID, Verified: true, Source: s.source(b.Pos.File), Line: s.line(b.Pos)}
+		answers[i] = breakpoint{ID: b.ID, Verified: true, place: s.place(b.Pos)}
+		answers[i].Column = nil // it is on the whole line
 		if b.Counted {
 			answers[i].Message = diag.Count(b.Matches, "work-item") + " will stop here"
 		}
 	}
-	return dap.SetBreakpointsResponseBody{Breakpoints: answers}, nil
+	return map[string]any{"breakpoints": answers}, nil
 }
 
 // stopFromHit applies a hit count, or deletes the breakpoint if the count is no good.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/google/go-dap"
 
@@ -75,28 +74,4 @@ func (s *server) execute(ctx context.Context, line string) (any, error) {
 		s.afterAnswer = s.invalidate
 	}
 	return dap.EvaluateResponseBody{Result: strings.TrimSuffix(out.String(), "\n")}, nil
-}
-
-// completions offers the word that the console's cursor is in, as a command's or as a name in an expression.
-func (s *server) completions(ctx context.Context, args dap.CompletionsArguments) (any, error) {
-	if _, err := s.enterID(ctx, args.FrameId); err != nil {
-		return nil, err
-	}
-	units := utf16.Encode([]rune(args.Text))
-	typed := string(utf16.Decode(units[:min(max(args.Column-1+shift(s.editor.ColumnsStartAt1), 0), len(units))]))
-	start := 1 + strings.LastIndexAny(typed, " ()[]+*/%&|^~!<>=?:,.")
-	var words []string
-	for _, prefix := range []string{"", "print "} {
-		for _, line := range s.console.Complete(prefix + typed) {
-			if word, ok := strings.CutPrefix(line, prefix+typed[:start]); ok {
-				words = append(words, strings.TrimSpace(word))
-			}
-		}
-	}
-	slices.Sort(words)
-	targets := []dap.CompletionItem{}
-	for _, word := range slices.Compact(words) {
-		targets = append(targets, dap.CompletionItem{Label: word})
-	}
-	return dap.CompletionsResponseBody{Targets: targets}, nil
 }

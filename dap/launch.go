@@ -95,6 +95,10 @@ func (s *server) load(ctx context.Context, config configuration) error {
 		return err
 	}
 	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true})
+	client, note := client.Reconnect(ctx, cl.Identity(request.Device()))
+	if note != "" {
+		s.say("console", "note: "+note+"\n")
+	}
 	opened, err := session.Open(ctx, client, request, pass.Options{Timeout: request.Timeout, Progress: s.showProgress})
 	if err != nil {
 		return errors.Join(err, client.Close())
@@ -126,6 +130,13 @@ func (s *server) checkOnly(ctx context.Context) {
 	s.event("terminated", nil)
 }
 
+// findingOutput is the body of an output event.
+type findingOutput struct {
+	Category string `json:"category"`
+	Output   string `json:"output"`
+	place
+}
+
 func (s *server) reportFindings(ctx context.Context) ([]diag.Finding, error) {
 	findings, err := s.session.Survey(ctx)
 	if err != nil {
@@ -135,9 +146,7 @@ func (s *server) reportFindings(ctx context.Context) ([]diag.Finding, error) {
 		s.say("console", "Assumed: "+l.AssumedFlags()+"\n")
 	}
 	for _, f := range findings {
-		s.event("output", dap.OutputEventBody{
-			Category: "stderr", Output: s.report(f), Source: s.source(f.Pos.File), Line: s.line(f.Pos), Column: s.column(f.Pos),
-		})
+		s.event("output", findingOutput{"stderr", s.report(f), s.place(f.Pos)})
 	}
 	return findings, nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"unicode/utf16"
 
 	"github.com/google/go-dap"
 
@@ -15,7 +16,32 @@ import (
 func (s *server) line(pos diag.Pos) int { return max(int(pos.Line)-shift(s.editor.LinesStartAt1), 0) }
 
 func (s *server) column(pos diag.Pos) int {
-	return max(int(pos.Col)-shift(s.editor.ColumnsStartAt1), 0)
+	if !pos.IsValid() {
+		return 0
+	}
+	return s.columnAfter(pos.Before())
+}
+
+// columnAfter returns the editor's column for the character that follows text, the start of a line.
+func (s *server) columnAfter(text string) int {
+	return codeUnits(text) + 1 - shift(s.editor.ColumnsStartAt1)
+}
+
+// codeUnits returns the length of text as the protocol measures it, in UTF-16.
+func codeUnits(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// place is a line and column in a message where both are optional. go-dap would leave out a 0, which may be the first.
+type place struct {
+	Source *dap.Source `json:"source,omitempty"`
+	Line   *int        `json:"line,omitempty"`
+	Column *int        `json:"column,omitempty"`
+}
+
+func (s *server) place(pos diag.Pos) place {
+	if !pos.IsValid() {
+		return place{}
+	}
+	return place{s.source(pos.File), new(s.line(pos)), new(s.column(pos))}
 }
 
 // source names a file to the editor: by its path if it is on disk, and else by

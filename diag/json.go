@@ -27,13 +27,17 @@ type jsonNote struct {
 	Message string `json:"message"`
 }
 
-// WriteJSON writes findings as one object, {"findings": [...]}.
-func WriteJSON(w io.Writer, findings []Finding) error {
-	list := make([]jsonFinding, len(findings))
-	for i, f := range findings {
+// WriteJSON writes the report as one object, {"findings": [...]}.
+func (r Report) WriteJSON(w io.Writer) error {
+	list := make([]jsonFinding, len(r.Findings))
+	for i, f := range r.Findings {
 		list[i] = f.toJSON()
 	}
-	return Encode(w, map[string]any{"findings": list})
+	report := object{"findings": list}
+	if r.Idle != nil {
+		report["idle_launch"] = r.Idle
+	}
+	return Encode(w, report)
 }
 
 // Encode writes v as indented JSON, in the style of all of cldbg's JSON output.

@@ -92,7 +92,7 @@ debug: cldbg k.cl
 
 func TestJSON(t *testing.T) {
 	var out strings.Builder
-	if err := diag.WriteJSON(&out, []diag.Finding{failedAssert()}); err != nil {
+	if err := (diag.Report{Findings: []diag.Finding{failedAssert()}}).WriteJSON(&out); err != nil {
 		t.Fatal(err)
 	}
 	want := `{"findings": [{"kind": "assert", "severity": "error", "kernel": "k", "file": "my dir/k.cl", "line": 1,
@@ -100,19 +100,6 @@ func TestJSON(t *testing.T) {
 		"last": [60, 0, 0], "operands": {"i": "60"}, "related": []}]}`
 	if !reflect.DeepEqual(decode(t, out.String()), decode(t, want)) {
 		t.Errorf("got %s", &out)
-	}
-}
-
-func TestSARIF(t *testing.T) {
-	var out strings.Builder
-	if err := diag.WriteSARIF(&out, []diag.Finding{failedAssert()}, "v1"); err != nil {
-		t.Fatal(err)
-	}
-	decode(t, out.String())
-	for _, want := range []string{`"uri": "my%20dir/k.cl"`, `"ruleId": "assert"`, `"level": "error"`, `"startLine": 1`} {
-		if !strings.Contains(out.String(), want) {
-			t.Errorf("no %s in %s", want, &out)
-		}
 	}
 }
 

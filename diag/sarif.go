@@ -3,38 +3,52 @@ package diag
 import (
 	"fmt"
 	"io"
-	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 )
 
 type object = map[string]any
 
-// WriteSARIF writes findings as a SARIF 2.1.0 log, made by the given version of cldbg.
-func WriteSARIF(w io.Writer, findings []Finding, version string) error {
+// WriteSARIF writes the report as a SARIF 2.1.0 log, with all that GitHub's code scanning requires.
+func (r Report) WriteSARIF(w io.Writer) error {
 	var kinds []Kind
 	rules, results := []object{}, []object{}
-	for _, f := range findings {
+	files := &artifacts{paths: r.Paths, list: []object{}, indexes: map[string]int{}}
+	for _, f := range r.Findings {
 		if !slices.Contains(kinds, f.Kind) {
-			kinds = append(kinds, f.Kind)
-			rules = append(rules, object{"id": f.Kind})
+			kinds, rules = append(kinds, f.Kind), append(rules, sarifRule(f.Kind, r.Describe(f.Kind)))
 		}
-		results = append(results, f.toSARIF(slices.Index(kinds, f.Kind)))
+		if !f.Pos.IsValid() {
+			f.Pos = r.Subject
+		}
+		results = append(results, f.toSARIF(slices.Index(kinds, f.Kind), files))
 	}
-	return Encode(w, object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-		"version": "2.1.0",
-		"runs": []object{{
-			"tool":       object{"driver": object{"name": "cldbg", "version": version, "rules": rules}},
-			"columnKind": "unicodeCodePoints",
-			"results":    results,
-		}},
-	})
+	run := object{
+		"tool":               object{"driver": object{"name": "cldbg", "version": r.Version, "rules": rules}},
+		"columnKind":         "unicodeCodePoints",
+		"newlineSequences":   []string{"\r\n", "\n", "\r"},
+		"originalUriBaseIds": object{sourceRoot: workingDirectory()},
+		"artifacts":          files.list,
+		"results":            results,
+	}
+	if r.Idle != nil {
+		notice := object{"level": SeverityWarning, "message": object{"text": sarifText(r.Idle.Message)}, "properties": r.Idle}
+		run["invocations"] = []object{{"executionSuccessful": true, "toolExecutionNotifications": []object{notice}}}
+	}
+	return Encode(w, object{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": []object{run}})
 }
 
-func (f Finding) toSARIF(rule int) object {
-	text := f.Message
+func sarifRule(kind Kind, description string) object {
+	return object{
+		"id":               kind,
+		"shortDescription": object{"text": sarifText(description)},
+		"fullDescription":  object{"text": sarifText(description)},
+		"help":             object{"text": sarifText(fmt.Sprintf("%s To accept one finding, put \"// cldbg: allow %s\" on its line.", description, kind))},
+	}
+}
+
+func (f Finding) toSARIF(rule int, files *artifacts) object {
+	text := sarifText(f.Message)
 	properties := object{"kernel": f.Kernel}
 	if len(f.Occurrences) > 0 {
 		first := f.Occurrences[0].Item.Global
@@ -42,29 +56,26 @@ func (f Finding) toSARIF(rule int) object {
 		properties["workItems"], properties["first"], properties["last"] = f.WorkItems, first, f.Last.Global
 	}
 	related := []object{}
-	for i, note := range f.Related {
-		location := note.Pos.toSARIF()
-		location["id"], location["message"] = i, sarifMessage(note.Message)
-		related = append(related, location)
+	for _, note := range f.Related {
+		if !note.Pos.IsValid() {
+			text += "\n" + sarifText(note.Message)
+			continue
+		}
+		id := len(related) + 1
+		related = append(related, object{"id": id, "physicalLocation": files.locate(note.Pos), "message": object{"text": sarifText(note.Message)}})
+		text += "\n" + sarifLink(note.Message, id) // GitHub shows only the related locations that the message links to
 	}
 	return object{
-		"ruleId": f.Kind, "ruleIndex": rule, "level": f.Severity, "message": sarifMessage(text),
-		"locations": []object{f.Pos.toSARIF()}, "relatedLocations": related, "properties": properties,
+		"ruleId": f.Kind, "ruleIndex": rule, "level": f.Severity, "message": object{"text": text},
+		"locations": []object{{"physicalLocation": files.locate(f.Pos)}}, "relatedLocations": related, "properties": properties,
 	}
 }
 
-func sarifMessage(text string) object { return object{"text": Clean(text)} }
+// sarifText keeps text from being read as a placeholder, {0}, or as a link, [text](1).
+func sarifText(text string) string {
+	return strings.NewReplacer("{", "{{", "}", "}}", "](", "] (").Replace(Clean(text))
+}
 
-func (p Pos) toSARIF() object {
-	if !p.IsValid() {
-		return object{}
-	}
-	uri := url.URL{Path: filepath.ToSlash(p.File.Name)}
-	if filepath.IsAbs(p.File.Name) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
-	}
-	return object{"physicalLocation": object{
-		"artifactLocation": object{"uri": uri.String()},
-		"region":           object{"startLine": max(p.Line, 1), "startColumn": max(p.Col, 1)},
-	}}
+func sarifLink(text string, id int) string {
+	return fmt.Sprintf("[%s](%d)", strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(sarifText(text)), id)
 }

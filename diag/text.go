@@ -67,6 +67,9 @@ func (p Pos) Excerpt() (line string, cells int) {
 	return CleanLine(before + after), displaywidth.String(CleanLine(before))
 }
 
+// Before returns what p's line has before p.
+func (p Pos) Before() string { return p.File.between(int(p.Line), 1, max(int(p.Col), 1)) }
+
 // isUnsafe reports whether r can move the cursor, start an escape sequence or reorder the line.
 func isUnsafe(r rune) bool {
 	return r != '\t' && r != '\n' && (unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r))

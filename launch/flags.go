@@ -29,6 +29,9 @@ type Flags struct {
 	Timeout time.Duration `placeholder:"30s" help:"Limit for one pass on the device."`
 }
 
+// ChoosesDevice reports whether the flags say where to run.
+func (f Flags) ChoosesDevice() bool { return f.Device != "" || f.Remote != "" }
+
 // Words collects a repeated flag's values whole: commas and a leading dash mean nothing.
 type Words []string
 

@@ -41,6 +41,7 @@ type manifest struct {
 	Offset        []uint64      `json:"offset"`
 	AssumedGlobal bool          `json:"assumed_global,omitempty"`
 	AssumedLocal  bool          `json:"assumed_local,omitempty"`
+	Device        Device        `json:"device,omitzero"`
 	Memory        []savedMemory `json:"memory,omitempty"`
 	Args          []savedArg    `json:"args,omitempty"`
 	PointerSizes  PointerSizes  `json:"pointer_sizes,omitempty"`
@@ -80,7 +81,7 @@ func (r *Recording) encode() (manifest, []entry) {
 		manifestHead: manifestHead{formatName, formatVersion}, Kernel: r.Kernel,
 		Options: slices.DeleteFunc(slices.Clone(r.Options), func(option string) bool { return !isPortable(option) }),
 		Global:  r.Global[:r.Dims], Local: r.Local[:r.Dims], Offset: r.Offset[:r.Dims],
-		AssumedGlobal: r.AssumedGlobal, AssumedLocal: r.AssumedLocal, PointerSizes: r.PointerSizes,
+		AssumedGlobal: r.AssumedGlobal, AssumedLocal: r.AssumedLocal, Device: r.Device, PointerSizes: r.PointerSizes,
 	}
 	var entries []entry
 	for i, file := range r.Files {
@@ -120,7 +121,7 @@ func encodeArg(a Arg, memory *int) savedArg {
 
 // decode is the inverse of encode.
 func (m manifest) decode(read func(name string, limit uint64) ([]byte, error)) (*Recording, error) {
-	r := &Recording{Options: m.Options, Kernel: m.Kernel, Dims: len(m.Global), AssumedGlobal: m.AssumedGlobal, AssumedLocal: m.AssumedLocal}
+	r := &Recording{Options: m.Options, Kernel: m.Kernel, Device: m.Device, Dims: len(m.Global), AssumedGlobal: m.AssumedGlobal, AssumedLocal: m.AssumedLocal}
 	r.PointerSizes = PointerSizes{} // not nil, since a file may come from any device
 	maps.Copy(r.PointerSizes, m.PointerSizes)
 	copy(r.Global[:], m.Global)

@@ -28,6 +28,24 @@ type Recording struct {
 	State []byte // the debugger's own, or nil
 
 	PointerSizes PointerSizes
+	Device       Device // that the program used; zero if no program made the launch
+}
+
+// Device tells a device from the others of its machine. It converts to a cl.Identity, which describes the fields.
+type Device struct {
+	Name          string `json:"name"`
+	Platform      string `json:"platform"`
+	DriverVersion string `json:"driver_version"`
+	UUID          string `json:"uuid,omitempty"`
+	Ordinal       int    `json:"ordinal,omitempty"`
+}
+
+// Device returns the device that a program made this launch on. It is zero if there is none, or if the flags choose one.
+func (r *Request) Device() Device {
+	if r.recording == nil || r.flags.ChoosesDevice() {
+		return Device{}
+	}
+	return r.recording.Device
 }
 
 // Recording returns all that is needed to run l elsewhere.
@@ -36,6 +54,7 @@ func (l *Launch) Recording() *Recording {
 		Files: l.program.Unit.Files, Options: l.Options, Kernel: l.Kernel.Name, Args: l.Args,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
 		AssumedGlobal: l.AssumedGlobal, AssumedLocal: l.AssumedLocal, PointerSizes: pointerSizesOf(l.program.Unit.Pointers),
+		Device: l.request.Device(),
 	}
 }
 

@@ -255,6 +255,16 @@ static void noise(void) {
 
 static void crash(void) { run_and_show(built(from(common), ""), "wild"); }
 
+static void second(void) {
+    cl_platform_id platform;
+    cl_device_id both[2];
+    OK(clGetPlatformIDs(1, &platform, NULL));
+    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, both, NULL));
+    context = clCreateContext(NULL, 1, &both[1], NULL, NULL, NULL);
+    queue = clCreateCommandQueue(context, both[1], 0, NULL);
+    run_and_show(built(from(common), NULL), "inc");
+}
+
 int main(int argc, char **argv) {
     cl_platform_id platform;
     OK(clGetPlatformIDs(1, &platform, NULL));
@@ -278,5 +288,6 @@ int main(int argc, char **argv) {
     SCENARIO(uncapturable);
     SCENARIO(noise);
     SCENARIO(crash);
+    SCENARIO(second);
     return clFinish(queue);
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -43,7 +44,20 @@ func (a *app) load(path string, flags launch.Flags) (*cl.Client, *launch.Request
 	}
 	client := a.connect(flags)
 	request, err := launch.Load(path, flags)
-	return client, request, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return a.reconnect(a.lifetime, client, request.Device()), request, nil
+}
+
+// reconnect trades a client for one of the device that a program used, if there was one.
+func (a *app) reconnect(ctx context.Context, client *cl.Client, used launch.Device) *cl.Client {
+	moved, note := client.Reconnect(ctx, cl.Identity(used))
+	if note != "" {
+		a.stderr.say("note: %s", note)
+	}
+	a.clients[slices.Index(a.clients, client)] = moved
+	return moved
 }
 
 // open compiles a launch for its device.

@@ -19,12 +19,13 @@ type formatFlags struct {
 // isText reports whether the findings are for a person to read.
 func (f formatFlags) isText() bool { return !f.JSON && !f.SARIF }
 
-// encode writes findings in the chosen format for programs.
-func (f formatFlags) encode(a *app, findings []diag.Finding) error {
+// encode writes a report in the chosen format for programs.
+func (f formatFlags) encode(a *app, report diag.Report) error {
 	if f.SARIF {
-		return diag.WriteSARIF(a.stdout, findings, version())
+		report.Version, report.Describe = version(), describeKind
+		return report.WriteSARIF(a.stdout)
 	}
-	return diag.WriteJSON(a.stdout, findings)
+	return report.WriteJSON(a.stdout)
 }
 
 type checkCmd struct {
@@ -50,7 +51,7 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	}
 	if c.isText() {
 		printFindings(a, runner.Launch(), findings, c.debugCommand())
-	} else if err := c.encode(a, findings); err != nil {
+	} else if err := c.encode(a, launchReport(runner.Launch(), findings)); err != nil {
 		return err
 	}
 	if err := c.writeBuffers(ctx, runner); err != nil {
@@ -71,6 +72,14 @@ func (c *checkCmd) survey(ctx context.Context, a *app, client *cl.Client, reques
 		return nil, nil, err
 	}
 	return runner, report.Findings, nil
+}
+
+func launchReport(l *launch.Launch, findings []diag.Finding) diag.Report {
+	report := diag.Report{Findings: findings, Subject: l.Kernel.Pos}
+	if i := l.Idleness(); i != nil {
+		report.Idle = &diag.IdleLaunch{WorkItems: l.Items(), Working: i.Working, Exact: !i.AtMost && !i.Estimated, Message: l.Notes()[0]}
+	}
+	return report
 }
 
 // printFindings reports on one launch as text. debug is the command that opens it in the debugger.

@@ -52,7 +52,7 @@ type host struct {
 	flags   launch.Flags
 	numbers launchRange
 	stdout  *os.File // the program's
-	devices map[string]*cl.Client
+	devices map[launch.Device]*cl.Client
 	seen    int // launches that were selected
 }
 
@@ -63,30 +63,18 @@ func newHost(a *app, file string, flags launch.Flags, numbers launchRange) (*hos
 	case file != "":
 		return nil, usageError("expected either a FILE or -- PROGRAM, not both")
 	}
-	return &host{app: a, flags: flags, numbers: numbers, stdout: os.Stdout, devices: map[string]*cl.Client{}}, nil
+	return &host{app: a, flags: flags, numbers: numbers, stdout: os.Stdout, devices: map[launch.Device]*cl.Client{}}, nil
 }
 
 // client returns the device that the flags name, or else the one that the program used.
-func (h *host) client(ctx context.Context, used string) *cl.Client {
-	flags := h.flags
-	if flags.Device != "" || flags.Remote != "" {
-		used = ""
+func (h *host) client(ctx context.Context, used launch.Device) *cl.Client {
+	if h.flags.ChoosesDevice() {
+		used = launch.Device{}
 	}
-	if h.devices[used] != nil {
-		return h.devices[used]
+	if h.devices[used] == nil {
+		h.devices[used] = h.reconnect(ctx, h.connect(h.flags), used)
 	}
-	if used != "" {
-		flags.Device = used
-	}
-	client := h.connect(flags)
-	if _, err := client.Device(ctx); err != nil && used != "" && ctx.Err() == nil {
-		client = h.client(ctx, "") // the program chose its drivers by itself
-		if device, err := client.Device(ctx); err == nil {
-			h.stderr.say("note: cldbg cannot open the program's device, %s, and uses %s", used, device.Name)
-		}
-	}
-	h.devices[used] = client
-	return client
+	return h.devices[used]
 }
 
 // run runs the program. It is an error if no launch was selected.
@@ -94,7 +82,7 @@ func (h *host) run(ctx context.Context, want func(string) bool, take func(captur
 	summary, err := capture.Run(ctx, capture.Config{
 		Command: h.program, Stdin: os.Stdin, Stdout: h.stdout, Stderr: os.Stderr,
 		Select: capture.Selection{Kernel: h.flags.Kernel, First: h.numbers.first, Last: h.numbers.last},
-		Compile: func(ctx context.Context, device string, source launch.Source) (*clc.Program, error) {
+		Compile: func(ctx context.Context, device launch.Device, source launch.Source) (*clc.Program, error) {
 			return pass.Compile(ctx, h.client(ctx, device), source)
 		},
 		Want: want,

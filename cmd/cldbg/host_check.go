@@ -31,13 +31,14 @@ type hostCheck struct {
 	said     map[string]bool // sites of findings, and notes
 
 	findings []diag.Finding
+	paths    map[*diag.File]string // of the sources that have findings
 	checked  uint64
 	failure  error // why the first launch that would also fail as a FILE was not checked
 }
 
 type programKey struct {
 	main   *diag.File
-	device string
+	device launch.Device
 }
 
 // maxCompiled bounds the front end's results that are kept for a program that builds without end.
@@ -52,7 +53,7 @@ func (c *checkCmd) checkProgram(ctx context.Context, a *app) error {
 		h.stdout = os.Stderr
 	}
 	hc := &hostCheck{
-		host: h, cmd: c, seed: maphash.MakeSeed(),
+		host: h, cmd: c, seed: maphash.MakeSeed(), paths: map[*diag.File]string{},
 		programs: map[programKey]*clc.Program{}, done: map[uint64]bool{}, said: map[string]bool{},
 	}
 	summary, err := h.run(ctx, nil, func(l capture.Launch) error { return hc.take(ctx, l) })
@@ -61,7 +62,7 @@ func (c *checkCmd) checkProgram(ctx context.Context, a *app) error {
 	}
 	if c.isText() {
 		a.stdout.say("%s: %s; checked %d of %s.", a.program[0], diag.Summary(hc.findings), hc.checked, launches(summary.Launches))
-	} else if err := c.encode(a, hc.findings); err != nil {
+	} else if err := c.encode(a, diag.Report{Findings: hc.findings, Subject: programFile(a.program), Paths: hc.paths}); err != nil {
 		return err
 	}
 	if err := cmp.Or(verdict(hc.findings), ctx.Err(), hc.failure); err != nil {
@@ -74,6 +75,15 @@ func (c *checkCmd) checkProgram(ctx context.Context, a *app) error {
 		return fmt.Errorf("%s failed, though no fault was found in its launches", a.program[0])
 	}
 	return nil
+}
+
+// programFile returns the start of the first file that a command names: the program, or its script.
+func programFile(command []string) diag.Pos {
+	i := slices.IndexFunc(command, func(word string) bool {
+		info, err := os.Stat(word)
+		return err == nil && info.Mode().IsRegular()
+	})
+	return diag.Pos{File: diag.TextFile(command[max(i, 0)], "")}
 }
 
 func (hc *hostCheck) take(ctx context.Context, l capture.Launch) error {
@@ -124,6 +134,7 @@ func (hc *hostCheck) check(ctx context.Context, l capture.Launch) error {
 	hc.done[fingerprint] = true
 	for i, f := range report.Findings {
 		if hc.isNew(f.Kernel, f.Kind, f.Pos) {
+			hc.paths[l.Recording.Files[0]] = l.SourcePath
 			where := diag.Note{Pos: runner.Launch().Kernel.Pos, Message: fmt.Sprintf("first in launch %d of the program", l.Number)}
 			f.Related = append(slices.Clip(f.Related), where)
 			hc.add(f, l.Recording.Dims, hc.debugCommand(l.Number, report.Findings, i))

@@ -46,8 +46,9 @@ func (c *recordCmd) Run(ctx context.Context, a *app) error {
 
 // A savedLaunch is a .cldbg file.
 type savedLaunch struct {
-	number                       uint64
-	kernel, detail, device, path string
+	number               uint64
+	kernel, detail, path string
+	device               launch.Device
 }
 
 // record saves the selected launches in folder, within the limits. It is an error if there is none.
@@ -75,7 +76,7 @@ func (h *host) record(ctx context.Context, folder string) ([]savedLaunch, captur
 		if err := l.Recording.Save(path); err != nil {
 			return err
 		}
-		saved = append(saved, savedLaunch{l.Number, l.Kernel, describe(l.Recording), l.Device, path})
+		saved = append(saved, savedLaunch{l.Number, l.Kernel, describe(l.Recording), path, l.Device})
 		info, err := os.Stat(path)
 		if err == nil {
 			size += info.Size()

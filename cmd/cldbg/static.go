@@ -77,7 +77,7 @@ func (c *lintCmd) Run(a *app) error {
 			a.stdout.print(diag.Printer{Color: a.stdout.color}.Finding(f, ""))
 		}
 	} else {
-		faults = append(faults, c.encode(a, findings))
+		faults = append(faults, c.encode(a, diag.Report{Findings: findings}))
 	}
 	if err := errors.Join(faults...); err != nil || len(findings) == 0 {
 		return err

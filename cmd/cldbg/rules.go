@@ -1,0 +1,31 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/lint"
+)
+
+var kindDescriptions = map[diag.Kind]string{
+	diag.Assert:            "An assertion failed.",
+	diag.OutOfBounds:       "An access lies outside its object.",
+	diag.Misaligned:        "An access is not aligned for its type.",
+	diag.AccessMode:        "Read-only memory is written, or write-only memory is read.",
+	diag.DataRace:          "Two work-items use the same memory in no fixed order, and one of them writes.",
+	diag.BarrierDivergence: "The work-items of a group do not all reach the same barrier.",
+	diag.AsyncCopy:         "An asynchronous copy is not made or awaited as OpenCL requires.",
+	diag.Uninitialized:     "A value is used before it is set.",
+	diag.DivisionByZero:    "An integer is divided by zero.",
+	diag.NaN:               "A NaN that the kernel made reaches memory.",
+	diag.EndlessLoop:       "A loop does not end.",
+	diag.Unchecked:         "Some code or launch could not be checked.",
+	"miscompile":           "The kernel gives another result when optimised: a driver's bug, or undefined behaviour.",
+
+	lint.ConditionalBarrier:    "Only some work-items of a group may reach a barrier.",
+	lint.AssertBeforeBarrier:   "A work-item that fails an assertion returns, and leaves its group waiting at a barrier.",
+	lint.SingleWorkItemBarrier: "The kernel has a barrier but never asks which work-item it is.",
+}
+
+// describeKind says in one sentence what a kind of finding means.
+func describeKind(kind diag.Kind) string { return cmp.Or(kindDescriptions[kind], string(kind)) }

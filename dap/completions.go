@@ -1,0 +1,59 @@
+package dap
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/google/go-dap"
+)
+
+// completionsArguments differs from go-dap's in that it tells line 0 from no line.
+type completionsArguments struct {
+	FrameID int
+	Text    string
+	Line    *int
+	Column  int
+}
+
+// completion differs from go-dap's in that it does not leave out a start of 0.
+type completion struct {
+	dap.CompletionItem
+	Start  int `json:"start"`
+	Length int `json:"length"`
+}
+
+// completions offers the word that the console's cursor is in, as a command's or as a name in an expression.
+// It replaces what has been typed of that word.
+func (s *server) completions(ctx context.Context, args completionsArguments) (any, error) {
+	if _, err := s.enterID(ctx, args.FrameID); err != nil {
+		return nil, err
+	}
+	typed := s.beforeCursor(args)
+	start := 1 + strings.LastIndexAny(typed, " \t()[]{}+*/%&|^~!<>=?:,.")
+	var words []string
+	for _, prefix := range []string{"", "print "} {
+		for _, line := range s.console.Complete(prefix + typed) {
+			if word, ok := strings.CutPrefix(line, prefix+typed[:start]); ok {
+				words = append(words, strings.TrimSpace(word))
+			}
+		}
+	}
+	slices.Sort(words)
+	targets := []completion{}
+	for _, word := range slices.Compact(words) {
+		targets = append(targets, completion{dap.CompletionItem{Label: word}, s.columnAfter(typed[:start]), codeUnits(typed[start:])})
+	}
+	return map[string]any{"targets": targets}, nil
+}
+
+// beforeCursor returns the cursor's line, up to the cursor.
+func (s *server) beforeCursor(args completionsArguments) string {
+	lines, n := strings.Split(args.Text, "\n"), 0
+	if args.Line != nil {
+		n = min(max(*args.Line-1+shift(s.editor.LinesStartAt1), 0), len(lines)-1)
+	}
+	units := utf16.Encode([]rune(lines[n]))
+	return string(utf16.Decode(units[:min(max(args.Column-s.columnAfter(""), 0), len(units))]))
+}

@@ -1,0 +1,21 @@
+package diag
+
+// Report is the outcome of a command, for other programs to read.
+type Report struct {
+	Findings []Finding
+	Idle     *IdleLaunch // or nil
+
+	// Only SARIF has these.
+	Version  string            // of cldbg
+	Describe func(Kind) string // in one sentence
+	Subject  Pos               // what was checked: the place of a finding that has none
+	Paths    map[*File]string  // where a source is on disk, if its name does not say
+}
+
+// IdleLaunch says that most work-items of an assumed launch did nothing.
+type IdleLaunch struct {
+	WorkItems uint64 `json:"work_items"`
+	Working   uint64 `json:"working"`
+	Exact     bool   `json:"exact"`
+	Message   string `json:"message"`
+}
