@@ -22,7 +22,7 @@ const (
 )
 
 // improve returns l, or a launch with other guesses under which more work-items work.
-// resized makes the first guess for another global size.
+// resized makes the first guess for another global size. It is nil if the size follows from what was given.
 func improve(l *Launch, resized func(global [3]uint64) (*Launch, error)) *Launch {
 	kernel, first, idle := l.mostlyIdle(sampleSize)
 	if !idle {
@@ -47,6 +47,12 @@ func share(c guards.Census) float64 {
 type search struct {
 	kernel *guards.Kernel
 	steps  uint64
+	turned []turnedKnob
+}
+
+type turnedKnob struct {
+	knob
+	values []string // that were tried
 }
 
 // trial is a guess and what came of it.
@@ -90,47 +96,50 @@ func (s *search) turn(from trial, k knob, text string) (trial, bool) {
 	return s.try(from.launch.withArg(k.arg, arg), chosen), true
 }
 
-// tune turns each number that the idle work-items read to its best value, until enough of them work.
+// tune turns the numbers that the idle work-items read, until enough of them work.
+// Negative values come last, since they make poor sizes and indexes.
 func (s *search) tune(l *Launch) *Launch {
 	best := s.try(l, map[knob]string{})
-	var turned []knob
-	values := map[knob][]string{}
-	for progress := true; progress && share(best.Census) < enough; {
-		progress = false
-		for _, k := range l.knobs(best.Reads) {
-			from, candidates := best, best.launch.candidates(k, best.Census)
-			for _, text := range candidates {
-				if t, ok := s.turn(from, k, text); ok && t.beats(best) {
-					best, progress = t, true
+	for _, negative := range []bool{false, true} {
+		for before := (*Launch)(nil); best.launch != before; {
+			before = best.launch
+			for _, k := range l.knobs(best.Reads) {
+				if share(best.Census) < enough {
+					best = s.bestTurn(best, k, best.launch.candidates(k, best.Census, negative))
 				}
-				if share(best.Census) >= plenty {
-					break
-				}
-			}
-			if best.launch != from.launch {
-				if values[k] == nil {
-					turned = append(turned, k)
-				}
-				values[k] = candidates
-			}
-			if share(best.Census) >= enough {
-				break
 			}
 		}
 	}
-	if len(turned) == 0 {
+	if len(s.turned) == 0 {
 		return l
 	}
 	s.steps = 0
-	return s.simplify(best, turned, values)
+	return s.simplify(best)
+}
+
+// bestTurn returns the best of from and what each value of a knob makes of it.
+func (s *search) bestTurn(from trial, k knob, values []string) trial {
+	best := from
+	for _, text := range values {
+		if t, ok := s.turn(from, k, text); ok && t.beats(best) {
+			best = t
+		}
+		if share(best.Census) >= plenty {
+			break
+		}
+	}
+	if best.launch != from.launch {
+		s.turned = append(s.turned, turnedKnob{k, values})
+	}
+	return best
 }
 
 // simplify gives each turned knob its first guess again, or else its likeliest value, where that is nearly as good.
-func (s *search) simplify(best trial, turned []knob, values map[knob][]string) *Launch {
+func (s *search) simplify(best trial) *Launch {
 	goal := max(share(best.Census)*nearly, min(share(best.Census), enough))
-	for _, k := range turned {
-		for _, text := range slices.Concat([]string{""}, values[k]) {
-			if t, ok := s.turn(best, k, text); ok && share(t.Census) >= goal {
+	for _, k := range s.turned {
+		for _, text := range slices.Concat([]string{""}, k.values) {
+			if t, ok := s.turn(best, k.knob, text); ok && share(t.Census) >= goal {
 				best = t
 				break
 			}
@@ -141,7 +150,7 @@ func (s *search) simplify(best trial, turned []knob, values map[knob][]string) *
 
 // enlarge returns the first guess for a larger range under which enough work-items work, or nil.
 func (s *search) enlarge(l *Launch, resized func([3]uint64) (*Launch, error)) *Launch {
-	for global := l.Global; l.AssumedGlobal && l.usage.Global; {
+	for global := l.Global; resized != nil && l.usage.Global; {
 		for d := range l.usage.Dims {
 			global[d] *= 2
 		}

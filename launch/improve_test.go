@@ -41,6 +41,8 @@ func TestBetterGuesses(t *testing.T) {
 		{"mask", ", global uchar *mask", "if (mask[$x] == 255) out[x] = 1;", "mask[256]=i%8<7?255:"},
 		{"threshold", ", global float *in", "if (in[$x] > 100) out[x] = 1;", "in[256]=i%8<7?100+"},
 		{"member of each", ", global Spark *s", "if (s[$x].kind == 2) out[x] = 1;", ".kind=2}"},
+		{"lane of each", ", global int2 *v", "if (v[$x].y < 0) out[x] = 1;", "v[256]=(int2)(i*4%15+1,-1)"},
+		{"no negative start", ", int begin, int first", "for (int j = begin; j < first; j++) out[$x] += j;", "begin=0 --arg first=1"},
 		{"wide border", ", int w, int h", "if ($x < 20 || $y < 20 || x >= w - 20 || y >= h - 20) return; out[x] = 1;", "w=256 --arg h=256"},
 		{"one column", ", int h", "if ($x >= 1 || $y >= h) return; out[y] = 1;", "--global 1,64 "},
 	} {
@@ -68,6 +70,7 @@ func TestIdleness(t *testing.T) {
 		{"triangle", "", "if ($x < $y) out[x] = 1;", launch.Flags{}, "only 2016 get"},
 		{"a given value stays", ", int on", "if (on) out[$x] = 1;", args("on=0"), "none gets"},
 		{"a given range stays", ", int n", "if ($x < 10 * (n > 0)) out[x] = 1;", launch.Flags{Global: "256"}, "only 10 get"},
+		{"a given buffer bounds the range", "", "if ($x >= 200) out[x] = 1;", args("out[256]"), "only 56 get"},
 		{"no guess matters", "", "if ($x < 10) out[x] = 1;", launch.Flags{Global: "256"}, ""},
 		{"readers that may race stay", "", "float old = out[0]; if ($x == 0) out[0] = old + 1;", launch.Flags{}, "only 1 gets"},
 		{"a sample", ", int n", "if ($x >= n || x % 1024 >= 128) return; out[x] = 1;", launch.Flags{Global: "65536"}, "only about 8192 get"},

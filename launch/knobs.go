@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -102,6 +103,13 @@ func (l *Launch) chosenElements(index int, usual spec, chosen map[int]string) (s
 		elem = elem.Elem
 	}
 	switch {
+	case elem.Kind == types.Vector:
+		lane, period := l.assumeElements(index, param, elem.Elem)
+		lanes := make([]string, elem.Len)
+		for d := range lanes {
+			lanes[d] = cmp.Or(chosen[d*elem.Elem.Size()], lane)
+		}
+		return fmt.Sprintf("(%s%d)(%s)", elem.Elem.Kind, elem.Len, strings.Join(lanes, ",")), period
 	case !isScalar(elem):
 		fraction, period := fractions(index)
 		return cmp.Or(l.initialiser(fraction, chosen).of(param.Name, elem, l.usage.Of(param)), "0"), period
@@ -116,8 +124,8 @@ func (l *Launch) chosenElements(index int, usual spec, chosen map[int]string) (s
 	return text, 0
 }
 
-// candidates returns the values to try for a knob, the likeliest first.
-func (l *Launch) candidates(k knob, idle guards.Census) (texts []string) {
+// candidates returns the values to try for a knob, the likeliest first, and negative ones only if asked.
+func (l *Launch) candidates(k knob, idle guards.Census, negative bool) (texts []string) {
 	param := l.Kernel.Params[k.arg]
 	hints := l.usage.Of(param)
 	add := func(text string) {
@@ -138,21 +146,27 @@ func (l *Launch) candidates(k knob, idle guards.Census) (texts []string) {
 				add(floatText(x) + "-" + fraction)
 			}
 		}
-		for _, x := range slices.Concat([]float64{1, 0.1, 0}, landmarks, []float64{2, 10}, l.sizes(), []float64{-1}) {
-			add(floatText(x))
-		}
-		for _, x := range landmarks {
-			add(floatText(2 * x))
-			add(floatText(x / 2))
+		for _, x := range l.floats(landmarks) {
+			if x >= 0 || negative {
+				add(floatText(x))
+			}
 		}
 	default:
 		for _, n := range l.integers(landmarks) {
-			if hints.Selects == 0 || uint64(n) < hints.Selects {
+			if (n >= 0 || negative) && (hints.Selects == 0 || uint64(n) < hints.Selects) {
 				add(fmt.Sprint(n))
 			}
 		}
 	}
 	return texts
+}
+
+func (l *Launch) floats(landmarks []float64) []float64 {
+	numbers := slices.Concat([]float64{1, 0.1, 0}, landmarks, []float64{2, 10}, l.sizes(), []float64{-1})
+	for _, x := range landmarks {
+		numbers = append(numbers, 2*x, x/2)
+	}
+	return numbers
 }
 
 func (l *Launch) integers(landmarks []float64) []int64 {
@@ -171,7 +185,7 @@ func (l *Launch) integers(landmarks []float64) []int64 {
 	for _, size := range sizes[l.Dims:] {
 		numbers = append(numbers, int64(size))
 	}
-	return append(numbers, flags, -1)
+	return append(numbers, flags, 2, 3, 4, -1)
 }
 
 // sizes returns each side of the range, and then what a size may be if each work-item takes several elements.

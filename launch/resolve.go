@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -64,7 +65,11 @@ func (r *Request) Resolve(program *clc.Program, limits Limits) (*Launch, error) 
 	if err != nil || r.recording != nil {
 		return first, err
 	}
-	return improve(first, func(global [3]uint64) (*Launch, error) { return l.withGlobal(global).completed(given) }), nil
+	var resized func(global [3]uint64) (*Launch, error)
+	if l.AssumedGlobal && cmp.Or(l.sizeFromArgs(0), l.sizeFromArgs(1), l.sizeFromArgs(2)) == 0 {
+		resized = func(global [3]uint64) (*Launch, error) { return l.withGlobal(global).completed(given) }
+	}
+	return improve(first, resized), nil
 }
 
 // completed returns l, whose ranges are decided, with the arguments that waited for them.
