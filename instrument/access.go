@@ -57,7 +57,7 @@ func (g *generator) read(p place, into value, node ir.Node) {
 		return
 	}
 	g.eachPart(p, into, func(part place, v value) {
-		g.race(part, node, g.readKind(part), "", nil)
+		g.race(part, node, sharedAccess{kind: accessRead})
 		if part.space != types.Private {
 			g.recordAccess(Load, part, v, node)
 		}
@@ -103,7 +103,7 @@ func (g *generator) stored(p place, v value, node ir.Node) {
 		return
 	}
 	g.storeUnset(p, v, node)
-	g.race(p, node, accessWrite, v.code, p.t)
+	g.race(p, node, sharedAccess{kind: accessWrite, stored: v.code, t: p.t})
 	g.watchNaN(p, v, node)
 	g.recordAccess(Store, p, v, node)
 }

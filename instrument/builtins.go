@@ -39,10 +39,12 @@ func (g *generator) builtin(e *ir.Builtin) value {
 	case class == analysis.ImageRead || class == analysis.ImageWrite:
 		return g.imageAccess(e, args)
 	case class == analysis.SubGroupBarrier:
-		g.noteSubGroupBarrier(args[0].code)
+		g.noteSubGroupBarrier(g.fencesOf(e, args[0].code, analysis.SubGroupScope))
 		return g.effect(e, args)
 	case analysis.IsFence(e):
-		g.noteFence(args[0].code)
+		if analysis.OrderOf(e).Releases() {
+			g.noteFence(args[0].code, g.scopeOf(e))
+		}
 		return g.effect(e, args)
 	case class == analysis.Prefetch:
 		return value{}
@@ -100,7 +102,7 @@ func (g *generator) pure(e *ir.Builtin, args []value) value {
 	}
 	unset := g.resultUnset(e, args)
 	result := g.builtinHoles(e, args, value{code: g.invocation(e, args), unset: unset})
-	if strings.HasPrefix(e.Name, "as_") {
+	if analysis.Reinterprets(e) {
 		return result
 	}
 	return g.tagNaN(e, result, e.Args, args)
@@ -125,6 +127,9 @@ func (g *generator) twoResults(e *ir.Builtin, args []value) value {
 	unset := g.keep("uint", g.resultUnset(e, inputs))
 	result, other := g.newValue(e.Type(), false, false), value{code: g.temp(second), unset: unset}
 	g.callWithOutput(e, result.code, codesOf(inputs), other.code)
+	if isFloat(second) {
+		other = g.tagNaN(e, other, e.Args[:last], inputs)
+	}
 	g.store(p, other, e)
 	result.unset = unset
 	return g.tagNaN(e, result, e.Args[:last], inputs)
@@ -162,8 +167,10 @@ func (g *generator) vectorLoad(e *ir.Builtin, args []value) value {
 	loaded := g.load(p, e)
 	switch {
 	case strings.Contains(e.Name, "_half"):
-		loaded.code = fmt.Sprintf("vload_half%s(0, (__private half *)&%s)", width(p.t), loaded.code)
-		return g.bind(loaded, e.Type())
+		bits := loaded.code
+		loaded.code = fmt.Sprintf("vload_half%s(0, (__private half *)&%s)", width(p.t), bits)
+		loaded = g.bind(loaded, e.Type())
+		g.widenOrigins(loaded.code, e.Type(), bits, p)
 	case isHalf(e.Type()):
 		loaded.code = g.reinterpret(loaded.code, e.Type())
 		loaded = g.forNaNs(loaded, e.Type())
@@ -185,6 +192,7 @@ func (g *generator) vectorStore(e *ir.Builtin, args []value) {
 	if converts {
 		bits := g.temp(p.t)
 		g.emit("vstore_half%s(%s, 0, (__private half *)&%s);", rest, data.code, bits)
+		g.narrowOrigins(bits, p, data.code, t)
 		data.code = bits
 	} else if isHalf(t) {
 		data.code = g.reinterpret(data.code, p.t)
@@ -206,23 +214,32 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 		access &^= accessWrite
 	}
 	var expected place
-	if strings.HasPrefix(operation, "compare_exchange") {
+	if analysis.Compares(e) && isPointer(e.Args[1].Type()) {
 		expected = g.through(e.Args[1], args[1], value{}, nil)
 		held := g.snapshot(g.load(expected, e), expected.valueType())
 		args[1] = value{code: "&" + held.code, unset: held.unset}
 		defer func() { g.store(expected, value{code: held.code}, e) }()
 	}
-	for _, arg := range args[1:] {
-		g.use(arg.unset, e, "the operand of "+e.Name)
+	for i := 1; i < len(args); i++ {
+		if t := e.Args[i].Type(); !isPointer(t) && !isConstant(e.Args[i]) {
+			args[i] = g.bind(args[i], t)
+		}
+		g.use(args[i].unset, e, "the operand of "+e.Name)
 	}
 	result := g.newValue(e.Type(), false, p.marked)
 	g.guarded(p, e, access, result, func(p place) {
 		// Noted afterwards, it could seem to follow an access that its own value let through.
-		g.race(p, e, accessAtomic, "", nil)
-		if access&accessWrite != 0 {
+		switch {
+		case operation == "init":
+			g.race(p, e, sharedAccess{kind: accessWrite, stored: args[1].code, t: p.t})
+		case operation == "load":
+			g.race(p, e, g.atomicAccess(e, p.size(), false))
+		default:
+			g.race(p, e, g.atomicAccess(e, p.size(), true))
 			g.noteRelease(p, e)
 		}
 		g.callInto(result, g.invocation(e, args))
+		g.watchAtomicNaN(p, e, args, result)
 		if result.code != "" {
 			g.loadMarks(p, result)
 		}

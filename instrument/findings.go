@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 )
@@ -35,7 +37,7 @@ func (s *Summary) Findings() []diag.Finding {
 	slices.SortStableFunc(all, func(a, b *found) int { return comparePositions(a.Pos, b.Pos) })
 	var findings []diag.Finding
 	guesses := sync.OnceValue(p.guesses)
-	for _, f := range distinct(all) {
+	for _, f := range distinct(p.independent(all)) {
 		if p.plan.Launch.Guessed() && guesses().mayCause(f) {
 			f.Severity = diag.SeverityWarning
 			f.Related = append(f.Related, diag.Note{Pos: p.table.Kernel.Pos, Message: "this may only come from what was assumed about the launch"})
@@ -43,7 +45,7 @@ func (s *Summary) Findings() []diag.Finding {
 		findings = append(findings, f.Finding)
 	}
 	if p.plan.checks(diag.Unchecked) {
-		for _, what := range p.skipped {
+		for _, what := range slices.Concat(p.skipped, s.limits.reasons()) {
 			findings = append(findings, p.Unchecked(p.table.Kernel.Pos, what))
 		}
 		for _, note := range p.unchecked {
@@ -74,16 +76,19 @@ func (p *Program) describe(s *site, d description, item uint64) diag.Finding {
 
 func (s *Summary) finding(site *site, t *tally) *found {
 	p, f := s.program, &found{site: site}
-	kind, d := site.kind, description{message: "the details of this fault did not fit in the device's log"}
-	if first, ok := t.details[t.first[0]]; ok && kind == diag.DataRace {
-		f.race = s.races[slices.IndexFunc(s.races, func(r *race) bool { return r.site == site })]
+	kind, d, shown := site.kind, description{message: "the details of this fault did not fit in the device's log"}, t.first[0]
+	if i := slices.IndexFunc(s.races, func(r *race) bool { return r.site == site }); i >= 0 {
+		f.race, shown = s.races[i], s.races[i].detail.item
 		kind, d = p.describeRace(f.race)
-	} else if ok {
-		d = site.describe(first)
+	} else if logged := t.logged(); len(logged) > 0 {
+		d, shown = site.describe(logged[0]), logged[0].item
 	}
-	f.Finding, f.cause, f.underruns = p.describe(site, d, t.first[0]), d.cause, d.underruns
+	f.Finding, f.cause, f.underruns = p.describe(site, d, shown), d.cause, d.underruns
 	f.Kind, f.WorkItems, f.Last = kind, t.count, p.plan.Launch.WorkItem(t.last)
-	for _, item := range t.first[1:] {
+	for _, item := range t.first {
+		if item == shown {
+			continue
+		}
 		occurrence := diag.Occurrence{Item: p.plan.Launch.WorkItem(item)}
 		if detail, ok := t.details[item]; ok && site.describe != nil {
 			occurrence.Operands = site.describe(detail).operands
@@ -113,19 +118,36 @@ func (p *Program) absentees(site *site, t *tally) diag.Note {
 	return note
 }
 
-// distinct drops the findings that follow from others, and folds those of one bug into its first.
-func distinct(all []*found) (kept []*found) {
-	disorder := slices.ContainsFunc(all, func(f *found) bool {
-		return f.Kind == diag.DataRace || f.Kind == diag.BarrierDivergence || f.Kind == diag.AsyncCopy
-	})
-	dropsStores := slices.ContainsFunc(all, func(f *found) bool { return f.site.access&accessWrite != 0 && f.race == nil })
+// independent drops the NaNs and the uninitialised shared memory that may only come from another finding:
+// from what a race lets a work-item read, or from a store that was never made.
+func (p *Program) independent(all []*found) []*found {
+	facts := p.table.facts
+	disordered, dropped := map[ir.Node]bool{}, map[ir.Node]bool{}
+	diverges := false
 	for _, f := range all {
-		origin, _ := f.cause.(*Object)
-		if f.Kind == diag.NaN && disorder || origin != nil && origin.Space != types.Private && (disorder || dropsStores) {
-			continue
-		}
-		kept = append(kept, f)
+		diverges = diverges || f.Kind == diag.BarrierDivergence || f.Kind == diag.AsyncCopy && f.race == nil
+		disordered[f.site.node] = disordered[f.site.node] || f.site.kind == diag.DataRace
+		dropped[f.site.node] = dropped[f.site.node] || f.site.access&(accessWrite|accessAtomic) != 0
 	}
+	unsure := facts.AccessedBy(disordered)
+	if diverges {
+		unsure = facts.Select(func(t analysis.Target) bool {
+			return analysis.SpaceOf(t) != types.Private && facts.Has(facts.Written(), t)
+		})
+	}
+	unwritten := facts.AccessedBy(dropped)
+	influence := sync.OnceValue(func() *analysis.Uniformity { return facts.Influence(unsure, nil, nil) })
+	return slices.DeleteFunc(all, func(f *found) bool {
+		if origin, ok := f.cause.(*Object); ok && origin.Space != types.Private {
+			return facts.Has(unsure, origin.target) || facts.Has(unwritten, origin.target)
+		}
+		maker, ok := f.site.node.(ir.Expr)
+		return ok && f.Kind == diag.NaN && !unsure.IsEmpty() && (influence().Varies(maker) || influence().Divider(maker) != nil)
+	})
+}
+
+// distinct folds the findings of one bug into its first.
+func distinct(kept []*found) []*found {
 	// Of a race between an atomic and a plain access, the plain one is the mistake.
 	leaders := slices.Clone(kept)
 	slices.SortStableFunc(leaders, func(a, b *found) int { return cmp.Compare(a.site.access&accessAtomic, b.site.access&accessAtomic) })

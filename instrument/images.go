@@ -45,6 +45,9 @@ func (g *generator) imageAccess(e *ir.Builtin, args []value) value {
 		}
 	}
 	fails := strings.Join(outside, " || ")
+	if sampled && g.facts.Pointees(e.Args[0]).Overlaps(g.racy) {
+		g.skip(e.Pos(), "races of this read through a sampler, from an image that the kernel also writes")
+	}
 	if sampled {
 		const brings = "(CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_REPEAT | CLK_ADDRESS_MIRRORED_REPEAT)"
 		fails = fmt.Sprintf("!(%s.size & %s) && (%s)", args[1].object, brings, fails)
@@ -89,7 +92,11 @@ func (g *generator) notePixel(e *ir.Builtin, access int, args []value, index str
 		t: types.Scalar(types.UChar), space: types.Global, expr: e.Args[1],
 		object: image.object, targets: g.facts.Pointees(e.Args[0]), offset: index,
 	}
-	g.race(pixel, e, access, colour.code, t)
+	if access == accessWrite {
+		g.race(pixel, e, sharedAccess{kind: accessWrite, stored: colour.code, t: t, whole: true})
+	} else {
+		g.race(pixel, e, sharedAccess{kind: accessRead})
+	}
 	if access == accessWrite && g.plan.Digest {
 		g.digestValue(colour, t)
 	}

@@ -17,6 +17,7 @@ const (
 	maxGrain     = 128
 	maxOrigins   = 254
 	noResult     = 255     // the origin of what a function gives without a return
+	maxBulkWords = 1 << 32 // an object says where its shadow begins in 32 bits
 	maxArea      = 1 << 30 // for all groups together, when it lies in global memory
 )
 
@@ -24,6 +25,7 @@ const (
 type shadow struct {
 	raceGrain, markGrain int // in bytes
 	races, marked        bool
+	copied               bool   // an asynchronous copy may access its memory
 	hasMarks             bool   // although it may never be marked
 	origin               int    // its number as a source of uninitialised values, or 0
 	slot                 int    // of its size and place in the parameters, or 0
@@ -47,6 +49,7 @@ type layout struct {
 
 	orderAt, orderEntries uint64 // the table of order.cl, in the bulk memory
 	waits                 map[ir.Node]bool
+	peeks                 map[ir.Node]bool // the plain reads that may meet atomics
 }
 
 func (p *Program) layOut() {
@@ -64,6 +67,7 @@ func (p *Program) layOut() {
 		for target := range facts.Each(access.Targets) {
 			s := &p.shadows[p.table.objects[target].ID]
 			s.raceGrain = min(s.raceGrain, access.Grain)
+			s.copied = s.copied || isAsyncCopy(access.Node)
 			s.markGrain = min(s.markGrain, access.Grain, markGrainOf(access.Type))
 		}
 	}
@@ -75,6 +79,7 @@ func (p *Program) layOut() {
 	}
 	if races {
 		p.layOutGlobal()
+		p.peeks = facts.Peeks()
 		p.phases = p.ranges.Phases(func(t analysis.Target) uint64 { return p.size(p.table.objects[t]) })
 	}
 	// Race words show cheaply whether local memory is read unwritten; only then is it worth marks.
@@ -173,6 +178,10 @@ func (p *Program) startsUnset(o *Object) bool {
 // layOutGlobal gives race words to writable global memory. Arguments cut from one allocation share them.
 func (p *Program) layOutGlobal() {
 	facts := p.table.facts
+	type allocation struct {
+		memory *launch.Memory
+		pixels bool
+	}
 	parts := map[any][]*Object{}
 	var order []any
 	for _, o := range p.table.Objects[1:] {
@@ -180,8 +189,8 @@ func (p *Program) layOutGlobal() {
 			continue
 		}
 		var key any = o
-		if o.Arg >= 0 && p.plan.Launch.Args[o.Arg].Memory != nil && o.Type.Kind != types.Image {
-			key = p.plan.Launch.Args[o.Arg].Memory
+		if o.Arg >= 0 && p.plan.Launch.Args[o.Arg].Memory != nil {
+			key = allocation{p.plan.Launch.Args[o.Arg].Memory, o.Type.Kind == types.Image}
 		}
 		if parts[key] == nil {
 			order = append(order, key)
@@ -194,25 +203,26 @@ func (p *Program) layOutGlobal() {
 			continue
 		}
 		grain, size := maxGrain, p.size(objects[0])
-		if memory, ok := key.(*launch.Memory); ok {
-			size = memory.Size
+		if shared, ok := key.(allocation); ok {
+			size = shared.memory.Size
 		}
 		if o := objects[0]; o.Type.Kind == types.Image {
 			size = p.plan.Launch.Args[o.Arg].Image.Pixels()
 		}
+		copied := false
 		for _, o := range objects {
-			grain = min(grain, p.shadows[o.ID].raceGrain)
+			grain, copied = min(grain, p.shadows[o.ID].raceGrain), copied || p.shadows[o.ID].copied
 		}
-		words := ceilDiv(size, uint64(grain))
-		if (p.bulkWords+words)*raceWordSize > p.plan.Device.MaxAlloc {
+		words := ceilDiv(size, uint64(grain)) * p.grainWords()
+		if p.bulkWords+words > min(p.plan.Device.MaxAlloc/raceWordSize, maxBulkWords) {
 			p.skipped = append(p.skipped, "data races in "+objects[0].Name+": its shadow does not fit on the device")
 			continue
 		}
 		for _, o := range objects {
 			s := &p.shadows[o.ID]
-			s.races, s.raceGrain, s.words = true, grain, p.bulkWords
+			s.races, s.copied, s.raceGrain, s.words = true, copied, grain, p.bulkWords
 			if o.Arg >= 0 {
-				s.words += p.plan.Launch.Args[o.Arg].Offset / uint64(grain)
+				s.words += p.plan.Launch.Args[o.Arg].Offset / uint64(grain) * p.grainWords()
 			}
 		}
 		p.bulkWords += words
@@ -231,7 +241,7 @@ func (p *Program) layOutLocal(races bool) bool {
 		used += size + maxGrain
 		if s.races = races && (len(p.plan.Edits) > 0 || !p.phases.Safe(o.target)); s.races {
 			s.words = p.areaWords
-			p.areaWords += ceilDiv(size, uint64(s.raceGrain))
+			p.areaWords += ceilDiv(size, uint64(s.raceGrain)) * p.grainWords()
 		}
 		if p.localMarks {
 			s.marks = p.areaWords
@@ -240,6 +250,14 @@ func (p *Program) layOutLocal(races bool) bool {
 	}
 	p.areaIsLocal = used+p.areaWords*raceWordSize <= p.plan.Device.LocalMemory
 	return p.areaIsLocal || p.areaWords*raceWordSize*p.groups() <= min(maxArea, p.plan.Device.MaxAlloc)
+}
+
+// grainWords returns how many words a grain has for races. The second one tells far epochs apart.
+func (p *Program) grainWords() uint64 {
+	if p.plan.Detail&SuspectEpochs != 0 {
+		return 2
+	}
+	return 1
 }
 
 func (p *Program) groups() uint64 { return p.plan.Launch.Items() / p.plan.Launch.GroupSize() }
@@ -265,6 +283,14 @@ func (p *Program) traits(o *Object) uint32 {
 	}
 	flag(s.races, traitRaces)
 	flag(s.marked, traitMarked)
+	if s.races {
+		// Before OpenCL C 2.0 gave images their own fence and read_write, the global fence ordered them.
+		image := o.Type.Kind == types.Image
+		flag(o.Space == types.Local, traitByLocalFence)
+		flag(o.Space == types.Global && (!image || o.Type.Access != types.ReadWrite), traitByGlobalFence)
+		flag(image, traitByImageFence)
+		flag(s.copied, traitByWait)
+	}
 	if o.Arg >= 0 {
 		arg := p.plan.Launch.Args[o.Arg]
 		flag(arg.ReadOnly, traitReadOnly)

@@ -7,6 +7,7 @@ import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	values "github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 )
 
@@ -42,14 +43,22 @@ func (g *generator) meeting(e *ir.Builtin, class analysis.Class, args []value) (
 		if !g.lockstep {
 			g.effect(e, args)
 		}
-		g.met(e, args[0].code)
+		g.met(e, g.fencesOf(e, args[0].code, analysis.GroupScope))
 	}
 	return value{}
 }
 
+// fencesOf returns the flags that a barrier of some work-items honours. A narrower scope leaves only local memory, which ignores it.
+func (g *generator) fencesOf(e *ir.Builtin, flags string, among analysis.Scope) string {
+	if g.scopeOf(e) < among {
+		return "(" + flags + " & CLK_LOCAL_MEM_FENCE)"
+	}
+	return flags
+}
+
 func (g *generator) met(e ir.Expr, fences string) {
 	g.emit("cldbg_met(c, %s);", fences)
-	g.noteFence(fences)
+	g.noteFence(fences, analysis.DeviceScope)
 	g.recordEvent(&record{kind: Barrier, node: e, pos: e.Pos()})
 }
 
@@ -108,16 +117,21 @@ func (g *generator) asyncCopy(e *ir.Builtin, args []value) value {
 	return started
 }
 
-// checkInFlight finds an access that comes after a barrier, but before the wait for a copy.
-func (g *generator) checkInFlight(p place, node ir.Node, access int) {
-	if p.space != types.Local || !g.facts.Calls(analysis.AsyncCopy) || isAsyncCopy(node) {
+// checkInFlight finds an access before the wait for a copy, which a barrier or another copy would hide from the race words.
+func (g *generator) checkInFlight(p place, node ir.Node, shown, access int) {
+	if !p.targets.Overlaps(g.facts.In(types.Local)) || !g.facts.Calls(analysis.AsyncCopy) {
 		return
 	}
 	id := g.site(diag.AsyncCopy, node, "in flight", func(d detail) description {
-		o := g.object(d.a)
-		return description{message: fmt.Sprintf("%s %s before wait_group_events for the copy that writes it", verb(access), elementName(o, int64(d.b))), cause: o.target}
+		at, does := values.DecodePointer(d.a), "reads"
+		if d.b&accessWrite != 0 {
+			does = "writes"
+		}
+		o := g.object(uint64(at.Object))
+		return description{message: fmt.Sprintf("%s %s before wait_group_events for the copy that %s it", verb(shown), elementName(o, at.Offset), does), cause: o.target}
 	})
-	g.emit("if (cldbg_in_flight(c, %s, %s)) %s", p.object, p.where(), fault(id, 0, 0, p.object+".id", p.where()))
+	found := g.keep("uint", fmt.Sprintf("cldbg_in_flight(c, %s, %s, %d, %d)", p.object, p.where(), p.size(), access))
+	g.emit("if (%s) %s", found, fault(id, 0, 0, p.packed(), found))
 }
 
 // checkAgreement compares the sum of a hash of the arguments with what it is if all are equal.
@@ -143,15 +157,19 @@ func (g *generator) waitEvents(e *ir.Builtin, args []value) {
 	id := g.site(diag.AsyncCopy, e, "event", func(detail) description {
 		return description{message: "wait_group_events is given an event that no copy returned"}
 	})
-	g.nest(fmt.Sprintf("for (%[1]s = 0; %[1]s < min(%[2]s, 4096); %[1]s++)", i, args[0].code), func() {
+	g.nest(fmt.Sprintf("for (%[1]s = 0; %[1]s < %[2]s; %[1]s++)", i, args[0].code), func() {
 		event := g.load(p, e)
-		g.emit("if (!(%s & c->copies)) %s", event.code, fault(id, spoiledMemory, spoiledMemory, "0", "0"))
-		g.emit("c->pending &= %[1]s & c->copies ? ~%[1]s : 0;", event.code)
+		g.nest(fmt.Sprintf("if (!(%s & c->copies))", event.code), func() {
+			g.emit("%s c->pending = 0; break;", fault(id, spoiledMemory, spoiledMemory, "0", "0"))
+		})
+		g.emit("c->pending &= ~%s;", event.code)
 	})
 	if !g.lockstep {
 		g.emit("barrier(CLDBG_ALL_FENCES);")
 	} else {
 		g.everyone("barrier(CLDBG_ALL_FENCES);")
 	}
-	g.met(e, "CLDBG_ALL_FENCES")
+	// A wait is no fence: it orders only the memory that copies use.
+	g.emit("c->copy_waits++;")
+	g.met(e, "0")
 }

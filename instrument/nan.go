@@ -2,17 +2,16 @@ package instrument
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 )
 
 // The generator's half of device/nan.cl.
-
-// maxNaNLeaves bounds the code that looks into a stored aggregate.
-const maxNaNLeaves = 256
 
 func (g *generator) watchesNaNs() bool { return g.plan.Pass == Survey && g.plan.checks(diag.NaN) }
 
@@ -50,10 +49,37 @@ func (g *generator) retag(name string, t *types.Type, origin string) {
 
 // disown clears the payload of halves that come from outside, where it is too short not to look like an origin by chance.
 func (g *generator) disown(name string, t *types.Type, space types.Space) {
-	if g.tagsNaNs() && isHalf(t) && (space == types.Global || space == types.Constant) {
-		for _, lane := range laneCodes(name, t) {
-			g.retag(lane, t, "min("+originOf(lane, t)+", 1u)")
+	if !g.tagsNaNs() || space != types.Global && space != types.Constant {
+		return
+	}
+	g.eachScalar(name, t, isHalf, func(part leaf, inUnion bool) {
+		for _, lane := range laneCodes(part.path, part.t) {
+			if !inUnion {
+				g.retag(lane, part.t, "min("+originOf(lane, part.t)+", 1u)")
+			}
 		}
+	})
+}
+
+// narrowOrigins gives the halves that vstore_half keeps in private or local memory the origins of its operand.
+func (g *generator) narrowOrigins(bits string, p place, operand string, t *types.Type) {
+	if !g.tagsNaNs() || p.space == types.Global {
+		return
+	}
+	sources := laneCodes(operand, t)
+	for i, lane := range laneCodes(bits, p.t) {
+		g.emit("%[1]s = cldbg_tag_half(%[1]s, %[2]s);", lane, originOf(sources[i], t))
+	}
+}
+
+// widenOrigins gives them back to the result of vload_half.
+func (g *generator) widenOrigins(result string, t *types.Type, bits string, p place) {
+	if !g.tagsNaNs() || p.space == types.Constant {
+		return
+	}
+	sources := laneCodes(bits, p.t)
+	for i, lane := range laneCodes(result, t) {
+		g.retag(lane, t, fmt.Sprintf("cldbg_space(%s) == CLDBG_GLOBAL ? 0 : cldbg_origin_half(%s)", p.object, sources[i]))
 	}
 }
 
@@ -79,7 +105,8 @@ func (g *generator) tagNaN(e ir.Expr, result value, exprs []ir.Expr, operands []
 	}
 	g.sites[id].operands, g.sites[id].pos = 2, e.Pos()
 	maker := len(g.nanSites)
-	if g.nanSites = append(g.nanSites, fmt.Sprint(id)); isHalf(t) && maker+2 > maxHalfOrigin {
+	g.nanSites = append(g.nanSites, fmt.Sprint(id))
+	if maker+2 > maxHalfOrigin && (g.table.computesHalf || g.facts.KeepsHalves()) {
 		g.skip(g.table.Kernel.Pos, "NaNs of type half: the kernel has too many operations to tell which made them")
 	}
 	result = g.snapshot(result, t)
@@ -126,24 +153,120 @@ func (p *Program) describeNaN(e ir.Expr, inputs []ir.Expr, d detail) description
 
 // watchNaN looks for NaNs in a value that is stored to global memory.
 func (g *generator) watchNaN(p place, v value, node ir.Node) {
-	if !g.watchesNaNs() || !contains(p.t, isFloat) {
+	if !g.watchesNaNs() {
 		return
 	}
 	if assign, ok := node.(*ir.Assign); ok && assign.Op == "" && isConstant(assign.Y) {
 		return
 	}
-	g.inSpace(p, types.Global, func() { g.storeNaN(v.code, p.t, node) })
+	if contains(p.t, isFloat) {
+		g.inSpace(p, types.Global, func() { g.storeNaN(v.code, p.t, node) })
+	} else if float := g.punnedAs(p); float != nil {
+		g.inSpace(p, types.Global, func() { g.storeBitsNaN(v.code, p.t, float, node) })
+	}
+}
+
+// watchAtomicNaN looks at the operand that an atomic has stored, or added.
+func (g *generator) watchAtomicNaN(p place, e *ir.Builtin, args []value, result value) {
+	if !g.watchesNaNs() {
+		return
+	}
+	operand, stored := 1, "true"
+	switch operation := strings.TrimPrefix(analysis.AtomicOperation(e), "fetch_"); {
+	case operation == "cmpxchg":
+		operand, stored = 2, result.code+" == "+args[1].code
+	case analysis.Compares(e):
+		operand, stored = 2, result.code
+	case operation == "max":
+		stored = result.code + " < " + args[1].code
+	case operation == "min":
+		stored = result.code + " > " + args[1].code
+	case !analysis.HasOperand(e) || !analysis.Overwrites(e) && !isFloat(p.t):
+		return
+	}
+	float := g.punnedAs(p)
+	if isFloat(p.t) {
+		float = p.t
+	} else if float == nil {
+		float = floatBehind(e.Args[operand])
+	}
+	if float != nil && !isConstant(e.Args[operand]) {
+		g.inSpace(p, types.Global, func() {
+			g.nest("if ("+stored+")", func() { g.storeBitsNaN(args[operand].code, p.t, float, e) })
+		})
+	}
+}
+
+// punnedAs returns the type of the floats that a place of integers may overlay, or nil.
+func (g *generator) punnedAs(p place) *types.Type {
+	for target := range g.facts.Each(p.targets) {
+		o := g.table.objects[target]
+		if o.Space != types.Global || o.Type == nil {
+			continue
+		}
+		// A struct's own integers overlay nothing, unless in a union.
+		declared := contains(o.Type, func(t *types.Type) bool { return t.Lane().Kind == p.t.Lane().Kind })
+		if p.member != "" && declared && !contains(o.Type, func(t *types.Type) bool { return t.Kind == types.Union }) {
+			continue
+		}
+		if float := floatIn(o.Type, p.size()); float != nil && !hasPointers(p.t) {
+			return float
+		}
+	}
+	return nil
+}
+
+// floatBehind returns the type of the float whose bits an integer is, through as_uint or a union, or nil.
+func floatBehind(e ir.Expr) *types.Type {
+	switch e := e.(type) {
+	case *ir.Convert:
+		if e.X.Type().Kind.IsInteger() {
+			return floatBehind(e.X)
+		}
+	case *ir.Builtin:
+		if analysis.Reinterprets(e) {
+			return floatIn(e.Args[0].Type(), e.Type().Size())
+		}
+	case *ir.Load:
+		if member, ok := e.X.(*ir.Member); ok && member.X.Type().Kind == types.Union {
+			return floatIn(member.X.Type(), e.Type().Size())
+		}
+	}
+	return nil
+}
+
+// floatIn returns double or float, if t has one and a size is a multiple of it. A half's payload is too short to tell from data.
+func floatIn(t *types.Type, size int) *types.Type {
+	parts := typesIn(t)
+	for _, kind := range []types.Kind{types.Double, types.Float} {
+		float := types.Scalar(kind)
+		if size%float.Size() == 0 && slices.ContainsFunc(parts, func(part *types.Type) bool { return part.Lane().Kind == kind }) {
+			return float
+		}
+	}
+	return nil
+}
+
+// storeBitsNaN takes a value for floats. Integers that only look like a NaN lack an origin, and so are never reported.
+func (g *generator) storeBitsNaN(code string, t, float *types.Type, node ir.Node) {
+	count := t.Size() / float.Size()
+	if t.Kind == types.Vector {
+		count = t.Len * t.Elem.Size() / float.Size()
+	}
+	floats := types.ArrayOf(float, count)
+	name := g.temp(floats)
+	g.emit("cldbg_copy((__private uchar *)%s, %s, %d);", name, g.bytesOf(code, t), floats.Size())
+	g.storeNaN(name, floats, node)
 }
 
 func (g *generator) storeNaN(code string, t *types.Type, node ir.Node) {
-	spot, count := g.spot(positionOf(node, g.pos)), 0
-	eachLeaf(t, leaf{path: code}, func(l leaf) bool {
-		if isFloat(l.t) {
-			for _, lane := range laneCodes(l.path, l.t) {
-				g.emit("cldbg_store_nan(c, %s, %d);", originOf(lane, l.t), spot)
-			}
+	spot := g.spot(positionOf(node, g.pos))
+	g.eachScalar(code, t, isFloat, func(part leaf, inUnion bool) {
+		if inUnion && isHalf(part.t) {
+			return // other data would too often look like an origin
 		}
-		count++
-		return count < maxNaNLeaves
+		for _, lane := range laneCodes(part.path, part.t) {
+			g.emit("cldbg_store_nan(c, %s, %d);", originOf(lane, part.t), spot)
+		}
 	})
 }

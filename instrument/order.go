@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/cldbg/cldbg/clc/analysis"
@@ -10,14 +11,14 @@ import (
 // The generator's half of device/order.cl.
 
 const (
-	orderEntryWords = 16
+	orderEntryWords = 21
 	maxOrderEntries = 1 << 21
 )
 
 // mayOrder reports whether the kernel may have a lock, a flag or a sub-group's barrier that explains its races.
 func (p *Program) mayOrder() bool {
 	facts := p.table.facts
-	return !facts.Calls(analysis.AsyncCopy) && (facts.Calls(analysis.SubGroupBarrier) || facts.Fences() && len(facts.Waits()) > 0)
+	return facts.Calls(analysis.SubGroupBarrier) || facts.Signals()
 }
 
 // layOutOrder gives the table room for each grain and each work-item a few times over, as far as the device allows.
@@ -32,15 +33,16 @@ func (p *Program) layOutOrder() {
 
 func (p *Program) ordered() bool { return p.orderEntries > 0 }
 
-func (g *generator) noteFence(flags string) {
-	if g.ordered() {
-		g.emit("cldbg_count(c->fences, %s);", flags)
+func (g *generator) noteFence(flags string, scope analysis.Scope) {
+	if g.ordered() && scope > analysis.ItemScope {
+		g.emit("cldbg_fence(c, %s, %t);", flags, scope == analysis.DeviceScope)
 	}
 }
 
 func (g *generator) noteSubGroupBarrier(flags string) {
-	if g.noteFence(flags); g.ordered() {
-		g.emit("cldbg_count(c->sub_epochs, %s);", flags)
+	g.noteFence(flags, analysis.DeviceScope)
+	if g.ordered() {
+		g.emit("cldbg_count(c->sub_group_epochs, %s);", flags)
 	}
 }
 
@@ -57,8 +59,12 @@ func (g *generator) noteRelease(p place, call *ir.Builtin) {
 	if !g.ordered() {
 		return
 	}
-	if analysis.Releases(call) {
-		g.noteFence("CLDBG_ALL_FENCES")
+	// Only sequential consistency reaches beyond the memory that the atomic is in.
+	switch order := analysis.OrderOf(call); {
+	case order == analysis.Sequential:
+		g.noteFence("CLDBG_ALL_FENCES", g.scopeOf(call))
+	case order.Releases():
+		g.noteFence(fmt.Sprintf("cldbg_space(%s) == CLDBG_LOCAL ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE", p.object), g.scopeOf(call))
 	}
 	g.emit("cldbg_release(c, %s, %s);", p.object, p.where())
 }

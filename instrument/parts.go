@@ -16,29 +16,62 @@ type leaf struct {
 	t      *types.Type
 }
 
-// eachLeaf visits the leaves of t, and stops early when visit returns false.
-func eachLeaf(t *types.Type, at leaf, visit func(leaf) bool) bool {
-	if t.Size() == 0 {
-		return true
-	}
+// hasPadding reports whether some bytes of t are no part of its value. All of a union's may be.
+func hasPadding(t *types.Type) bool { return denseSize(t, (*types.Type).Size) < t.Size() }
+
+// denseSize returns how many of t's first bytes are part of its value.
+func denseSize(t *types.Type, ofUnion func(*types.Type) int) int {
 	switch t.Kind {
+	case types.Vector:
+		return t.Len * t.Elem.Size()
+	case types.Union:
+		return ofUnion(t)
 	case types.Array:
-		for i := range t.Len {
-			if !eachLeaf(t.Elem, leaf{path: fmt.Sprintf("%s[%d]", at.path, i), offset: at.offset + i*t.Elem.Size()}, visit) {
-				return false
-			}
+		if dense := denseSize(t.Elem, ofUnion); dense < t.Elem.Size() {
+			return min(dense, t.Size())
 		}
 	case types.Struct:
+		end := 0
 		for _, field := range t.Record.Fields {
-			if !eachLeaf(field.Type, leaf{path: at.path + "." + fieldName(field), offset: at.offset + field.Offset}, visit) {
-				return false
+			if field.Offset != end {
+				break
 			}
+			end += denseSize(field.Type, ofUnion)
 		}
-	default:
-		at.t = t
-		return visit(at)
+		return end
 	}
-	return true
+	return t.Size()
+}
+
+// commonSize returns how many of a union's first bytes are part of its value, whichever member it holds.
+func commonSize(union *types.Type) int {
+	size := union.Size()
+	for _, field := range union.Record.Fields {
+		size = min(size, denseSize(field.Type, func(inner *types.Type) int { return min(inner.Size(), 1) }))
+	}
+	return size
+}
+
+// eachSpan prints visit's code for the spans of t's bytes that are no padding, with loops for arrays.
+func (g *generator) eachSpan(t *types.Type, ofUnion func(*types.Type) int, visit func(offset string, size int)) {
+	var walk func(t *types.Type, offset string)
+	walk = func(t *types.Type, offset string) {
+		switch dense := denseSize(t, ofUnion); {
+		case t.Size() == 0:
+		case dense < t.Size() && t.Kind == types.Array:
+			i := g.fresh("i")
+			g.nest(fmt.Sprintf("for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++)", i, t.Len), func() {
+				walk(t.Elem, fmt.Sprintf("%s + %s * %d", offset, i, t.Elem.Size()))
+			})
+		case dense < t.Size() && t.Kind == types.Struct:
+			for _, field := range t.Record.Fields {
+				walk(field.Type, fmt.Sprintf("%s + %d", offset, field.Offset))
+			}
+		default:
+			visit(offset, dense)
+		}
+	}
+	walk(t, "0")
 }
 
 // eachScalar prints visit's code for each part of a value that passes a test and is no aggregate, with loops for arrays.

@@ -50,6 +50,8 @@ const (
 	outSharedEnd
 	outSharedLost
 	outDryBarriers
+	outLimits
+	outOrderFull
 	outPartners = 16
 	outExtents  = outPartners + 2*maxExplained
 	outSites    = outExtents + maxGrown // the sites' tallies, and then the log
@@ -86,13 +88,14 @@ type Suspects uint32
 
 // The suspects.
 const (
-	SuspectFault Suspects = 1 << iota // some check failed
-	SuspectUnset                      // local memory may hold uninitialised values
-	SuspectNaN                        // a NaN was stored
-	SuspectSmall                      // a guessed buffer was too small
-	SuspectLoop                       // a loop may never end
-	SuspectBits                       // an unset value was used, whose unset bits may have been masked away
-	SuspectOrder                      // a race may be ordered by a lock or flag
+	SuspectFault  Suspects = 1 << iota // some check failed
+	SuspectUnset                       // local memory may hold uninitialised values
+	SuspectNaN                         // a NaN was stored
+	SuspectSmall                       // a guessed buffer was too small
+	SuspectLoop                        // a loop may never end
+	SuspectBits                        // an unset value was used, whose unset bits may have been masked away
+	SuspectOrder                       // a race may be ordered by a lock or flag
+	SuspectEpochs                      // a race came after more barriers than its word can count
 )
 
 // What has replaced a work-item's values.
@@ -100,7 +103,8 @@ const (
 	spoiledMemory = 1 << iota
 	spoiledUnset
 	spoiledQuotient
-	spoiledAny = spoiledMemory | spoiledUnset | spoiledQuotient
+	spoilerReported // and one of those faults is a finding
+	spoiledAny      = spoiledMemory | spoiledUnset | spoiledQuotient
 )
 
 // An object's traits. The low four bits are the logarithm of its grain for races.
@@ -113,6 +117,12 @@ const (
 	traitSpaceShift  = 12
 	traitGuessed     = 1 << 15
 	traitOriginShift = 16
+
+	// What orders the accesses to it.
+	traitByLocalFence  = 1 << 24
+	traitByGlobalFence = 1 << 25
+	traitByImageFence  = 1 << 26
+	traitByWait        = 1 << 27
 )
 
 // The kinds of access that races tell apart.
@@ -120,6 +130,11 @@ const (
 	accessRead = 1 << iota
 	accessWrite
 	accessAtomic
+	accessPeek // a read that may meet atomics
+
+	accessGroupScope // a flag: it is atomic only within its group
+	accessCopy       // a flag: an asynchronous copy makes it
+	accessUnproven   // a flag of a race: only its other access can prove it
 )
 
 type define struct {
@@ -162,6 +177,13 @@ func protocolDefines() []define {
 		{"MARK_SHIFT", traitMarkShift}, {"RACES", traitRaces}, {"MARKED", traitMarked}, {"READ_ONLY", traitReadOnly},
 		{"WRITE_ONLY", traitWriteOnly}, {"SPACE_SHIFT", traitSpaceShift}, {"GUESSED", traitGuessed},
 		{"ORIGIN_SHIFT", traitOriginShift}, {"LOCAL", int(types.Local)}, {"GLOBAL", int(types.Global)},
-		{"READ", accessRead}, {"WRITE", accessWrite}, {"ATOMIC", accessAtomic},
+		{"READ", accessRead}, {"WRITE", accessWrite}, {"ATOMIC", accessAtomic}, {"PEEK", accessPeek},
+		{"GROUP_SCOPE", accessGroupScope}, {"COPY", accessCopy}, {"UNPROVEN", accessUnproven},
+		{"BY_LOCAL_FENCE", traitByLocalFence}, {"BY_GLOBAL_FENCE", traitByGlobalFence},
+		{"BY_IMAGE_FENCE", traitByImageFence}, {"BY_WAIT", traitByWait},
+		{"SUSPECT_EPOCHS", SuspectEpochs}, {"SPOILER_REPORTED", spoilerReported}, {"NO_RESULT", noResult},
+		{"O_LIMITS", outLimits}, {"O_ORDER_FULL", outOrderFull}, {"MAX_STRAYS", maxStrays},
+		{"LIMIT_STRAYS", limitStrays}, {"LIMIT_EVENTS", limitEvents}, {"LIMIT_ORDER", limitOrder},
+		{"LIMIT_HUSHED", limitHushed}, {"LIMIT_DIVERGENCE", limitDivergence},
 	}
 }

@@ -2,41 +2,115 @@ package instrument
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
-	values "github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 )
 
 // The generator's half of device/races.cl.
 
-// race notes an access in the shadow of shared memory. A write gives its value and that value's type.
-func (g *generator) race(p place, node ir.Node, access int, stored string, t *types.Type) {
-	if g.noteAcquire(p, node); !p.targets.Overlaps(g.racy) {
+// sharedAccess is an access as the shadow sees it.
+type sharedAccess struct {
+	kind   int // with its flags
+	atomic bool
+	scope  analysis.Scope // of an atomic
+
+	// What stores must have in common to agree. If whole, it is not laid out as the memory is.
+	stored string
+	t      *types.Type
+	whole  bool
+}
+
+// race notes an access in the shadow of shared memory.
+func (g *generator) race(p place, node ir.Node, a sharedAccess) {
+	g.noteAcquire(p, node)
+	if !p.targets.Overlaps(g.racy) {
 		return
 	}
 	if p.space == types.Local && len(g.plan.Edits) == 0 && !g.phases.Contended(node) {
-		if access == accessWrite || g.phases.Early(node) {
+		if a.kind == accessWrite || g.phases.Early(node) {
 			g.bulkyProbes += g.unrolled(p)
-			g.emit("cldbg_touch(c, %s, %s, %d, %t);", p.object, p.where(), p.size(), access == accessWrite)
+			g.emit("cldbg_touch(c, %s, %s, %d, %t);", p.object, p.where(), p.size(), a.kind == accessWrite)
 		}
 		return
 	}
-	g.checkInFlight(p, node, access)
-	if p.targets.Overlaps(g.facts.In(types.Local)) && (access == accessAtomic || g.storesAlike(node)) {
+	shown := a.kind
+	switch {
+	case a.atomic:
+		shown = accessAtomic
+	case a.kind == accessRead && g.peeks[node]:
+		a.kind = accessPeek
+	case isAsyncCopy(node):
+		a.kind |= accessCopy
+	}
+	g.checkInFlight(p, node, shown, a.kind)
+	if p.targets.Overlaps(g.facts.In(types.Local)) && (a.atomic || a.kind == accessPeek || g.storesAlike(node)) {
 		g.exactLocals = true
 	}
-	id := g.site(diag.DataRace, node, access, nil)
-	g.amend(id, func(s *site) { s.access, s.depends = access, []ir.Expr{p.expr} })
+	id := g.site(diag.DataRace, node, shown, nil)
+	g.amend(id, func(s *site) { s.access, s.scope, s.operands, s.depends = shown, a.scope, 1, []ir.Expr{p.expr} })
 	g.bulkyProbes += max(g.unrolled(p), 1)
-	hash := "0"
-	if access == accessWrite {
-		hash = g.hashOf(stored, t)
+	bytes, width := "0", 0
+	if a.stored != "" {
+		bytes = g.bytesOf(a.stored, a.t)
 	}
-	g.emit("cldbg_race(c, %d, %s, %s, %d, %d, %s, %t);", id, p.object, p.where(), p.size(), access, hash, isAsyncCopy(node))
+	if a.whole {
+		width = a.t.Size()
+	}
+	g.emit("cldbg_race(c, %d, %s, %s, %d, %d, %s, %d);", id, p.object, p.where(), p.size(), a.kind, bytes, width)
+}
+
+// atomicAccess describes an atomic. Two agree if they have one size, and each lies in the other's scope.
+func (g *generator) atomicAccess(e *ir.Builtin, size int, writes bool) sharedAccess {
+	a := sharedAccess{kind: accessPeek, atomic: true, scope: g.scopeOf(e)}
+	if writes {
+		a.kind, a.stored, a.t, a.whole = accessAtomic, fmt.Sprint(size), types.Scalar(types.UInt), true
+	}
+	switch {
+	case a.scope == analysis.ItemScope && writes:
+		a.kind, a.stored = accessWrite, "~c->item"
+	case a.scope == analysis.ItemScope:
+		a.kind = accessRead
+	case a.scope == analysis.SubGroupScope && writes:
+		a.stored += " | (get_sub_group_id() + 1) << 8"
+	}
+	if a.scope < analysis.DeviceScope {
+		a.kind |= accessGroupScope
+	}
+	return a
+}
+
+// scopeOf returns the scope of an atomic, fence or barrier. One that is only known at run time is taken to be wide enough.
+func (g *generator) scopeOf(e *ir.Builtin) analysis.Scope {
+	scope, known := analysis.ScopeOf(e)
+	if !known && !g.racy.IsEmpty() {
+		g.skip(e.Pos(), "the scope of "+e.Name+", which is not a constant")
+	}
+	return scope
+}
+
+// paddingByte stands for the padding of every stored value. Other data is unlikely to hold it.
+const paddingByte = 0xa7
+
+// bytesOf returns a pointer to a value's bytes, with its padding made alike.
+func (g *generator) bytesOf(code string, t *types.Type) string {
+	const pointer = "(__private uchar *)&"
+	if !t.IsAggregate() {
+		name := g.temp(t)
+		g.emit("%s = %s;", name, code)
+		code = name
+	}
+	if !hasPadding(t) {
+		return pointer + code
+	}
+	even := pointer + g.temp(t)
+	g.emit("cldbg_fill(%s, %#x, %d);", even, paddingByte, t.Size())
+	g.eachSpan(t, (*types.Type).Size, func(offset string, size int) {
+		g.emit("cldbg_copy(%[1]s + %[3]s, %[2]s + %[3]s, %[4]d);", even, pointer+code, offset, size)
+	})
+	return even
 }
 
 // storesAlike reports whether a whole group may store one value, as to a flag.
@@ -66,103 +140,4 @@ func (g *generator) unrolled(p place) (grains int) {
 func isAsyncCopy(node ir.Node) bool {
 	call, ok := node.(*ir.Builtin)
 	return ok && analysis.Classify(call) == analysis.AsyncCopy
-}
-
-func (g *generator) hashOf(code string, t *types.Type) string {
-	hash, count := "0", 0
-	whole := eachLeaf(t, leaf{path: code}, func(l leaf) bool {
-		for _, lane := range laneCodes(l.path, l.t) {
-			hash = fmt.Sprintf("cldbg_mix(%s, %s)", hash, g.bitsOf(lane, l.t.Lane()))
-			count++
-		}
-		return count <= 64 && l.t.Kind != types.Union
-	})
-	if !whole {
-		return fmt.Sprintf("cldbg_mix_bytes((__private const uchar *)&%s, %d)", code, t.Size())
-	}
-	return hash
-}
-
-// readKind counts as atomic the reads that programs pair with atomics: volatile
-// ones, and the first guess of a compare-and-swap loop.
-func (g *generator) readKind(p place) int {
-	if !p.targets.Overlaps(g.racy) {
-		return accessRead
-	}
-	paired := slices.ContainsFunc(g.facts.Accesses, func(a analysis.Access) bool {
-		return (a.Swaps && a.Func == g.fn || a.Atomic && p.t.Volatile) && a.Targets.Overlaps(p.targets)
-	})
-	if paired {
-		return accessAtomic
-	}
-	return accessRead
-}
-
-// race is one access of a race, and once it is known, the other.
-type race struct {
-	site, other *site
-	detail      detail
-	otherItem   uint64
-}
-
-func (p *Program) racer(item uint64, s *site) uint64 {
-	l := p.plan.Launch
-	id := l.WorkItem(item)
-	lane := linear(id.Local, l.Local)
-	if isAsyncCopy(s.node) {
-		lane = l.GroupSize()
-	}
-	return linear(id.Group, l.Groups())<<p.laneBits() | lane
-}
-
-func linear(id, size [3]uint64) uint64 { return (id[2]*size[1]+id[1])*size[0] + id[0] }
-
-// watch returns what cldbg_explain needs to find the other access.
-func (p *Program) watch(r *race) []uint64 {
-	at := values.DecodePointer(r.detail.a)
-	o := p.object(uint64(at.Object))
-	s := p.shadows[o.ID]
-	grain := s.words + uint64(at.Offset)/uint64(max(s.raceGrain, 1))
-	if o.Space == types.Local {
-		grain |= 1 << 63
-	}
-	return []uint64{grain, p.racer(r.detail.item, r.site), r.detail.b}
-}
-
-func (p *Program) describeRace(r *race) (diag.Kind, description) {
-	at := values.DecodePointer(r.detail.a)
-	o := p.object(uint64(at.Object))
-	name, l := elementName(o, at.Offset), p.plan.Launch
-	if o.Arg >= 0 && o.Type.Kind == types.Image {
-		name = p.pixelName(o, uint64(at.Offset))
-	}
-	who := func(s *site, item uint64) string {
-		if isAsyncCopy(s.node) {
-			return "an asynchronous copy"
-		}
-		return "work-item " + diag.FormatID(l.WorkItem(item).Global, l.Dims)
-	}
-	does := map[int]string{accessRead: "reads", accessWrite: "writes", accessAtomic: "atomically accesses"}
-	first := fmt.Sprintf("%s %s %s", who(r.site, r.detail.item), does[r.site.access], name)
-	kind := diag.DataRace
-	if isAsyncCopy(r.site.node) || r.other != nil && isAsyncCopy(r.other.node) {
-		kind = diag.AsyncCopy
-	}
-	if r.other == nil {
-		return kind, description{message: first + ", in a race with another work-item", related: []diag.Note{o.declaredHere()}}
-	}
-	second := fmt.Sprintf("%s %s it", who(r.other, r.otherItem), does[r.other.access])
-	why := "with no barrier between them"
-	switch {
-	case l.WorkItem(r.otherItem).Group != l.WorkItem(r.detail.item).Group:
-		why = "in another group, which no barrier can order"
-	case kind == diag.AsyncCopy:
-		why = "with no barrier or wait_group_events between them"
-	case p.table.facts.Calls(analysis.Barrier):
-		why = fmt.Sprintf("with no barrier on %s memory between them", o.Space)
-	}
-	return kind, description{
-		message: fmt.Sprintf("%s and %s, %s", first, second, why),
-		related: []diag.Note{{Pos: r.other.pos, Message: second + " here"}},
-	}
 }

@@ -57,6 +57,10 @@ func (g *generator) runtime(b *strings.Builder) {
 	if g.marksSize > 0 {
 		g.fields = append(g.fields, fmt.Sprintf("uchar result_marks[%d];", g.marksSize))
 	}
+	g.fields = append(g.fields, "uint image_epoch, copy_waits;")
+	if g.ordered() {
+		g.fields = append(g.fields, "uint group_fences[3], device_fences[3], sub_group_epochs[3], fenced_at;")
+	}
 	writeDefines(b, protocolDefines())
 	writeDefines(b, []define{
 		{"SURVEY", pass == Survey}, {"DETAIL", g.detailed()}, {"TRACE", pass == Trace}, {"WORD_EACH", g.plan.answersInWords()},
@@ -65,7 +69,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"BULKY", bulky}, {"REPORT", report},
 		{"ROUGH", g.stampsLocals()}, {"ORDERED", g.ordered()}, {"SUB_GROUP", g.subGroup()}, {"MASKS", g.masks}, {"BITS", g.bitwise},
 		{"MEMBERS", g.confines()}, {"NAN_SITES", strings.Join(append(g.nanSites, "CLDBG_SILENT"), ", ")},
-		{"SITES", len(g.sites)}, {"FIELDS", strings.Join(g.fields, " ")},
+		{"GRAIN_WORDS", g.grainWords()}, {"SITES", len(g.sites)}, {"FIELDS", strings.Join(g.fields, " ")},
 	})
 	for _, part := range []struct {
 		name   string

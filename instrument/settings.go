@@ -134,8 +134,8 @@ func (g *generator) parameter(bits uint64) string {
 func (p *Program) list(s Settings) (list []uint64) {
 	switch {
 	case s.Explain != nil:
-		for _, r := range s.Explain.races[:min(len(s.Explain.races), maxExplained)] {
-			list = append(list, p.watch(r)...)
+		for _, w := range s.Explain.witnesses() {
+			list = append(list, p.watch(w)...)
 		}
 	case p.plan.Across != nil:
 		for _, component := range s.Place {

@@ -19,12 +19,13 @@ type site struct {
 	operands int // 64-bit words after the two that every fault has
 	describe func(detail) description
 
-	access  int          // of a check on memory
-	size    int          // of a refused access, whose packed pointer is then the fault's second word
-	targets analysis.Set // whose size it checks
-	depends []ir.Expr    // what decides it, if not all of node
-	absent  *site        // of a barrier: where the work-items that did not arrive are counted
-	hidden  bool         // counted for another site's sake
+	access  int            // of a check on memory
+	size    int            // of a refused access, whose packed pointer is then the fault's second word
+	targets analysis.Set   // whose size it checks
+	depends []ir.Expr      // what decides it, if not all of node
+	scope   analysis.Scope // of an atomic that may race
+	absent  *site          // of a barrier: where the work-items that did not arrive are counted
+	hidden  bool           // counted for another site's sake
 }
 
 // detail is what the device recorded of one failure.

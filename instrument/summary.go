@@ -17,6 +17,7 @@ type Summary struct {
 	program *Program
 	tallies map[*site]*tally
 	races   []*race
+	limits  limits
 }
 
 // tally is the failures of one site.
@@ -24,6 +25,16 @@ type tally struct {
 	count, last uint64
 	first       []uint64
 	details     map[uint64]detail // by work-item; the log may lack some
+}
+
+// logged returns the details of the first work-items, as far as the log had room for them.
+func (t *tally) logged() (logged []detail) {
+	for _, item := range t.first {
+		if d, ok := t.details[item]; ok {
+			logged = append(logged, d)
+		}
+	}
+	return logged
 }
 
 // Summarize reads a run's output.
@@ -34,7 +45,7 @@ func (p *Program) Summarize(out Reader) (*Summary, error) {
 	}
 	s := &Summary{
 		Dry: head.at(outDry) != 0, Suspects: Suspects(head.at(outSuspects)),
-		Wanted: map[int]uint64{}, program: p, tallies: map[*site]*tally{},
+		Wanted: map[int]uint64{}, program: p, tallies: map[*site]*tally{}, limits: limits(head.at(outLimits)),
 	}
 	s.Suspects |= p.plan.Detail & SuspectBits // its success must not hide the need for it
 	for _, o := range p.table.Objects[:min(len(p.table.Objects), maxGrown)] {
@@ -73,6 +84,9 @@ func (s *Summary) readTallies(counts, log words) error {
 		if max(t.count-1, t.last, slices.Max(t.first)) >= s.program.plan.Launch.Items() {
 			return ErrRecords
 		}
+		if len(slices.Compact(slices.Sorted(slices.Values(t.first)))) < len(t.first) {
+			return ErrRecords
+		}
 		s.tallies[site] = t
 	}
 	for at := 0; at < log.len(); {
@@ -86,36 +100,16 @@ func (s *Summary) readTallies(counts, log words) error {
 	}
 	for _, site := range sites {
 		if t := s.tallies[site]; t != nil && site.kind == diag.DataRace {
-			if d, ok := t.details[t.first[0]]; ok {
-				s.races = append(s.races, &race{site: site, detail: d})
+			if logged := t.logged(); len(logged) > 0 {
+				s.races = append(s.races, &race{site: site, detail: logged[0], untried: logged})
 			}
 		}
 	}
 	return nil
 }
 
-// HasRaces reports whether there are races, whose other accesses a run with Settings.Explain can find.
+// HasRaces reports whether there are races.
 func (s *Summary) HasRaces() bool { return len(s.races) > 0 }
-
-// Explain reads the output of that run.
-func (s *Summary) Explain(out Reader) error {
-	partners, err := out.words(outPartners, 2*maxExplained)
-	if err != nil {
-		return err
-	}
-	for i, r := range s.races[:min(len(s.races), maxExplained)] {
-		if partners.pair(2*i) == 0 {
-			continue
-		}
-		found, sites := ^partners.pair(2*i), s.program.sites
-		id, item := uint32(found), found>>32
-		if int(id) >= len(sites) || sites[id].kind != diag.DataRace || item >= s.program.plan.Launch.Items() {
-			return ErrRecords
-		}
-		r.other, r.otherItem = sites[id], item
-	}
-	return nil
-}
 
 // Reach returns how far the races found tie work-items together.
 func (s *Summary) Reach() Reach {

@@ -13,9 +13,6 @@ import (
 
 // The generator's half of device/unset.cl.
 
-// maxMarkRuns bounds the code that skips the padding of a stored aggregate.
-const maxMarkRuns = 256
-
 func join(a, b string) string {
 	if a == "" || b == "" {
 		return a + b
@@ -208,7 +205,7 @@ func (g *generator) storeUnset(p place, v value, node ir.Node) {
 	}
 	unset := v.unset
 	if p.t.IsAggregate() {
-		unset = unsetInAggregate(v.unset, p.t)
+		unset = g.unsetInAggregate(v.unset, p.t)
 	}
 	g.inSpace(p, types.Global, func() { g.use(unset, node, "the value stored to global memory") })
 	if !g.localMarks && g.plan.Pass == Survey {
@@ -226,25 +223,14 @@ func (g *generator) inSpace(p place, space types.Space, body func()) {
 	}
 }
 
-// unsetInAggregate looks for a mark outside padding. Of a union, only the first byte is sure to be part of its value.
-func unsetInAggregate(marks string, t *types.Type) (unset string) {
-	var runs [][2]int
-	eachLeaf(t, leaf{}, func(l leaf) bool {
-		end := l.offset + l.t.Lanes()*l.t.Lane().Size()
-		if l.t.Kind == types.Union {
-			end = l.offset + min(l.t.Size(), 1)
-		}
-		if last := len(runs) - 1; last >= 0 && runs[last][1] == l.offset {
-			runs[last][1] = end
-		} else {
-			runs = append(runs, [2]int{l.offset, end})
-		}
-		return len(runs) < maxMarkRuns
+// unsetInAggregate looks for a mark outside padding.
+func (g *generator) unsetInAggregate(marks string, t *types.Type) string {
+	unset := g.helper("uint")
+	g.emit("%s = 0;", unset)
+	g.eachSpan(t, commonSize, func(offset string, size int) {
+		g.emit("%[1]s = cldbg_join(%[1]s, cldbg_any_mark(%[2]s + %[3]s, %[4]d));", unset, marks, offset, size)
 	})
-	for _, run := range runs {
-		unset = join(fmt.Sprintf("cldbg_any_mark(%s, %d, %d)", marks, run[0], run[1]), unset)
-	}
-	return cmp.Or(unset, "0")
+	return unset
 }
 
 // use reports unset lanes in a value that matters.
@@ -278,7 +264,7 @@ func (g *generator) resultUnset(e *ir.Builtin, args []value) (unset string) {
 			return unset
 		case strings.HasPrefix(e.Name, "shuffle"):
 			return g.shuffleUnset(e, args)
-		case strings.HasPrefix(e.Name, "as_") && from.Lanes() != t.Lanes():
+		case analysis.Reinterprets(e) && from.Lanes() != t.Lanes():
 			return g.reinterpretUnset(arg.unset, from, t)
 		case e.Name == "cross":
 			unset = join(unset, g.anyOf(arg.unset, 7, 3))

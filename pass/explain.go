@@ -9,12 +9,14 @@ import (
 
 // explain repeats the job that gave a summary, to find the other access of its races.
 func (r *Runner) explain(ctx context.Context, job run, s *instrument.Summary) error {
-	if !s.HasRaces() {
-		return nil
-	}
-	r.options.Progress("finding the other side of each race")
 	job.settings.Explain = s
-	return r.execute(ctx, &job, func(done finished) error { return s.Explain(done.out) })
+	for s.Unexplained() {
+		r.options.Progress("finding the other side of each race")
+		if err := r.execute(ctx, &job, func(done finished) error { return s.Explain(done.out) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // FindingsOf repeats the survey that gave a report, and returns the findings as one work-item meets them.

@@ -1,7 +1,7 @@
 package analysis
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -18,7 +18,6 @@ type Access struct {
 	Grain         int // a power of two that divides both its size and its offset
 	Reads, Writes bool
 	Atomic        bool
-	Swaps         bool // an atomic exchange, with or without comparison
 }
 
 // Written returns the targets that some statement may store to.
@@ -26,6 +25,24 @@ func (f *Facts) Written() Set { return f.written }
 
 // Recast returns the targets that may be reached through a pointer cast to a more aligned type.
 func (f *Facts) Recast() Set { return f.recast }
+
+// AccessedBy returns the targets that some nodes may read or write.
+func (f *Facts) AccessedBy(nodes map[ir.Node]bool) Set {
+	targets := f.empty()
+	for _, a := range f.Accesses {
+		if nodes[a.Node] {
+			targets = targets.union(a.Targets)
+		}
+	}
+	return targets.within(f.all())
+}
+
+// KeepsHalves reports whether a built-in such as vstore_half may store halves to private or local memory.
+func (f *Facts) KeepsHalves() bool {
+	return slices.ContainsFunc(f.Accesses, func(a Access) bool {
+		return a.Writes && a.Type.Kind == types.Half && a.Type.Space != types.Global
+	})
+}
 
 func (f *Facts) collectAccesses(changed []Target) {
 	f.written = f.empty()
@@ -73,11 +90,11 @@ func (f *Facts) noteBuiltin(call *ir.Builtin, fn *ir.Func) {
 	}
 	for i, arg := range call.Args {
 		if t := arg.Type(); t.Kind == types.Pointer {
-			atomic := class == Atomic && i == 0
+			atomic := class == Atomic && i == 0 && AtomicOperation(call) != "init"
 			f.note(Access{
 				Targets: f.Pointees(arg), Func: fn, Type: t.Elem, Grain: typeGrain(t.Elem),
 				Node: call, Reads: class != VectorStore && class != TwoResults, Writes: writesThrough(call, i),
-				Atomic: atomic, Swaps: atomic && strings.HasSuffix(call.Name, "xchg"),
+				Atomic: atomic,
 			})
 		}
 	}

@@ -101,6 +101,19 @@ func Overwrites(call *ir.Builtin) bool {
 	return slices.Contains([]string{"xchg", "exchange", "store", "init", "flag_clear"}, AtomicOperation(call))
 }
 
+// HasOperand reports whether an atomic takes a value beside its pointer.
+func HasOperand(call *ir.Builtin) bool {
+	return !slices.Contains([]string{"inc", "dec", "load", "flag_test_and_set", "flag_clear"}, AtomicOperation(call))
+}
+
+// Compares reports whether an atomic stores only if it finds what its second argument expects.
+func Compares(call *ir.Builtin) bool {
+	return slices.Contains([]string{"cmpxchg", "compare_exchange_strong", "compare_exchange_weak"}, AtomicOperation(call))
+}
+
+// Reinterprets reports whether a call is as_uint or one of its kin.
+func Reinterprets(call *ir.Builtin) bool { return strings.HasPrefix(call.Name, "as_") }
+
 // writesThrough reports whether a call may store to what its i-th argument refers to.
 func writesThrough(call *ir.Builtin, i int) bool {
 	if t := call.Args[i].Type(); t.Kind != types.Pointer && t.Kind != types.Image {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
 )
 
 // Exclusive reports whether every access to a buffer or image is to one element
@@ -28,7 +29,7 @@ func (r *Ranges) Exclusive(buffer Buffer) bool {
 func (r *Ranges) elementOf(access Access, buffer Buffer) (index Range, ok bool) {
 	if access.Pixel == nil {
 		element, _ := Root(access.Lvalue).(*ir.Index)
-		if element == nil || r.Parameter(element.X) != buffer.Param {
+		if element == nil || r.Parameter(element.X) != buffer.Param || leavesElement(access.Lvalue) {
 			return index, false
 		}
 		return r.Of(element.Index)
@@ -43,6 +44,18 @@ func (r *Ranges) elementOf(access Access, buffer Buffer) (index Range, ok bool) 
 		index = index.times(exactly(side)).plus(at)
 	}
 	return index, true
+}
+
+// leavesElement reports whether an lvalue may lie beyond the element that it is part of, through an open-ended array.
+func leavesElement(lvalue ir.Expr) (leaves bool) {
+	root := Root(lvalue)
+	ir.Walk(lvalue, func(n ir.Node) bool {
+		if index, ok := n.(*ir.Index); ok && index.X.Type().Kind == types.Array {
+			leaves = leaves || IsOpenEnded(index.X)
+		}
+		return n != root
+	})
+	return leaves
 }
 
 // distinct reports whether spans of a size never overlap as the first few ids vary:

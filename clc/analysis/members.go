@@ -12,10 +12,19 @@ func IsOpenEnded(array ir.Expr) bool {
 	if length := array.Type().Len; !ok || length < 0 || length > 1 {
 		return length < 0
 	}
-	record := member.X.Type().Record
-	switch Root(array).(type) {
-	case *ir.Deref, *ir.Index:
-		return record.Union || member.Field == record.Fields[len(record.Fields)-1]
+	return endsPointee(member)
+}
+
+// endsPointee reports whether no other member follows an lvalue in what a pointer points to.
+func endsPointee(lvalue ir.Expr) bool {
+	switch e := lvalue.(type) {
+	case *ir.Member:
+		record := e.X.Type().Record
+		return (record.Union || e.Field == record.Fields[len(record.Fields)-1]) && endsPointee(e.X)
+	case *ir.Index:
+		return e.X.Type().Kind == types.Pointer || IsOpenEnded(e.X)
+	case *ir.Deref:
+		return true
 	}
 	return false
 }

@@ -179,12 +179,20 @@ func (p *Phases) act(n ir.Node) {
 }
 
 func (p *Phases) conflict(a, b *Access) bool {
-	if !a.Writes && !b.Writes || a.Atomic && b.Atomic || !a.Targets.Overlaps(b.Targets) {
+	if !a.Writes && !b.Writes || atomicInGroup(a) && atomicInGroup(b) && a.Type.Size() == b.Type.Size() || !a.Targets.Overlaps(b.Targets) {
 		return false
 	}
 	first, own := p.ownElement(a)
 	second, known := p.ownElement(b)
 	return !own || !known || !first.alike(second) || a.Type.Size() != b.Type.Size()
+}
+
+func atomicInGroup(a *Access) bool {
+	if !a.Atomic {
+		return false
+	}
+	scope, known := ScopeOf(a.Node.(*ir.Builtin))
+	return known && scope >= GroupScope
 }
 
 // ownElement returns the offset of an access, if no two work-items of a group share a byte of it.

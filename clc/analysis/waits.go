@@ -2,9 +2,7 @@ package analysis
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -14,33 +12,16 @@ func IsFence(call *ir.Builtin) bool {
 	return call.Name == "mem_fence" || call.Name == "write_mem_fence" || call.Name == "atomic_work_item_fence"
 }
 
-// Releases reports whether an atomic is its own fence, as those of OpenCL C 2.0 are unless they say otherwise.
-func Releases(call *ir.Builtin) bool {
-	const orderRelease = 3
-	name := AtomicOperation(call)
-	if !strings.HasSuffix(call.Name, "_explicit") {
-		return call.Args[0].Type().Elem.Atomic && name != "init"
-	}
-	at := 2
-	switch {
-	case strings.Contains(name, "compare_exchange"):
-		at = 3
-	case strings.Contains(name, "flag") || name == "load":
-		at = 1
-	}
-	order, err := eval.Int(call.Args[at])
-	return err != nil || order >= orderRelease
-}
-
-// Fences reports whether anything in the kernel can order its accesses before an atomic.
-func (f *Facts) Fences() (found bool) {
+// Signals reports whether the kernel has both halves of a lock or flag: a fence before an atomic, and a wait for one.
+func (f *Facts) Signals() bool {
+	fences := false
 	f.walk(func(n ir.Node, _ *ir.Func) {
 		if call, ok := n.(*ir.Builtin); ok {
 			class := Classify(call)
-			found = found || class == Barrier || IsFence(call) || class == Atomic && Releases(call)
+			fences = fences || class == Barrier || (IsFence(call) || class == Atomic) && OrderOf(call).Releases()
 		}
 	})
-	return found
+	return fences && len(f.Waits()) > 0
 }
 
 // Waits returns the accesses by which a work-item may learn that another is done:
@@ -74,6 +55,10 @@ func (f *Facts) atomicTargets() (targets Set) {
 	return targets
 }
 
+func returnsThroughPointer(atomic *ir.Builtin) bool {
+	return Compares(atomic) && atomic.Args[1].Type().Kind == types.Pointer
+}
+
 // Observed returns the targets of atomics whose values the kernel also uses. One that it only counts in is not among them.
 func (f *Facts) Observed() (observed Set) {
 	dropped := map[ir.Node]bool{}
@@ -86,7 +71,7 @@ func (f *Facts) Observed() (observed Set) {
 	})
 	for _, a := range f.Accesses {
 		// A comparison's failure leaves the value in its second argument.
-		blind := a.Atomic && dropped[a.Node] && !strings.Contains(a.Node.(*ir.Builtin).Name, "compare")
+		blind := a.Atomic && dropped[a.Node] && !returnsThroughPointer(a.Node.(*ir.Builtin))
 		if a.Reads && !blind {
 			observed = observed.union(a.Targets)
 		}

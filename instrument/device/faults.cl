@@ -1,6 +1,15 @@
 // Failed checks. A quick survey only notes that there was one; a detailed survey
 // counts each site and logs its first work-items; a trace records an event.
 
+// Tells the host that a survey could not check something.
+CLDBG_HOT void cldbg_limit(CLDBG_C, uint limit)
+{
+#if CLDBG_SURVEY
+    if (!(*(volatile __global uint *)(c->out + CLDBG_O_LIMITS) & limit))
+        atomic_or(c->out + CLDBG_O_LIMITS, limit);
+#endif
+}
+
 #if CLDBG_DETAIL
 // Not vstore2, which PoCL lacks in OpenCL C 2.0.
 CLDBG_HOT void cldbg_log(__global uint *to, ulong bits)
@@ -60,7 +69,10 @@ CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint hushed_by, uint spoils, u
 #else
         if (!c->params[CLDBG_P_ONLY] || c->item == c->params[CLDBG_P_ITEM])
             c->operand = cldbg_report(c->out, c->items, c->seen, c->item, site, a, b, operands);
+        spoils |= spoils ? CLDBG_SPOILER_REPORTED : 0;
 #endif
+    } else if (site != CLDBG_SILENT && !c->muted && !(c->spoiled & CLDBG_SPOILER_REPORTED)) {
+        cldbg_limit(c, CLDBG_LIMIT_HUSHED);
     }
 #elif CLDBG_SURVEY
     if (site != CLDBG_SILENT)
@@ -68,7 +80,8 @@ CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint hushed_by, uint spoils, u
 #endif
 #if CLDBG_DETAIL || !CLDBG_SURVEY
     // A loop that has run this far off its array would otherwise count as endless too.
-    if (spoils & CLDBG_SPOILED_MEMORY && ++c->strays > 1 << 16 && !c->muted) {
+    if (spoils & CLDBG_SPOILED_MEMORY && ++c->strays > CLDBG_MAX_STRAYS && !c->muted) {
+        cldbg_limit(c, CLDBG_LIMIT_STRAYS);
         c->muted = CLDBG_QUIT;
         c->fuel = 0;
     }

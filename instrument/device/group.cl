@@ -6,7 +6,21 @@ CLDBG_HOT void cldbg_met(CLDBG_C, uint fences)
 {
     c->barriers++;
     c->local_epoch += (fences & CLK_LOCAL_MEM_FENCE) != 0;
-    c->global_epoch += (fences & ~CLK_LOCAL_MEM_FENCE) != 0; // images count as global memory
+    c->global_epoch += (fences & CLK_GLOBAL_MEM_FENCE) != 0;
+    c->image_epoch += (fences & ~CLDBG_ALL_FENCES) != 0;
+}
+
+// Of a count for each kind of fence, adds up those that order an object.
+CLDBG_HOT uint cldbg_fences_of(cldbg_object o, uint on_local, uint on_global, uint on_images)
+{
+    return (o.traits & CLDBG_BY_LOCAL_FENCE ? on_local : 0) + (o.traits & CLDBG_BY_GLOBAL_FENCE ? on_global : 0) +
+           (o.traits & CLDBG_BY_IMAGE_FENCE ? on_images : 0);
+}
+
+// Counts the meetings so far that order an object.
+CLDBG_HOT uint cldbg_epoch(CLDBG_C, cldbg_object o)
+{
+    return cldbg_fences_of(o, c->local_epoch, c->global_epoch, c->image_epoch) + (o.traits & CLDBG_BY_WAIT ? c->copy_waits : 0);
 }
 
 // Sums a ballot over the group. A running total needs no reset, and so no
@@ -28,6 +42,8 @@ CLDBG_HOT bool cldbg_meet(CLDBG_C, uint arrived_site, uint absent_site)
     if (sum != 0 && sum != c->group_size) {
         if (sum >> 16 == 0)
             cldbg_fault(c, c->off ? absent_site : arrived_site, 0, 0, sum, c->why, 0);
+        if (sum >> 16 == 0 && arrived_site == CLDBG_SILENT)
+            cldbg_limit(c, CLDBG_LIMIT_DIVERGENCE);
         c->muted = c->muted ? c->muted : CLDBG_QUIT;
         c->off = ~0u;
     }
@@ -37,13 +53,21 @@ CLDBG_HOT bool cldbg_meet(CLDBG_C, uint arrived_site, uint absent_site)
 // Gives an asynchronous copy its event: one bit, pending until it is waited for.
 CLDBG_HOT ulong cldbg_start_copy(CLDBG_C, ulong event, uint site)
 {
-    if (!event)
+    if (!event) {
         event = 1ul << c->copy_count++ % 64;
-    if (!c->pending) {
-        c->pending_site = site;
-        c->pending_epoch = c->local_epoch;
+        if (c->pending & event)
+            cldbg_limit(c, CLDBG_LIMIT_EVENTS);
     }
+    if (!c->pending)
+        c->pending_site = site;
     c->pending |= event;
     c->copies |= event;
     return c->copy_event = event;
+}
+
+// Returns how many events came before the latest one that has this bit.
+CLDBG_HOT uint cldbg_event_number(CLDBG_C, ulong event)
+{
+    uint latest = c->copy_count - 1, bit = 63 - (uint)clz(event);
+    return latest - (latest - bit) % 64;
 }

@@ -12,23 +12,34 @@
 
 enum { CLDBG_NOBODY, CLDBG_ONE_ITEM, CLDBG_ONE_SUB_GROUP, CLDBG_ONE_GROUP, CLDBG_ANYONE };
 enum { CLDBG_GRAIN_KEY, CLDBG_ITEM_RELEASE, CLDBG_GROUP_RELEASE, CLDBG_GROUP_ACQUIRE };
+enum { CLDBG_OVER, CLDBG_MAYBE_OVER, CLDBG_NOT_OVER };
+
+// Each release is also noted under this word, which no object has.
+#define CLDBG_ANY_WORD 1
 
 // The latest accesses of one kind to a grain.
 typedef struct {
     uint who, busy; // how many made them, and how many are here now
-    uint group, sub_group, lane, epoch, sub_epoch, barriers, fences;
+    uint group, sub_group, lane, epoch, sub_epoch, barriers, group_fences, device_fences;
 } cldbg_visit;
 
-// An entry of one hash table. Those of releases and acquires use only parts of their visits.
+// An entry of one hash table.
 typedef struct {
-    ulong key, word;
-    cldbg_visit visits[3];
+    ulong key;
+    union {
+        cldbg_visit visits[4];
+        struct { uint group_fences[3], device_fences[3], barriers, fenced_at; } release;
+        struct { ulong word; uint barriers, displaced; } acquired;
+    };
 } cldbg_entry;
+
+// The kinds of earlier access that are not ordered before this one, and those of which too little is remembered to tell.
+typedef struct { uint certain, possible; } cldbg_disorder;
 
 typedef volatile __global cldbg_entry *cldbg_entry_ref;
 typedef volatile __global cldbg_visit *cldbg_visit_ref;
 
-// Returns null if there is no such entry, or no room for it. Either leaves a race unexcused.
+// Returns null if there is no such entry, or no room for it.
 CLDBG_COLD cldbg_entry_ref cldbg_lookup(CLDBG_C, uint role, ulong place, ulong owner, bool creates)
 {
     ulong key = ((place * 0x9e3779b97f4a7c15ul ^ owner) * 0xbf58476d1ce4e5b9ul ^ role) * 0x94d049bb133111ebul | 1;
@@ -39,6 +50,8 @@ CLDBG_COLD cldbg_entry_ref cldbg_lookup(CLDBG_C, uint role, ulong place, ulong o
         if (found == key || !found)
             return found || creates ? entry : 0;
     }
+    if (creates)
+        c->out[CLDBG_O_ORDER_FULL] = 1;
     return 0;
 }
 
@@ -47,24 +60,47 @@ CLDBG_HOT ulong cldbg_word_at(CLDBG_C, cldbg_object o, ulong offset)
     return cldbg_pack(o, cldbg_space(o) == CLDBG_LOCAL ? c->group << 20 | offset : offset);
 }
 
-// Counts a fence or a barrier: first for global memory, then for local.
+// Counts a fence or a barrier, for each memory that it names.
 CLDBG_HOT void cldbg_count(__private uint *counts, uint flags)
 {
-    counts[0] += (flags & ~CLK_LOCAL_MEM_FENCE) != 0;
-    counts[1] += (flags & CLK_LOCAL_MEM_FENCE) != 0;
+    counts[0] += (flags & CLK_LOCAL_MEM_FENCE) != 0;
+    counts[1] += (flags & CLK_GLOBAL_MEM_FENCE) != 0;
+    counts[2] += (flags & ~CLDBG_ALL_FENCES) != 0;
+}
+
+#define CLDBG_COUNT_OF(o, counts) cldbg_fences_of(o, (counts)[0], (counts)[1], (counts)[2])
+
+CLDBG_HOT void cldbg_fence(CLDBG_C, uint flags, bool reaches_device)
+{
+    cldbg_count(c->group_fences, flags);
+    if (reaches_device && flags & ~CLK_LOCAL_MEM_FENCE) {
+        cldbg_count(c->device_fences, flags);
+        c->fenced_at = c->barriers;
+    }
+}
+
+CLDBG_COLD void cldbg_note_release(CLDBG_C, uint role, ulong word, ulong owner)
+{
+    cldbg_entry_ref entry = cldbg_lookup(c, role, word, owner, true);
+    if (!entry)
+        return;
+    for (uint i = 0; i < 3; i++) {
+        atomic_max(&entry->release.group_fences[i], c->group_fences[i]);
+        atomic_max(&entry->release.device_fences[i], c->device_fences[i]);
+    }
+    atomic_max(&entry->release.barriers, c->barriers);
+    atomic_max(&entry->release.fenced_at, c->fenced_at);
 }
 
 CLDBG_COLD void cldbg_release(CLDBG_C, cldbg_object o, ulong offset)
 {
-    ulong word = cldbg_word_at(c, o, offset);
-    cldbg_entry_ref own = c->fences[0] | c->fences[1] ? cldbg_lookup(c, CLDBG_ITEM_RELEASE, word, c->group << 16 | c->lane, true) : 0;
-    if (own) {
-        own->visits[0].fences = c->fences[0];
-        own->visits[1].fences = c->fences[1];
+    ulong words[] = {cldbg_word_at(c, o, offset), CLDBG_ANY_WORD};
+    for (uint i = 0; i < 2; i++) {
+        if (c->group_fences[0] | c->group_fences[1] | c->group_fences[2])
+            cldbg_note_release(c, CLDBG_ITEM_RELEASE, words[i], c->group << 16 | c->lane);
+        if (c->barriers && c->device_fences[1] | c->device_fences[2])
+            cldbg_note_release(c, CLDBG_GROUP_RELEASE, words[i], c->group);
     }
-    cldbg_entry_ref shared = c->fences[0] && c->barriers ? cldbg_lookup(c, CLDBG_GROUP_RELEASE, word, c->group, true) : 0;
-    if (shared)
-        shared->visits[0].barriers = c->barriers;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
 }
 
@@ -77,84 +113,100 @@ CLDBG_COLD void cldbg_acquire(CLDBG_C, cldbg_object o, ulong offset)
     uint slot = c->acquires++ % CLDBG_HELD;
     c->held[slot] = word;
     cldbg_entry_ref shared = CLDBG_MEETS ? cldbg_lookup(c, CLDBG_GROUP_ACQUIRE, slot, c->group, true) : 0;
-    if (shared && shared->word != word) {
-        shared->visits[0].barriers = c->barriers;
-        shared->word = word;
+    if (shared && shared->acquired.word != word) {
+        shared->acquired.barriers = c->barriers;
+        ulong displaced = atom_xchg(&shared->acquired.word, word);
+        if (displaced && displaced != word)
+            shared->acquired.displaced = 1;
     }
 }
 
-// Returns the i-th word that the work-item or its group has acquired, or 0.
-CLDBG_COLD ulong cldbg_acquired(CLDBG_C, uint i)
-{
-    if (i < CLDBG_HELD)
-        return c->held[i];
-    cldbg_entry_ref shared = cldbg_lookup(c, CLDBG_GROUP_ACQUIRE, i - CLDBG_HELD, c->group, false);
-    return shared && shared->visits[0].barriers < c->barriers ? shared->word : 0;
-}
-
-CLDBG_COLD bool cldbg_released(CLDBG_C, cldbg_visit_ref v, ulong word, bool is_local)
+CLDBG_COLD bool cldbg_released(CLDBG_C, cldbg_visit_ref v, ulong word, cldbg_object o)
 {
     cldbg_entry_ref own = v->who == CLDBG_ONE_ITEM ? cldbg_lookup(c, CLDBG_ITEM_RELEASE, word, (ulong)v->group << 16 | v->lane, false) : 0;
-    if (own && own->visits[is_local].fences > v->fences)
+    if (own && (v->group == c->group ? CLDBG_COUNT_OF(o, own->release.group_fences) > v->group_fences
+                                     : CLDBG_COUNT_OF(o, own->release.device_fences) > v->device_fences))
         return true;
-    cldbg_entry_ref shared = is_local || v->who == CLDBG_ANYONE ? 0 : cldbg_lookup(c, CLDBG_GROUP_RELEASE, word, v->group, false);
-    return shared && shared->visits[0].barriers > v->barriers;
+    if (cldbg_space(o) == CLDBG_LOCAL || v->who == CLDBG_ANYONE)
+        return false;
+    // The fence may come before the barrier or after it, but not before the access.
+    cldbg_entry_ref shared = cldbg_lookup(c, CLDBG_GROUP_RELEASE, word, v->group, false);
+    uint fences = shared ? CLDBG_COUNT_OF(o, shared->release.device_fences) : 0;
+    return fences && shared->release.barriers > v->barriers && (fences > v->device_fences || shared->release.fenced_at > v->barriers);
 }
 
-// Reports whether earlier accesses are sure to be over. Atomic ones are, if their own word has been acquired.
-CLDBG_COLD bool cldbg_over(CLDBG_C, cldbg_visit_ref v, uint epoch, bool is_local, ulong atomic_word)
+// Says whether earlier accesses are sure to be over. Atomic ones are, if their own word has been acquired.
+CLDBG_COLD uint cldbg_over(CLDBG_C, cldbg_visit_ref v, cldbg_object o, uint lane, ulong atomic_word)
 {
     uint who = v->who;
     if (who == CLDBG_NOBODY)
-        return true;
-    if (who != CLDBG_ANYONE && v->group == c->group && (v->epoch != epoch || (who == CLDBG_ONE_ITEM && v->lane == c->lane)))
-        return true;
-    if (who <= CLDBG_ONE_SUB_GROUP && v->group == c->group && v->sub_group == CLDBG_SUB_GROUP && v->sub_epoch != c->sub_epochs[is_local])
-        return true;
+        return CLDBG_OVER;
+    if (who != CLDBG_ANYONE && v->group == c->group && (v->epoch != cldbg_epoch(c, o) || (who == CLDBG_ONE_ITEM && v->lane == lane)))
+        return CLDBG_OVER;
+    if (who <= CLDBG_ONE_SUB_GROUP && v->group == c->group && lane == c->lane && v->sub_group == CLDBG_SUB_GROUP &&
+        v->sub_epoch != CLDBG_COUNT_OF(o, c->sub_group_epochs))
+        return CLDBG_OVER;
+    bool forgot = c->acquires > CLDBG_HELD;
     for (uint i = 0; i < (CLDBG_MEETS ? 2 : 1) * CLDBG_HELD; i++) {
-        ulong word = cldbg_acquired(c, i);
-        if (word && (word == atomic_word || cldbg_released(c, v, word, is_local)))
-            return true;
+        cldbg_entry_ref shared = i < CLDBG_HELD ? 0 : cldbg_lookup(c, CLDBG_GROUP_ACQUIRE, i - CLDBG_HELD, c->group, false);
+        ulong word = i < CLDBG_HELD ? c->held[i] : shared && shared->acquired.barriers < c->barriers ? shared->acquired.word : 0;
+        if (word && (word == atomic_word || cldbg_released(c, v, word, o)))
+            return CLDBG_OVER;
+        forgot |= shared && shared->acquired.displaced;
     }
-    return false;
+    if (*(volatile __global uint *)(c->out + CLDBG_O_ORDER_FULL) || (forgot && (atomic_word || cldbg_released(c, v, CLDBG_ANY_WORD, o))))
+        return CLDBG_MAYBE_OVER;
+    return CLDBG_NOT_OVER;
 }
 
-// Notes an access to a grain, and reports whether all that it conflicts with came before.
-CLDBG_COLD bool cldbg_in_order(CLDBG_C, cldbg_object o, ulong offset, ulong grain, uint kind, uint epoch)
+// Notes an access to a grain by a lane, which for an asynchronous copy is not the work-item's own.
+CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulong grain, uint kind, uint lane)
 {
-    bool is_local = cldbg_space(o) == CLDBG_LOCAL, in_order = true;
-    cldbg_entry_ref entry = cldbg_lookup(c, CLDBG_GRAIN_KEY, grain, is_local ? c->group + 1 : 0, true);
-    if (!entry)
-        return false;
-    cldbg_visit_ref own = entry->visits + kind / 2;
+    cldbg_disorder disorder = {0, 0};
+    cldbg_entry_ref entry = cldbg_lookup(c, CLDBG_GRAIN_KEY, grain, cldbg_space(o) == CLDBG_LOCAL ? c->group + 1 : 0, true);
+    if (!entry) {
+        disorder.possible = ~0u;
+        return disorder;
+    }
+    cldbg_visit_ref own = entry->visits + (31 - clz(kind));
     bool crowded = atomic_inc(&own->busy) != 0;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
-    for (uint other = CLDBG_READ; other <= CLDBG_ATOMIC; other *= 2) {
-        cldbg_visit_ref v = entry->visits + other / 2;
-        if (other != kind || kind == CLDBG_WRITE)
-            in_order &= !(other == kind ? crowded : v->busy) &&
-                        cldbg_over(c, v, epoch, is_local, other == CLDBG_ATOMIC ? cldbg_word_at(c, o, offset) : 0);
+    for (uint i = 0; i < 4; i++) {
+        uint other = 1u << i, over = CLDBG_NOT_OVER;
+        if (!((kind | other) & (CLDBG_WRITE | CLDBG_ATOMIC)))
+            continue;
+        bool follows_atomic = other & (CLDBG_ATOMIC | CLDBG_PEEK) && kind & (CLDBG_READ | CLDBG_WRITE);
+        if (!(other == kind ? crowded : entry->visits[i].busy))
+            over = cldbg_over(c, entry->visits + i, o, lane, follows_atomic ? cldbg_word_at(c, o, offset) : 0);
+        disorder.certain |= over == CLDBG_NOT_OVER ? other : 0;
+        disorder.possible |= over == CLDBG_MAYBE_OVER ? other : 0;
     }
-    if (kind == CLDBG_WRITE && in_order)
-        entry->visits[0].who = entry->visits[1].who = entry->visits[2].who = CLDBG_NOBODY;
+    // What may be over counts as over from here on, or the next access would be blamed for it.
+    if (kind == CLDBG_WRITE && !disorder.certain)
+        for (uint i = 0; i < 4; i++)
+            entry->visits[i].who = CLDBG_NOBODY;
 
     // Each of a crowd compares itself with the one before it.
-    uint who = own->who;
-    bool replaces = !crowded && cldbg_over(c, own, epoch, is_local, 0);
+    uint who = own->who, sub_group = lane == c->lane ? CLDBG_SUB_GROUP : ~0u;
+    uint over = crowded ? CLDBG_NOT_OVER : cldbg_over(c, own, o, lane, 0);
+    bool replaces = over == CLDBG_OVER || (over == CLDBG_MAYBE_OVER && kind == CLDBG_READ);
+    if (replaces && over != CLDBG_OVER)
+        cldbg_limit(c, CLDBG_LIMIT_ORDER);
     bool same_group = atomic_xchg(&own->group, (uint)c->group) == c->group;
-    bool same_sub_group = atomic_xchg(&own->sub_group, CLDBG_SUB_GROUP) == CLDBG_SUB_GROUP;
+    bool same_sub_group = atomic_xchg(&own->sub_group, sub_group) == sub_group;
     if (replaces)
         atomic_cmpxchg(&own->who, who, CLDBG_ONE_ITEM);
     else
         who = !same_group ? CLDBG_ANYONE : same_sub_group ? CLDBG_ONE_SUB_GROUP : CLDBG_ONE_GROUP;
     if (!replaces || own->busy > 1)
         atomic_max(&own->who, who);
-    own->lane = c->lane;
-    own->epoch = epoch;
-    own->sub_epoch = c->sub_epochs[is_local];
+    own->lane = lane;
+    own->epoch = cldbg_epoch(c, o);
+    own->sub_epoch = CLDBG_COUNT_OF(o, c->sub_group_epochs);
     own->barriers = c->barriers;
-    own->fences = c->fences[is_local];
+    own->group_fences = CLDBG_COUNT_OF(o, c->group_fences);
+    own->device_fences = CLDBG_COUNT_OF(o, c->device_fences);
     mem_fence(CLK_GLOBAL_MEM_FENCE);
     atomic_dec(&own->busy);
-    return in_order;
+    return disorder;
 }

@@ -1,80 +1,143 @@
-// Data races. Each grain of writable shared memory has one 64-bit word:
+// Data races. Each grain of writable shared memory has one 64-bit word. From its lowest bit, it holds:
 //
-//   bits 0-2   the kinds of access in the current epoch
-//   bits 3-5   the kinds of access ever, which is what other groups conflict with
-//   bit  6     several work-items took part in this epoch
-//   bit  7     several groups have taken part
-//   bits 8-25  a hash of the last value stored
-//   the rest   the last work-item to change the word, and above it the epoch
+//   4 bits   the kinds of access in the current epoch
+//   4 bits   the kinds of access ever, which is what other groups conflict with
+//   4 bits   the flags below
+//   the racer, which is the last work-item to change the word
+//   the low bits of the epoch
+//   the tag of the last store, in up to 32 bits
+//
+// Stores agree if their tags do. A write's tag is a hash of the grain's bytes, and an atomic's says its size.
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-#define CLDBG_MANY_ITEMS 64u
-#define CLDBG_MANY_GROUPS 128u
-#define CLDBG_TAG_MASK 0x3ffff00u
-#define CLDBG_RACER_SHIFT 26
+#define CLDBG_KINDS 15u
+#define CLDBG_STORES (CLDBG_WRITE | CLDBG_ATOMIC)
+#define CLDBG_EVER_SHIFT 4
+#define CLDBG_MANY_ITEMS 0x100u  // several work-items took part in this epoch
+#define CLDBG_MANY_GROUPS 0x200u // several groups have taken part
+#define CLDBG_MIXED_NOW 0x400u   // the stores of this epoch disagree
+#define CLDBG_MIXED_EVER 0x800u  // no store of another group can agree with all so far
+#define CLDBG_RACER_SHIFT 12
+#define CLDBG_STATE ((1u << CLDBG_RACER_SHIFT) - 1)
 
-CLDBG_HOT uint cldbg_mix(uint hash, ulong bits) { return (uint)((bits ^ hash) * 0x9e3779b97f4a7c15ul >> 32) + (uint)bits; }
+// A verdict holds the kinds that an access conflicts with, CLDBG_UNPROVEN, and this.
+#define CLDBG_UNWRITTEN 0x100u
 
-CLDBG_HOT uint cldbg_mix_bytes(__private const uchar *bytes, uint size)
+// The epoch gets up to 12 bits, but leaves the tag 18 however large the launch is.
+CLDBG_HOT uint cldbg_tag_shift(uint racer_bits)
 {
-    uint hash = 0;
-    for (uint i = 0; i < size; i++)
-        hash = cldbg_mix(hash, bytes[i]);
-    return hash;
+    uint epoch_bits = CLDBG_MEETS ? clamp(34 - (int)racer_bits, 1, 12) : 0;
+    return max(32u, CLDBG_RACER_SHIFT + racer_bits + epoch_bits);
 }
 
-// access is a kind and, for a write, its tag. Returns those of kinds that it conflicts with.
-CLDBG_HOT uint cldbg_conflicts(uint access, uint kinds, uint tag)
+CLDBG_HOT ulong cldbg_tag_mask(uint racer_bits) { return ~0ul << cldbg_tag_shift(racer_bits); }
+
+CLDBG_HOT ulong cldbg_epoch_mask(uint racer_bits) { return ~0ul << (CLDBG_RACER_SHIFT + racer_bits) & ~cldbg_tag_mask(racer_bits); }
+
+CLDBG_HOT ulong cldbg_racer_of(ulong word, uint racer_bits) { return word >> CLDBG_RACER_SHIFT & ((1ul << racer_bits) - 1); }
+
+CLDBG_HOT ulong cldbg_word_index(cldbg_object o, ulong offset) { return (uint)o.shadow + (offset >> (o.traits & 15)) * CLDBG_GRAIN_WORDS; }
+
+// Different values of up to four bytes have different hashes.
+CLDBG_HOT uint cldbg_hash(__private const uchar *bytes, uint size)
 {
-    uint kind = access & 7;
-    return kinds & (kind == CLDBG_WRITE && (access & CLDBG_TAG_MASK) != tag ? 7 : ~kind);
+    typedef ushort __attribute__((may_alias)) any_ushort;
+    typedef uint __attribute__((may_alias)) any_uint;
+    if (size <= 4)
+        return (size == 1 ? *bytes : size == 2 ? *(__private const any_ushort *)bytes : *(__private const any_uint *)bytes) * 0x9e3779b1u;
+    ulong hash = 0;
+    for (uint i = 0; i < size / 4; i++)
+        hash = (rotate(hash, 32ul) ^ ((__private const any_uint *)bytes)[i]) * 0x9e3779b97f4a7c15ul;
+    return hash >> 32;
 }
 
-// Returns the word after an access, and adds to verdict what the access found.
+// Returns those of kinds that an access conflicts with.
+CLDBG_HOT uint cldbg_conflicts(uint kind, uint kinds, bool agrees)
+{
+    if (kind == CLDBG_READ)
+        return kinds & CLDBG_STORES;
+    if (kind == CLDBG_PEEK)
+        return kinds & (agrees ? CLDBG_WRITE : CLDBG_STORES);
+    if (kind == CLDBG_ATOMIC)
+        return agrees ? kinds & (CLDBG_READ | CLDBG_WRITE) : kinds;
+    return agrees ? kinds & ~CLDBG_WRITE : kinds;
+}
+
+// Returns the word after an access, whose stamp holds its racer, epoch and tag.
 CLDBG_HOT ulong cldbg_after(ulong old, uint access, ulong stamp, uint lane_bits, uint racer_bits, __private uint *verdict)
 {
-    uint kind = access & 7, state = (uint)old & (CLDBG_TAG_MASK | 255), others = 0;
-    ulong differs = (old ^ stamp) >> CLDBG_RACER_SHIFT, racer = differs & ((1ul << racer_bits) - 1);
+    uint kind = access & CLDBG_KINDS, state = (uint)old & CLDBG_STATE, ever = state >> CLDBG_EVER_SHIFT & CLDBG_KINDS;
+    ulong tag_mask = cldbg_tag_mask(racer_bits), other_racer = cldbg_racer_of(old ^ stamp, racer_bits);
+    bool stores = kind & CLDBG_STORES, narrow = access & CLDBG_GROUP_SCOPE, new_tag = stores && (old ^ stamp) & tag_mask;
+
+    uint others = 0, crowd = 0;
+    bool mixed = false, out_of_scope = false;
     if (old == 0) {
-    } else if (state & CLDBG_MANY_GROUPS || racer >> lane_bits) {
-        others = state >> 3 & 7;
-        state |= CLDBG_MANY_GROUPS;
-        stamp = old >> CLDBG_RACER_SHIFT << CLDBG_RACER_SHIFT;
-    } else if (differs >> racer_bits) {
-        state &= ~(7 | CLDBG_MANY_ITEMS);
-    } else if (state & CLDBG_MANY_ITEMS || racer) {
-        others = state & 7;
-        state |= CLDBG_MANY_ITEMS;
-        stamp = old >> CLDBG_RACER_SHIFT << CLDBG_RACER_SHIFT;
+    } else if (state & CLDBG_MANY_GROUPS || other_racer >> lane_bits) {
+        others = ever;
+        crowd = CLDBG_MANY_GROUPS;
+        mixed = state & CLDBG_MIXED_EVER;
+        out_of_scope = narrow;
+    } else if ((old ^ stamp) & cldbg_epoch_mask(racer_bits) || !(state & CLDBG_KINDS)) {
+        state &= ~(CLDBG_KINDS | CLDBG_MANY_ITEMS | CLDBG_MIXED_NOW);
+    } else if (state & CLDBG_MANY_ITEMS || other_racer) {
+        others = state & CLDBG_KINDS;
+        crowd = CLDBG_MANY_ITEMS;
+        mixed = state & CLDBG_MIXED_NOW;
     }
-    *verdict = (cldbg_conflicts(access, others, state & CLDBG_TAG_MASK) ? CLDBG_SUSPECT_FAULT : 0) |
-               (kind != CLDBG_WRITE && !(state >> 3 & CLDBG_WRITE) ? CLDBG_SUSPECT_UNSET : 0);
-    if (kind == CLDBG_WRITE)
-        state = (state & 255) | (access & CLDBG_TAG_MASK);
-    return stamp | state | kind | kind << 3;
+    *verdict = cldbg_conflicts(kind, others, !mixed && !out_of_scope && !(new_tag && others & CLDBG_STORES));
+    // The word does not say who of a crowd did what, so the conflict may be with this work-item's own access.
+    if (state & crowd && (mixed || others & (others - 1)))
+        *verdict |= CLDBG_UNPROVEN;
+    if (kind != CLDBG_WRITE && !(ever & CLDBG_WRITE))
+        *verdict |= CLDBG_UNWRITTEN;
+
+    if (new_tag && state & CLDBG_STORES)
+        state |= CLDBG_MIXED_NOW;
+    if ((new_tag && ever & CLDBG_STORES) || (narrow && stores))
+        state |= CLDBG_MIXED_EVER;
+    state |= crowd | kind | (narrow && !stores ? CLDBG_READ : kind) << CLDBG_EVER_SHIFT;
+    // A copy's read of local memory leaves its tag too, for cldbg_in_flight.
+    bool tags = stores || (access & CLDBG_COPY && !(state & CLDBG_STORES) && stamp & tag_mask);
+    return ((tags ? stamp : old) & tag_mask) | ((crowd ? old : stamp) & ~tag_mask & ~(ulong)CLDBG_STATE) | state;
 }
 
-#define CLDBG_UPDATE(name, space, swap)                                                                           \
+#define CLDBG_UPDATE(name, space)                                                                           \
     static uint name(volatile space ulong *word, uint access, ulong stamp, uint lane_bits, uint racer_bits) \
     {                                                                                                       \
         uint verdict;                                                                                       \
         for (ulong old = *word;;) {                                                                         \
             ulong next = cldbg_after(old, access, stamp, lane_bits, racer_bits, &verdict);                  \
-            ulong found = next == old ? old : swap(word, old, next);                                \
+            ulong found = next == old ? old : atom_cmpxchg(word, old, next);                                \
             if (found == old)                                                                               \
                 return verdict;                                                                             \
             old = found;                                                                                    \
         }                                                                                                   \
     }
-CLDBG_UPDATE(cldbg_update_global, __global, atom_cmpxchg)
-CLDBG_UPDATE(cldbg_update_area, CLDBG_AREA, atom_cmpxchg)
+CLDBG_UPDATE(cldbg_update_global, __global)
+CLDBG_UPDATE(cldbg_update_area, CLDBG_AREA)
+
+#if CLDBG_GRAIN_WORDS > 1
+// Epochs whose low bits are equal look like one, which can only invent a race. After such a race each grain gets a
+// second word, which counts the epochs that touched it. That count stands for the epoch, and never skips a number.
+#define CLDBG_COUNT_EPOCH(name, space)                                     \
+    static uint name(volatile space ulong *word, uint epoch)               \
+    {                                                                      \
+        ulong old;                                                         \
+        while ((uint)(old = *word) != epoch)                               \
+            atom_cmpxchg(word, old, upsample((uint)(old >> 32) + 1, epoch)); \
+        return old >> 32;                                                  \
+    }
+CLDBG_COUNT_EPOCH(cldbg_count_global_epoch, __global)
+CLDBG_COUNT_EPOCH(cldbg_count_area_epoch, CLDBG_AREA)
+#endif
 
 #if CLDBG_ROUGH
 // A quick survey need only suspect, so it keeps two stamps in a local word: of the last write, and of the
 // epoch's reads. One exchange updates either. Equal stores and an epoch that wraps are suspected needlessly.
-#define CLDBG_STAMP (CLDBG_WRITE << 3) // in each stamp, as cldbg_touch expects
-#define CLDBG_STAMP_LANES (0x1fffu << 5)
+#define CLDBG_STAMP (CLDBG_WRITE << CLDBG_EVER_SHIFT) // in each stamp, as cldbg_touch expects
+#define CLDBG_STAMP_LANES (0x1fffu << 6)
 #define CLDBG_STAMP_MANY 1u
 
 CLDBG_HOT bool cldbg_rivals(uint stamp, uint other)
@@ -84,7 +147,7 @@ CLDBG_HOT bool cldbg_rivals(uint stamp, uint other)
 
 CLDBG_HOT uint cldbg_stamp(volatile __local uint *stamps, uint kind, uint epoch, uint lane)
 {
-    uint stamp = epoch << 18 | lane << 5 | CLDBG_STAMP, many = epoch << 18 | CLDBG_STAMP | CLDBG_STAMP_MANY;
+    uint stamp = epoch << 19 | lane << 6 | CLDBG_STAMP, many = epoch << 19 | CLDBG_STAMP | CLDBG_STAMP_MANY;
     if (kind == CLDBG_WRITE) {
         uint writer = atomic_xchg(stamps, stamp);
         return cldbg_rivals(stamp, writer) | cldbg_rivals(stamp, stamps[1]) ? CLDBG_SUSPECT_FAULT : 0;
@@ -100,19 +163,22 @@ CLDBG_HOT uint cldbg_stamp(volatile __local uint *stamps, uint kind, uint epoch,
 #if CLDBG_DETAIL
 // A second run, told of each race's grain and one of its accesses, finds the first access that conflicts with it.
 CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, ulong grain, ulong racer,
-                              uint lane_bits, uint epoch, uint access, uint item, uint site)
+                              uint lane_bits, uint epoch, uint access, uint tag, uint item, uint site)
 {
-    __global const ulong *watch = params + params[CLDBG_P_LIST];
-    for (uint i = 0; i < params[CLDBG_P_LIST_LENGTH]; i += 3) {
-        if (watch[i] != grain || watch[i + 1] == racer)
+    typedef struct { ulong grain, racer; uint access, epoch; ulong tag; } watch;
+    __global const watch *watches = (__global const watch *)(params + params[CLDBG_P_LIST]);
+    for (uint i = 0; i < params[CLDBG_P_LIST_LENGTH] * sizeof(ulong) / sizeof(watch); i++) {
+        __global const watch *known = watches + i;
+        if (known->grain != grain || known->racer == racer)
             continue;
-        uint known = (uint)watch[i + 2];
-        bool together = (watch[i + 1] ^ racer) >> lane_bits == 0;
-        if (together ? epoch != watch[i + 2] >> 32 : grain >> 63)
+        bool together = (known->racer ^ racer) >> lane_bits == 0;
+        if (together ? epoch != known->epoch : grain >> 63)
             continue;
-        if (!cldbg_conflicts(access, known & 7, known & CLDBG_TAG_MASK))
+        bool in_scope = together || !((access | known->access) & CLDBG_GROUP_SCOPE);
+        bool tags_differ = access & CLDBG_STORES && known->access & CLDBG_STORES && tag != known->tag;
+        if (!cldbg_conflicts(access & CLDBG_KINDS, known->access & CLDBG_KINDS, in_scope && !tags_differ))
             continue;
-        volatile __global ulong *best = (volatile __global ulong *)(out + CLDBG_O_PARTNERS) + i / 3;
+        volatile __global ulong *best = (volatile __global ulong *)(out + CLDBG_O_PARTNERS) + i;
         ulong mine = ~((ulong)item << 32 | site);
         for (ulong old = *best; mine > old; old = *best)
             atom_cmpxchg(best, old, mine);
@@ -120,47 +186,74 @@ CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, 
 }
 #endif
 
-// Notes an access. An asynchronous copy counts as a work-item of its own, and its tag is its event.
-CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, uint size, uint kind, uint hash, bool copy)
+// In local memory a copy's tag is the number of its event, in the bits that every race word keeps.
+CLDBG_HOT uint cldbg_event_tag(uint number) { return (number + 1) << 14; }
+
+// Notes an access. A store gives its bytes: each grain's own if width is 0, or else that many which stand for every grain.
+// An asynchronous copy counts as a work-item of its own.
+CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, uint size, uint access, __private const uchar *bytes, uint width)
 {
     if (!(o.traits & CLDBG_RACES) || c->muted)
         return;
-    bool is_local = cldbg_space(o) == CLDBG_LOCAL;
-    uint shift = o.traits & 15, access = kind | ((copy ? (uint)clz(c->copy_event) << 8 : hash) & CLDBG_TAG_MASK);
-    uint epoch = is_local ? c->local_epoch : c->global_epoch;
-    uint racer_bits = is_local ? 16 : c->racer_bits, lane_bits = is_local ? 16 : c->lane_bits;
-    ulong racer = copy ? c->racer - c->lane + c->group_size : c->racer;
-    ulong stamp = ((ulong)epoch << racer_bits | (is_local ? (copy ? c->group_size : c->lane) : racer)) << CLDBG_RACER_SHIFT;
-    ulong first = (uint)o.shadow + (offset >> shift);
-    for (uint i = 0; i < (size + (1u << shift) - 1) >> shift; i++) {
-#if CLDBG_DETAIL
-        if (c->params[CLDBG_P_LIST_LENGTH]) {
-            cldbg_explain(c->params, c->out, (ulong)is_local << 63 | (first + i), racer, c->lane_bits, epoch, access, c->item, site);
-            continue;
-        }
-#endif
+    bool is_local = cldbg_space(o) == CLDBG_LOCAL, copy = access & CLDBG_COPY;
+    uint grain = 1u << (o.traits & 15), kind = access & CLDBG_KINDS, epoch = cldbg_epoch(c, o);
+    uint racer_bits = is_local ? c->lane_bits : c->racer_bits, lane = copy ? c->group_size : c->lane;
+    ulong racer = c->racer - c->lane + lane, epoch_mask = cldbg_epoch_mask(racer_bits);
+    if (is_local)
+        access &= ~CLDBG_GROUP_SCOPE;
+    for (uint at = 0; at < size; at += grain) {
+        ulong index = cldbg_word_index(o, offset + at);
 #if CLDBG_ROUGH
         if (is_local) {
-            c->suspects |= cldbg_stamp((volatile __local uint *)(c->area + first + i), kind, epoch, c->lane);
+            c->suspects |= cldbg_stamp((volatile __local uint *)(c->area + index), kind, epoch, c->lane);
             continue;
         }
 #endif
-        uint verdict, excused = 0;
-#if CLDBG_ORDERED
-        excused = cldbg_in_order(c, o, offset, first + i, kind, epoch) ? CLDBG_SUSPECT_FAULT : 0;
+        uint tag = 0;
+        if (copy && is_local)
+            tag = cldbg_event_tag(cldbg_event_number(c, c->copy_event));
+        else if (kind & CLDBG_STORES)
+            tag = width ? cldbg_hash(bytes, width) : cldbg_hash(bytes + at, grain);
+#if CLDBG_DETAIL
+        if (c->params[CLDBG_P_LIST_LENGTH]) {
+            cldbg_explain(c->params, c->out, (ulong)is_local << 63 | index, racer, c->lane_bits, epoch, access, tag, c->item, site);
+            continue;
+        }
 #endif
+#if CLDBG_ORDERED
+        cldbg_disorder disorder = cldbg_order(c, o, offset, index, kind, lane);
+#endif
+        uint verdict, count = epoch;
+#if CLDBG_GRAIN_WORDS > 1
+        count = is_local ? cldbg_count_area_epoch(c->area + index + 1, epoch) : cldbg_count_global_epoch(c->bulk + index + 1, epoch);
+#endif
+        ulong whole_epoch = (ulong)count << racer_bits << CLDBG_RACER_SHIFT;
+        ulong stamp = ((ulong)tag << 32 & cldbg_tag_mask(racer_bits)) | (whole_epoch & epoch_mask) | (is_local ? lane : racer) << CLDBG_RACER_SHIFT;
         if (is_local) {
             // Most accesses to local memory read what others have read in this epoch.
-            ulong settled = ~((0xfffful << CLDBG_RACER_SHIFT) | CLDBG_TAG_MASK | 0x38);
-            if (kind == CLDBG_READ && (c->area[first + i] & settled) == ((stamp & settled) | CLDBG_READ | CLDBG_MANY_ITEMS))
+            ulong settled = (stamp & epoch_mask) | CLDBG_READ | CLDBG_MANY_ITEMS;
+            if (access == CLDBG_READ && (c->area[index] & (epoch_mask | CLDBG_KINDS | CLDBG_MANY_ITEMS)) == settled)
                 continue;
-            verdict = cldbg_update_area(c->area + first + i, access, stamp, lane_bits, racer_bits);
-            c->suspects |= verdict & CLDBG_SUSPECT_UNSET;
+            verdict = cldbg_update_area(c->area + index, access, stamp, racer_bits, racer_bits);
+            c->suspects |= verdict & CLDBG_UNWRITTEN ? CLDBG_SUSPECT_UNSET : 0;
         } else {
-            verdict = cldbg_update_global(c->bulk + first + i, access, stamp, lane_bits, racer_bits);
+            verdict = cldbg_update_global(c->bulk + index, access, stamp, c->lane_bits, racer_bits);
         }
-        if (verdict & CLDBG_SUSPECT_FAULT & ~excused)
-            cldbg_fault(c, site, CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET, 0, cldbg_pack(o, offset + (i << shift)), (ulong)epoch << 32 | access, 0);
+        if (!(verdict & CLDBG_KINDS))
+            continue;
+        if (CLDBG_MEETS && epoch > epoch_mask >> racer_bits >> CLDBG_RACER_SHIFT)
+            c->suspects |= CLDBG_SUSPECT_EPOCHS;
+#if CLDBG_ORDERED
+        // An ordered write stands for all the accesses before it.
+        uint rivals = (verdict & CLDBG_KINDS) | CLDBG_WRITE;
+        if (!(disorder.certain & rivals)) {
+            if (disorder.possible & rivals)
+                cldbg_limit(c, CLDBG_LIMIT_ORDER);
+            continue;
+        }
+#endif
+        cldbg_fault(c, site, CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET, 0, cldbg_pack(o, offset + at), upsample(epoch, access | (verdict & CLDBG_UNPROVEN)), 1);
+        cldbg_operand(c, tag);
     }
 }
 
@@ -169,21 +262,31 @@ CLDBG_BULKY void cldbg_touch(CLDBG_C, cldbg_object o, ulong offset, uint size, b
 {
     if (!(o.traits & CLDBG_RACES))
         return;
-    uint shift = o.traits & 15, first = (uint)o.shadow + ((uint)offset >> shift);
-    for (uint i = 0; i < (size + (1u << shift) - 1) >> shift; i++) {
+    for (uint at = 0; at < size; at += 1u << (o.traits & 15)) {
+        uint index = cldbg_word_index(o, (uint)offset + at);
         if (writes)
-            c->area[first + i] = ~0ul << CLDBG_RACER_SHIFT | CLDBG_WRITE << 3;
+            c->area[index] = (CLDBG_ROUGH ? ~0ul << 26 : 0) | CLDBG_WRITE << CLDBG_EVER_SHIFT; // as stamps, of a far epoch
         else
-            c->suspects |= c->area[first + i] & CLDBG_WRITE << 3 ? 0 : CLDBG_SUSPECT_UNSET;
+            c->suspects |= c->area[index] & CLDBG_WRITE << CLDBG_EVER_SHIFT ? 0 : CLDBG_SUSPECT_UNSET;
     }
 }
 
-// Reports whether local memory is being written by a copy that has not been waited for, which no barrier changes.
-CLDBG_HOT bool cldbg_in_flight(CLDBG_C, cldbg_object o, ulong offset)
+// Returns the kinds of access to local memory, by a copy that has not been waited for, that an access conflicts with.
+// No barrier changes that. Within one epoch cldbg_race finds it, unless both are copies.
+CLDBG_HOT uint cldbg_in_flight(CLDBG_C, cldbg_object o, ulong offset, uint size, uint access)
 {
-    if (!c->pending || !(o.traits & CLDBG_RACES))
-        return false;
-    ulong word = c->area[(uint)o.shadow + (offset >> (o.traits & 15))], stamp = word >> CLDBG_RACER_SHIFT;
-    return (stamp & 0xffff) == c->group_size && word & CLDBG_WRITE && stamp >> 16 >= c->pending_epoch &&
-           stamp >> 16 < c->local_epoch && c->pending << (word >> 8 & 63) >> 63;
+    uint found = 0, bits = c->lane_bits;
+    if (!c->pending || !(o.traits & CLDBG_RACES) || cldbg_space(o) != CLDBG_LOCAL)
+        return 0;
+    ulong epoch = (ulong)cldbg_epoch(c, o) << bits << CLDBG_RACER_SHIFT;
+    for (uint at = 0; at < size; at += 1u << (o.traits & 15)) {
+        ulong word = c->area[cldbg_word_index(o, offset + at)];
+        uint tag = word >> 32;
+        ulong event = 1ul << (tag / cldbg_event_tag(0) - 1) % 64;
+        bool pending = cldbg_racer_of(word, bits) == c->group_size && c->pending & event &&
+                       (tag ^ cldbg_event_tag(cldbg_event_number(c, event))) < cldbg_event_tag(0);
+        if (pending && (access & CLDBG_COPY ? event != c->copy_event : (word ^ epoch) & cldbg_epoch_mask(bits)))
+            found |= cldbg_conflicts(access & CLDBG_KINDS, word & CLDBG_KINDS, false);
+    }
+    return found;
 }

@@ -92,22 +92,23 @@ CLDBG_BULKY void cldbg_store_marks(CLDBG_C, cldbg_object o, ulong offset, ulong 
             cldbg_set_mark(c, o, offset + i, marks ? marks[i] : 0);
 }
 
-CLDBG_HOT uint cldbg_any_mark(__private const uchar *marks, uint from, uint to)
+CLDBG_HOT uint cldbg_any_mark(__private const uchar *marks, uint size)
 {
     uint unset = 0;
-    for (uint i = from; i < to; i++)
+    for (uint i = 0; i < size; i++)
         unset = cldbg_join(unset, marks[i] ? (uint)marks[i] << 16 | 1 : 0);
     return unset;
 }
 
-// A value decides something. Each work-item reports each variable once.
+// A value decides something. Each work-item reports the first variables once, and the rest at each use.
 CLDBG_REPORT void cldbg_use(CLDBG_C, uint site, uint unset)
 {
     if (!unset)
         return;
     if (CLDBG_MASKS && site != CLDBG_SILENT)
         c->suspects |= CLDBG_SUSPECT_BITS;
-    ulong origin = 1ul << (unset >> 16) % 64;
+    uint number = unset >> 16 == CLDBG_NO_RESULT ? 0 : unset >> 16;
+    ulong origin = number < 64 ? 1ul << number : 0;
     if (!(c->origins & origin))
         cldbg_fault(c, site, CLDBG_SPOILED_MEMORY, CLDBG_SPOILED_UNSET, unset, 0, 0);
     c->origins |= origin;

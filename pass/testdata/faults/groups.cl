@@ -193,3 +193,32 @@ __kernel void loops_differ_past_a_barrier(__global const int *in, int n)
     } while (++i < l);
     assert(sum == l * l);
 }
+
+// cldbg: --global 8 --local 8 --arg in[8]=i --arg out[8]
+__kernel void wait_is_no_barrier(__global const int *in, __global int *out)
+{
+    __local int copied[8], other[8];
+    int l = get_local_id(0);
+    other[l] = l;
+    event_t e = async_work_group_copy(copied, in, 8, 0);
+    wait_group_events(1, &e);
+    out[l] = copied[7 - l] + other[7 - l]; // want data-race: other
+}
+
+// cldbg: --global 8 --local 8 --arg in[16]=i --arg out[8]
+__kernel void reuses_what_a_copy_needs(__global const int *in, __global int *out)
+{
+    __local int source[8], twice[8], reused[8];
+    int l = get_local_id(0);
+    for (int round = 0; round < 70; round++) {
+        event_t e = async_work_group_copy(reused, in, 8, 0);
+        wait_group_events(1, &e);
+    }
+    source[l] = reused[l];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    event_t events[] = {async_work_group_copy(out, source, 8, 0), async_work_group_copy(twice, in, 8, 0), 0};
+    events[2] = async_work_group_copy(twice, in + 8, 8, 0); // want async-copy: twice\[0\] before wait.*copy that writes it
+    barrier(CLK_LOCAL_MEM_FENCE);
+    source[l] = reused[l]; // want async-copy: source\[0\] before wait.*copy that reads it
+    wait_group_events(3, events);
+}

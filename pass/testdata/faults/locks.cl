@@ -60,3 +60,16 @@ __kernel void reset_tickets(__global uint *tickets, int n)
         if (atomic_inc(tickets + t) == get_num_groups(0) - 1)
             tickets[t] = 0;
 }
+
+// The fence comes too early to release what the group writes after it.
+// cldbg: --global 8 --local 4 --arg tickets[1] --arg parts[8] --arg total[1] --arg out[1]
+__kernel void fence_before_the_write(__global uint *tickets, __global int *parts, volatile __global int *total, __global int *out)
+{
+    int g = get_global_id(0);
+    atomic_add(total, g);
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    parts[g] = g;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0 && atomic_inc(tickets) == 1)
+        *out = *total + parts[7 - g]; // want data-race: parts
+}

@@ -77,7 +77,7 @@ __kernel void image_edge(__write_only image2d_t picture)
 }
 
 // cldbg: --global 2 --local 2 --arg a[8] --arg out[1]
-__kernel void runs_off(__global const int *a, __global int *out)
+__kernel void runs_off(__global const int *a, __global int *out) // want unchecked: stopped after 65536 bad accesses
 {
     int g = get_global_id(0), sum = 0;
     out[g] = 0; // want out-of-bounds x1: write to out\[1\].*likewise

@@ -1,0 +1,78 @@
+package analysis
+
+import (
+	"github.com/cldbg/cldbg/clc/eval"
+	"github.com/cldbg/cldbg/clc/ir"
+)
+
+// Scope is the set of work-items for which an atomic, a fence or a barrier holds.
+type Scope uint8
+
+// The scopes, from the narrowest. A launch has one device, so none is wider.
+const (
+	ItemScope Scope = iota
+	SubGroupScope
+	GroupScope
+	DeviceScope
+)
+
+func (s Scope) String() string {
+	return "memory_scope_" + [...]string{"work_item", "sub_group", "work_group", "device"}[s]
+}
+
+// ScopeOf returns the scope that a call names. It is the device if there is none, or if it is not known.
+func ScopeOf(call *ir.Builtin) (scope Scope, known bool) {
+	_, arg := orderAndScope(call)
+	if arg == nil {
+		return DeviceScope, true
+	}
+	value, err := eval.Int(arg)
+	if narrow, ok := map[int64]Scope{0: ItemScope, 1: GroupScope, 4: SubGroupScope}[value]; ok && err == nil {
+		return narrow, true
+	}
+	return DeviceScope, err == nil
+}
+
+// Order is a memory order, with the value that the language's constant has.
+type Order int64
+
+// The orders that the checks tell apart.
+const (
+	Relaxed    Order = 0
+	Release    Order = 3
+	Sequential Order = 5
+)
+
+// Releases reports whether the order keeps earlier accesses before the call.
+func (o Order) Releases() bool { return o >= Release }
+
+// OrderOf returns the order of an atomic or a fence: of a comparison, on success. One that is not known is the strongest.
+func OrderOf(call *ir.Builtin) Order {
+	if arg, _ := orderAndScope(call); arg != nil {
+		if value, err := eval.Int(arg); err == nil {
+			return Order(value)
+		}
+	} else if Classify(call) == Atomic && (!call.Args[0].Type().Elem.Atomic || AtomicOperation(call) == "init") {
+		return Relaxed
+	}
+	return Sequential
+}
+
+// orderAndScope returns those arguments of an atomic, a fence or a barrier. Either may be nil.
+func orderAndScope(call *ir.Builtin) (order, scope ir.Expr) {
+	arg := func(i int) ir.Expr {
+		if i < len(call.Args) {
+			return call.Args[i]
+		}
+		return nil
+	}
+	switch class := Classify(call); {
+	case class == Barrier || class == SubGroupBarrier:
+		return nil, arg(1)
+	case class != Atomic || !HasOperand(call):
+		return arg(1), arg(2)
+	case Compares(call):
+		return arg(3), arg(5)
+	}
+	return arg(2), arg(3)
+}
