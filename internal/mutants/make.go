@@ -108,7 +108,7 @@ func (c *makeCommand) realKernels(ctx context.Context, out io.Writer) ([]origina
 		}
 	}
 	if len(passed) == 0 {
-		return nil, errors.New("Oclgrind runs none of the real kernels")
+		return nil, errors.New("none of the real kernels runs under Oclgrind")
 	}
 	return passed, nil
 }

@@ -104,7 +104,7 @@ func readOriginal(path string, flags launch.Flags) (original, error) {
 	if err != nil {
 		return original{}, err
 	}
-	sim := fmt.Sprintf("\n%s\n%s\n%s\n", l.Kernel.Name, strings.Trim(fmt.Sprint(l.Global), "[]"), strings.Trim(fmt.Sprint(l.Local), "[]"))
+	sim := fmt.Sprintf("\n%s\n%s\n%s\n", l.Kernel.Name, spaced(l.Global[:]), spaced(l.Local[:]))
 	for _, arg := range l.Args {
 		line, err := simArgument(arg)
 		if err != nil {
@@ -113,7 +113,7 @@ func readOriginal(path string, flags launch.Flags) (original, error) {
 		sim += line + "\n"
 	}
 	name := filepath.Base(filepath.Dir(path)) + "/" + filepath.Base(path)
-	return original{name, program{comment.ReplaceAllString(string(l.Main.Text), ""), sim}}, nil
+	return original{name, program{comment.ReplaceAllString(l.Main.Text, ""), sim}}, nil
 }
 
 // simArgument spells an argument for a .sim file. Buffers of floats are dumped, so that a NaN shows.
@@ -128,7 +128,9 @@ func simArgument(arg launch.Arg) (string, error) {
 		for data := arg.Bytes(); len(data) >= 4; data = data[4:] {
 			floats = append(floats, math.Float32frombits(binary.LittleEndian.Uint32(data)))
 		}
-		return fmt.Sprintf("<size=%d float dump> %s", arg.Size, strings.Trim(fmt.Sprint(floats), "[]")), nil
+		return fmt.Sprintf("<size=%d float dump> %s", arg.Size, spaced(floats)), nil
 	}
-	return fmt.Sprintf("<size=%d uchar> %s", arg.Size, strings.Trim(fmt.Sprint(arg.Bytes()), "[]")), nil
+	return fmt.Sprintf("<size=%d uchar> %s", arg.Size, spaced(arg.Bytes())), nil
 }
+
+func spaced[T any](numbers []T) string { return strings.Trim(fmt.Sprint(numbers), "[]") }
