@@ -70,9 +70,17 @@ type Plan struct {
 	// A Query finds the work-items that meet a step, or one of Conditions.
 	// With Across, it finds where each is at a place, and evaluates Across.Cond there unless it is nil.
 	// With Digest, it sums up the steps and the values of each.
+	// With Writers, it finds those that store to any of these bytes.
 	Conditions []Stop
 	Across     *Stop
 	Digest     bool
+	Writers    *Span
+}
+
+// Span is some bytes of an object.
+type Span struct {
+	Object       *Object
+	Offset, Size int64
 }
 
 // Stop is a step with an expression that was checked in its scope, or nil.

@@ -6,6 +6,7 @@ import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
 )
 
 // Reach says how far a work-item's history depends on others, races apart.
@@ -20,13 +21,105 @@ const (
 
 func reachOf(facts *analysis.Facts) Reach {
 	switch {
-	case hasVerbatim(facts.Funcs) || facts.Observed().Overlaps(facts.In(types.Global)):
+	case hasVerbatim(facts.Funcs) || hasGlobalAtomics(facts):
 		return WholeLaunch
 	case facts.Meets(facts.Kernel) || facts.Calls(analysis.SubGroup) || facts.Calls(analysis.SubGroupBarrier) ||
 		facts.Calls(analysis.Other) || facts.In(types.Local).Overlaps(facts.Written()):
 		return OwnGroup
 	}
 	return OwnItem
+}
+
+func hasGlobalAtomics(facts *analysis.Facts) bool {
+	return slices.ContainsFunc(facts.Accesses, func(a analysis.Access) bool { return a.Atomic && a.Targets.Overlaps(facts.In(types.Global)) })
+}
+
+// ReachWith is Reach with some edits. One that stores to shared memory ties together all who share it.
+func (t *Table) ReachWith(edits []Edit) Reach {
+	reach := t.reach
+	for _, edit := range edits {
+		if edit.Place == nil && edit.Object.Space == types.Global {
+			return WholeLaunch
+		}
+		if edit.Place == nil && edit.Object.Space == types.Local {
+			reach = max(reach, OwnGroup)
+		}
+	}
+	return reach
+}
+
+// SeesAllAccesses reports whether every load and store of the kernel has probes.
+func (t *Table) SeesAllAccesses() bool {
+	return !hasVerbatim(t.Funcs) && !t.facts.Calls(analysis.Other)
+}
+
+// HasBarriers reports whether the group ever meets. Only then does a trace tell of the group's stores.
+func (t *Table) HasBarriers() bool { return t.facts.Meets(t.Kernel) }
+
+// HasAtomics reports whether some atomic operation may work on an object.
+func (t *Table) HasAtomics(o *Object) bool {
+	return slices.ContainsFunc(t.facts.Accesses, func(a analysis.Access) bool { return a.Atomic && t.facts.Has(a.Targets, o.target) })
+}
+
+// AccessedAt returns the objects that the access at a position may touch.
+func (t *Table) AccessedAt(pos diag.Pos) (all []*Object) {
+	for _, a := range t.facts.Accesses {
+		if e, ok := a.Node.(ir.Expr); ok && e.Pos() == pos {
+			for target := range t.facts.Each(a.Targets) {
+				all = append(all, t.objects[target])
+			}
+		}
+	}
+	return all
+}
+
+// DecidedByAtomics returns the objects that may hold what was computed from the result of an atomic operation,
+// or stored under a test of one. Work-items get those results in another order in each run.
+func (t *Table) DecidedByAtomics() (all []*Object) {
+	used := map[ir.Node]bool{}
+	for _, a := range t.facts.Accesses {
+		if a.Atomic {
+			used[a.Node] = true
+		}
+	}
+	if len(used) == 0 {
+		return nil
+	}
+	for _, point := range t.Points {
+		if call := droppedResult(point.Node); call != nil {
+			delete(used, call)
+		}
+	}
+	influence := t.facts.Influence(analysis.Set{}, func(e ir.Expr) bool { return used[e] }, nil)
+	for _, o := range t.Objects[1:] {
+		if o.Var != nil && influence.Varies(contentsOf(o)) {
+			all = append(all, o)
+		}
+	}
+	return all
+}
+
+// droppedResult returns the built-in that a statement calls only for its effect, or nil.
+func droppedResult(statement ir.Node) *ir.Builtin {
+	s, ok := statement.(*ir.ExprStmt)
+	if !ok {
+		return nil
+	}
+	e := s.X
+	if cast, ok := e.(*ir.Convert); ok {
+		e = cast.X
+	}
+	call, _ := e.(*ir.Builtin)
+	return call
+}
+
+// contentsOf returns an expression that reads a variable, or the memory of an argument.
+func contentsOf(o *Object) ir.Expr {
+	read := &ir.Load{Typed: ir.Typed{T: o.Var.Type}, X: &ir.VarRef{Typed: ir.Typed{T: o.Var.Type}, Var: o.Var}}
+	if o.Arg < 0 {
+		return read
+	}
+	return &ir.Load{Typed: ir.Typed{T: o.Type}, X: &ir.Deref{Typed: ir.Typed{T: o.Type}, X: read}}
 }
 
 func hasVerbatim(funcs []*ir.Func) bool {

@@ -128,6 +128,7 @@ func (g *generator) enterCall(point *Point) {
 	if point == nil {
 		return
 	}
+	g.passOverlays(g.depth, fmt.Sprint(point.ID))
 	g.recordEvent(&record{kind: Call, point: point, node: point.Node, pos: point.Pos})
 	if g.plan.Across != nil {
 		g.emit("cldbg_enter(c, _depth + %[1]d, %[2]d); c->depth = _depth + %[1]d + 1;", g.depth, point.ID)
@@ -138,14 +139,27 @@ func (g *generator) enterCall(point *Point) {
 func (g *generator) enterLoop(point *Point) func() {
 	depth := g.depth
 	g.depth += 2
-	switch {
-	case point == nil:
+	if point == nil {
 		return func() {}
-	case g.plan.Across == nil:
-		g.recordEvent(&record{kind: LoopStart, point: point, node: point.Node, pos: point.Pos})
-		return func() { g.recordEvent(&record{kind: LoopNext, point: point, node: point.Node, pos: point.Pos}) }
+	}
+	g.recordEvent(&record{kind: LoopStart, point: point, node: point.Node, pos: point.Pos})
+	recordNext := func() { g.recordEvent(&record{kind: LoopNext, point: point, node: point.Node, pos: point.Pos}) }
+	if g.plan.Across == nil && g.plan.overlayFlags() == 0 {
+		return recordNext
+	}
+	enter := func(depth int, component string) {
+		g.passOverlays(depth, component)
+		if g.plan.Across != nil {
+			g.emit("cldbg_enter(c, _depth + %d, %s);", depth, component)
+		}
 	}
 	iteration := g.helper("uint")
-	g.emit("cldbg_enter(c, _depth + %d, %d); cldbg_enter(c, _depth + %d, %s = 0);", depth, point.ID, depth+1, iteration)
-	return func() { g.emit("cldbg_enter(c, _depth + %d, ++%s);", depth+1, iteration) }
+	g.emit("%s = 0;", iteration)
+	enter(depth, fmt.Sprint(point.ID))
+	enter(depth+1, iteration)
+	return func() {
+		recordNext()
+		g.emit("%s++;", iteration)
+		enter(depth+1, iteration)
+	}
 }

@@ -2,6 +2,7 @@ package pass
 
 import (
 	"context"
+	"slices"
 	"unsafe"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -48,17 +49,38 @@ func (r *Runner) Stops(ctx context.Context, stops []Stop) (met ItemSet, err erro
 	if len(stops) == 0 {
 		return met, nil
 	}
-	err = r.query(ctx, plan, settings, func(done finished, items uint64) (err error) {
-		met, err = readItems(done.items, items)
+	err = r.query(ctx, plan, settings, func(done finished, job *run) (err error) {
+		met, err = readItems(done.items, job.launch.Items())
 		return err
 	})
 	return met, err
 }
 
+// Writers returns the work-items that store to any byte of a span.
+func (r *Runner) Writers(ctx context.Context, span instrument.Span) (writers ItemSet, err error) {
+	err = r.query(ctx, instrument.Plan{Writers: &span}, instrument.Settings{}, func(done finished, job *run) (err error) {
+		writers, err = readItems(done.items, job.launch.Items())
+		return err
+	})
+	return writers, err
+}
+
+// EditedOutput is Output with the assignments that still lie over the buffer when the launch ends.
+func (r *Runner) EditedOutput(ctx context.Context, arg int) ([]byte, error) {
+	data, err := r.Output(ctx, arg)
+	if err != nil || !slices.ContainsFunc(r.edits, func(e instrument.Edit) bool { return e.Place != nil }) {
+		return data, err
+	}
+	data = slices.Clone(data)
+	return data, r.query(ctx, instrument.Plan{}, instrument.Settings{}, func(done finished, job *run) error {
+		return job.program.ApplyOverlays(done.items, arg, data)
+	})
+}
+
 // Digests returns a hash of each work-item's steps and values. Equal ones mean that two runners compute alike there.
 func (r *Runner) Digests(ctx context.Context) (digests []uint32, err error) {
-	err = r.query(ctx, instrument.Plan{Digest: true}, instrument.Settings{}, func(done finished, items uint64) error {
-		data, err := done.items(0, 4*items)
+	err = r.query(ctx, instrument.Plan{Digest: true}, instrument.Settings{}, func(done finished, job *run) error {
+		data, err := done.items(0, 4*job.launch.Items())
 		digests = asWords(data)
 		return err
 	})
@@ -69,11 +91,11 @@ func (r *Runner) Digests(ctx context.Context) (digests []uint32, err error) {
 func (r *Runner) Across(ctx context.Context, place instrument.Place, visits uint64, expr ir.Expr) (*Sample, error) {
 	plan := instrument.Plan{Across: &Stop{Point: r.Table.Points[place[len(place)-1]], Cond: expr}}
 	sample := &Sample{table: r.Table}
-	err := r.query(ctx, plan, instrument.Settings{Place: place, Visits: visits}, func(done finished, items uint64) error {
-		where, err := done.items(0, 4*items)
+	err := r.query(ctx, plan, instrument.Settings{Place: place, Visits: visits}, func(done finished, job *run) error {
+		where, err := done.items(0, 4*job.launch.Items())
 		if sample.Where = asWords(where); err == nil && expr != nil {
 			sample.Type = expr.Type().Unqualified()
-			sample.Values, err = done.bulk(0, items*uint64(sample.Type.Size()))
+			sample.Values, err = done.bulk(0, job.launch.Items()*uint64(sample.Type.Size()))
 		}
 		return err
 	})
@@ -86,7 +108,7 @@ func asWords(data []byte) []uint32 {
 }
 
 // query runs a Query with enough budget for every work-item that ends.
-func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings instrument.Settings, collect func(finished, uint64) error) error {
+func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings instrument.Settings, collect func(finished, *run) error) error {
 	known := r.known()
 	plan.Pass, plan.Detail = instrument.Query, known.detail()
 	job, err := r.rewrite(ctx, plan)
@@ -107,7 +129,7 @@ func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings instr
 				return err
 			}
 			if complete = !summary.Dry || hopeless; complete {
-				return collect(done, job.launch.Items())
+				return collect(done, &job)
 			}
 			job.settings.Budget = nextBudget(job.settings.Budget, done.elapsed, r.options.Timeout)
 			return nil

@@ -113,7 +113,7 @@ func (r *Runner) rewrite(ctx context.Context, plan instrument.Plan) (run, error)
 	}
 	key := programKey{plan.Launch, plan.Pass, plan.Detail, plan.Across != nil}
 	// The client keeps builds by their source, so a plan with expressions costs only its rewriting.
-	reusable := !plan.Digest && len(plan.Conditions) == 0 && (plan.Across == nil || plan.Across.Cond == nil)
+	reusable := !plan.Digest && plan.Writers == nil && len(plan.Conditions) == 0 && (plan.Across == nil || plan.Across.Cond == nil)
 	r.mu.Lock()
 	program := r.programs[key]
 	r.mu.Unlock()

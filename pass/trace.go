@@ -14,7 +14,7 @@ const traceBudget = 1 << 16
 
 // Trace records one window of a work-item's history.
 func (r *Runner) Trace(ctx context.Context, item uint64, from instrument.Position) (*instrument.Window, error) {
-	window, _, err := r.trace(ctx, instrument.Settings{Item: item, From: from, Reach: max(r.Table.Reach(), r.known().reach)})
+	window, _, err := r.trace(ctx, instrument.Settings{Item: item, From: from, Reach: max(r.Table.ReachWith(r.edits), r.known().reach)})
 	return window, err
 }
 
