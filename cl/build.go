@@ -46,7 +46,7 @@ func survive[T any](ctx context.Context, c *Client, source, options string,
 			repeated = true
 			c.suspects.Lock()
 			defer c.suspects.Unlock()
-		case crashed && crash.Building && crash.inDriver() && !unoptimized:
+		case crashed && crash.Building && crash.InDriver() && !unoptimized:
 			unoptimized = true
 		default:
 			if err == nil && unoptimized {

@@ -51,8 +51,11 @@ func (w *worker) run(req request, r *reply) error {
 		started = 0
 		r.Result.KernelTime += elapsed
 		r.Result.Longest = max(r.Result.Longest, elapsed)
-		r.Broken = code != 0 // after a fault on a GPU, every later call in the context fails too
-		return elapsed, code.during("running %s", req.Kernel)
+		if code != 0 {
+			r.Broken = true // after a fault on a GPU, every later call in the context fails too
+			return 0, &Error{Op: "running " + req.Kernel, Code: code, Running: true}
+		}
+		return elapsed, nil
 	}
 	split := req.Launch.Split
 	if split == nil {

@@ -27,8 +27,9 @@ func (e *BuildError) Error() string {
 
 // An Error is a failed OpenCL call. [errors.Is] matches it with its [Code].
 type Error struct {
-	Op   string // what was being done
-	Code Code
+	Op      string // what was being done
+	Code    Code
+	Running bool // the kernel had started
 }
 
 func (e *Error) Error() string { return e.Op + ": " + e.Code.Error() }
@@ -52,15 +53,15 @@ func (e *CrashError) how() string {
 	return e.Signal
 }
 
-// inDriver reports whether the worker may have died of a fault of its own, rather than by another's hand.
-func (e *CrashError) inDriver() bool { return e.Signal != "killed" && e.Signal != "terminated" }
+// InDriver reports whether the worker may have died of a fault of its own, rather than by another's hand.
+func (e *CrashError) InDriver() bool { return e.Signal != "killed" && e.Signal != "terminated" }
 
 func (e *CrashError) Error() string {
 	what := "the OpenCL driver crashed while running the kernel"
 	switch {
 	case e.Remote != "":
 		what = fmt.Sprintf("lost the connection through %q, or the driver there crashed", e.Remote)
-	case !e.inDriver():
+	case !e.InDriver():
 		what = "the device's worker process was stopped from outside, perhaps for lack of memory"
 	case e.Building:
 		what = "the OpenCL driver crashed while compiling the kernel"

@@ -29,7 +29,7 @@ type Program struct {
 	// defined. If the device defines any, the program must be compiled again.
 	Asked []string
 
-	macros  *pp.Macros
+	source  *pp.Output
 	dialect sema.Dialect
 	places  func() map[*ir.Scope]diag.Pos
 }
@@ -49,7 +49,7 @@ func CompileFor(in Input, pointers *types.PointerFormats) (*Program, error) {
 		return nil, err
 	}
 	return &Program{
-		Unit: unit, Asked: source.Asked, macros: source.Macros, dialect: dialect,
+		Unit: unit, Asked: source.Asked, source: source, dialect: dialect,
 		places: sync.OnceValue(func() map[*ir.Scope]diag.Pos { return scopePlaces(unit) }),
 	}, nil
 }
@@ -135,7 +135,7 @@ func ask[T any](p *Program, text string, scope *ir.Scope, check func(sema.Query)
 	if scope != nil {
 		at = p.places()[scope]
 	}
-	tokens, err := p.macros.Expand(diag.NewFile("expression", []byte(text)), at)
+	tokens, err := p.source.Macros.Expand(diag.NewFile("expression", []byte(text)), at)
 	if err != nil {
 		var none T
 		return none, err

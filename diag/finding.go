@@ -16,6 +16,7 @@ const (
 	DivisionByZero    Kind = "division-by-zero"
 	NaN               Kind = "nan"
 	EndlessLoop       Kind = "endless-loop"
+	Miscompile        Kind = "miscompile"
 	Unchecked         Kind = "unchecked"
 )
 
@@ -23,7 +24,7 @@ const (
 func CheckKinds() []Kind {
 	return []Kind{
 		Assert, OutOfBounds, Misaligned, AccessMode, DataRace, BarrierDivergence,
-		AsyncCopy, Uninitialized, DivisionByZero, NaN, EndlessLoop, Unchecked,
+		AsyncCopy, Uninitialized, DivisionByZero, NaN, EndlessLoop, Miscompile, Unchecked,
 	}
 }
 

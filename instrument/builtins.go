@@ -109,7 +109,7 @@ func (g *generator) pure(e *ir.Builtin, args []value) value {
 }
 
 func (g *generator) workItem(e *ir.Builtin, args []value) value {
-	if g.plan.Pass == Trace && !strings.Contains(e.Name, "local") {
+	if g.probing {
 		return value{code: fmt.Sprintf("cldbg_%s(%s)", e.Name, strings.Join(append([]string{"c"}, codesOf(args)...), ", "))}
 	}
 	return g.pure(e, args)

@@ -13,8 +13,12 @@ func (g *generator) entryPoint() {
 	kernel := g.table.Kernel
 	g.begin(kernel)
 	var params, args []string
-	for _, v := range kernel.Params {
-		params = append(params, g.names.declare(v.Type.Unqualified(), g.nameOf(v)))
+	for _, arg := range g.plan.Launch.Args {
+		if g.Takes(arg) {
+			params = append(params, g.names.declare(arg.Param.Type.Unqualified(), g.nameOf(arg.Param)))
+		} else {
+			g.unspill(arg)
+		}
 	}
 	for _, v := range g.locals {
 		g.declarations = append(g.declarations, g.declaration(v)+";")
@@ -52,7 +56,9 @@ func (g *generator) entryPoint() {
 		}
 	}
 	// Probes take registers, and a GPU's compiler leaves enough for a large group only if it knows of it.
-	if l := g.plan.Launch; kernel.Required[0] != 0 || g.plan.Device.GPU && l.GroupSize() > 256 {
+	l := g.plan.Launch
+	pinned := kernel.Required[0] != 0 || g.plan.Device.GPU && l.GroupSize() > 256 || g.plan.Thrift >= SparesGroup
+	if pinned && !g.Regrouped {
 		size := l.Local
 		attrs += fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d))) ", size[0], size[1], size[2])
 	}
@@ -64,13 +70,9 @@ func (g *generator) hasContext() bool { return g.probing || len(g.locals) > 0 }
 
 func (g *generator) startContext() {
 	g.emit("c->params = cldbg_params; c->out = cldbg_out; c->items = cldbg_items; c->bulk = cldbg_bulk; c->area = cldbg_area;")
-	if g.votes() {
+	if g.votes() && g.areaIsLocal {
 		g.declarations = append(g.declarations, "__local uint cldbg_votes[2];")
 		g.emit("c->votes = cldbg_votes;")
-	}
-	if g.detailed() {
-		g.declarations = append(g.declarations, "uint cldbg_seen[CLDBG_SITES / 32 + 1] = {0};")
-		g.emit("c->seen = cldbg_seen;")
 	}
 	g.emit("cldbg_begin(c);")
 	if g.plan.Pass == Trace && !g.facts.Meets(g.table.Kernel) {

@@ -61,6 +61,7 @@ func (g *generator) define(fn *ir.Func) {
 	g.pos = fn.Body.End.Pos
 	g.step(g.table.points[pointKey{fn.Body, endPoint}])
 	g.recordReturn()
+	g.nameEscaped()
 	g.register(false)
 	g.assignValue(returned, g.result, fn.Result)
 	if g.closeGuard(); g.result.code != "" {

@@ -84,6 +84,10 @@ func (p *Program) layOut() {
 	}
 	// Race words show cheaply whether local memory is read unwritten; only then is it worth marks.
 	marks := p.plan.Pass == Trace || len(p.plan.queries()) > 0 || p.plan.Pass == Survey && p.plan.checks(diag.Uninitialized)
+	if marks && p.plan.Thrift >= SparesPrivate {
+		marks = false
+		p.skipped = append(p.skipped, "uninitialised values: their marks do not fit on the device")
+	}
 	p.bitwise = marks && p.plan.Detail&SuspectBits != 0
 	p.localMarks = marks && (!races || p.plan.Detail&SuspectUnset != 0)
 	if !p.layOutLocal(races) {
@@ -248,7 +252,7 @@ func (p *Program) layOutLocal(races bool) bool {
 			p.areaWords += ceilDiv(p.markBytes(o), raceWordSize)
 		}
 	}
-	p.areaIsLocal = used+p.areaWords*raceWordSize <= p.plan.Device.LocalMemory
+	p.areaIsLocal = used+p.areaWords*raceWordSize <= p.plan.Device.LocalMemory && (p.plan.Thrift == Unsparing || !p.table.MayHaveBarriers())
 	return p.areaIsLocal || p.areaWords*raceWordSize*p.groups() <= min(maxArea, p.plan.Device.MaxAlloc)
 }
 

@@ -25,6 +25,10 @@ const (
 func (g *generator) loop(s *ir.Loop) {
 	g.stmt(s.Init)
 	g.pos = s.Pos
+	g.apart(s, func() { g.iterate(s) })
+}
+
+func (g *generator) iterate(s *ir.Loop) {
 	point, exit, spread := g.table.points[pointKey{s, LoopPoint}], target{node: s}, g.isSpread(s)
 	nextIteration := g.enterLoop(point)
 	spent, checkRepeat := g.fuelCheck(s)
@@ -65,7 +69,7 @@ func (g *generator) loop(s *ir.Loop) {
 	g.stmt(s.Body)
 	g.land(target{node: s, next: true})
 	// A loop of at most one round is a branch to PoCL, whose arm must end with the group together.
-	if g.probing && g.plan.Device.Driver == PoCL && !spread && g.facts.Meets(s.Body) && !endsWithBarrier(s.Body) {
+	if g.suffers(SkippedBarriers) && !spread && g.facts.Meets(s.Body) && !endsWithBarrier(s.Body) {
 		g.emit("barrier(CLK_LOCAL_MEM_FENCE);")
 	}
 	if s.TestsLast {

@@ -35,25 +35,16 @@ const (
 	EmulatedHalf
 )
 
-// Driver names the drivers whose faults the rewriter works around.
-type Driver uint8
-
-// The drivers.
-const (
-	OtherDriver Driver = iota
-	PoCL
-	IntelCPU
-)
-
 // Device is what the rewriter needs to know of a device.
 type Device struct {
-	Half        Half
-	Double      bool
-	Atomics64   bool
-	GPU         bool
-	Driver      Driver
-	LocalMemory uint64
-	MaxAlloc    uint64
+	Half          Half
+	Double        bool
+	Atomics64     bool
+	GPU           bool
+	Quirks        Quirks
+	LocalMemory   uint64
+	MaxAlloc      uint64
+	MaxParameters uint64 // in bytes, or 0 for no limit
 }
 
 // Plan is one way to rewrite a launch's kernel. Equal plans give equal source.
@@ -63,6 +54,7 @@ type Plan struct {
 	Device Device
 	Checks []diag.Kind // nil for all
 	Edits  []Edit
+	Thrift Thrift
 
 	// Detail makes a Survey say where its faults are, and look into these suspects.
 	Detail Suspects

@@ -34,7 +34,8 @@ const (
 	paramFirstGroup
 	paramGroups  = paramFirstGroup + 3
 	paramOffset  = paramGroups + 3
-	paramObjects = paramOffset + 3 // a size and a shadow for each shared object
+	paramLocal   = paramOffset + 3
+	paramObjects = paramLocal + 3 // a size and a shadow for each shared object
 )
 
 // Slots of the output, which are 32-bit words.
@@ -88,14 +89,15 @@ type Suspects uint32
 
 // The suspects.
 const (
-	SuspectFault  Suspects = 1 << iota // some check failed
-	SuspectUnset                       // local memory may hold uninitialised values
-	SuspectNaN                         // a NaN was stored
-	SuspectSmall                       // a guessed buffer was too small
-	SuspectLoop                        // a loop may never end
-	SuspectBits                        // an unset value was used, whose unset bits may have been masked away
-	SuspectOrder                       // a race may be ordered by a lock or flag
-	SuspectEpochs                      // a race came after more barriers than its word can count
+	SuspectFault   Suspects = 1 << iota // some check failed
+	SuspectUnset                        // local memory may hold uninitialised values
+	SuspectNaN                          // a NaN was stored
+	SuspectSmall                        // a guessed buffer was too small
+	SuspectLoop                         // a loop may never end
+	SuspectBits                         // an unset value was used, whose unset bits may have been masked away
+	SuspectOrder                        // a race may be ordered by a lock or flag
+	SuspectEpochs                       // a race came after more barriers than its word can count
+	SuspectAltered                      // a value was replaced or a work-item stopped, so the outputs are not the kernel's own
 )
 
 // What has replaced a work-item's values.
@@ -162,7 +164,7 @@ func protocolDefines() []define {
 		{"P_ALONE", paramAlone}, {"P_ONLY", paramOnly}, {"P_VISITS", paramVisits},
 		{"P_LIST", paramList}, {"P_LIST_LENGTH", paramListLength},
 		{"P_ORDER_AT", paramOrderAt}, {"P_ORDER_ENTRIES", paramOrderEntries},
-		{"P_FIRST_GROUP", paramFirstGroup}, {"P_GROUPS", paramGroups}, {"P_OFFSET", paramOffset},
+		{"P_FIRST_GROUP", paramFirstGroup}, {"P_GROUPS", paramGroups}, {"P_OFFSET", paramOffset}, {"P_LOCAL", paramLocal},
 		{"O_DRY", outDry}, {"O_SUSPECTS", outSuspects}, {"O_LOG_USED", outLogUsed}, {"O_LOG_END", outLogEnd},
 		{"O_LENGTH", outLength}, {"O_MUTED", outMuted}, {"O_HASH", outHash}, {"O_SHARED_USED", outSharedUsed},
 		{"O_SHARED_END", outSharedEnd}, {"O_SHARED_LOST", outSharedLost}, {"O_DRY_BARRIERS", outDryBarriers},
@@ -172,7 +174,7 @@ func protocolDefines() []define {
 		{"PRESENT", "0x80000000u"}, {"KNOWN", whereKnown},
 		{"DRY", mutedDry}, {"BLAMED", mutedBlamed}, {"QUIT", mutedQuit}, {"FULL", mutedFull},
 		{"SUSPECT_FAULT", SuspectFault}, {"SUSPECT_UNSET", SuspectUnset}, {"SUSPECT_NAN", SuspectNaN},
-		{"SUSPECT_SMALL", SuspectSmall}, {"SUSPECT_LOOP", SuspectLoop}, {"SUSPECT_BITS", SuspectBits},
+		{"SUSPECT_ALTERED", SuspectAltered}, {"SUSPECT_SMALL", SuspectSmall}, {"SUSPECT_LOOP", SuspectLoop}, {"SUSPECT_BITS", SuspectBits},
 		{"SPOILED_MEMORY", spoiledMemory}, {"SPOILED_UNSET", spoiledUnset},
 		{"MARK_SHIFT", traitMarkShift}, {"RACES", traitRaces}, {"MARKED", traitMarked}, {"READ_ONLY", traitReadOnly},
 		{"WRITE_ONLY", traitWriteOnly}, {"SPACE_SHIFT", traitSpaceShift}, {"GUESSED", traitGuessed},

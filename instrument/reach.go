@@ -126,5 +126,5 @@ func hasVerbatim(funcs []*ir.Func) bool {
 	return slices.ContainsFunc(funcs, func(fn *ir.Func) bool { return fn.Body == nil })
 }
 
-// NeedsOffset reports whether a Trace must be launched with the real offset, because code without probes may ask for its ids.
+// NeedsOffset reports whether the device must be given the real ranges, because code without probes may ask for its ids.
 func (t *Table) NeedsOffset() bool { return hasVerbatim(t.Funcs) }

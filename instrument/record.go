@@ -138,9 +138,7 @@ func (g *generator) accessRecord(kind EventKind, p place, node ir.Node) (r *reco
 }
 
 func (g *generator) recordAccess(kind EventKind, p place, v value, node ir.Node) {
-	if g.plan.Digest && kind == Store {
-		g.digestStore(p, v)
-	}
+	g.queryAccess(kind, p, v)
 	if !g.tracing() || p.t.Kind == types.Opaque && !isEvent(p.t) {
 		return
 	}
@@ -156,6 +154,9 @@ func (g *generator) isShared(space types.Space) bool {
 // recordAtomic records what an atomic found and what memory held just after.
 // Each work-item reads it again once it has its turn in the group's log, so the last entry is the final value.
 func (g *generator) recordAtomic(p place, e *ir.Builtin, result value, writes bool) {
+	if writes {
+		g.noteWriter(p)
+	}
 	if !g.tracing() {
 		return
 	}

@@ -13,6 +13,7 @@ type Program struct {
 	Kernel string // the name of its entry point
 
 	Unoptimized bool // the device's optimiser must be switched off for it
+	Regrouped   bool // it must be launched with groups of the driver's choice
 
 	plan  Plan
 	table *Table
@@ -23,6 +24,7 @@ type Program struct {
 	records   []*record
 	spots     []diag.Pos   // places that a fault's payload names by number
 	members   []*ir.Member // and the arrays that confine pointers
+	spills    bool         // the arguments that are values come in the parameters
 	numbers   []uint64     // those that the code takes from its parameters
 	unchecked []diag.Note
 	allowed   ir.Allowances
@@ -80,6 +82,7 @@ func Rewrite(table *Table, plan Plan) (*Program, error) {
 	g.names, g.locals = newNamer(g.probing), localVariables(g.facts)
 	if g.probing {
 		g.allowed = table.unit.Allowances()
+		p.fit()
 		p.layOut()
 		g.prepare()
 	}
@@ -92,7 +95,7 @@ func Rewrite(table *Table, plan Plan) (*Program, error) {
 	if g.err != nil {
 		return nil, g.err
 	}
-	p.Unoptimized = g.lockstep && plan.Device.Driver == IntelCPU
+	p.Unoptimized = g.needsUnoptimized()
 	p.head = g.header()
 	p.Source = p.head + render(p.code, false)
 	return p, nil
@@ -144,9 +147,8 @@ func (g *generator) prepare() {
 	}
 	g.uniform = g.facts.Uniformity(true)
 	g.lockstep = len(g.plan.Edits) > 0
-	// After a barrier that a group may skip, PoCL can send all work-items down the first one's branch.
 	var skipping *analysis.Uniformity
-	if g.plan.Device.Driver == PoCL {
+	if g.suffers(SkippedBarriers) {
 		skipping = g.facts.Branching()
 	}
 	for _, fn := range g.facts.Funcs {

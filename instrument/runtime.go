@@ -65,7 +65,7 @@ func (g *generator) runtime(b *strings.Builder) {
 	writeDefines(b, []define{
 		{"SURVEY", pass == Survey}, {"DETAIL", g.detailed()}, {"TRACE", pass == Trace}, {"WORD_EACH", g.plan.answersInWords()},
 		{"NAN_ORIGINS", g.tagsNaNs()}, {"DOUBLE", g.plan.Device.Double}, {"GROWS", g.grows()},
-		{"MEETS", meets}, {"VOTES", g.votes()}, {"HAS_FUEL", g.hasFuel},
+		{"REGROUPED", g.Regrouped}, {"MEETS", meets}, {"VOTES", g.votes()}, {"HAS_FUEL", g.hasFuel},
 		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"BULKY", bulky}, {"REPORT", report},
 		{"ROUGH", g.stampsLocals()}, {"ORDERED", g.ordered()}, {"SUB_GROUP", g.subGroup()}, {"MASKS", g.masks}, {"BITS", g.bitwise},
 		{"MEMBERS", g.confines()}, {"NAN_SITES", strings.Join(append(g.nanSites, "CLDBG_SILENT"), ", ")},
@@ -75,7 +75,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		name   string
 		needed bool
 	}{
-		{"context", true}, {"trace", pass == Trace}, {"faults", true}, {"group", true},
+		{"context", true}, {"ids", true}, {"trace", pass == Trace}, {"faults", true}, {"group", true},
 		{"order", g.ordered()}, {"races", !g.racy.IsEmpty()}, {"unset", g.unset != nil}, {"holes", g.bitwise}, {"nan", g.watchesNaNs()},
 		{"query", pass == Query}, {"kernel", true},
 	} {

@@ -19,6 +19,8 @@ type Settings struct {
 	Explain *Summary // a Survey finds the other access of these races
 	Only    bool     // a detailed Survey reports the faults of Item alone
 
+	OneGroup bool // a Survey runs only the group of Item
+
 	Item  uint64 // a Trace's focus
 	From  Position
 	Reach Reach
@@ -39,7 +41,7 @@ func (p *Program) Needs() Needs {
 	items := p.plan.Launch.Items()
 	n := Needs{Out: 4 * outSites, Area: p.areaWords * raceWordSize, AreaIsLocal: p.areaIsLocal}
 	if !p.areaIsLocal {
-		n.Area *= p.groups()
+		n.Area = (n.Area + raceWordSize) * p.groups() // with the votes
 	}
 	switch across := p.plan.Across; {
 	case p.plan.Pass == Trace:
@@ -56,6 +58,7 @@ func (p *Program) Needs() Needs {
 			n.Bulk = items * uint64(across.Cond.Type().Size())
 		}
 	}
+	n.Items += p.plan.overlayFlags()
 	return n
 }
 
@@ -75,6 +78,14 @@ func (p *Program) WritesStatics() bool {
 	}
 	return false
 }
+
+// RunsOneGroup reports whether only the group of s.Item is to be launched.
+func (p *Program) RunsOneGroup(s Settings) bool {
+	return !p.table.NeedsOffset() && (s.OneGroup || p.plan.Pass == Trace && s.Reach != WholeLaunch)
+}
+
+// FirstGroupOffset is the byte of the parameters at which three words give the ids of the first group that is launched.
+const FirstGroupOffset = 8 * paramFirstGroup
 
 // laneBits leaves room for one more than a group's work-items.
 func (p *Program) laneBits() int { return bits.Len64(p.plan.Launch.GroupSize()) }
@@ -102,7 +113,8 @@ func (p *Program) Params(s Settings) []byte {
 	params[paramFrom], params[paramRoom], params[paramBarriers] = s.From.word, WindowWords, uint64(s.From.barriers)
 	copy(params[paramGroups:], groups[:])
 	copy(params[paramOffset:], l.Offset[:])
-	if s.Reach != WholeLaunch {
+	copy(params[paramLocal:], l.Local[:])
+	if p.RunsOneGroup(s) {
 		copy(params[paramFirstGroup:], focus.Group[:])
 	}
 

@@ -20,6 +20,9 @@ type Position struct {
 	barriers uint32
 }
 
+// Beyond is a Position that no history comes to, so that a Trace from there records nothing.
+var Beyond = Position{word: 1 << 62}
+
 // Window is a run of whole events of one work-item, from one run on the device.
 type Window struct {
 	Shared []SharedStore // others' stores that become visible at this window's barriers, ordered by Before
@@ -136,7 +139,7 @@ func (p *Program) countShared(log words, barrier uint32) (count int, err error) 
 
 func (w *Window) readShared(log words, lost uint32) error {
 	p := w.program
-	count, err := p.countShared(log, min(w.Next.barriers, lost))
+	count, err := p.countShared(log, min(w.Next.barriers+1, lost))
 	if err != nil {
 		return err
 	}

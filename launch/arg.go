@@ -120,3 +120,6 @@ func (a Arg) WriteNPY(w io.Writer, data []byte) error {
 	}
 	return npy.Write(w, elem, []uint64{uint64(len(data) / elem.Size())}, data)
 }
+
+// ChannelKind returns the type in which an image keeps each channel.
+func (a Arg) ChannelKind() types.Kind { return channelKind(a.Image.Type) }

@@ -27,6 +27,9 @@ func TestTheManualHasAnExampleOfEachCheck(t *testing.T) {
 			if parts == nil || !strings.HasSuffix(parts[3], "["+string(kind)+"]") {
 				t.Fatal("there is no example")
 			}
+			if device := must(client.Device(t.Context()))(t); kind == diag.Miscompile && !strings.HasPrefix(device.DriverVersion, "3.1") {
+				t.Skip("the example is a bug of PoCL 3.1")
+			}
 			dir, path := t.TempDir(), ""
 			for i, name := range []string{"k.cl", "k.sim"} {
 				if parts[1+i] != "" {

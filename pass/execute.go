@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,9 +28,11 @@ type bench struct {
 // run is one execution of a program.
 type run struct {
 	program  *instrument.Program
-	pass     instrument.Pass
+	plan     instrument.Plan
+	recipe   recipe
 	launch   *launch.Launch
 	settings instrument.Settings
+	limit    time.Duration // or 0 for the runner's
 }
 
 // finished is a run whose memory can still be read.
@@ -59,10 +62,30 @@ func (b *bench) device(ctx context.Context) (instrument.Device, error) {
 }
 
 // execute runs a job from pristine inputs, and lets collect read its results.
+// If the device has no room for the job's program, it gives the job a leaner one.
 func (r *Runner) execute(ctx context.Context, job *run, collect func(finished) error) error {
+	err := r.attempt(ctx, job, collect)
+	for leaner := job.plan; mayBeTooLarge(err) && leaner.Pass != instrument.Plain && leaner.Thrift < instrument.SparesPrivate; {
+		leaner.Thrift++
+		program, rewriting := instrument.Rewrite(r.Table, leaner)
+		if rewriting != nil {
+			return rewriting
+		}
+		job.plan, job.program = leaner, program
+		if err = r.attempt(ctx, job, collect); err == nil {
+			r.economize(leaner.Thrift)
+		}
+	}
+	if _, rejected := errors.AsType[*cl.BuildError](err); rejected {
+		err = cmp.Or(r.bench.client.Build(ctx, job.program.PinnedSource(), job.options()), err)
+	}
+	return rejection(err, "the device cannot build "+r.Table.Kernel.Name)
+}
+
+func (r *Runner) attempt(ctx context.Context, job *run, collect func(finished) error) error {
 	// Building takes no turn, so that a slow build holds up no other pass.
-	if err := r.bench.client.Build(ctx, job.program.Source, job.options()); err != nil {
-		return r.buildFailure(ctx, job, err)
+	if err := r.bench.client.Build(ctx, job.source(), job.options()); err != nil {
+		return err
 	}
 	if err := r.bench.take(ctx); err != nil {
 		return err
@@ -71,45 +94,39 @@ func (r *Runner) execute(ctx context.Context, job *run, collect func(finished) e
 	return r.executeInTurn(ctx, job, collect)
 }
 
-func (r *Runner) buildFailure(ctx context.Context, job *run, err error) error {
-	if failed := new(cl.BuildError); errors.As(err, &failed) {
-		if exact := r.bench.client.Build(ctx, job.program.PinnedSource(), job.options()); exact != nil {
-			err = exact
-		}
-	}
-	return rejection(err, "the device cannot build "+r.Table.Kernel.Name)
-}
-
 func (r *Runner) executeInTurn(ctx context.Context, job *run, collect func(finished) error) error {
 	b, l := r.bench, job.launch
 	launched := cl.Job{
-		Source: job.program.Source, Options: job.options(), Kernel: job.program.Kernel,
+		Source: job.source(), Options: job.options(), Kernel: job.program.Kernel,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Fresh: job.program.WritesStatics(),
 	}
 	for i, arg := range l.Args {
-		launched.Args = append(launched.Args, b.argument(arg, job.program.Writes(i)))
+		if job.program.Takes(arg) {
+			launched.Args = append(launched.Args, b.argument(arg, job.program.Writes(i)))
+		}
 	}
 	var done finished
-	if job.pass != instrument.Plain {
+	if job.plan.Pass != instrument.Plain {
 		probes := b.probeArguments(job)
 		defer b.releaseProbes(probes)
 		reader := func(arg cl.Arg) instrument.Reader {
 			return func(offset, size uint64) ([]byte, error) { return b.client.Read(ctx, arg.Memory, offset, size) }
 		}
 		done.out, done.items, done.bulk = reader(probes[1]), reader(probes[2]), reader(probes[3])
+		device, err := b.client.Device(ctx)
+		if err != nil {
+			return err
+		}
+		r.reshape(&launched, job, device)
 		launched.Args = append(launched.Args, probes...)
 	}
-	// A trace computes its own ids, since a driver may compile anew for each offset.
-	if job.pass == instrument.Trace && !r.Table.NeedsOffset() {
-		if launched.Offset = [3]uint64{}; job.settings.Reach != instrument.WholeLaunch {
-			launched.Global = l.Local
-		}
-	}
-
 	b.latest = nil
 	var err error
-	if done.Result, err = r.runTimed(ctx, launched); err != nil {
-		return rejection(err, "the device cannot build "+r.Table.Kernel.Name)
+	limit := cmp.Or(job.limit, r.options.Timeout)
+	if done.Result, err = runWithin(ctx, b.client, limit, launched); errors.Is(err, ErrTimeout) {
+		return fmt.Errorf("%s %w after %s; --timeout sets the limit", r.Table.Kernel.Name, ErrTimeout, limit)
+	} else if err != nil {
+		return err
 	}
 	b.latest, done.elapsed = job, max(done.KernelTime, time.Microsecond)
 	if done.Unoptimized {
@@ -121,17 +138,39 @@ func (r *Runner) executeInTurn(ctx context.Context, job *run, collect func(finis
 	return collect(done)
 }
 
-// runTimed limits the time from when the kernel starts, so that building does not count.
-func (r *Runner) runTimed(ctx context.Context, job cl.Job) (cl.Result, error) {
+// reshape changes the ranges that the device is given for a probed kernel, which works out its own ids.
+func (r *Runner) reshape(launched *cl.Job, job *run, device cl.Device) {
+	if r.Table.NeedsOffset() {
+		return
+	}
+	launched.Offset = [3]uint64{} // a driver may compile anew for each kind of offset
+	if job.program.Regrouped {
+		launched.Local = [3]uint64{}
+	}
+	switch {
+	case job.program.RunsOneGroup(job.settings):
+		launched.Global = job.launch.Local
+	case device.Watchdog || r.options.watchdog != 0:
+		least := uint64(device.ComputeUnits)
+		if r.Table.Waits() {
+			const groupsPerUnit = 32 // groups that wait for each other count on running side by side
+			least *= groupsPerUnit
+		}
+		launched.Split = &cl.Split{Group: job.launch.Local, Arg: len(launched.Args), Offset: instrument.FirstGroupOffset, Least: least}
+	}
+}
+
+// runWithin limits the time from when the kernel starts, so that building does not count.
+func runWithin(ctx context.Context, client *cl.Client, limit time.Duration, job cl.Job) (cl.Result, error) {
 	limited, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timer := time.AfterFunc(time.Hour, func() { cancel(ErrTimeout) })
 	timer.Stop()
 	defer timer.Stop()
-	job.Started = func() { timer.Reset(r.options.Timeout) }
-	result, err := r.bench.client.Run(limited, job)
+	job.Started = func() { timer.Reset(limit) }
+	result, err := client.Run(limited, job)
 	if err != nil && errors.Is(context.Cause(limited), ErrTimeout) {
-		err = fmt.Errorf("%s %w after %s; --timeout sets the limit", r.Table.Kernel.Name, ErrTimeout, r.options.Timeout)
+		err = ErrTimeout
 	}
 	return result, err
 }
@@ -183,7 +222,7 @@ func (b *bench) probeArguments(job *run) []cl.Arg {
 	}
 	needs, params := job.program.Needs(), job.program.Params(job.settings)
 	bulk, area := zeros(needs.Bulk), zeros(needs.Area)
-	if job.pass == instrument.Trace {
+	if job.plan.Pass == instrument.Trace {
 		if b.window == nil {
 			b.window = &cl.Memory{Size: needs.Bulk, Scratch: true}
 		}

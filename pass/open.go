@@ -22,6 +22,25 @@ type Options struct {
 	Timeout  time.Duration // for one pass; zero takes the request's
 	Checks   []diag.Kind   // nil for all
 	Progress func(what string)
+
+	// For tests.
+	watchdog      time.Duration // gives any device one
+	skipsSelfTest bool
+}
+
+// repeatability lists the checks that must pass before a kernel's outputs say anything about a build.
+var repeatability = []diag.Kind{diag.DataRace, diag.AsyncCopy, diag.Uninitialized}
+
+func (o Options) selects(kind diag.Kind) bool {
+	return o.Checks == nil || slices.Contains(o.Checks, kind)
+}
+
+// planned returns the checks to build in, which are more than those to report if miscompile is among them.
+func (o Options) planned() []diag.Kind {
+	if o.Checks == nil || !o.selects(diag.Miscompile) {
+		return o.Checks
+	}
+	return slices.Concat(o.Checks, repeatability)
 }
 
 // Compile checks a source with the device's predefined macros and its pointers.
@@ -56,17 +75,6 @@ func Compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc
 			return program, err
 		}
 	}
-}
-
-// options returns the user's build options for generated code, which is OpenCL C 1.2 at least, and whose warnings are not the user's.
-func (job *run) options() string {
-	options := slices.DeleteFunc(strings.Fields(job.launch.DeviceOptions()), func(option string) bool {
-		return slices.Contains([]string{"-Werror", "-cl-std=CL1.0", "-cl-std=CL1.1"}, option)
-	})
-	if job.program.Unoptimized {
-		options = append(options, "-cl-opt-disable")
-	}
-	return strings.Join(append(options, "-w"), " ")
 }
 
 // rejection turns a failed build into an error in the user's input.
@@ -138,12 +146,7 @@ func describeDevice(d cl.Device) (instrument.Device, error) {
 	}
 	facts := instrument.Device{
 		Double: d.Has("cl_khr_fp64"), Atomics64: d.Has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu",
-		LocalMemory: d.LocalMemory, MaxAlloc: d.MaxAlloc,
-	}
-	if d.IsPoCL() {
-		facts.Driver = instrument.PoCL
-	} else if d.Type == "cpu" && strings.HasPrefix(d.Platform, "Intel") {
-		facts.Driver = instrument.IntelCPU
+		LocalMemory: d.LocalMemory, MaxAlloc: d.MaxAlloc, MaxParameters: d.MaxParameterSize,
 	}
 	if !d.Has("cl_khr_fp16") {
 		facts.Half = instrument.EmulatedHalf

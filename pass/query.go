@@ -134,6 +134,11 @@ func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings instr
 			job.settings.Budget = nextBudget(job.settings.Budget, done.elapsed, r.options.Timeout)
 			return nil
 		})
+		if err == nil && complete {
+			var again bool
+			again, err = r.vouch(ctx, &job)
+			job.recipe.unoptimized, complete = job.recipe.unoptimized || again, !again
+		}
 		if err != nil || complete {
 			return err
 		}

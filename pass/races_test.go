@@ -62,8 +62,8 @@ func TestLocalRacesAreFoundExactly(t *testing.T) {
 			t.Fatal(err)
 		}
 		r, want := open(t, client, "testdata/scripted.cl", launch.Flags{Args: []string{"script=@" + path}}), scriptRaces(script)
-		suspected := must(r.surveyOnce(t.Context(), 0, firstBudget))(t).Suspects != 0
-		found := must(r.surveyOnce(t.Context(), instrument.SuspectFault, firstBudget))(t).HasRaces()
+		suspected := must(r.surveyOnce(t.Context(), recipe{}, 0, firstBudget))(t).Suspects != 0
+		found := must(r.surveyOnce(t.Context(), recipe{}, instrument.SuspectFault, firstBudget))(t).HasRaces()
 		if suspected != want || found != want {
 			t.Errorf("script %d: a race is %t, but suspected is %t and found is %t", round, want, suspected, found)
 		}

@@ -25,17 +25,22 @@ type Runner struct {
 	programs map[programKey]*instrument.Program
 	notes    []string
 	learned  learned
+	recipe   recipe // for all builds with probes
+	thrift   instrument.Thrift
 	result   *run // the latest that ran the whole launch for its outputs
+	traced   *run // the latest Trace
+	real     *run // of the user's own text
 }
 
 // learned is what a survey has shown of the launch.
 type learned struct {
-	budget  int64 // enough for every work-item that ends
-	reach   instrument.Reach
-	endless bool    // some loop never ends
-	proven  bool    // and all such loops are stopped by proof
-	bitwise bool    // unset values must be followed bit by bit
-	failed  ItemSet // the work-items with a finding
+	budget   int64 // enough for every work-item that ends
+	reach    instrument.Reach
+	endless  bool      // some loop never ends
+	proven   bool      // and all such loops are stopped by proof
+	bitwise  bool      // unset values must be followed bit by bit
+	failed   ItemSet   // the work-items with a finding
+	baseline *baseline // nil if there is no survey whose outputs others must repeat
 }
 
 type programKey struct {
@@ -43,6 +48,7 @@ type programKey struct {
 	pass   instrument.Pass
 	detail instrument.Suspects
 	across bool
+	thrift instrument.Thrift
 }
 
 // Launch returns the current launch. A survey may grow its assumed buffers.
@@ -60,6 +66,7 @@ func (r *Runner) known() learned {
 
 // Notes returns what the user should be told once about how the kernel runs.
 func (r *Runner) Notes() (notes []string) {
+	notes = slices.Clone(r.Launch().Notes())
 	if r.Table.ComputesHalf() {
 		if device, err := r.bench.device(context.Background()); err == nil && device.Half == instrument.EmulatedHalf {
 			notes = append(notes, "half is emulated, since this device lacks cl_khr_fp16")
@@ -84,6 +91,7 @@ func (r *Runner) WithEdits(edits []instrument.Edit) *Runner {
 	defer r.mu.Unlock()
 	return &Runner{
 		Program: r.Program, Table: r.Table, options: r.options, edits: slices.Clone(edits), bench: r.bench,
+		recipe: r.recipe, thrift: r.thrift,
 		launch: r.launch, programs: map[programKey]*instrument.Program{}, learned: learned{reach: r.learned.reach, bitwise: r.learned.bitwise},
 	}
 }
@@ -107,11 +115,17 @@ func (r *Runner) rewrite(ctx context.Context, plan instrument.Plan) (run, error)
 	if err != nil {
 		return run{}, err
 	}
-	plan.Device, plan.Checks, plan.Launch = device, r.options.Checks, r.Launch()
+	plan.Device, plan.Checks, plan.Launch = device, r.options.planned(), r.Launch()
+	var how recipe
 	if plan.Pass != instrument.Plain {
-		plan.Edits = r.edits
+		r.mu.Lock()
+		plan.Edits, plan.Thrift, how = r.edits, r.thrift, r.recipe
+		r.mu.Unlock()
+		if plan.Device.Quirks, err = r.quirks(ctx); err != nil {
+			return run{}, err
+		}
 	}
-	key := programKey{plan.Launch, plan.Pass, plan.Detail, plan.Across != nil}
+	key := programKey{plan.Launch, plan.Pass, plan.Detail, plan.Across != nil, plan.Thrift}
 	// The client keeps builds by their source, so a plan with expressions costs only its rewriting.
 	reusable := !plan.Digest && plan.Writers == nil && len(plan.Conditions) == 0 && (plan.Across == nil || plan.Across.Cond == nil)
 	r.mu.Lock()
@@ -127,7 +141,34 @@ func (r *Runner) rewrite(ctx context.Context, plan instrument.Plan) (run, error)
 		r.programs[key] = program
 		r.mu.Unlock()
 	}
-	return run{program: program, pass: plan.Pass, launch: plan.Launch}, nil
+	return run{program: program, plan: plan, recipe: how, launch: plan.Launch}, nil
+}
+
+// quirks returns the driver's faults that this kernel could meet.
+func (r *Runner) quirks(ctx context.Context) (instrument.Quirks, error) {
+	device, err := r.bench.client.Device(ctx)
+	if err != nil || !r.Table.MayHaveBarriers() || r.options.skipsSelfTest {
+		return 0, err
+	}
+	return quirksOf(ctx, r.bench.client, device, r.options.Progress)
+}
+
+// economize makes later plans as lean as one that the device has taken.
+func (r *Runner) economize(thrift instrument.Thrift) {
+	if thrift >= instrument.SparesPrivate {
+		r.note("the device has no room to follow uninitialised values, so they show as zeros")
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.thrift = max(r.thrift, thrift)
+}
+
+// distrustOptimizer makes all later builds with probes unoptimised.
+func (r *Runner) distrustOptimizer() {
+	r.note("the driver's optimiser gets cldbg's probes wrong in this kernel, so they are built without it")
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.recipe.unoptimized = true
 }
 
 // Plain runs the kernel with no probes, and returns what it printed.
@@ -165,18 +206,23 @@ func (r *Runner) Output(ctx context.Context, arg int) (data []byte, err error) {
 		}
 		return r.Output(ctx, arg)
 	}
-	a := job.launch.Args[arg]
-	if a.Memory == nil || !job.program.Writes(arg) {
-		return a.Bytes(), nil
-	}
-	if err := r.bench.take(ctx); err != nil {
-		return nil, err
-	}
-	defer r.bench.release()
-	if r.bench.latest != job {
-		if err := r.executeInTurn(ctx, job, nil); err != nil {
+	return r.read(ctx, job, arg)
+}
+
+// RealOutput returns a buffer or image as the user's own text leaves it, built as their program would build it.
+// That has no guards, so only a kernel that a survey has found sound should be asked.
+func (r *Runner) RealOutput(ctx context.Context, arg int) ([]byte, error) {
+	r.mu.Lock()
+	job := r.real
+	r.mu.Unlock()
+	if job == nil || job.launch != r.Launch() {
+		job = r.original(recipe{})
+		if err := r.runOriginal(ctx, job, nil); err != nil {
 			return nil, err
 		}
+		r.mu.Lock()
+		r.real = job
+		r.mu.Unlock()
 	}
-	return r.bench.client.Read(ctx, r.bench.memory(a), a.Offset, a.Size)
+	return r.read(ctx, job, arg)
 }

@@ -39,6 +39,11 @@ func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (windo
 	if settings.Reach == instrument.OwnItem && !stuck {
 		job.settings.Budget = maxBudget
 	}
+	again, err := r.vouch(ctx, &job)
+	if err != nil {
+		return nil, nil, err
+	}
+	job.recipe.unoptimized = job.recipe.unoptimized || again
 	for {
 		err := r.execute(ctx, &job, func(done finished) (err error) {
 			window, err = job.program.ReadWindow(job.settings, done.out, done.bulk, hopeless)
@@ -48,6 +53,9 @@ func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (windo
 			return nil, nil, err
 		}
 		if !window.Starved && (!window.Dry || stuck) {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.traced = &job
 			return window, &job, nil
 		}
 		r.options.Progress("recording a long history")

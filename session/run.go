@@ -75,7 +75,7 @@ func (r *run) edited(runner *pass.Runner, edits []instrument.Edit) *run {
 // a buffer, or by finding that they affect each other or have to be stopped.
 func (r *run) outdated() bool {
 	report := r.survey.report.Load()
-	return report != nil && !r.informed && (r.launch != r.runner.Launch() ||
+	return report != nil && !r.informed && (r.launch != r.runner.Launch() || report.Unoptimized ||
 		slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.DataRace || f.Kind == diag.EndlessLoop }))
 }
 

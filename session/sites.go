@@ -16,7 +16,7 @@ import (
 )
 
 func leavesNoEvent(f diag.Finding) bool {
-	return f.Kind == diag.DataRace || f.Kind == diag.AsyncCopy || f.Kind == diag.NaN
+	return f.Kind == diag.DataRace || f.Kind == diag.AsyncCopy || f.Kind == diag.NaN || f.Kind == diag.Miscompile
 }
 
 // maySite reports whether a step has such a finding in some work-item.

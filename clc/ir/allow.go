@@ -51,3 +51,6 @@ func isComment(line string) bool {
 	_, after, closed := strings.Cut(line, "*/")
 	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") && closed && after == ""
 }
+
+// Any reports whether some finding is accepted somewhere.
+func (a Allowances) Any() bool { return len(a.accepted) > 0 }

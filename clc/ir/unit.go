@@ -39,6 +39,7 @@ type Func struct {
 	Err      error    // why the body could not be checked
 	Text     string   // the definition, or else the prototype, after preprocessing: set with Err, and if another Text names it
 	Verbatim *Func    // for a kernel that could not be checked: the same with Err and Text, which Body then only calls
+	Braces   [2]int   // where the body's stand among the preprocessed tokens
 	Attrs    []string // each attribute after preprocessing, such as "reqd_work_group_size(8,8,1)"
 	Required [3]int   // from reqd_work_group_size, or zeros
 }

@@ -51,6 +51,7 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 func (c *checker) addDefinition(f *ir.Func, d *syntax.Declaration) {
 	c.unit.Funcs = append(c.unit.Funcs, f)
 	c.spans[f] = c.tokens[d.Token():d.End]
+	f.Braces = [2]int{d.Body.Token(), d.Body.End.Token()}
 }
 
 func (c *checker) parameters(list *syntax.Suffix) (params []*ir.Var) {

@@ -20,7 +20,7 @@ var kindDescriptions = map[diag.Kind]string{
 	diag.NaN:               "A NaN that the kernel made reaches memory.",
 	diag.EndlessLoop:       "A loop does not end.",
 	diag.Unchecked:         "Some code or launch could not be checked.",
-	"miscompile":           "The kernel gives another result when optimised: a driver's bug, or undefined behaviour.",
+	diag.Miscompile:        "The kernel gives another result when optimised: a driver's bug, or undefined behaviour.",
 
 	lint.ConditionalBarrier:    "Only some work-items of a group may reach a barrier.",
 	lint.AssertBeforeBarrier:   "A work-item that fails an assertion returns, and leaves its group waiting at a barrier.",

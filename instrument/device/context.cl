@@ -20,14 +20,16 @@ typedef struct {
     __global uint *out, *items;
     __global ulong *bulk;
     CLDBG_AREA ulong *area; // the group's shadow of local memory
-    volatile __local uint *votes;
+    volatile CLDBG_AREA uint *votes;
     uint item, lane, group_size; // the linear global id, and the linear local one
     ulong group;
 
     uint muted;    // why nothing more is recorded, or 0
     uint spoiled;  // which faults have replaced a value
     uint suspects; // what a more detailed pass should look into
-    __private uint *seen;
+#if CLDBG_DETAIL
+    uint seen[CLDBG_SITES / 32 + 1]; // the sites that it has reported
+#endif
     uint operand, strays;
 
     long budget, fuel, group_fuel;
@@ -116,25 +118,3 @@ CLDBG_HOT void cldbg_fill(__private uchar *to, uchar byte, uint size)
     for (uint i = 0; i < size; i++)
         to[i] = byte;
 }
-
-// A trace may run one group alone, which must still see the whole launch's ids.
-#if CLDBG_TRACE
-#define CLDBG_RANGE(name, slot, outside) \
-    CLDBG_HOT size_t name(CLDBG_C, uint d) { return d < 3 ? c->params[slot + d] : outside; }
-CLDBG_RANGE(cldbg_first_group, CLDBG_P_FIRST_GROUP, 0)
-CLDBG_RANGE(cldbg_get_num_groups, CLDBG_P_GROUPS, 1)
-CLDBG_RANGE(cldbg_get_global_offset, CLDBG_P_OFFSET, 0)
-CLDBG_HOT size_t cldbg_get_group_id(CLDBG_C, uint d) { return cldbg_first_group(c, d) + get_group_id(d); }
-CLDBG_HOT size_t cldbg_get_global_size(CLDBG_C, uint d)
-{
-    return d < 3 ? cldbg_get_num_groups(c, d) * get_local_size(d) : 1;
-}
-CLDBG_HOT size_t cldbg_get_global_id(CLDBG_C, uint d)
-{
-    return d < 3 ? cldbg_get_global_offset(c, d) + cldbg_get_group_id(c, d) * get_local_size(d) + get_local_id(d) : 0;
-}
-CLDBG_HOT size_t cldbg_get_global_linear_id(CLDBG_C) { return c->item; }
-#else
-#define cldbg_get_group_id(c, d) get_group_id(d)
-#define cldbg_get_num_groups(c, d) get_num_groups(d)
-#endif

@@ -30,7 +30,7 @@ CLDBG_HOT uint cldbg_vote(CLDBG_C, uint ballot)
     atomic_add(c->votes, ballot);
     barrier(CLDBG_ALL_FENCES);
     uint sum = *c->votes - c->tally;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLDBG_AREA_IS_LOCAL ? CLK_LOCAL_MEM_FENCE : CLDBG_ALL_FENCES);
     c->tally += sum;
     return sum;
 }

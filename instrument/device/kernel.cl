@@ -3,25 +3,27 @@
 CLDBG_HOT void cldbg_begin(CLDBG_C)
 {
     ulong item = 0;
-#define CLDBG_DIMENSION(d)                                                                                       \
-    c->lane = c->lane * get_local_size(d) + get_local_id(d);                                                     \
-    c->group = c->group * cldbg_get_num_groups(c, d) + cldbg_get_group_id(c, d);                                 \
-    item = (item * cldbg_get_num_groups(c, d) + cldbg_get_group_id(c, d)) * get_local_size(d) + get_local_id(d);
+#define CLDBG_DIMENSION(d)                                                       \
+    c->lane = c->lane * cldbg_get_local_size(c, d) + cldbg_get_local_id(c, d);   \
+    c->group = c->group * cldbg_get_num_groups(c, d) + cldbg_get_group_id(c, d); \
+    item = item * cldbg_get_global_size(c, d) + cldbg_get_global_id(c, d) - cldbg_get_global_offset(c, d);
     CLDBG_DIMENSION(2)
     CLDBG_DIMENSION(1)
     CLDBG_DIMENSION(0)
     c->item = (uint)item;
-    c->group_size = get_local_size(0) * get_local_size(1) * get_local_size(2);
+    c->group_size = cldbg_get_local_size(c, 0) * cldbg_get_local_size(c, 1) * cldbg_get_local_size(c, 2);
     c->lane_bits = c->params[CLDBG_P_LANE_BITS];
     c->racer_bits = c->params[CLDBG_P_RACER_BITS];
     c->racer = c->group << c->lane_bits | c->lane;
     c->budget = c->fuel = c->group_fuel = c->params[CLDBG_P_BUDGET];
 
-#if CLDBG_HAS_AREA
     uint words = c->params[CLDBG_P_AREA_WORDS];
 #if !CLDBG_AREA_IS_LOCAL
-    c->area += words * (get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)));
+    // Where local memory is full, each group has its votes and then its area in global memory.
+    c->area += (1ul + words) * (get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)));
+    c->votes = (volatile __global uint *)c->area++;
 #endif
+#if CLDBG_HAS_AREA
     for (uint i = c->lane; i < words; i += c->group_size)
         c->area[i] = 0;
 #endif
@@ -70,6 +72,7 @@ CLDBG_HOT void cldbg_end(CLDBG_C)
 #if CLDBG_TRACE
     cldbg_end_trace(c, muted);
 #elif CLDBG_SURVEY
+    c->suspects |= c->spoiled | muted ? CLDBG_SUSPECT_ALTERED : 0;
     if (c->suspects && c->suspects & ~*(volatile __global uint *)(c->out + CLDBG_O_SUSPECTS))
         atomic_or(c->out + CLDBG_O_SUSPECTS, c->suspects);
 #elif CLDBG_WORD_EACH

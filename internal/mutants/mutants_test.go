@@ -83,8 +83,8 @@ func TestOutcomes(t *testing.T) {
 		"unset because of a race":  {reference{Kinds: kinds{unset, race}, RacingRead: true}, kinds{unset}, disagreement},
 		"a race with a copy":       {reference{Kinds: kinds{race}, RacingCopy: true}, kinds{diag.AsyncCopy}, sameRoot},
 		"a race with no copy":      {reference{Kinds: kinds{race}}, kinds{diag.AsyncCopy}, disagreement},
-		"a miscompile":             {reference{}, kinds{miscompile}, miscompiled},
-		"a miscompile and a miss":  {reference{Kinds: kinds{race}}, kinds{miscompile}, disagreement},
+		"a miscompile":             {reference{}, kinds{diag.Miscompile}, miscompiled},
+		"a miscompile and a miss":  {reference{Kinds: kinds{race}}, kinds{diag.Miscompile}, disagreement},
 		"unchecked is not clean":   {reference{}, kinds{diag.Unchecked}, unchecked},
 	} {
 		if got := (result{mutant: mutant{Oclgrind: c.oclgrind}, Kinds: c.cldbg}).outcome(); got != c.want {

@@ -50,8 +50,6 @@ func outcomes() []outcome {
 	return []outcome{bothClean, sameRoot, miscompiled, unchecked, disagreement}
 }
 
-const miscompile diag.Kind = "miscompile"
-
 // result is cldbg's verdict on a mutant, on one driver.
 type result struct {
 	mutant
@@ -63,7 +61,7 @@ type result struct {
 
 // faults returns the kinds that say something about the kernel itself.
 func (r result) faults() []diag.Kind {
-	return slices.DeleteFunc(slices.Clone(r.Kinds), func(k diag.Kind) bool { return k == miscompile || k == diag.Unchecked })
+	return slices.DeleteFunc(slices.Clone(r.Kinds), func(k diag.Kind) bool { return k == diag.Miscompile || k == diag.Unchecked })
 }
 
 func (r result) outcome() outcome {
@@ -79,7 +77,7 @@ func (r result) outcome() outcome {
 		return unchecked
 	case len(roots) > 0:
 		return disagreement
-	case slices.Contains(r.Kinds, miscompile):
+	case slices.Contains(r.Kinds, diag.Miscompile):
 		return miscompiled
 	}
 	return bothClean
