@@ -221,7 +221,7 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 		defer func() { g.store(expected, value{code: held.code}, e) }()
 	}
 	for i := 1; i < len(args); i++ {
-		if t := e.Args[i].Type(); !isPointer(t) && !isConstant(e.Args[i]) {
+		if t := e.Args[i].Type(); !isPointer(t) && !isIntegerConstant(e.Args[i]) {
 			args[i] = g.bind(args[i], t)
 		}
 		g.use(args[i].unset, e, "the operand of "+e.Name)

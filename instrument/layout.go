@@ -42,7 +42,8 @@ type layout struct {
 	areaIsLocal bool
 	unset       *analysis.Flow
 	localMarks  bool
-	bitwise     bool // integers say which of their bits are unset
+	bitwise     bool                 // integers say which of their bits are unset
+	spoiling    *analysis.Uniformity // in a detailed survey: what an earlier fault may have a say in
 	ranges      *analysis.Ranges
 	phases      *analysis.Phases
 	skipped     []string // what could not be checked, and why
@@ -97,6 +98,9 @@ func (p *Program) layOut() {
 	}
 	if marks {
 		p.markUnset()
+	}
+	if p.detailed() {
+		p.spoiling = facts.Spoiling(p.unset)
 	}
 	if races && p.plan.Detail&SuspectOrder != 0 {
 		p.layOutOrder()

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	values "github.com/cldbg/cldbg/clc/value"
@@ -15,7 +16,7 @@ import (
 func (g *generator) meeting(e *ir.Builtin, class analysis.Class, args []value) (result value) {
 	for i, arg := range args {
 		switch t := e.Args[i].Type(); {
-		case !isPointer(t) && isConstant(e.Args[i]):
+		case isIntegerConstant(e.Args[i]):
 			// Some compilers crash on a barrier whose flags or scope are in a variable.
 		case g.lockstep:
 			args[i] = g.snapshot(arg, t)
@@ -46,6 +47,14 @@ func (g *generator) meeting(e *ir.Builtin, class analysis.Class, args []value) (
 		g.met(e, g.fencesOf(e, args[0].code, analysis.GroupScope))
 	}
 	return value{}
+}
+
+func isIntegerConstant(e ir.Expr) bool {
+	if !e.Type().Kind.IsInteger() {
+		return false
+	}
+	_, err := eval.Int(e)
+	return err == nil
 }
 
 // fencesOf returns the flags that a barrier of some work-items honours. A narrower scope leaves only local memory, which ignores it.

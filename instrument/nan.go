@@ -127,7 +127,7 @@ func (g *generator) tagNaN(e ir.Expr, result value, exprs []ir.Expr, operands []
 				shown[i] = g.bitsOf(sources[0], input.Type().Lane())
 			}
 		}
-		g.retag(code, t, fmt.Sprintf("cldbg_inherit(c, %s, %s, %d, %s)", own, origin, maker, strings.Join(shown, ", ")))
+		g.retag(code, t, fmt.Sprintf("cldbg_inherit(c, %s, %s, %d, %t, %s)", own, origin, maker, !g.unspoilable(e, e), strings.Join(shown, ", ")))
 	}
 	return result
 }

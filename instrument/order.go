@@ -11,7 +11,7 @@ import (
 // The generator's half of device/order.cl.
 
 const (
-	orderEntryWords = 21
+	orderEntryWords = 22
 	maxOrderEntries = 1 << 21
 )
 

@@ -53,6 +53,7 @@ const (
 	outDryBarriers
 	outLimits
 	outOrderFull
+	outReleased
 	outPartners = 16
 	outExtents  = outPartners + 2*maxExplained
 	outSites    = outExtents + maxGrown // the sites' tallies, and then the log
@@ -134,9 +135,10 @@ const (
 	accessAtomic
 	accessPeek // a read that may meet atomics
 
-	accessGroupScope // a flag: it is atomic only within its group
-	accessCopy       // a flag: an asynchronous copy makes it
-	accessUnproven   // a flag of a race: only its other access can prove it
+	accessGroupScope  // a flag: it is atomic only within its group
+	accessCopy        // a flag: an asynchronous copy makes it
+	accessUnspoilable // a flag: no earlier fault can have changed where or whether it happens
+	accessUnproven    // a flag of a race: only its other access can prove it
 )
 
 type define struct {
@@ -180,11 +182,11 @@ func protocolDefines() []define {
 		{"WRITE_ONLY", traitWriteOnly}, {"SPACE_SHIFT", traitSpaceShift}, {"GUESSED", traitGuessed},
 		{"ORIGIN_SHIFT", traitOriginShift}, {"LOCAL", int(types.Local)}, {"GLOBAL", int(types.Global)},
 		{"READ", accessRead}, {"WRITE", accessWrite}, {"ATOMIC", accessAtomic}, {"PEEK", accessPeek},
-		{"GROUP_SCOPE", accessGroupScope}, {"COPY", accessCopy}, {"UNPROVEN", accessUnproven},
+		{"GROUP_SCOPE", accessGroupScope}, {"COPY", accessCopy}, {"UNSPOILABLE", accessUnspoilable}, {"UNPROVEN", accessUnproven},
 		{"BY_LOCAL_FENCE", traitByLocalFence}, {"BY_GLOBAL_FENCE", traitByGlobalFence},
 		{"BY_IMAGE_FENCE", traitByImageFence}, {"BY_WAIT", traitByWait},
 		{"SUSPECT_EPOCHS", SuspectEpochs}, {"SPOILER_REPORTED", spoilerReported}, {"NO_RESULT", noResult},
-		{"O_LIMITS", outLimits}, {"O_ORDER_FULL", outOrderFull}, {"MAX_STRAYS", maxStrays},
+		{"O_LIMITS", outLimits}, {"O_ORDER_FULL", outOrderFull}, {"O_RELEASED", outReleased}, {"MAX_STRAYS", maxStrays},
 		{"LIMIT_STRAYS", limitStrays}, {"LIMIT_EVENTS", limitEvents}, {"LIMIT_ORDER", limitOrder},
 		{"LIMIT_HUSHED", limitHushed}, {"LIMIT_DIVERGENCE", limitDivergence},
 	}

@@ -49,6 +49,9 @@ func (g *generator) race(p place, node ir.Node, a sharedAccess) {
 	if p.targets.Overlaps(g.facts.In(types.Local)) && (a.atomic || a.kind == accessPeek || g.storesAlike(node)) {
 		g.exactLocals = true
 	}
+	if g.unspoilable(node, p.expr) {
+		a.kind |= accessUnspoilable
+	}
 	id := g.site(diag.DataRace, node, shown, nil)
 	g.amend(id, func(s *site) { s.access, s.scope, s.operands, s.depends = shown, a.scope, 1, []ir.Expr{p.expr} })
 	g.bulkyProbes += max(g.unrolled(p), 1)

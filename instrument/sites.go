@@ -102,6 +102,11 @@ func (g *generator) hushers(exprs ...ir.Expr) (mask int) {
 	return mask
 }
 
+// unspoilable reports whether no earlier fault can have a say in whether a node runs, or in an expression of it.
+func (g *generator) unspoilable(node ir.Node, e ir.Expr) bool {
+	return g.spoiling != nil && g.spoiling.Divider(node) == nil && !g.spoiling.Varies(e)
+}
+
 // skip notes something that the checks cannot see into.
 func (g *generator) skip(pos diag.Pos, what string) {
 	note := diag.Note{Pos: pos, Message: what}

@@ -1,12 +1,15 @@
 package pass
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -71,5 +74,47 @@ func TestLocalRacesAreFoundExactly(t *testing.T) {
 	}
 	if min(verdicts[true], verdicts[false]) < 40 {
 		t.Errorf("the scripts are one-sided: %v", verdicts)
+	}
+}
+
+// surveyText returns the findings of a kernel with a buffer of 256 elements, in two work-items.
+func surveyText(t *testing.T, body string) []diag.Finding {
+	path := filepath.Join(t.TempDir(), "k.cl")
+	text := "kernel void k(global int *a) {\nint i = get_global_id(0);\n" + body + "}\n"
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r := open(t, connect(t), path, launch.Flags{Global: "2", Local: "2", Args: []string{"a[256]"}})
+	return must(r.Survey(t.Context()))(t).Findings
+}
+
+// One run finds the other access of 64 races, and a work-item remembers 64 uninitialised variables.
+func TestManyFaultsAreAllNamed(t *testing.T) {
+	t.Parallel()
+	const count = 70
+	for line, want := range map[string]string{
+		"a[%[1]d] = i;\n":                          "and work-item",
+		"int v%[1]d; a[2 * %[1]d + i] = v%[1]d;\n": "depends on v",
+	} {
+		var body strings.Builder
+		for n := range count {
+			fmt.Fprintf(&body, line, n)
+		}
+		findings := surveyText(t, body.String())
+		named := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return !strings.Contains(f.Message, want) })
+		if len(findings) != count || len(named) != count {
+			t.Errorf("%q: %d findings, of which %d say %q; want %d", line, len(findings), len(named), want, count)
+		}
+	}
+}
+
+// Each element gets another pair of values. With a hash of 18 bits, some of these pairs would pass for equal.
+func TestDifferentValuesNeverAgree(t *testing.T) {
+	t.Parallel()
+	const pairs = 1 << 20
+	r := open(t, connect(t), "testdata/pairs.cl", launch.Flags{Global: fmt.Sprint(2 * pairs), Local: "64", Args: []string{fmt.Sprintf("out[%d]", pairs)}})
+	findings := must(r.Survey(t.Context()))(t).Findings
+	if len(findings) != 1 || findings[0].WorkItems != pairs {
+		t.Errorf("want one race in %d work-items, got %+v", pairs, findings)
 	}
 }

@@ -97,18 +97,29 @@ func (fl *Flow) solve() *Flow {
 
 // Spoilable follows the values that a failed check would replace: what is
 // loaded from a computed address, and the results of integer division.
-func (f *Facts) Spoilable() *Flow {
-	return f.newFlow(nil, f.all(), func(e ir.Expr) bool {
-		switch e := e.(type) {
-		case *ir.Load:
-			return !f.isRegister(e.X)
-		case *ir.Binary:
-			_, constant := e.Y.(*ir.Const)
-			return (e.Op == "/" || e.Op == "%") && !constant
-		case *ir.Builtin:
-			class := Classify(e)
-			return class == VectorLoad || class == Atomic || class == ImageRead
-		}
-		return false
-	}).solve()
+func (f *Facts) Spoilable() *Flow { return f.newFlow(nil, f.all(), f.replaceable).solve() }
+
+// Spoiling follows those values into branches too, together with the uninitialised ones of unset, which may be nil.
+func (f *Facts) Spoiling(unset *Flow) *Uniformity {
+	return f.Influence(nil, func(e ir.Expr) bool { return f.replaceable(e) || unset != nil && unset.reads(e) }, nil)
+}
+
+func (f *Facts) replaceable(e ir.Expr) bool {
+	switch e := e.(type) {
+	case *ir.Load:
+		return !f.isRegister(e.X)
+	case *ir.Assign:
+		return e.Op != "" && !f.isRegister(e.X) || divides(e.Op, e.Y)
+	case *ir.Binary:
+		return divides(e.Op, e.Y)
+	case *ir.Builtin:
+		class := Classify(e)
+		return class == VectorLoad || class == Atomic || class == ImageRead
+	}
+	return false
+}
+
+func divides(op ir.Op, divisor ir.Expr) bool {
+	_, constant := divisor.(*ir.Const)
+	return (op == "/" || op == "%") && divisor.Type().Lane().Kind.IsInteger() && !constant
 }

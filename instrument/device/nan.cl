@@ -35,12 +35,15 @@ CLDBG_HOT double cldbg_tag_double(double x, uint origin) { return origin > 1 ? a
 __constant uint cldbg_nan_sites[] = {CLDBG_NAN_SITES};
 
 // Returns the origin to give an operation's result, or 0 to leave it.
-CLDBG_HOT uint cldbg_inherit(CLDBG_C, uint result, uint operands, uint maker, ulong left, ulong right)
+CLDBG_HOT uint cldbg_inherit(CLDBG_C, uint result, uint operands, uint maker, bool spoilable, ulong left, ulong right)
 {
     if (result != 1 || operands)
         return result == 1 ? operands : 0;
-    if (c->spoiled)
+    if (spoilable && c->spoiled) {
+        if (!(c->spoiled & CLDBG_SPOILER_REPORTED))
+            cldbg_limit(c, CLDBG_LIMIT_HUSHED);
         return 0;
+    }
     c->nans[maker % 8].origin = maker + 2;
     c->nans[maker % 8].left = left;
     c->nans[maker % 8].right = right;

@@ -26,6 +26,7 @@ typedef struct {
 // An entry of one hash table.
 typedef struct {
     ulong key;
+    uint unsure; // of a grain: some reads were dropped that may not be over
     union {
         cldbg_visit visits[4];
         struct { uint group_fences[3], device_fences[3], barriers, fenced_at; } release;
@@ -94,10 +95,14 @@ CLDBG_COLD void cldbg_note_release(CLDBG_C, uint role, ulong word, ulong owner)
 
 CLDBG_COLD void cldbg_release(CLDBG_C, cldbg_object o, ulong offset)
 {
+    uint fenced = (c->group_fences[0] ? CLDBG_BY_LOCAL_FENCE : 0) | (c->group_fences[1] ? CLDBG_BY_GLOBAL_FENCE : 0) |
+                  (c->group_fences[2] ? CLDBG_BY_IMAGE_FENCE : 0);
+    if (!fenced)
+        return;
+    atomic_or(c->out + CLDBG_O_RELEASED, fenced);
     ulong words[] = {cldbg_word_at(c, o, offset), CLDBG_ANY_WORD};
     for (uint i = 0; i < 2; i++) {
-        if (c->group_fences[0] | c->group_fences[1] | c->group_fences[2])
-            cldbg_note_release(c, CLDBG_ITEM_RELEASE, words[i], c->group << 16 | c->lane);
+        cldbg_note_release(c, CLDBG_ITEM_RELEASE, words[i], c->group << 16 | c->lane);
         if (c->barriers && c->device_fences[1] | c->device_fences[2])
             cldbg_note_release(c, CLDBG_GROUP_RELEASE, words[i], c->group);
     }
@@ -165,7 +170,7 @@ CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulo
     cldbg_disorder disorder = {0, 0};
     cldbg_entry_ref entry = cldbg_lookup(c, CLDBG_GRAIN_KEY, grain, cldbg_space(o) == CLDBG_LOCAL ? c->group + 1 : 0, true);
     if (!entry) {
-        disorder.possible = ~0u;
+        disorder.possible = CLDBG_READ | CLDBG_WRITE | CLDBG_ATOMIC | CLDBG_PEEK;
         return disorder;
     }
     cldbg_visit_ref own = entry->visits + (31 - clz(kind));
@@ -179,9 +184,9 @@ CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulo
         if (!(other == kind ? crowded : entry->visits[i].busy))
             over = cldbg_over(c, entry->visits + i, o, lane, follows_atomic ? cldbg_word_at(c, o, offset) : 0);
         disorder.certain |= over == CLDBG_NOT_OVER ? other : 0;
-        disorder.possible |= over == CLDBG_MAYBE_OVER ? other : 0;
+        disorder.possible |= over == CLDBG_MAYBE_OVER || (other == CLDBG_READ && entry->unsure) ? other : 0;
     }
-    // What may be over counts as over from here on, or the next access would be blamed for it.
+    // What may be over counts as over from here on, and is reported as unchecked.
     if (kind == CLDBG_WRITE && !disorder.certain)
         for (uint i = 0; i < 4; i++)
             entry->visits[i].who = CLDBG_NOBODY;
@@ -191,7 +196,7 @@ CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulo
     uint over = crowded ? CLDBG_NOT_OVER : cldbg_over(c, own, o, lane, 0);
     bool replaces = over == CLDBG_OVER || (over == CLDBG_MAYBE_OVER && kind == CLDBG_READ);
     if (replaces && over != CLDBG_OVER)
-        cldbg_limit(c, CLDBG_LIMIT_ORDER);
+        entry->unsure = 1;
     bool same_group = atomic_xchg(&own->group, (uint)c->group) == c->group;
     bool same_sub_group = atomic_xchg(&own->sub_group, sub_group) == sub_group;
     if (replaces)
@@ -209,4 +214,21 @@ CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulo
     mem_fence(CLK_GLOBAL_MEM_FENCE);
     atomic_dec(&own->busy);
     return disorder;
+}
+
+// Reports whether the conflicts that a race word found are no race, or cannot be called one.
+CLDBG_COLD bool cldbg_excused(CLDBG_C, cldbg_object o, cldbg_disorder disorder, uint verdict)
+{
+    // An ordered write stands for all the accesses before it.
+    uint rivals = verdict | CLDBG_WRITE;
+    if (disorder.certain & rivals)
+        return false;
+    if (!(disorder.possible & rivals))
+        return true;
+    // However much was forgotten, nothing orders plain accesses to memory that nobody has released.
+    bool released = CLDBG_SUB_GROUP_BARRIERS || *(volatile __global uint *)(c->out + CLDBG_O_RELEASED) & o.traits;
+    if (!released && verdict & (CLDBG_READ | CLDBG_WRITE) && !(verdict & CLDBG_UNPROVEN))
+        return false;
+    cldbg_limit(c, CLDBG_LIMIT_ORDER);
+    return true;
 }

@@ -232,7 +232,7 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
         if (is_local) {
             // Most accesses to local memory read what others have read in this epoch.
             ulong settled = (stamp & epoch_mask) | CLDBG_READ | CLDBG_MANY_ITEMS;
-            if (access == CLDBG_READ && (c->area[index] & (epoch_mask | CLDBG_KINDS | CLDBG_MANY_ITEMS)) == settled)
+            if (kind == CLDBG_READ && !copy && (c->area[index] & (epoch_mask | CLDBG_KINDS | CLDBG_MANY_ITEMS)) == settled)
                 continue;
             verdict = cldbg_update_area(c->area + index, access, stamp, racer_bits, racer_bits);
             c->suspects |= verdict & CLDBG_UNWRITTEN ? CLDBG_SUSPECT_UNSET : 0;
@@ -244,15 +244,13 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
         if (CLDBG_MEETS && epoch > epoch_mask >> racer_bits >> CLDBG_RACER_SHIFT)
             c->suspects |= CLDBG_SUSPECT_EPOCHS;
 #if CLDBG_ORDERED
-        // An ordered write stands for all the accesses before it.
-        uint rivals = (verdict & CLDBG_KINDS) | CLDBG_WRITE;
-        if (!(disorder.certain & rivals)) {
-            if (disorder.possible & rivals)
-                cldbg_limit(c, CLDBG_LIMIT_ORDER);
+        if (cldbg_excused(c, o, disorder, verdict))
             continue;
-        }
 #endif
-        cldbg_fault(c, site, CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET, 0, cldbg_pack(o, offset + at), upsample(epoch, access | (verdict & CLDBG_UNPROVEN)), 1);
+        // Two stores may differ only because a fault replaced the value of one.
+        bool independent = access & CLDBG_UNSPOILABLE && (kind | (verdict & CLDBG_KINDS)) != CLDBG_WRITE;
+        uint hushed_by = independent ? 0 : CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET;
+        cldbg_fault(c, site, hushed_by, 0, cldbg_pack(o, offset + at), upsample(epoch, access | (verdict & CLDBG_UNPROVEN)), 1);
         cldbg_operand(c, tag);
     }
 }

@@ -29,3 +29,13 @@ __kernel void starts_many_copies(__global const int *in) // want unchecked: stil
         events[i] = async_work_group_copy(tile + i, in + i, 1, 0);
     wait_group_events(70, events);
 }
+
+// Every work-item strays, which must not hide the faults that owe nothing to that.
+// cldbg: --global 2 --local 2 --arg in[2] --arg a[2] --arg out[4] --arg zero=0
+__kernel void independent_of_a_stray(__global int *in, __global int *a, __global float *out, float zero)
+{
+    int i = get_global_id(0);
+    a[i] = in[i + 2]; // want out-of-bounds
+    out[i] = a[1 - i]; // want data-race: a\[
+    out[i + 2] = zero / zero; // want nan x2
+}

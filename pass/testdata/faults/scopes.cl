@@ -72,3 +72,24 @@ __kernel void fence_scopes(__global atomic_int *tickets, __global int *good, __g
 }
 #endif
 #endif
+
+#if defined(__opencl_c_subgroups) && defined(__opencl_c_atomic_scope_device)
+// cldbg: --global 128 --local 128 --arg a[256] --arg good[256] --arg good2[128] --arg out[128]
+__kernel void sub_groups(__global int *a, __global int *good, __global atomic_int *good2, __global int *out)
+{
+    int i = get_global_id(0), first = get_sub_group_id() * get_max_sub_group_size();
+    int own = first + get_sub_group_local_id(), next = first + (get_sub_group_local_id() + 1) % get_sub_group_size();
+    good[own] = i;
+    sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
+    a[own] = i;
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = good[next] + a[next]; // want data-race: a\[
+    atomic_fetch_add_explicit(good2 + get_sub_group_id(), 1, memory_order_relaxed, memory_scope_sub_group);
+}
+
+// cldbg: --global 256 --local 128 --arg a[1]
+__kernel void sub_group_scope(__global atomic_int *a)
+{
+    atomic_fetch_add_explicit(a, 1, memory_order_relaxed, memory_scope_sub_group); // want data-race: memory_scope_sub_group
+}
+#endif
