@@ -212,6 +212,6 @@ func (g *generator) repeatCheck(s *ir.Loop, fuel string) func() {
 			g.emit("cldbg_repeats(c, %d);", g.loopSite(s))
 			g.jump(target{node: s})
 		})
-		g.emit("if (!(%[1]s & (%[1]s - 1))) { %s }", count, strings.Join(saves, " "))
+		g.emit("if (popcount(%s) == 1) { %s }", count, strings.Join(saves, " "))
 	}
 }

@@ -261,6 +261,8 @@ func (r *Runner) learn(s *surveyed, base *baseline) {
 	}
 }
 
+const meetsWatchdog = "would soon meet the watchdog of a GPU that may drive a display"
+
 func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 	findings := slices.DeleteFunc(slices.Clone(s.findings), func(f diag.Finding) bool { return !r.options.selects(f.Kind) })
 	if len(findings) > 0 {
@@ -273,8 +275,11 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 			findings[i].Message += fmt.Sprintf(" (--timeout is %s; later work-items were not checked)", r.options.Timeout)
 		default:
 			findings[i].Kind, findings[i].Severity = diag.Unchecked, diag.SeverityWarning
-			findings[i].Message = "not checked: the rest of the launch: " + f.Message + ", and would soon meet the watchdog of a GPU that may drive a display"
+			findings[i].Message = "not checked: the rest of the launch: this loop " + meetsWatchdog
 		}
+	}
+	if s.Dry && !s.timedOut && !s.Has(diag.EndlessLoop) {
+		findings = append(findings, r.Table.Unchecked("the rest of the launch: a loop "+meetsWatchdog))
 	}
 	if err := r.vouchForTrace(ctx); err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ set -eu
 packages="ocl-icd-libopencl1 pocl-opencl-icd"
 if [ "${1:-}" = --tests ]; then
 	# The peer, the example hosts' compilers and libraries, and a server for --remote.
-	packages="$packages oclgrind python3-numpy gcc g++ ocl-icd-opencl-dev opencl-clhpp-headers
+	packages="$packages oclgrind clang python3-numpy gcc g++ ocl-icd-opencl-dev opencl-clhpp-headers
 		python3-pyopencl default-jdk-headless libjna-java scala openssh-server openssh-client"
 fi
 

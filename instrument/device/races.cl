@@ -88,7 +88,7 @@ CLDBG_HOT ulong cldbg_after(ulong old, uint access, ulong stamp, uint lane_bits,
     }
     *verdict = cldbg_conflicts(kind, others, !mixed && !out_of_scope && !(new_tag && others & CLDBG_STORES));
     // The word does not say who of a crowd did what, so the conflict may be with this work-item's own access.
-    if (state & crowd && (mixed || others & (others - 1)))
+    if (state & crowd && (mixed || popcount(others) > 1))
         *verdict |= CLDBG_UNPROVEN;
     if (kind != CLDBG_WRITE && !(ever & CLDBG_WRITE))
         *verdict |= CLDBG_UNWRITTEN;
