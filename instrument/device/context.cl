@@ -38,14 +38,14 @@ typedef struct {
     uint off, why, tally; // lockstep: the label that the work-item waits for, and where it left
     uint barriers, local_epoch, global_epoch;
     ulong copies, pending, copy_event;
-    uint copy_count, pending_site, pending_epoch;
+    uint copy_count, pending_site;
 
     ulong racer;
     uint lane_bits, racer_bits;
 #if CLDBG_ORDERED
 #define CLDBG_HELD 8
     ulong held[CLDBG_HELD]; // the words that it acquired last
-    uint acquires, fences[2], sub_epochs[2];
+    uint acquires;
 #endif
     ulong origins;
 #if CLDBG_NAN_ORIGINS
