@@ -107,8 +107,14 @@ func everyPlan(t *testing.T, program *clc.Program, table *Table) map[string]Plan
 		"stops": {Pass: Query, Conditions: []Stop{stop}}, "across": {Pass: Query, Across: &stop}, "digest": {Pass: Query, Digest: true},
 		"edited": {Pass: Trace, Edits: editsAt(last, table), Detail: SuspectLoop | SuspectBits},
 	}
-	for suspect := SuspectFault; suspect <= SuspectOrder; suspect <<= 1 {
+	for suspect := SuspectFault; suspect <= SuspectEpochs; suspect <<= 1 {
 		plans[fmt.Sprint("detailed", uint32(suspect))] = Plan{Pass: Survey, Detail: SuspectFault | suspect}
+	}
+	for _, o := range table.Objects[1:] {
+		if o.Space == types.Global && o.Written && o.Type.IsNumeric() && !o.Type.Atomic {
+			edit := Edit{Point: last, Object: o, Type: o.Type, Value: values.Zero(o.Type).Bytes}
+			plans["writers"] = Plan{Pass: Query, Writers: &Span{Object: o, Size: 1}, Edits: []Edit{edit}}
+		}
 	}
 	return plans
 }
