@@ -55,7 +55,7 @@ func TestEveryPassCompilesForAMD(t *testing.T) {
 			// With -cc1, one process takes all the files.
 			args := []string{
 				"-cc1", "-triple", "amdgcn-amd-amdhsa", "-target-cpu", "gfx900", "-finclude-default-header", "-fdeclare-opencl-builtins",
-				"-O1", "-w", goal, version,
+				"-O2", "-w", goal, version,
 			}
 			command := exec.CommandContext(t.Context(), clang, append(args, files...)...)
 			command.Dir = folder

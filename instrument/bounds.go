@@ -83,7 +83,7 @@ func (g *generator) accessChecks(p place, node ir.Node, access int) (checks []ch
 		g.amend(id, func(s *site) { s.access, s.size, s.depends, s.targets = access, size, []ir.Expr{p.expr}, p.targets })
 		checks = append(checks, check{
 			fmt.Sprintf("!cldbg_inside(%s, %s, %d)", p.object, p.where(), size),
-			fmt.Sprintf("cldbg_stray(c, %d, %d, %s, %s, %d, %s != 0);", id, hushers, p.object, p.where(), size, p.pointer),
+			fmt.Sprintf("cldbg_stray(c, %d, %d, %s, %s, %d, %s);", id, hushers, p.object, p.where(), size, g.isNotNull(p)),
 		})
 	}
 	failure := func(kind diag.Kind, fails string, describe func(*Object, int64) string) {

@@ -37,6 +37,15 @@ func offsetIn(object, pointer string, format types.PointerFormat) string {
 	return offset
 }
 
+// isNotNull tests the pointer that a place is reached through, for a report. Where it is a local
+// array's own address, LLVM 15 for AMD's GPUs makes broken code unless the answer is hidden from it.
+func (g *generator) isNotNull(p place) string {
+	if p.space == types.Local && !g.table.unit.Pointers.In(p.space).IsFlat() {
+		return fmt.Sprintf("cldbg_hidden(%s != 0)", p.pointer)
+	}
+	return p.pointer + " != 0"
+}
+
 // pointee returns the object that a pointer is recorded with.
 func (g *generator) pointee(v value, t *types.Type) string {
 	if g.facts.Escaped().Overlaps(g.facts.In(t.Elem.Space)) {

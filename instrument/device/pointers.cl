@@ -9,6 +9,13 @@ CLDBG_HOT ulong cldbg_pointer(cldbg_object o, ulong offset, bool is_null)
     return is_null ? 0 : known ? cldbg_pack(o, offset) : CLDBG_UNKNOWN_POINTER;
 }
 
+// Keeps the optimiser from seeing where an answer comes from.
+CLDBG_HOT int cldbg_hidden(int answer)
+{
+    volatile int hidden = answer;
+    return hidden;
+}
+
 // Packs a recorded pointer into 4 bytes, for a space whose pointers take no more.
 CLDBG_HOT uint cldbg_narrow(ulong pointer)
 {
