@@ -26,6 +26,7 @@ func (c *call) across() error {
 	c.say("%s at %s, in %s:", field.Expr, fileLine(selectedFrame(c.view()).Pos), diag.Count(field.Count+field.Absent, "work-item"))
 	c.printFigures(field)
 	c.printHistogram(field.Histogram)
+	c.printCaveat(session.Value{Note: field.Note})
 	if path == "" {
 		return nil
 	}

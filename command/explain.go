@@ -1,7 +1,9 @@
 package command
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/cldbg/cldbg/diag"
@@ -24,10 +26,25 @@ func (c *call) statement(m session.Moment) string {
 }
 
 func (c *call) why() error {
-	chain, err := c.session.Why(c.ctx, c.args)
-	if err != nil {
-		return err
+	explain, expr := c.session.Why, c.args
+	if flag, rest := cutField(c.args); flag == "-final" && rest != "" {
+		explain, expr = c.session.WhyFinal, rest
 	}
+	chain, err := explain(c.ctx, expr)
+	if err == nil {
+		c.printChain(chain)
+	}
+	return err
+}
+
+// PrintChain reports a chain as the why command does, for a front end that has asked the session itself.
+func (in *Interpreter) PrintChain(ctx context.Context, chain []session.Link, out io.Writer) error {
+	c := &call{Interpreter: in, ctx: ctx, out: out}
+	c.printChain(chain)
+	return c.finish(nil)
+}
+
+func (c *call) printChain(chain []session.Link) {
 	c.observe(chain)
 	c.links = nil
 	for _, link := range chain {
@@ -35,8 +52,8 @@ func (c *call) why() error {
 		if link.Moment.Pos.IsValid() {
 			origin = append(origin, c.statement(link.Moment))
 		}
-		if link.Note != "" {
-			origin = append(origin, link.Note)
+		if remark := link.Remark(); remark != "" {
+			origin = append(origin, remark)
 		}
 		if link.More {
 			origin = append(origin, "(go there and ask again for more)")
@@ -47,7 +64,6 @@ func (c *call) why() error {
 		}
 		c.say("%s", line)
 	}
-	return nil
 }
 
 func (c *call) history() error {

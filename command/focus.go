@@ -16,7 +16,7 @@ const shownRanges = 8
 
 func (c *call) workItem() error {
 	if c.args == "" {
-		c.say("[Current is %s]", c.itemName(c.view().Cursor.Item))
+		c.say("[Current is %s%s]", c.itemName(c.view().Cursor.Item), c.alteration())
 		return nil
 	}
 	if word, _ := cutWord(c.args); word == "apply" {

@@ -101,6 +101,9 @@ func (c *call) selectFrame(level int) error {
 func (c *call) infoFrame() error {
 	view := c.view()
 	c.say("In %s, %s step %d.", c.itemName(view.Cursor.Item), choose(view.Cursor.Ended, ending(view.Cursor)+" at", "before"), view.Cursor.Step)
+	if view.Altered {
+		c.say("The run is altered by assignments; \"run\" and \"start\" forget them.")
+	}
 	c.say("Stack level %d: %s", view.Frame, frameHeader(selectedFrame(view)))
 	return nil
 }

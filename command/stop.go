@@ -55,7 +55,7 @@ func (c *call) printStop(stop *session.Stop, reported int) {
 		return
 	}
 	if stop.NewItem {
-		c.say("[Switching to %s]", c.itemName(stop.Cursor.Item))
+		c.say("[Switching to %s%s]", c.itemName(stop.Cursor.Item), c.alteration())
 	}
 	c.printLimit(stop)
 	if stop.Watch != nil {
@@ -103,13 +103,16 @@ func (c *call) printLimit(stop *session.Stop) {
 	case session.StartOfItem:
 		c.say("No more reverse-execution history.")
 	case session.EndOfItem:
-		c.say("[Work-item %s %s]", id, ending(stop.Cursor))
+		c.say("[Work-item %s %s%s]", id, ending(stop.Cursor), c.alteration())
 	case session.StartOfLaunch:
 		c.say("No more reverse-execution history: there is no earlier stop.")
 	case session.EndOfLaunch:
-		c.say("[Work-item %s %s, and no later work-item stops]", id, ending(stop.Cursor))
+		c.say("[Work-item %s %s, and no later work-item stops%s]", id, ending(stop.Cursor), c.alteration())
 	}
 }
+
+// alteration marks a line of status if assignments have changed the run.
+func (c *call) alteration() string { return choose(c.view().Altered, " in an altered run", "") }
 
 func ending(cursor session.Cursor) string { return choose(cursor.Cut, "was cut short", "finished") }
 

@@ -184,9 +184,9 @@ func infoCommands() []command {
 
 func explainCommands() []command {
 	return []command{
-		{Doc: doc("why", "EXPR", "Print the chain of stores that made a value.").detail(
+		{Doc: doc("why", "[-final] EXPR", "Print the chain of stores that made a value.").detail(
 			"It leads through assignments, calls and local memory, into the work-item that stored it.\n" +
-				"`goto #N` follows a link."), run: (*call).why, needs: "expression to explain", complete: completeExpr},
+				"`-final` explains an element of a buffer as the launch leaves it. `goto #N` follows a link."), run: (*call).why, needs: "expression to explain", complete: completeExpr},
 		{Doc: doc("history", "VARIABLE", "List every value that a variable takes in this work-item."),
 			run: (*call).history, needs: "a variable", complete: completeExpr},
 		{Doc: doc("compare", "X[,Y,Z]", "Show where another work-item parts from this one."),
@@ -204,9 +204,9 @@ func changeCommands() []command {
 	return []command{
 		{Doc: doc("set", "LVALUE = EXPR", "Assign, or change a setting; `help set` lists them."),
 			run: (*call).assign, needs: "expression to compute", complete: completeExpr, subs: []command{
-				{Doc: doc("set variable", "LVALUE = EXPR", "Assign to a variable or to memory, in this work-item.", "set var").detail(
+				{Doc: doc("set variable", "LVALUE = EXPR", "Assign to a variable or to memory.", "set var").detail(
 					"The value shows at once. Moving on replays the launch with the change made at this point,\n" +
-						"and `run` forgets it."), run: (*call).assign, needs: "expression to compute", complete: completeExpr},
+						"and `run` forgets it. All work-items that share the memory see the value from this place on."), run: (*call).assign, needs: "expression to compute", complete: completeExpr},
 				{Doc: doc("set arg", "NAME=VALUE", "Change a kernel argument, written as for --arg, and keep the place."),
 					run: (*call).setArg, needs: "NAME=VALUE", complete: completeExpr},
 				{Doc: doc("set exec-direction", "forward|reverse", "Make `continue`, `next`, `step` and `finish` go that way."),

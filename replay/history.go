@@ -41,13 +41,14 @@ type History struct {
 	edits    []instrument.Edit
 	progress func(what string)
 
-	windows  []window
-	recent   []int  // the windows whose events are held, latest used last
-	frontier *State // after everything recorded so far
-	marks    []*State
-	spent    int // bytes in marks since they were last thinned
-	owners   uint64
-	cut      bool
+	windows   []window
+	recent    []int  // the windows whose events are held, latest used last
+	frontier  *State // after everything recorded so far
+	marks     []*State
+	spent     int // bytes in marks since they were last thinned
+	owners    uint64
+	cut       bool
+	unordered unordered // of the state that was last asked about
 	index
 }
 
@@ -60,12 +61,7 @@ type window struct {
 
 // New returns the history of a work-item. edits are those that tracer repeats, and progress is told of long waits.
 func New(layout *Layout, tracer Tracer, item uint64, edits []instrument.Edit, progress func(what string)) *History {
-	h := &History{Item: item, layout: layout, tracer: tracer, progress: progress, index: newIndex(layout)}
-	for _, edit := range edits {
-		if edit.Item == item {
-			h.edits = append(h.edits, edit)
-		}
-	}
+	h := &History{Item: item, layout: layout, tracer: tracer, edits: edits, progress: progress, index: newIndex(layout)}
 	h.frontier = &State{
 		Frames:     []Frame{{Func: layout.Table.Kernel}},
 		history:    h,
@@ -164,7 +160,7 @@ func (h *History) fetch(ctx context.Context, i int) error {
 
 func (h *History) evict(keep int) {
 	for len(h.recent) > keep {
-		h.windows[h.recent[0]].events = nil
+		h.windows[h.recent[0]].events, h.unordered = nil, unordered{}
 		h.recent = slices.Delete(h.recent, 0, 1)
 	}
 }

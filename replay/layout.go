@@ -20,6 +20,7 @@ type Layout struct {
 	sizes   [2]int64 // of the private and the shared memory
 	loops   []int    // by point ID: a loop's index among the loops
 	nLoops  int
+	alone   bool // the launch has one work-item
 }
 
 // The two memories of a state. Private variables are kept apart so that their tree stays shallow.
@@ -35,6 +36,8 @@ type region struct {
 	untouched  Status             // of bytes that no event has told about
 	image      *pixel.Format      // of an image, whose events count in pixels
 	fixed      bool               // nothing stores to it, so a load tells nothing new
+	contended  bool               // work-items write it in an order that no trace shows
+	scheduled  bool               // the results of atomics may decide what it holds
 }
 
 // NewLayout lays out a launch's objects. constant gives the bytes of an object's initialiser, or nil if it cannot.
@@ -83,7 +86,23 @@ func NewLayout(table *instrument.Table, l *launch.Launch, constant func(*instrum
 		}
 		r.base = layout.reserve(r.memory, r.size)
 	}
+	layout.noteSharing(l)
 	return layout
+}
+
+// noteSharing finds the objects whose values depend on the order in which work-items run.
+func (l *Layout) noteSharing(of *launch.Launch) {
+	l.alone = of.Items() == 1
+	for _, o := range l.Table.DecidedByAtomics() {
+		l.regions[o.ID].scheduled = true
+	}
+	for _, o := range l.Table.Objects[1:] {
+		// The group's log tells of all that happens to an object, if there is a log and no other group can reach the object.
+		logged := l.Table.HasBarriers() && (o.Space == types.Local || of.Items() == of.GroupSize())
+		if !logged && o.Space != types.Private && l.Table.HasAtomics(o) {
+			l.Contend(o)
+		}
+	}
 }
 
 func inputStatus(fixed bool, l *launch.Launch) Status {
@@ -143,14 +162,20 @@ func (l *Layout) Inside(x Extent) bool {
 }
 
 // Overlap reports whether a and b share a byte, even through two arguments that name one buffer.
-func (l *Layout) Overlap(a, b Extent) bool {
+func (l *Layout) Overlap(a, b Extent) bool { return l.Intersect(a, b).Size > 0 }
+
+// Intersect returns the bytes of a that are also in b.
+func (l *Layout) Intersect(a, b Extent) Extent {
 	if a.Object == nil || b.Object == nil {
-		return false
+		return Extent{}
 	}
 	ra, rb := &l.regions[a.Object.ID], &l.regions[b.Object.ID]
-	return ra.memory == rb.memory &&
-		max(ra.base+max(a.Offset, 0), rb.base+max(b.Offset, 0)) <
-			min(ra.base+min(a.Offset+a.Size, ra.size), rb.base+min(b.Offset+b.Size, rb.size))
+	from := max(ra.base+max(a.Offset, 0), rb.base+max(b.Offset, 0))
+	to := min(ra.base+min(a.Offset+a.Size, ra.size), rb.base+min(b.Offset+b.Size, rb.size))
+	if ra.memory != rb.memory || from >= to {
+		return Extent{}
+	}
+	return Extent{a.Object, from - ra.base, to - from}
 }
 
 // Input returns what x holds before the launch.

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -14,13 +15,14 @@ type Status uint8
 
 // The statuses, from the most certain to the least.
 const (
-	untold  Status = iota // in a page: no event has told about this byte
-	Known                 // the device stored or loaded it
-	Input                 // the launch's input, which nobody else can have changed
-	Initial               // the launch's input, which other work-items may have changed
-	Unset                 // never set, or computed from something that was not
-	Unknown               // changed to something that was not recorded
-	Outside               // not in the object
+	untold   Status = iota // in a page: no event has told about this byte
+	Known                  // the device stored or loaded it
+	Input                  // the launch's input, which nobody else can have changed
+	Initial                // the launch's input, which other work-items may have changed
+	Overlaid               // set in the debugger, over bytes that other work-items may change
+	Unset                  // never set, or computed from something that was not
+	Unknown                // changed to something that was not recorded
+	Outside                // not in the object
 )
 
 // Bytes is a copy of some memory.
@@ -54,7 +56,16 @@ func (s *State) Read(x Extent) Bytes {
 
 // Write changes memory in this state alone, to show an assignment before the launch is replayed with it.
 func (s *State) Write(o *instrument.Object, offset int64, data []byte) {
-	s.put(Extent{o, offset, int64(len(data))}, data, nil, Known)
+	s.assign(Extent{o, offset, int64(len(data))}, data)
+}
+
+// assign applies an assignment made in the debugger. Where others may have written the input, they may write this too.
+func (s *State) assign(x Extent, data []byte) {
+	status := Known
+	if before := s.Read(x).Status; slices.Contains(before, Initial) || slices.Contains(before, Overlaid) {
+		status = Overlaid
+	}
+	s.put(x, data, nil, status)
 }
 
 // put gives x the status, except where unset is not zero. Like the device, it drops a store that is out of bounds.
@@ -100,6 +111,8 @@ func (s *State) remember(e *instrument.Event) {
 	case e.Kind == instrument.Clobber:
 		x.Size = min(x.Size, layout.Size(x.Object)-x.Offset)
 		s.put(x, nil, nil, Unknown)
+	case e.IsEdit():
+		s.assign(x, e.Value)
 	case e.Kind == instrument.Load && layout.regions[x.Object.ID].fixed:
 	case layout.regions[x.Object.ID].image != nil:
 		s.paint(x, e)
@@ -122,38 +135,6 @@ func (s *State) paint(x Extent, e *instrument.Event) {
 	} else {
 		s.put(x, data, nil, Known)
 	}
-}
-
-// share applies the stores that the rest of the group made between two barriers.
-// Only atomics are ordered, so where other stores disagree the result is unknown.
-func (s *State) share(stores []instrument.SharedStore, visit Visitor) {
-	type address struct {
-		object int
-		offset int64
-	}
-	latest := make(map[address]*instrument.SharedStore, len(stores))
-	var doubtful []Extent
-	for i := range stores {
-		store := &stores[i]
-		if store.Object == nil {
-			continue
-		}
-		if visit != nil {
-			visit(s, &store.Event, store)
-		}
-		s.Clock++
-		s.remember(&store.Event)
-		key := address{store.Object.ID, store.Offset}
-		other := latest[key]
-		if other != nil && other.Item != store.Item && string(other.Value) != string(store.Value) && !IsAtomic(store.Node) {
-			doubtful = append(doubtful, s.history.layout.ExtentOf(&store.Event))
-		}
-		latest[key] = store
-	}
-	for _, x := range doubtful {
-		s.put(x, nil, nil, Unknown)
-	}
-	s.work += 8 * len(stores)
 }
 
 // IsAtomic reports whether the node of an event is an atomic read-modify-write.

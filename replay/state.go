@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sort"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/instrument"
@@ -139,9 +138,7 @@ func (s *State) apply(w *instrument.Window, e *instrument.Event, visit Visitor) 
 	case instrument.Declare, instrument.Load, instrument.Store, instrument.Clobber:
 		s.remember(e)
 	case instrument.Barrier:
-		from := sort.Search(len(w.Shared), func(i int) bool { return w.Shared[i].Before >= s.Barriers })
-		to := sort.Search(len(w.Shared), func(i int) bool { return w.Shared[i].Before > s.Barriers })
-		s.share(w.Shared[from:to], visit)
+		s.share(storesIn(w, s.Barriers), visit)
 		s.Barriers++
 	}
 }
@@ -153,11 +150,6 @@ func (s *State) arrive(point *instrument.Point) {
 	top := s.Top()
 	s.LineStart = top.Point == nil || top.Point.Pos.Line != point.Pos.Line || top.Point.Pos.File != point.Pos.File
 	top.Point, top.Step, top.First = point, s.Step, top.Point == nil
-	for i := range s.history.edits {
-		if edit := &s.history.edits[i]; edit.Step == s.Step {
-			s.Write(edit.Object, edit.Offset, edit.Value)
-		}
-	}
 	if !s.started || s.work >= markInterval {
 		s.started = true
 		s.history.mark(s)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/replay"
@@ -24,6 +25,9 @@ type question struct {
 	expr   ir.Expr
 	key    string
 	known  *Field
+	item   uint64
+	inCall bool  // the selected frame is a caller's
+	own    datum // what print gives, if it needs no device
 }
 
 func (s *Session) ask(ctx context.Context, text string) (q question, err error) {
@@ -42,7 +46,32 @@ func (s *Session) ask(ctx context.Context, text string) (q question, err error) 
 	if q.expr, err = s.checkForDevice(bound, s.current().Point); err == nil && !q.expr.Type().IsNumeric() {
 		err = fmt.Errorf("%s has type %s; across takes a number or a vector", text, q.expr.Type())
 	}
+	if err == nil {
+		// An expression that fails, or that needs the device, still tells how doubtful its operands are.
+		q.item, q.inCall = s.history.Item, s.frame > 0
+		q.own, _ = s.inFrame(s.current()).offline().eval(ctx, q.expr)
+	}
 	return q, err
+}
+
+// caveat says why a field may differ from what print gives in each work-item.
+func (q *question) caveat(field *Field) string {
+	reason := "this can depend on the order in which work-items ran"
+	if q.inCall {
+		reason = "these are the values before the statement made its call"
+	}
+	// A device may round arithmetic otherwise than print does.
+	_, loaded := q.expr.(*ir.Load)
+	exact := loaded || ir.IsLvalue(q.expr) || q.own.doubt != replay.Certain
+	switch {
+	case exact && q.own.Type != nil && q.own.State() == value.Known && field.Text(q.item) != q.own.String():
+		return fmt.Sprintf("%s; %s has %s here, and %s at the cursor", reason, q.run.itemName(q.item), field.Text(q.item), q.own)
+	case q.own.doubt >= replay.Scheduled:
+		return reason
+	case q.own.doubt != replay.Certain:
+		return "if other work-items write this memory, " + reason
+	}
+	return ""
 }
 
 // Across gives the value of expr at the cursor's place in every work-item. Repeats come from a cache.
@@ -62,6 +91,7 @@ func (s *Session) Across(ctx context.Context, expr string) (*Field, error) {
 		return nil, err
 	}
 	field := newField(expr, q.run.launch, sample)
+	field.Note = q.caveat(field)
 	return look(ctx, s, func() (*Field, error) {
 		q.run.keepField(q.key, field)
 		return field, nil
@@ -161,7 +191,7 @@ func (s *Session) row(ctx context.Context, item uint64, exprs []ir.Expr) (row Ro
 	if err := s.checkItem(item); err != nil {
 		return row, err
 	}
-	row = Row{Item: s.run.launch.WorkItem(item), Cells: make([]string, len(exprs))}
+	row = Row{Item: s.run.launch.WorkItem(item), Cells: make([]string, len(exprs)), Doubtful: make([]bool, len(exprs))}
 	var at *replay.State
 	if at, row.Present, err = s.samePlace(ctx, item); err != nil || !row.Present {
 		return row, err
@@ -174,6 +204,7 @@ func (s *Session) row(ctx context.Context, item uint64, exprs []ir.Expr) (row Ro
 			return row, err
 		}
 		row.Cells[i] = s.run.showOrError(d, err).Text
+		row.Doubtful[i] = d.doubt != replay.Certain
 	}
 	return row, nil
 }

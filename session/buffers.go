@@ -38,6 +38,7 @@ type Contents struct {
 	Accesses     []Access // what the statement at the cursor does to this buffer
 
 	now, input replay.Bytes
+	doubts     []replay.Doubt // by element, if there are few enough to show
 	describe   func(value.Value) string
 	number     func([]byte) float64
 }
@@ -66,6 +67,15 @@ func (r *run) buffers() (all []Buffer) {
 		}
 	}
 	return all
+}
+
+func (r *run) buffer(name string) (Buffer, error) {
+	all := r.buffers()
+	i := slices.IndexFunc(all, func(b Buffer) bool { return b.Name == name })
+	if i < 0 {
+		return Buffer{}, fmt.Errorf("no buffer named %s", name)
+	}
+	return all[i], nil
 }
 
 func (r *run) describeBuffer(o *instrument.Object) Buffer {
@@ -119,10 +129,10 @@ func (b *Buffer) decode(stored value.Value) value.Value {
 func (r *run) output(ctx context.Context, arg int) (data []byte, err error) {
 	data, known := r.outputs[arg]
 	a := r.launch.Args[arg]
-	if o := r.runner.Table.Buffer(a.Param); known || a.Memory == nil || o == nil || !r.layout.Mutable(o) {
+	if o := r.runner.Table.Buffer(a.Param); known || a.Memory == nil || o == nil || !r.layout.Mutable(o) && len(r.edits) == 0 {
 		return data, nil
 	}
-	if data, err = r.runner.Output(ctx, arg); err == nil {
+	if data, err = r.runner.EditedOutput(ctx, arg); err == nil {
 		r.outputs[arg] = data
 	}
 	return data, err
@@ -140,26 +150,46 @@ func (s *Session) Contents(ctx context.Context, name string, first, count int, f
 		if err != nil {
 			return nil, err
 		}
-		all := s.run.buffers()
-		i := slices.IndexFunc(all, func(b Buffer) bool { return b.Name == name })
-		if i < 0 {
-			return nil, fmt.Errorf("no buffer named %s", name)
+		b, err := s.run.buffer(name)
+		if err != nil {
+			return nil, err
 		}
-		c = &Contents{Buffer: all[i], First: min(max(first, 0), all[i].Len), describe: s.run.describe}
+		c = &Contents{Buffer: b, First: min(max(first, 0), b.Len), describe: s.run.describe}
 		c.number = numberReader(c.Elem.Lane())
 		c.Count = min(max(count, 0), c.Len-c.First)
 		x := replay.Extent{Object: c.object, Offset: int64(c.First * c.stride), Size: int64(c.Count * c.stride)}
 		c.input = s.run.layout.Input(x)
-		if !final || c.Space == types.Local {
-			c.now = s.at.Read(x)
-		} else if data, err := s.run.output(ctx, c.object.Arg); err != nil {
-			return nil, err
-		} else if c.now = c.input; data != nil {
-			c.now = replay.Bytes{Data: data[x.Offset:][:x.Size]}
+		if final && c.Space != types.Local {
+			if c.now, err = s.run.final(ctx, x); err != nil {
+				return nil, err
+			}
+		} else {
+			c.now, c.doubts = s.at.Read(x), doubtsOf(s.at, x, int64(c.stride))
 		}
 		c.Accesses, err = s.accesses(ctx, c.Buffer)
 		return c, err
 	})
+}
+
+// final returns some bytes of an argument as the launch leaves them.
+func (r *run) final(ctx context.Context, x replay.Extent) (replay.Bytes, error) {
+	data, err := r.output(ctx, x.Object.Arg)
+	if data == nil {
+		return r.layout.Input(x), err
+	}
+	return replay.Bytes{Data: data[x.Offset:][:x.Size]}, err
+}
+
+// doubtsOf returns the doubt about each element of x, unless they are so many that they can only be for a picture.
+func doubtsOf(at *replay.State, x replay.Extent, stride int64) (doubts []replay.Doubt) {
+	const tableElements = 1 << 13
+	if x.Size/stride > tableElements {
+		return nil
+	}
+	for offset := x.Offset; offset < x.Offset+x.Size; offset += stride {
+		doubts = append(doubts, at.Doubt(replay.Extent{Object: x.Object, Offset: offset, Size: stride}))
+	}
+	return doubts
 }
 
 // accesses returns what the cursor's statement itself does to a buffer.
@@ -172,12 +202,17 @@ func (s *Session) accesses(ctx context.Context, b Buffer) (all []Access, err err
 			}
 		}
 	}
-	err = s.at.Clone().Advance(ctx, func(_ *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
-		if shared != nil || e.Object != b.object || e.Kind != instrument.Load && e.Kind != instrument.Store {
-			return
+	at, depth := s.at.Clone(), len(s.at.Frames)
+	visit := func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+		own := shared == nil && len(at.Frames) <= depth && !e.IsEdit()
+		if own && e.Object == b.object && (e.Kind == instrument.Load || e.Kind == instrument.Store) {
+			add(s.run.layout.ExtentOf(e), e.Kind == instrument.Store)
 		}
-		add(s.run.layout.ExtentOf(e), e.Kind == instrument.Store)
-	})
+	}
+	// A statement goes on after its calls. A pane does not wait for a very long one.
+	for more := true; more; more = err == nil && !at.Ended && len(at.Frames) > depth && at.Step < s.at.Step+longHistory {
+		err = at.Advance(ctx, visit)
+	}
 	for _, fault := range s.history.FaultsAt(s.at.Step) {
 		if e := fault.Stray; e.Object == b.object {
 			add(replay.Extent{Object: e.Object, Offset: e.Offset, Size: e.Size}, e.Kind == instrument.Store)
@@ -218,6 +253,14 @@ func (c *Contents) element(of replay.Bytes, i int) value.Value {
 // Text prints element i.
 func (c *Contents) Text(i int) string {
 	return value.Format{Describe: c.describe}.Sprint(c.element(c.now, i))
+}
+
+// Note returns the caveat that print gives element i, or "".
+func (c *Contents) Note(i int) string {
+	if i < c.First || i-c.First >= len(c.doubts) {
+		return ""
+	}
+	return caveats[c.doubts[i-c.First]].one
 }
 
 // Input prints what element i was at the launch.

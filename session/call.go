@@ -176,7 +176,7 @@ func (k *callKernel) observe(out *outcome, at *replay.State, e *instrument.Event
 	case k.copies[o] == nil && !bytes.Equal(k.from.at.Read(x).Data, k.from.run.layout.Input(x).Data):
 		return fmt.Errorf("it reads %s, which has changed since the launch began", o.Name)
 	default:
-		k.from.initial = k.from.initial || slices.Contains(k.from.at.Read(x).Status, replay.Initial)
+		k.from.doubt = max(k.from.doubt, k.from.at.Doubt(x))
 	}
 	return nil
 }

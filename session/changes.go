@@ -70,7 +70,7 @@ func (s *Session) changes(ctx context.Context, target location) (*Changes, error
 			return
 		}
 		next := s.changeBy(at, e, shared)
-		if pending != nil && (pending.Step != next.Step || shared == nil && pending.By != next.By) {
+		if pending != nil && (pending.Step != next.Step || (shared == nil || e.IsEdit()) && pending.By != next.By) {
 			settle(at)
 		}
 		pending = &next
@@ -91,16 +91,13 @@ func (s *Session) changes(ctx context.Context, target location) (*Changes, error
 func (s *Session) changeBy(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) Change {
 	c := Change{Moment: s.run.moment(s.history.Item, at), Future: at.Clock >= s.at.Clock}
 	switch {
+	case e.IsEdit():
+		c.By, c.Pos, c.Function = "the debugger", e.Point.Pos, e.Point.Func.Name
+		if shared == nil {
+			c.Step = at.Step + 1 // the device repeats an assignment just before it records the step
+		}
 	case shared != nil && shared.Item != s.history.Item:
 		c.By, c.Pos = s.run.itemName(shared.Item), e.Pos
-	case shared == nil && e.Node == nil:
-		// The device repeats an assignment just before it records the step.
-		if i := slices.IndexFunc(s.run.edits, func(edit instrument.Edit) bool {
-			return edit.Item == s.history.Item && edit.Step == at.Step+1
-		}); i >= 0 {
-			edit := s.run.edits[i]
-			c.By, c.Step, c.Pos, c.Function = "the debugger", edit.Step, edit.Point.Pos, edit.Point.Func.Name
-		}
 	}
 	return c
 }

@@ -3,11 +3,13 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
@@ -28,8 +30,11 @@ type side struct {
 
 // product is a value that a step stored or returned.
 type product struct {
-	event  instrument.Event
-	moment Moment
+	value     value.Value
+	to        replay.Extent // its Object is nil for a result
+	operandOf string        // the atomic that was given the value, if it was not stored as it is
+	pos       diag.Pos
+	moment    Moment
 }
 
 func newSide(ctx context.Context, r *run, item uint64) (*side, error) {
@@ -45,23 +50,53 @@ func (s *side) advance(ctx context.Context) error {
 		s.returning[len(s.at.Frames)] = s.moment(s.history.Item, s.at)
 	}
 	return s.at.Advance(ctx, func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
-		if shared == nil && len(e.Value) > 0 && (e.Kind == instrument.Store || e.Kind == instrument.Return) {
-			kept := *e
-			kept.Value, kept.Unset = slices.Clone(e.Value), slices.Clone(e.Unset)
-			m := s.moment(s.history.Item, at)
-			if kept.Kind == instrument.Return {
-				kept.Type, m = at.Top().Func.Result, s.returning[len(at.Frames)]
-			}
-			s.made = append(s.made, product{kept, m})
+		if shared != nil || len(e.Value) == 0 || e.Kind != instrument.Store && e.Kind != instrument.Return {
+			return
 		}
+		p := product{to: s.layout.ExtentOf(e), pos: e.Pos, moment: s.moment(s.history.Item, at)}
+		switch {
+		case e.Kind == instrument.Return:
+			p.value, p.moment = eventDatum(e, at.Top().Func.Result).Value, s.returning[len(at.Frames)]
+		case replay.IsAtomic(e.Node) && e.Object.Space != types.Private:
+			call := e.Node.(*ir.Builtin)
+			p.value, p.operandOf = s.atomicOperand(ctx, at, call), call.Name
+		default:
+			p.value = eventDatum(e, accessType(e)).Value
+		}
+		s.made = append(s.made, p)
 	})
 }
 
-func (s *side) name(p product) string {
-	if p.event.Object == nil {
-		return p.moment.Function + "()"
+// atomicOperand returns what a work-item gives to an atomic. What the atomic leaves in memory depends on who came before.
+func (s *side) atomicOperand(ctx context.Context, at *replay.State, call *ir.Builtin) value.Value {
+	t := call.Args[0].Type().Elem.Unqualified()
+	for _, arg := range slices.Backward(call.Args[1:]) {
+		if arg.Type().Kind != t.Kind || assigns(arg) {
+			continue
+		}
+		if d, err := (&viewpoint{run: s.run, item: s.history.Item, at: at}).eval(ctx, arg); err == nil {
+			return d.Value
+		}
 	}
-	return s.nameOf(s.layout.ExtentOf(&p.event), p.event.Type)
+	return value.Missing(t, value.Unknown)
+}
+
+func (s *side) name(p product) string {
+	switch {
+	case p.to.Object == nil:
+		return p.moment.Function + "()"
+	case p.operandOf != "":
+		return fmt.Sprintf("the operand of %s on %s", p.operandOf, s.nameOf(p.to, p.value.Type))
+	}
+	return s.nameOf(p.to, p.value.Type)
+}
+
+// sameDestination reports whether two products go to the same element, although the sides may give it different types.
+func sameDestination(a, b *side, x, y product) bool {
+	if x.to.Object == nil || y.to.Object == nil || x.to.Size == y.to.Size && x.to.Offset == y.to.Offset {
+		return true
+	}
+	return a.elementName(x.to, x.value.Type) == b.elementName(y.to, y.value.Type)
 }
 
 func (s *side) branch() Moment {
@@ -84,7 +119,7 @@ func lockstep(ctx context.Context, a, b *side, look func(x, y product) bool) (pa
 		}
 		for i := range min(len(a.made), len(b.made)) {
 			x, y := a.made[i], b.made[i]
-			if x.event.Pos.Line != y.event.Pos.Line || x.event.Pos.Col != y.event.Pos.Col || len(x.event.Value) != len(y.event.Value) {
+			if x.pos.Line != y.pos.Line || x.pos.Col != y.pos.Col {
 				break
 			}
 			if look(x, y) {
@@ -103,7 +138,7 @@ func pairOf(a, b *side, x, y product) Pair {
 	if other := b.name(y); other != name {
 		name += " / " + other
 	}
-	return Pair{Name: name, A: a.show(eventDatum(&x.event, x.event.Type), 0), B: b.show(eventDatum(&y.event, y.event.Type), 0)}
+	return Pair{Name: name, A: a.show(datum{Value: x.value}, 0), B: b.show(datum{Value: y.value}, 0)}
 }
 
 // operands returns what the statement at a step read.
@@ -130,7 +165,12 @@ func operandPairs(ctx context.Context, a, b *side, step uint64) (pairs []Pair, r
 			}
 			x.name += " / " + y.name
 		}
-		pairs = append(pairs, Pair{Name: x.name, A: a.show(x.value, 0), B: b.show(y.value, 0)})
+		pair := Pair{Name: x.name, A: a.show(x.value, 0), B: b.show(y.value, 0)}
+		// One number prints with more digits as a double than as a float.
+		if x.value.Type.IsNumeric() && x.value.State() == value.Known && y.value.State() == value.Known && distance(x.value.Value, y.value.Value) == 0 {
+			pair.B.Text = pair.A.Text
+		}
+		pairs = append(pairs, pair)
 	}
 	return pairs, read, nil
 }
@@ -151,7 +191,7 @@ func (s *Session) Compare(ctx context.Context, item uint64) (*Comparison, error)
 		}
 		c = &Comparison{Items: [2]diag.WorkItem{s.run.launch.WorkItem(s.history.Item), s.run.launch.WorkItem(item)}}
 		c.Parted, err = lockstep(ctx, a, b, func(x, y product) bool {
-			if c.FirstValue == nil && !value.New(x.event.Type, x.event.Value).Same(value.New(y.event.Type, y.event.Value)) {
+			if c.FirstValue == nil && !x.value.Same(y.value) {
 				pair := pairOf(a, b, x, y)
 				c.FirstValue, c.FirstValueAt = &pair, x.moment
 			}

@@ -28,6 +28,7 @@ type View struct {
 	Cursor   Cursor
 	Steps    uint64 // how many steps of this work-item have been recorded so far
 	Complete bool   // Steps is the whole history
+	Altered  bool   // assignments have changed the run
 	Place    string // equal texts mean equal places, so Across gives the same answer
 
 	Frames      []Frame    // innermost first
@@ -226,6 +227,14 @@ type Link struct {
 	More   bool   // it has causes that were left out; ask again from Moment
 }
 
+// Remark returns the link's note, or else the caveat of its value.
+func (l Link) Remark() string {
+	if l.Note != "" || l.Value.Note == "" {
+		return l.Note
+	}
+	return "(" + l.Value.Note + ")"
+}
+
 // Origin says where a value came from.
 type Origin uint8
 
@@ -276,6 +285,17 @@ type Pair struct {
 	A, B Value
 }
 
+// DiffResult is how two runs of a launch differ.
+type DiffResult struct {
+	First  *Difference // nil if no statement that was compared differs
+	Output *Pair       // the first element that the runs with probes leave different, if no statement had shown it
+	Real   *Pair       // the first element that the user's own text leaves different
+
+	Untraced uint64 // work-items before First that differ in some bit, and were not compared statement by statement
+	Stopped  bool   // a loop that did not end was stopped, so what would follow it was not compared
+	Faulty   bool   // the kernel has faults, so it was not run without probes
+}
+
 // Difference is the first value that differs between two runs of a launch.
 type Difference struct {
 	Moment Moment // in the first run
@@ -288,9 +308,10 @@ type Difference struct {
 
 // Row is one work-item's values at the cursor's place.
 type Row struct {
-	Item    diag.WorkItem
-	Present bool
-	Cells   []string // one per expression
+	Item     diag.WorkItem
+	Present  bool
+	Cells    []string // one per expression
+	Doubtful []bool   // for each cell, whether print gives it a caveat
 }
 
 // Progress describes slow work that is under way.

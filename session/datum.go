@@ -12,21 +12,27 @@ import (
 // datum is a value and what is doubtful about it.
 type datum struct {
 	value.Value
-	initial bool // some of it is input that other work-items may have changed
+	doubt replay.Doubt
 }
 
 func newDatum(b replay.Bytes, t *types.Type) datum {
 	d := datum{Value: value.New(t, b.Data)}
 	for i, status := range b.Status {
 		switch status {
-		case replay.Initial:
-			d.initial = true
 		case replay.Unset:
 			d.Mark(i, 1, value.Unset)
 		case replay.Unknown, replay.Outside:
 			d.Mark(i, 1, value.Unknown)
 		}
 	}
+	return d
+}
+
+// readDatum returns the t that a work-item sees at x.
+func readDatum(at *replay.State, x replay.Extent, t *types.Type) datum {
+	b, doubt := at.See(x)
+	d := newDatum(b, t)
+	d.doubt = doubt
 	return d
 }
 

@@ -4,17 +4,18 @@ package session
 // digests differ are traced on both sides, in order, and their steps are walked together.
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"math"
 	"slices"
 
-	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
-	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
 
@@ -27,42 +28,52 @@ type differ struct {
 	ulps    uint64
 	digests [2][]uint32
 	clean   map[uint64]bool // work-items that were compared
+	stopped bool            // a loop that did not end was stopped on some side
+	faulty  bool            // some side has a fault that only the probes make harmless
 }
 
-// Diff finds the first statement and work-item where two runs of a launch differ by more than ulps. It returns nil if none does.
+// Diff finds the first statement and work-item where two runs of a launch differ by more than ulps, and compares their outputs.
 // A value that merely came from another work-item is followed to the statement that made it.
-// untraced counts the work-items, before that one, that differ in some bit and were not compared statement by statement.
-func Diff(ctx context.Context, a, b *pass.Runner, ulps uint64) (found *Difference, untraced uint64, err error) {
+func Diff(ctx context.Context, a, b *pass.Runner, ulps uint64) (result DiffResult, err error) {
 	d := &differ{ctx: ctx, ulps: ulps, clean: map[uint64]bool{}}
 	for i, runner := range []*pass.Runner{a, b} {
 		if err := d.start(i, runner); err != nil {
-			return nil, 0, err
+			return result, err
 		}
 	}
 	la, lb := d.runs[0].launch, d.runs[1].launch
 	if la.Global != lb.Global || len(la.Args) != len(lb.Args) {
-		return nil, 0, fmt.Errorf("the two sides are different launches: %s and %s", la.Flags(), lb.Flags())
+		return result, fmt.Errorf("the two sides are different launches: %s and %s", la.Flags(), lb.Flags())
 	}
-	if found, err = d.search(d.unlike(), diffTraced); found != nil || err != nil {
-		return found, 0, err
-	}
-	if found, err = d.followOutputs(); err != nil {
-		return nil, 0, err
-	}
-	for item := range d.unlike() {
-		if !d.clean[item] && (found == nil || item < found.Moment.Item.Linear) {
-			untraced++
+	result.Stopped, result.Faulty = d.stopped, d.faulty
+	if !d.faulty {
+		if result.Real, err = d.compareRealOutputs(); err != nil {
+			return result, err
 		}
 	}
-	return found, untraced, nil
+	if result.First, err = d.search(d.unlike(), diffTraced); result.First != nil || err != nil {
+		return result, err
+	}
+	if result.First, result.Output, err = d.followOutputs(); err != nil {
+		return result, err
+	}
+	for item := range d.unlike() {
+		if !d.clean[item] && (result.First == nil || item < result.First.Moment.Item.Linear) {
+			result.Untraced++
+		}
+	}
+	return result, nil
 }
 
 // start runs one side for its outputs and its digests.
 func (d *differ) start(side int, runner *pass.Runner) (err error) {
 	// Unlike a plain run, the survey is safe for a wrong kernel, and sizes the assumed buffers.
-	if _, err := runner.Survey(d.ctx); err != nil {
+	report, err := runner.Survey(d.ctx)
+	if err != nil {
 		return err
 	}
+	d.stopped = d.stopped || slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.EndlessLoop })
+	d.faulty = d.faulty || slices.ContainsFunc(report.Findings, needsProbes)
 	d.runs[side] = newRun(runner, nil, func(string) {})
 	for arg := range runner.Launch().Args {
 		if _, err := d.runs[side].output(d.ctx, arg); err != nil {
@@ -71,6 +82,31 @@ func (d *differ) start(side int, runner *pass.Runner) (err error) {
 	}
 	d.digests[side], err = runner.Digests(d.ctx)
 	return err
+}
+
+// needsProbes reports whether a finding leaves the result of the user's own text undefined.
+func needsProbes(f diag.Finding) bool {
+	return len(f.Occurrences) > 0 && f.Kind != diag.Miscompile && f.Kind != diag.NaN
+}
+
+// compareRealOutputs returns the first element that the two sides leave different when they are built without probes.
+func (d *differ) compareRealOutputs() (*Pair, error) {
+	for arg := range d.runs[0].launch.Args {
+		if d.runs[0].outputs[arg] == nil && d.runs[1].outputs[arg] == nil {
+			continue
+		}
+		var contents [2][]byte
+		for side, r := range d.runs {
+			var err error
+			if contents[side], err = r.runner.RealOutput(d.ctx, arg); err != nil {
+				return nil, err
+			}
+		}
+		if _, pair := d.firstDiffering(arg, contents); pair != nil {
+			return pair, nil
+		}
+	}
+	return nil, nil
 }
 
 // unlike yields the work-items that differ in any bit.
@@ -97,106 +133,59 @@ func (d *differ) search(items iter.Seq[uint64], limit int) (found *Difference, e
 	return found, err
 }
 
-// followOutputs looks for the cause of an output that differs, beginning with the work-items that may have written it.
-func (d *differ) followOutputs() (*Difference, error) {
+// followOutputs returns the first output that differs, and looks for its cause, beginning with the work-items that write such elements.
+func (d *differ) followOutputs() (found *Difference, output *Pair, err error) {
 	r := d.runs[0]
 	var suspects []uint64
-	var differing *Pair
-	for arg, a := range r.launch.Args {
-		index, pair := d.firstDiffering(arg)
+	for arg := range r.launch.Args {
+		element, pair := d.firstDiffering(arg, [2][]byte{r.outputs[arg], d.runs[1].outputs[arg]})
 		if pair == nil {
 			continue
 		}
-		differing = pair
-		writers, err := r.writersOf(d.ctx, a, index)
+		output = cmp.Or(output, pair)
+		writers, err := r.runner.Writers(d.ctx, element)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		suspects = append(suspects, writers...)
+		if first, ok := writers.Next(0); ok {
+			suspects = append(suspects, first)
+		}
 	}
-	if differing == nil {
-		return nil, nil
+	if output == nil {
+		return nil, nil, nil
 	}
 	slices.Sort(suspects)
 	for _, items := range []iter.Seq[uint64]{slices.Values(suspects), d.unlike()} {
-		if found, err := d.search(items, math.MaxInt); found != nil || err != nil {
-			return found, err
+		if found, err = d.search(items, math.MaxInt); found != nil || err != nil {
+			break
 		}
 	}
-	return nil, fmt.Errorf("%s ends as %s and as %s, yet no statement differs when work-items are traced; a race or the order of atomics may decide it",
-		differing.Name, differing.A.Text, differing.B.Text)
+	return found, output, err
 }
 
-// firstDiffering returns the first element of an argument that the two runs leave different.
-func (d *differ) firstDiffering(arg int) (index uint64, pair *Pair) {
-	r, a, b := d.runs[0], d.runs[0].outputs[arg], d.runs[1].outputs[arg]
-	if slices.Equal(a, b) {
-		return 0, nil
+// firstDiffering returns the first element that differs between the contents that the two sides give an argument.
+func (d *differ) firstDiffering(arg int, contents [2][]byte) (element instrument.Span, pair *Pair) {
+	if contents[0] == nil || contents[1] == nil {
+		return element, nil
 	}
-	buffer := r.describeBuffer(r.runner.Table.Buffer(r.launch.Args[arg].Param))
-	for i := range min(len(a), len(b)) / buffer.stride {
-		x, y := a[i*buffer.stride:][:buffer.stride], b[i*buffer.stride:][:buffer.stride]
-		if slices.Equal(x, y) {
+	var buffers [2]Buffer
+	for side, r := range d.runs {
+		buffers[side] = r.describeBuffer(r.runner.Table.Buffer(r.launch.Args[arg].Param))
+	}
+	a, b := &buffers[0], &buffers[1]
+	alike := types.Identical(a.stored, b.stored)
+	for i := range min(len(contents[0])/a.stride, len(contents[1])/b.stride) {
+		x, y := contents[0][i*a.stride:][:a.stride], contents[1][i*b.stride:][:b.stride]
+		if alike && bytes.Equal(x, y) {
 			continue
 		}
-		va, vb := buffer.decode(value.New(buffer.stored, x)), buffer.decode(value.New(buffer.stored, y))
+		va, vb := a.decode(value.New(a.stored, x)), b.decode(value.New(b.stored, y))
 		if distance(va, vb) > d.ulps {
-			return uint64(i), &Pair{Name: fmt.Sprintf("%s[%d]", buffer.Name, i), A: r.show(datum{Value: va}, 0), B: r.show(datum{Value: vb}, 0)}
+			element = instrument.Span{Object: a.object, Offset: int64(i * a.stride), Size: int64(a.stride)}
+			return element, &Pair{Name: fmt.Sprintf("%s[%d]", a.Name, i), A: d.runs[0].show(datum{Value: va}, 0), B: d.runs[1].show(datum{Value: vb}, 0)}
 		}
 	}
-	return 0, nil
-}
-
-// writersOf guesses who stores an element of a buffer: by proportion, and by asking the device
-// at each statement of the form "buffer[index] = …" whether the index is that element's.
-func (r *run) writersOf(ctx context.Context, arg launch.Arg, index uint64) ([]uint64, error) {
-	items := r.launch.Items()
-	length := max(arg.Image.Pixels(), 1)
-	if arg.Kind != launch.Image {
-		length = arg.Size / uint64(arg.Elem().Size())
-	}
-	writers := []uint64{index % items, min(uint64(float64(index)/float64(length)*float64(items)), items-1)}
-	var stops []pass.Stop
-	for _, point := range r.runner.Table.Points {
-		if statement, ok := point.Node.(*ir.ExprStmt); ok && point.Kind == instrument.StepPoint {
-			if at := storedIndex(statement.X, arg.Param); at != nil && !assigns(at) {
-				ulong := ir.Typed{T: types.Scalar(types.ULong), At: point.Pos}
-				stops = append(stops, pass.Stop{Point: point, Cond: &ir.Binary{
-					Typed: ir.Typed{T: types.Scalar(types.Int), At: point.Pos}, Op: "==",
-					X: &ir.Convert{Typed: ulong, X: at}, Y: &ir.Const{Typed: ulong, Bits: index},
-				}})
-			}
-		}
-	}
-	if len(stops) == 0 {
-		return writers, nil
-	}
-	set, err := r.runner.Stops(ctx, stops)
-	if err != nil {
-		return nil, err
-	}
-	if first, ok := set.Next(0); ok {
-		writers = append(writers, first)
-	}
-	return writers, nil
-}
-
-func storedIndex(e ir.Expr, buffer *ir.Var) ir.Expr {
-	switch e := e.(type) {
-	case *ir.Assign:
-		return storedIndex(e.X, buffer)
-	case *ir.Member:
-		return storedIndex(e.X, buffer)
-	case *ir.Swizzle:
-		return storedIndex(e.X, buffer)
-	case *ir.Index:
-		if load, ok := e.X.(*ir.Load); ok {
-			if ref, ok := load.X.(*ir.VarRef); ok && ref.Var == buffer {
-				return e.Index
-			}
-		}
-	}
-	return nil
+	return element, nil
 }
 
 // compare returns the first difference in one work-item, or nil.
@@ -214,9 +203,10 @@ func (d *differ) compare(item uint64) (found *Difference, err error) {
 		return nil, err
 	}
 	parted, err := lockstep(d.ctx, a, b, func(x, y product) bool {
-		far := distance(eventDatum(&x.event, x.event.Type).Value, eventDatum(&y.event, y.event.Type).Value)
-		if far > d.ulps || x.event.Offset != y.event.Offset {
-			if found = (&Difference{Moment: x.moment, Pair: pairOf(a, b, x, y)}); far != math.MaxUint64 {
+		far := distance(x.value, y.value)
+		if far > d.ulps || !sameDestination(a, b, x, y) {
+			found = &Difference{Moment: x.moment, Pair: pairOf(a, b, x, y)}
+			if far != unrelated && types.Identical(x.value.Type, y.value.Type) {
 				found.ULPs = far
 			}
 		}
@@ -242,8 +232,7 @@ func (d *differ) compare(item uint64) (found *Difference, err error) {
 
 // upstream returns the first difference in the work-item that stored an operand, if the operand already differs.
 func (d *differ) upstream(h *history, x, y operand) (*Difference, error) {
-	if x.where.object == nil || x.where.object.Space == types.Private || len(x.value.Bytes) != len(y.value.Bytes) ||
-		distance(x.value.Value, y.value.Value) <= d.ulps {
+	if x.where.object == nil || x.where.object.Space == types.Private || distance(x.value.Value, y.value.Value) <= d.ulps {
 		return nil, nil
 	}
 	record, err := h.LastWrite(d.ctx, x.where.extents()[0], x.at)
@@ -251,29 +240,4 @@ func (d *differ) upstream(h *history, x, y operand) (*Difference, error) {
 		return nil, err
 	}
 	return d.compare(record.Item)
-}
-
-// distance returns the most ULPs between the floats in two values, or the greatest number if anything else differs.
-// What is not known on both sides does not differ.
-func distance(a, b value.Value) (far uint64) {
-	if a.Len() > 0 && a.Type.Kind != types.Union && a.Len() == b.Len() {
-		for i := range a.Len() {
-			far = max(far, distance(a.At(i), b.At(i)))
-		}
-		return far
-	}
-	switch kind := a.Type.Kind; {
-	case a.State() != value.Known || b.State() != value.Known || kind >= types.Image || a.Same(b) || isNaN(a) && isNaN(b):
-		return 0
-	case kind == types.Pointer && b.Type.Kind == kind && a.Pointer().Offset == b.Pointer().Offset:
-		return 0 // the sides may number their objects differently
-	case !kind.IsFloat() || b.Type.Kind != kind || isNaN(a) || isNaN(b):
-		return math.MaxUint64
-	}
-	sign := value.SignBit(a.Type.Kind)
-	x, y := a.Bits()&(sign-1), b.Bits()&(sign-1)
-	if a.Bits()&sign != b.Bits()&sign {
-		return x + y
-	}
-	return max(x, y) - min(x, y)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/replay"
 )
 
 // edit makes the assignments of an evaluation part of the launch. The device sees them at the next sync.
@@ -34,6 +35,11 @@ func (s *Session) edit(v *viewpoint) error {
 			Item: v.item, Step: s.at.Step, Point: s.at.Point(),
 			Object: w.object, Offset: w.offset, Type: w.value.Type.Unqualified(), Value: w.value.Bytes,
 		}
+		if s.run.canOverlay(edit) {
+			edit.Place = s.at.Place()
+		} else if w.object.Space != types.Private && s.run.launch.Items() > 1 {
+			s.news.note("This counts as a store by %s; which others see it depends on the order in which they run.", s.run.itemName(v.item))
+		}
 		edits = append(slices.DeleteFunc(edits, func(e instrument.Edit) bool {
 			return e.Item == edit.Item && e.Step == edit.Step && e.Object == edit.Object && e.Offset == edit.Offset && len(e.Value) <= len(edit.Value)
 		}), edit)
@@ -50,4 +56,30 @@ func (s *Session) forgetEdits() {
 	if len(s.run.edits) > 0 {
 		s.setRun(s.run.edited(s.base, nil))
 	}
+}
+
+// canOverlay reports whether all the work-items that share the memory of an edit can see it from the same place on.
+// That takes places that come in order, and memory that only plain loads and stores of numbers touch.
+func (r *run) canOverlay(edit instrument.Edit) bool {
+	table, o := r.runner.Table, edit.Object
+	return o.Space != types.Private && !holdsPointers(o.Type) && !holdsPointers(edit.Type) &&
+		table.SeesAllAccesses() && !r.hasGoto() && !slices.ContainsFunc(r.layout.Aliases(o), table.HasAtomics)
+}
+
+// editOf returns the assignment that an event repeats.
+func (r *run) editOf(e *instrument.Event) *instrument.Edit {
+	for i, edit := range slices.Backward(r.edits) {
+		if e.IsEdit() && edit.Point == e.Point && r.layout.Overlap(editedBytes(edit), r.layout.ExtentOf(e)) {
+			return &r.edits[i]
+		}
+	}
+	return nil
+}
+
+func editedBytes(edit instrument.Edit) replay.Extent {
+	return replay.Extent{Object: edit.Object, Offset: edit.Offset, Size: int64(len(edit.Value))}
+}
+
+func (r *run) momentOf(edit *instrument.Edit) Moment {
+	return Moment{Item: r.launch.WorkItem(edit.Item), Step: edit.Step, Pos: edit.Point.Pos, Function: edit.Point.Func.Name}
 }

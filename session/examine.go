@@ -146,12 +146,12 @@ func (s *Session) examine(x *examination) (rows []MemoryRow, err error) {
 		if i%perRow == 0 {
 			rows = append(rows, MemoryRow{Address: s.run.address(extent.Object, extent.Offset, t)})
 		}
-		d := newDatum(s.at.Read(extent), t)
+		d := readDatum(s.at, extent, t)
 		if x.letter == 's' {
 			d = s.stringAt(extent)
 		}
-		if d.initial {
-			s.news.note("Some of these are initial values; other work-items may have written them.")
+		if d.doubt != replay.Certain {
+			s.news.note("%s", caveats[d.doubt].several)
 		}
 		rows[len(rows)-1].Cells = append(rows[len(rows)-1].Cells, format.Sprint(d.Value))
 		x.next = x.next.Add(int64(len(d.Bytes)))
@@ -165,5 +165,5 @@ func (s *Session) stringAt(x replay.Extent) datum {
 	if end := bytes.IndexByte(s.at.Read(x).Data, 0); end >= 0 {
 		x.Size = int64(end + 1)
 	}
-	return newDatum(s.at.Read(x), types.ArrayOf(types.Scalar(types.Char), int(x.Size)))
+	return readDatum(s.at, x, types.ArrayOf(types.Scalar(types.Char), int(x.Size)))
 }

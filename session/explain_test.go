@@ -64,11 +64,9 @@ func TestDiff(t *testing.T) {
 		request := must(launch.Load(path, launch.Flags{Defines: []string{define}}))
 		runners = append(runners, must(pass.Open(t.Context(), connect(t), request, pass.Options{Timeout: request.Timeout})))
 	}
-	d, _, err := Diff(t.Context(), runners[0], runners[1], 4)
-	check(err)
+	d := must(Diff(t.Context(), runners[0], runners[1], 4)).First
 	equal(t, "difference", []any{d.Moment.Item.Linear, d.Moment.Pos.Line, d.Name, d.A.Text, d.ULPs}, []any{uint64(3000), int32(4), "x", "1", uint64(5)})
-	d, untraced, err := Diff(t.Context(), runners[0], runners[1], 5)
-	equal(t, "within the limit", []any{d == nil, untraced, err}, []any{true, uint64(0), nil})
+	equal(t, "within the limit", must(Diff(t.Context(), runners[0], runners[1], 5)), DiffResult{})
 }
 
 func TestWhyFollowsLanes(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 type Field struct {
 	Expr    string
 	Type    *types.Type
+	Note    string    // "" or a caveat
 	Shape   [3]uint64 // the launch's global size
 	Count   uint64    // work-items that reach the place
 	Absent  uint64    // those that do not

@@ -1,10 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
@@ -20,6 +21,7 @@ type operand struct {
 	at       *replay.State  // when it was read
 	where    location       // if it is in memory; of a call, only the offset in its result
 	returned *replay.Record // if a call gave it
+	final    bool           // it is meant as the launch leaves it, whoever stored it
 }
 
 // statement is one run of a statement, with the events that its own expressions made.
@@ -101,7 +103,9 @@ func (st *statement) walk(n ir.Node) {
 			ir.Children(e, st.walk)
 		}
 	case *ir.Builtin:
-		st.loads(e)
+		if !st.loads(e) && analysis.Classify(e) == analysis.VectorLoad {
+			st.readRun(e)
+		}
 		ir.Children(e, st.walk)
 	case *ir.Cond:
 		st.walk(e.Cond)
@@ -129,7 +133,7 @@ func (st *statement) walk(n ir.Node) {
 
 func (st *statement) truth(e ir.Expr) (holds, known bool) {
 	d, err := st.viewpoint().eval(st.ctx, e)
-	known = err == nil && d.Type.Kind != types.Vector && d.State() == value.Known && !d.initial
+	known = err == nil && d.Type.Kind != types.Vector && d.State() == value.Known && d.doubt != replay.MayBeStale
 	return known && d.IsTrue(), known
 }
 
@@ -147,6 +151,48 @@ func (st *statement) read(node ir.Node, lvalue ir.Expr) {
 	ir.Children(lvalue, st.walk)
 }
 
+// readRun adds the elements that a vload reads, where no event tells of them, as in private memory.
+func (st *statement) readRun(call *ir.Builtin) {
+	arguments, whole := st.viewpoint(), st.viewpoint()
+	for _, arg := range call.Args {
+		if _, err := arguments.eval(st.ctx, arg); err != nil {
+			return
+		}
+	}
+	if _, err := whole.eval(st.ctx, call); err != nil || len(whole.reads) <= len(arguments.reads) {
+		return
+	}
+	first := whole.reads[len(arguments.reads)]
+	where := location{object: first.Object, offset: first.Offset, typ: runType(call, call.Type().Lanes())}
+	st.add(operand{name: st.run.nameOf(first, where.typ), value: where.read(st.last), item: st.item, at: st.last, where: where})
+}
+
+// runType returns the type of the elements that a vload or a vstore moves.
+func runType(call *ir.Builtin, count int) *types.Type {
+	elem := call.Args[len(call.Args)-1].Type().Elem.Unqualified()
+	if count == 1 {
+		return elem
+	}
+	return types.ArrayOf(elem, count)
+}
+
+// builtinOf returns a node as a built-in of one class, or nil.
+func builtinOf(n ir.Node, class analysis.Class) *ir.Builtin {
+	if call, ok := n.(*ir.Builtin); ok && analysis.Classify(call) == class {
+		return call
+	}
+	return nil
+}
+
+// accessType returns the type of what an event loads or stores. The record's own has the bits of halves as integers.
+func accessType(e *instrument.Event) *types.Type {
+	call := cmp.Or(builtinOf(e.Node, analysis.VectorLoad), builtinOf(e.Node, analysis.VectorStore))
+	if call == nil {
+		return e.Type
+	}
+	return runType(call, len(e.Value)/runType(call, 1).Size())
+}
+
 // isLaunchPointer reports whether a kernel parameter still points where the launch put it, which explains nothing.
 func (st *statement) isLaunchPointer(where location) bool {
 	buffer := st.run.runner.Table.Buffer(where.object.Var)
@@ -160,12 +206,9 @@ func (st *statement) loads(node ir.Node) (found bool) {
 			continue
 		}
 		found = true
-		where := location{object: record.Object, offset: record.Offset, typ: record.Type}
+		where := location{object: record.Object, offset: record.Offset, typ: accessType(&record.Event)}
 		name := st.run.nameOf(where.extents()[0], where.typ)
-		if where.typ.Kind == types.Array {
-			name = fmt.Sprintf("%s@%d", st.run.nameOf(where.extents()[0], where.typ.Elem), where.typ.Len)
-		}
-		st.add(operand{name: name, value: eventDatum(&record.Event, record.Type), item: st.item, at: record.Before, where: where})
+		st.add(operand{name: name, value: eventDatum(&record.Event, where.typ), item: st.item, at: record.Before, where: where})
 	}
 	return found
 }

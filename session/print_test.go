@@ -17,7 +17,7 @@ func TestPrint(t *testing.T) {
 		"in[1]@3", "{10, 20, 30}", "primes", "{2, 3, 5, 7}", "$k = 3", "3", "$k * gid", "6",
 	)
 	equal(t, "hex", must(u.Print(u.ctx, "sum", "x")).Text, "0x31")
-	equal(t, "another's element", must(u.Print(u.ctx, "out[0]", "")).Note, initialNote)
+	equal(t, "another's element", must(u.Print(u.ctx, "out[0]", "")).Note, "initial value; other work-items may have written it")
 	equal(t, "an input", must(u.Print(u.ctx, "in[0]", "")).Note, "")
 	equal(t, "whatis", must(u.Whatis("v.xy * 2")), "float2")
 	equal(t, "function", must(u.Whatis("bump")), "void (int *, int)")

@@ -10,6 +10,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/replay"
 )
 
 // Printf formats its arguments, a format string and expressions, as OpenCL C's printf does.
@@ -45,6 +46,9 @@ func (s *Session) formatted(ctx context.Context, v *viewpoint, call *ir.Builtin)
 		}
 		if err != nil {
 			return "", err
+		}
+		if d.doubt != replay.Certain {
+			s.news.note("%s: %s.", ir.Text(arg), caveats[d.doubt].one)
 		}
 		values[i] = d.Value
 	}

@@ -121,7 +121,7 @@ func (s *Session) onward(ctx context.Context, direction Direction) (*Stop, error
 		}
 		stop, err := s.enter(ctx, item, direction)
 		if stop == nil && err == nil && expected {
-			s.news.note("Some work-items that stop in the whole launch do not when replayed, and were passed over; a race or rounding may decide it.")
+			s.news.note("Some work-items that stop in the whole launch do not when replayed, and were passed over; their order or rounding may decide it.")
 		}
 		if stop != nil && direction == Forward {
 			stop.Output = s.history.Output(0, s.at.Step)

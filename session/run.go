@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
@@ -29,6 +30,7 @@ type run struct {
 	limits   *PrintLimits // the session's
 	survey   *survey
 	informed bool // it was made after the survey
+	races    []diag.Finding
 
 	histories []*history // latest used last
 	focused   *history   // the cursor's, which is never dropped
@@ -53,7 +55,7 @@ type survey struct {
 
 func newRun(runner *pass.Runner, edits []instrument.Edit, progress func(string)) *run {
 	l := runner.Launch()
-	return &run{
+	r := &run{
 		runner: runner, launch: l, edits: edits, progress: progress,
 		layout:  replay.NewLayout(runner.Table, l, func(o *instrument.Object) []byte { return initialBytes(runner.Table, o) }),
 		survey:  &survey{turn: make(turn, 1)},
@@ -62,12 +64,32 @@ func newRun(runner *pass.Runner, edits []instrument.Edit, progress func(string))
 		calls:   map[string]datum{},
 		outputs: map[int][]byte{},
 	}
+	for _, edit := range edits {
+		if edit.Place == nil && edit.Object.Space != types.Private {
+			r.layout.Contend(edit.Object)
+		}
+	}
+	return r
+}
+
+// noteRaces marks the memory that work-items race for, whose values no single history can tell.
+func (r *run) noteRaces(findings []diag.Finding) {
+	r.races = slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return f.Kind != diag.DataRace })
+	for _, race := range r.races {
+		for _, o := range r.runner.Table.AccessedAt(race.Pos) {
+			// The group's log tells which bytes of local memory are in doubt.
+			if o.Space == types.Global || o.Space == types.Local && !r.runner.Table.HasBarriers() {
+				r.layout.Contend(o)
+			}
+		}
+	}
 }
 
 // edited returns r with other assignments. What depends on the program and its inputs alone is shared.
 func (r *run) edited(runner *pass.Runner, edits []instrument.Edit) *run {
 	edited := newRun(runner, edits, r.progress)
 	edited.scopes, edited.calls = r.scopes, r.calls
+	edited.noteRaces(r.races)
 	return edited
 }
 
@@ -83,6 +105,7 @@ func (r *run) outdated() bool {
 func (r *run) renewed() *run {
 	renewed := newRun(r.runner, r.edits, r.progress)
 	renewed.survey, renewed.informed = r.survey, true
+	renewed.noteRaces(r.survey.report.Load().Findings)
 	return renewed
 }
 

@@ -16,7 +16,25 @@ import (
 	"github.com/cldbg/cldbg/replay"
 )
 
-const initialNote = "initial value; other work-items may have written it"
+// caveats put each doubt in words, for one value and for several.
+var caveats = [...]struct{ one, several string }{
+	replay.MayBeStale: {
+		"initial value; other work-items may have written it",
+		"Some of these are initial values; other work-items may have written them.",
+	},
+	replay.Assigned: {
+		"as assigned; other work-items may have written it since",
+		"Some of these are as assigned; other work-items may have written them since.",
+	},
+	replay.Scheduled: {
+		"may depend on the order of atomics",
+		"Some of these may depend on the order of atomics.",
+	},
+	replay.Unordered: {
+		"as last seen; other work-items write it in no fixed order",
+		"Some of these are as last seen; other work-items write them in no fixed order.",
+	},
+}
 
 // PrintLimits say how much of an array is printed. Zero stands for GDB's default.
 type PrintLimits struct {
@@ -38,11 +56,7 @@ func (r *run) show(d datum, letter byte) Value {
 	if r.limits != nil {
 		format.Elements, format.Repeats = r.limits.Elements, r.limits.Repeats
 	}
-	shown := Value{Type: d.Type, Text: format.Sprint(d.Value)}
-	if d.initial {
-		shown.Note = initialNote
-	}
-	return shown
+	return Value{Type: d.Type, Text: format.Sprint(d.Value), Note: caveats[d.doubt].one}
 }
 
 func (r *run) showOrError(d datum, err error) Value {
@@ -92,7 +106,7 @@ func (r *run) address(o *instrument.Object, offset int64, t *types.Type) string 
 	if _, isString := o.Init.(*ir.String); isString && o.Var == nil && offset == 0 {
 		return diag.CleanLine(o.Name)
 	}
-	name, rest := pathTo(o, offset, t)
+	name, _, rest := pathTo(o, offset, t)
 	size := int64(max(o.Type.Size(), 1))
 	switch {
 	case rest == 0:
@@ -110,7 +124,7 @@ func signed(n int64) string {
 	return fmt.Sprintf("+ %d", n)
 }
 
-// nameOf spells the t at x, as tile[2][3] or p.mass.
+// nameOf spells the t at x, as tile[2][3], p.mass, a[4]@2 or *(global uint *)&bytes[4].
 func (r *run) nameOf(x replay.Extent, t *types.Type) string {
 	if o := x.Object; o.Arg >= 0 && o.Type.Kind == types.Image {
 		image := r.launch.Args[o.Arg].Image
@@ -121,17 +135,38 @@ func (r *run) nameOf(x replay.Extent, t *types.Type) string {
 		}
 		return fmt.Sprintf("pixel (%s) of %s", strings.Join(at, ", "), o.Name)
 	}
-	name, rest := pathTo(x.Object, x.Offset, t)
-	if rest != 0 {
+	name, part, rest := pathTo(x.Object, x.Offset, t)
+	switch {
+	case rest == 0 && (t == nil || types.Identical(part, t)):
+		return name
+	case t == nil:
 		return "*(" + r.address(x.Object, x.Offset, t) + ")"
+	case t.Kind == types.Array:
+		return fmt.Sprintf("%s@%d", r.nameOf(x, t.Elem), t.Len)
 	}
+	space := ""
+	if x.Object.Space != types.Private {
+		space = strings.TrimPrefix(x.Object.Space.String(), "__") + " "
+	}
+	if rest != 0 {
+		return fmt.Sprintf("*(%[1]s%[2]s *)((%[1]schar *)&%[3]s %[4]s)", space, t.Unqualified(), name, signed(rest))
+	}
+	return fmt.Sprintf("*(%s%s *)&%s", space, t.Unqualified(), name)
+}
+
+// elementName is nameOf as findings spell it: the part of the object where the access begins, with no cast.
+func (r *run) elementName(x replay.Extent, t *types.Type) string {
+	if x.Object.Type.Kind == types.Image {
+		return r.nameOf(x, t)
+	}
+	name, _, _ := pathTo(x.Object, x.Offset, t)
 	return name
 }
 
-// pathTo names the part of an object that holds an offset, going in until it has type t. rest is how far the offset lies past its start.
-func pathTo(o *instrument.Object, offset int64, t *types.Type) (name string, rest int64) {
+// pathTo names the part of an object that holds an offset, going in until it has type t. rest is how far the offset lies past the part's start.
+func pathTo(o *instrument.Object, offset int64, t *types.Type) (name string, part *types.Type, rest int64) {
 	name, rest = diag.CleanLine(o.Name), offset
-	part := o.Type
+	part = o.Type
 	if o.Arg >= 0 {
 		part = types.ArrayOf(o.Type, -1)
 	}
@@ -140,7 +175,7 @@ func pathTo(o *instrument.Object, offset int64, t *types.Type) (name string, res
 		inside := rest >= 0 && rest < int64(part.Size())
 		switch {
 		case sought && rest == 0 && part.Len >= 0, !inside && (!outermost || part.Kind != types.Array):
-			return name, rest
+			return name, part, rest
 		case part.Kind == types.Array:
 			size := int64(max(part.Elem.Size(), 1))
 			within := (rest%size + size) % size
@@ -151,13 +186,13 @@ func pathTo(o *instrument.Object, offset int64, t *types.Type) (name string, res
 		case part.Record != nil && (rest > 0 || t != nil && t.Kind != types.Void):
 			field := fieldAt(part.Record, rest, t)
 			if field == nil {
-				return name, rest
+				return name, part, rest
 			}
 			if rest, part = rest-int64(field.Offset), field.Type; field.Name != "" {
 				name += "." + field.Name
 			}
 		default:
-			return name, rest
+			return name, part, rest
 		}
 	}
 }

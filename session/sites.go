@@ -106,7 +106,7 @@ func (s *Session) findSite(ctx context.Context, h *history, f diag.Finding) (ste
 			}
 		case e.Object != nil && e.Pos == f.Pos:
 			consider(touches, at.Statement())
-			if strings.Contains(f.Message, s.run.nameOf(s.run.layout.ExtentOf(e), e.Type)) {
+			if strings.Contains(f.Message, s.run.elementName(s.run.layout.ExtentOf(e), e.Type)) {
 				consider(fits, at.Statement())
 			}
 		}

@@ -52,7 +52,11 @@ func (t *stops) satisfied(ctx context.Context, b *breakpoint, at *replay.State) 
 	if b.Condition == "" {
 		return true
 	}
-	holds, err := t.viewpoint(t.history.Item, at).test(ctx, b.conditions[slices.Index(b.points, at.Point())])
+	v := t.viewpoint(t.history.Item, at)
+	holds, err := v.test(ctx, b.conditions[slices.Index(b.points, at.Point())])
+	if v.doubt >= replay.Scheduled {
+		t.news.note("The condition of breakpoint %d may depend on the order in which work-items run.", b.ID)
+	}
 	if isDeviceFailure(err) {
 		t.err = err
 	} else if err != nil {

@@ -183,7 +183,7 @@ func (s *Session) children(whole datum, expr string, i int) (all []Variable) {
 		o, _ := s.run.object(whole.Pointer())
 		part = location{object: o, offset: whole.Pointer().Offset + int64(i*t.Elem.Size()), typ: t.Elem}.read(s.at)
 	} else {
-		part = datum{whole.At(i), whole.initial}
+		part = datum{whole.At(i), whole.doubt}
 	}
 	switch {
 	case t.Kind == types.Vector:

@@ -18,7 +18,7 @@ func (s *Session) publish(ctx context.Context) {
 	s.news.noteOnce(s.run.runner.Notes())
 	v := &View{
 		Epoch: s.epoch, Launch: s.run.launch, Files: s.run.runner.Program.Unit.Files, Unit: s.run.runner.Program.Unit,
-		Cursor: s.where(), Place: fmt.Sprint(s.place()), Frame: s.frame, Failed: pass.ItemSet{},
+		Cursor: s.where(), Place: fmt.Sprint(s.place()), Frame: s.frame, Altered: len(s.run.edits) > 0, Failed: pass.ItemSet{},
 	}
 	if s.run.hasGoto() {
 		v.Place += fmt.Sprint(s.history.Item, s.current().Step) // it may be visited more than once

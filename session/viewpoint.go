@@ -24,11 +24,11 @@ type viewpoint struct {
 	at      *replay.State
 	unborn  []*ir.Var // variables that can be named although their declarations have not run
 
-	ctx     context.Context
-	initial bool
-	output  string // of printf
-	reads   []replay.Extent
-	writes  []write // made in at, which is by then a copy
+	ctx    context.Context
+	doubt  replay.Doubt // the greatest about anything that was read
+	output string       // of printf
+	reads  []replay.Extent
+	writes []write // made in at, which is by then a copy
 }
 
 type write struct {
@@ -49,9 +49,9 @@ func (s *Session) inFrame(f *replay.Frame) *viewpoint {
 }
 
 func (v *viewpoint) eval(ctx context.Context, e ir.Expr) (datum, error) {
-	v.ctx, v.initial = ctx, false
+	v.ctx, v.doubt = ctx, replay.Certain
 	result, err := eval.Eval(e, v)
-	return datum{result, v.initial}, err
+	return datum{result, v.doubt}, err
 }
 
 // test evaluates a condition. One that is uninitialised does not hold.
@@ -115,13 +115,13 @@ func (l location) extents() (all []replay.Extent) {
 
 func (l location) read(at *replay.State) datum {
 	if l.lanes == nil {
-		return newDatum(at.Read(l.extents()[0]), l.typ)
+		return readDatum(at, l.extents()[0], l.typ)
 	}
 	d := datum{Value: value.Zero(l.typ)}
 	for i, x := range l.extents() {
-		lane := newDatum(at.Read(x), l.typ.Elem)
+		lane := readDatum(at, x, l.typ.Elem)
 		d.Put(i*int(x.Size), lane.Value)
-		d.initial = d.initial || lane.initial
+		d.doubt = max(d.doubt, lane.doubt)
 	}
 	return d
 }
@@ -144,11 +144,7 @@ func (r *run) extent(p value.Pointer, t *types.Type) (replay.Extent, error) {
 	}
 	x := replay.Extent{Object: o, Offset: p.Offset, Size: int64(t.Size())}
 	if !r.layout.Inside(x) {
-		name := r.nameOf(x, t)
-		if t.Kind == types.Array {
-			name = fmt.Sprintf("%s@%d", r.nameOf(x, t.Elem), t.Len)
-		}
-		return x, fmt.Errorf("cannot access %s: %s", name, r.bounds(o))
+		return x, fmt.Errorf("cannot access %s: %s", r.nameOf(x, t), r.bounds(o))
 	}
 	return x, nil
 }
@@ -173,8 +169,8 @@ func (v *viewpoint) Read(p value.Pointer, t *types.Type) (value.Value, error) {
 	if x.Object.Arg < 0 && x.Object.Space == types.Private && x.Object.Init == nil && slices.Contains(v.unborn, x.Object.Var) {
 		return value.Missing(t, value.Unset), nil
 	}
-	d := newDatum(v.at.Read(x), t)
-	v.initial = v.initial || d.initial
+	d := readDatum(v.at, x, t)
+	v.doubt = max(v.doubt, d.doubt)
 	return d.Value, nil
 }
 
@@ -202,7 +198,7 @@ func (v *viewpoint) Extern(name string) (value.Value, error) {
 		return value.Value{}, eval.ErrNotConstant
 	}
 	d, _ := v.session.extern(name)
-	v.initial = v.initial || d.initial
+	v.doubt = max(v.doubt, d.doubt)
 	return d.Clone(), nil
 }
 

@@ -44,32 +44,63 @@ type explanation struct {
 
 // Why follows the value of expr back through the stores that made it.
 func (s *Session) Why(ctx context.Context, expr string) ([]Link, error) {
-	return look(ctx, s, func() ([]Link, error) {
-		if err := s.sync(ctx); err != nil {
-			return nil, err
-		}
-		root, err := s.subject(ctx, expr)
+	return s.why(ctx, false, func() (*reason, error) { return s.subject(ctx, expr) })
+}
+
+// WhyFinal is Why for part of a buffer as the launch leaves it.
+func (s *Session) WhyFinal(ctx context.Context, expr string) ([]Link, error) {
+	return s.why(ctx, true, func() (*reason, error) { return s.subject(ctx, expr) })
+}
+
+// WhyElement is Why, or WhyFinal, for an element of one of the Buffers.
+func (s *Session) WhyElement(ctx context.Context, name string, index int, final bool) ([]Link, error) {
+	return s.why(ctx, final, func() (*reason, error) {
+		b, err := s.run.buffer(name)
 		if err != nil {
 			return nil, err
 		}
-		q := &inquiry{run: s.run, ctx: ctx, explained: map[explanation]bool{}}
-		for queue, links := []*reason{root}, 1; len(queue) > 0; queue = queue[1:] {
-			r := queue[0]
-			causes, err := q.explain(r)
-			if err != nil {
-				return nil, err
-			}
-			if r.parent != nil && links+len(causes) > maxLinks {
-				r.link.More = len(causes) > 0
-				continue
-			}
-			for _, cause := range causes {
-				r.causes = append(r.causes, &reason{operand: cause, parent: r})
-			}
-			queue, links = append(queue, r.causes...), links+len(causes)
-		}
-		return root.flatten(nil, 0), nil
+		where := location{object: b.object, offset: int64(index * b.stride), typ: b.stored}
+		name := s.run.nameOf(where.extents()[0], where.typ)
+		return &reason{operand: operand{name: name, value: where.read(s.at), item: s.history.Item, at: s.at, where: where}}, nil
 	})
+}
+
+func (s *Session) why(ctx context.Context, final bool, subject func() (*reason, error)) ([]Link, error) {
+	return look(ctx, s, func() (_ []Link, err error) {
+		if final {
+			_, err = s.survey(ctx)
+		} else {
+			err = s.sync(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		root, err := subject()
+		if err != nil {
+			return nil, err
+		}
+		root.final = final
+		return (&inquiry{run: s.run, ctx: ctx, explained: map[explanation]bool{}}).grow(root)
+	})
+}
+
+func (q *inquiry) grow(root *reason) ([]Link, error) {
+	for queue, links := []*reason{root}, 1; len(queue) > 0; queue = queue[1:] {
+		r := queue[0]
+		causes, err := q.explain(r)
+		if err != nil {
+			return nil, err
+		}
+		if r.parent != nil && links+len(causes) > maxLinks {
+			r.link.More = len(causes) > 0
+			continue
+		}
+		for _, cause := range causes {
+			r.causes = append(r.causes, &reason{operand: cause, parent: r})
+		}
+		queue, links = append(queue, r.causes...), links+len(causes)
+	}
+	return root.flatten(nil, 0), nil
 }
 
 // subject returns the root of the tree. An expression that is not in memory has its operands as causes.
@@ -105,6 +136,11 @@ func (r *reason) flatten(links []Link, depth int) []Link {
 
 // explain fills in a link, and returns its causes.
 func (q *inquiry) explain(r *reason) ([]operand, error) {
+	if r.final {
+		if err := q.findWriter(&r.operand); err != nil {
+			return nil, err
+		}
+	}
 	r.link = Link{Name: r.name, Value: q.show(r.value, 0)}
 	switch {
 	case r.at == nil:
@@ -131,29 +167,42 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	if err != nil {
 		return nil, err
 	}
-	if edit := q.editAfter(r, x, record); edit != nil {
-		r.link.Origin, r.link.Note = FromEdit, "set in the debugger"
-		r.link.Moment = Moment{Item: q.launch.WorkItem(r.item), Step: edit.Step, Pos: edit.Point.Pos, Function: edit.Point.Func.Name}
-		return nil, nil
-	}
-	if record == nil || record.Kind == instrument.Declare {
+	edit := q.editBehind(r, x, record)
+	var wrote replay.Extent
+	switch {
+	case record != nil && record.Kind != instrument.Declare:
+		wrote = q.layout.Intersect(x, q.layout.ExtentOf(&record.Event))
+	case edit != nil:
+		wrote = q.layout.Intersect(x, editedBytes(*edit))
+	default:
 		q.explainUnwritten(r, x)
 		return nil, nil
 	}
-	if wrote := q.layout.ExtentOf(&record.Event); wrote.Size < x.Size && r.value.Len() > 0 {
+	switch {
+	case wrote.Size < x.Size && r.value.Len() > 0 && r.where.typ.Kind != types.Union:
 		return q.inParts(r)
+	case wrote.Size < x.Size:
+		return q.inPieces(r, wrote), nil
+	case edit != nil:
+		r.link.Origin, r.link.Note, r.link.Moment = FromEdit, "set in the debugger", q.momentOf(edit)
+		return nil, nil
 	}
 	return q.explainStore(r, x, record)
 }
 
-func (q *inquiry) editAfter(r *reason, x replay.Extent, record *replay.Record) (latest *instrument.Edit) {
-	for i, edit := range q.edits {
-		edited := replay.Extent{Object: edit.Object, Offset: edit.Offset, Size: int64(len(edit.Value))}
-		if edit.Item == r.item && edit.Step <= r.at.Step && (record == nil || record.Before.Step < edit.Step) && q.layout.Overlap(x, edited) {
-			latest = &q.edits[i]
+// editBehind returns the assignment that made the latest write to x, if one did. One at the very first step has no record.
+func (q *inquiry) editBehind(r *reason, x replay.Extent, record *replay.Record) *instrument.Edit {
+	if record != nil {
+		return q.editOf(&record.Event)
+	}
+	for i, edit := range slices.Backward(q.edits) {
+		seen := edit.Item == r.item || edit.Place != nil && q.launch.WorkItem(edit.Item).Group == q.launch.WorkItem(r.item).Group ||
+			edit.Place != nil && edit.Object.Space == types.Global
+		if edit.Step == 0 && seen && q.layout.Overlap(x, editedBytes(edit)) {
+			return &q.edits[i]
 		}
 	}
-	return latest
+	return nil
 }
 
 func (q *inquiry) explainUnwritten(r *reason, x replay.Extent) {
@@ -165,11 +214,13 @@ func (q *inquiry) explainUnwritten(r *reason, x replay.Extent) {
 		r.link.Origin, r.link.Note = FromInput, "argument of the kernel"
 	case input.State() == value.Unset && o.Space == types.Local:
 		r.link.Origin, r.link.Note = FromUnknown, "no store to it was seen at a barrier: it is uninitialised, or races"
+	case !input.Same(r.value.Value) && r.parent != nil && replay.IsAtomic(r.parent.node):
+		r.link.Origin, r.link.Note = FromUnknown, leftByAtomics
 	case !input.Same(r.value.Value):
 		r.link.Origin, r.link.Note = FromUnknown, "stored by another work-item, with no barrier in between"
 	case o.Arg < 0:
 		r.link.Origin, r.link.Note = FromInput, "constant, defined at "+o.Pos.String()
-	case r.value.initial:
+	case r.value.doubt != replay.Certain:
 		r.link.Origin, r.link.Note = FromInput, "input of the launch, unless another work-item has written it"
 	default:
 		r.link.Origin, r.link.Note = FromInput, "input of the launch"
@@ -187,7 +238,7 @@ func (q *inquiry) inParts(r *reason) (parts []operand, err error) {
 			where.offset = r.where.extents()[i].Offset
 		}
 		parts = append(parts, operand{
-			name: q.nameOf(where.extents()[0], t), value: datum{r.value.At(i), r.value.initial}, item: r.item, at: r.at, where: where,
+			name: q.nameOf(where.extents()[0], t), value: datum{r.value.At(i), r.partDoubt(where)}, item: r.item, at: r.at, where: where, final: r.final,
 		})
 		if x := where.extents()[0]; together {
 			record, err := q.history(r.item).LastWrite(q.ctx, x, r.at)
@@ -195,8 +246,8 @@ func (q *inquiry) inParts(r *reason) (parts []operand, err error) {
 				return nil, err
 			}
 			first = cmp.Or(first, record)
-			together = record != nil && record.Kind == instrument.Store && !record.Shared && q.editAfter(r, x, record) == nil &&
-				record.Node == first.Node && record.Statement == first.Statement && q.layout.ExtentOf(&record.Event).Size >= x.Size
+			together = record != nil && record.Kind == instrument.Store && !record.Shared && !record.IsEdit() &&
+				record.Node == first.Node && record.Statement == first.Statement && q.layout.Intersect(x, q.layout.ExtentOf(&record.Event)) == x
 		}
 	}
 	if together {
@@ -204,4 +255,39 @@ func (q *inquiry) inParts(r *reason) (parts []operand, err error) {
 	}
 	r.link.Note, r.link.More = "set in parts", r.value.Len() > maxParts
 	return parts, nil
+}
+
+func (r *reason) partDoubt(part location) replay.Doubt {
+	if r.final {
+		return replay.Certain
+	}
+	return r.at.Doubt(part.extents()[0])
+}
+
+// inPieces explains a number or a union that a store made only some bytes of, in pieces that the store does not divide.
+func (q *inquiry) inPieces(r *reason, wrote replay.Extent) (pieces []operand) {
+	whole := r.where.extents()[0]
+	size := int64(8)
+	for whole.Size%size != 0 || wrote.Size%size != 0 || (wrote.Offset-whole.Offset)%size != 0 {
+		size /= 2
+	}
+	for offset := int64(0); offset < min(whole.Size, maxParts*size); offset += size {
+		where := location{object: whole.Object, offset: whole.Offset + offset}
+		where.typ = scalarAt(where.object, where.offset, int(size))
+		pieces = append(pieces, operand{
+			name: q.nameOf(where.extents()[0], where.typ), value: datum{r.value.Slice(int(offset), where.typ), r.partDoubt(where)},
+			item: r.item, at: r.at, where: where, final: r.final,
+		})
+	}
+	r.link.Note, r.link.More = "set in parts", whole.Size > maxParts*size
+	return pieces
+}
+
+// scalarAt returns the type of an object's own scalar of a size at an offset, or else the unsigned integer of that size.
+func scalarAt(o *instrument.Object, offset int64, size int) *types.Type {
+	unsigned := types.Scalar(map[int]types.Kind{1: types.UChar, 2: types.UShort, 4: types.UInt, 8: types.ULong}[size])
+	if _, part, rest := pathTo(o, offset, unsigned); rest == 0 && part.IsNumeric() && part.Size() == size {
+		return part.Unqualified()
+	}
+	return unsigned
 }

@@ -4,14 +4,16 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/replay"
 )
+
+const leftByAtomics = "left by the atomic operations of other work-items"
 
 // explainStore fills in a link whose value a store made, here or in another work-item, and returns the store's operands.
 func (q *inquiry) explainStore(r *reason, x replay.Extent, record *replay.Record) (causes []operand, err error) {
@@ -20,7 +22,7 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, record *replay.Record
 		r.value.State() == value.Known && !eventDatum(&record.Event, r.where.typ).Same(r.value.Value) {
 		r.link.Origin, r.link.Note = FromUnknown, "changed by another work-item after the store at "+record.Pos.String()
 		if r.parent != nil && replay.IsAtomic(r.parent.node) {
-			r.link.Note = "left by the atomic operations of other work-items"
+			r.link.Note = leftByAtomics
 		}
 		return nil, nil
 	}
@@ -57,52 +59,117 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, record *replay.Record
 		r.link.Origin = FromArgument
 	}
 	exprs := sources(record)
-	if offset, isPart := offsetIn(exprs, record, r.where); isPart {
-		return q.causesOfPart(r, h, record, record.Statement, exprs[0], offset)
+	if p, isPart := partStored(exprs, record, r.where); isPart {
+		return q.causesOfPart(r, h, record, record.Statement, exprs[0], p)
 	}
 	return q.causes(r, h, record, record.Statement, exprs)
 }
 
-// causesOfPart is causes for a value that lies at an offset in e's. It leaves out what only the other parts came from.
-func (q *inquiry) causesOfPart(r *reason, h *history, record *replay.Record, step uint64, e ir.Expr, offset int64) ([]operand, error) {
-	t := r.value.Type
-	e, offset = partOf(e, offset, int64(t.Size()))
+// part is the typ that lies at an offset in some value.
+type part struct {
+	offset int64
+	typ    *types.Type
+}
+
+// converted returns the same lanes of a value whose lanes have another type, as halves and the floats that they load as.
+// It returns false if the part is not made of whole lanes.
+func (p part) converted(from, to *types.Type) (part, bool) {
+	size := int64(from.Size())
+	if from.Size() == to.Size() {
+		return p, true
+	}
+	count := p.typ.Size() / from.Size()
+	if p.typ.Kind == types.Vector && p.typ.Elem.Size() == from.Size() {
+		count = p.typ.Len
+	}
+	if p.offset%size != 0 || p.typ.Size()%from.Size() != 0 {
+		return p, false
+	}
+	if count > 1 {
+		return part{p.offset / size * int64(to.Size()), types.ArrayOf(to, count)}, true
+	}
+	return part{p.offset / size * int64(to.Size()), to}, true
+}
+
+// causesOfPart is causes for a part of e's value. It leaves out what only the other parts came from.
+func (q *inquiry) causesOfPart(r *reason, h *history, record *replay.Record, step uint64, e ir.Expr, p part) ([]operand, error) {
+	e, p.offset = partOf(e, p.offset, int64(p.typ.Size()))
 	causes, err := q.causes(r, h, record, step, []ir.Expr{e})
-	if len(causes) > 0 && isCopy(e) && t.Size() < e.Type().Size() {
-		causes[0] = q.narrowed(causes[0], offset, t)
+	if len(causes) == 0 || !isCopy(e) || p.typ.Size() >= e.Type().Size() || e.Type().Lanes() == 1 && !e.Type().IsAggregate() {
+		return causes, err
+	}
+	whole := true
+	if call := builtinOf(e, analysis.VectorLoad); call != nil {
+		p, whole = p.converted(call.Type().Lane(), runType(call, 1))
+	}
+	if whole {
+		causes = q.narrowedFirst(causes, e, p)
 	}
 	return causes, err
 }
 
-// isCopy reports whether e has the bytes of its first operand.
+// narrowedFirst narrows what a copy read to a part of it. A swizzle of shared memory is read as one operand for each lane.
+func (q *inquiry) narrowedFirst(causes []operand, e ir.Expr, p part) []operand {
+	lanes, size := e.Type().Lanes(), int64(p.typ.Size())
+	if e.Type().Kind == types.Vector && causes[0].value.Type.Size() == e.Type().Lane().Size() {
+		if lane := int(p.offset / size); len(causes) >= lanes && p.typ.Size() == e.Type().Lane().Size() {
+			return append([]operand{causes[lane]}, causes[lanes:]...)
+		}
+		return causes
+	}
+	causes[0] = q.narrowed(causes[0], p.offset, p.typ)
+	return causes
+}
+
+// isCopy reports whether e has the bytes, or the lanes, of its first operand.
 func isCopy(e ir.Expr) bool {
 	switch e := e.(type) {
 	case *ir.Load:
 		return true
 	case *ir.Call:
 		return e.Func.Body != nil
-	case *ir.Builtin:
-		return strings.HasPrefix(e.Name, "vload") && !strings.Contains(e.Name, "half")
 	}
-	return false
+	return builtinOf(e, analysis.VectorLoad) != nil
 }
 
-// offsetIn returns where target lies in the value of a store's only source, if it is plain bytes of it.
-func offsetIn(exprs []ir.Expr, store *replay.Record, target location) (offset int64, ok bool) {
+// partStored returns the part of the value of a store's only source that went to target, if there is just such a part.
+func partStored(exprs []ir.Expr, store *replay.Record, target location) (p part, ok bool) {
 	if len(exprs) != 1 || exprs[0] == nil || target.lanes != nil || target.object != store.Object {
-		return 0, false
+		return p, false
 	}
-	offset, length := target.offset, int64(exprs[0].Type().Size())
-	switch store.Node.(type) {
-	case *ir.Var: // a list is stored element by element
+	source := exprs[0].Type()
+	p, ok = part{target.offset - store.Offset, target.typ}, true
+	switch node := store.Node.(type) {
+	case *ir.Var:
+		p.offset = target.offset // a list is stored element by element
 	case *ir.Assign:
-		if offset -= store.Offset; length != int64(len(store.Value)) {
-			return 0, false
+		if source.Size() != len(store.Value) {
+			lane := sourceLane(node, store)
+			p.offset += int64(lane * len(store.Value))
+			ok = lane >= 0 && target.typ.Size() <= len(store.Value)
 		}
+	case *ir.Builtin:
+		if builtinOf(node, analysis.VectorStore) == nil {
+			return p, false
+		}
+		p, ok = p.converted(runType(node, 1), source.Lane())
 	default:
-		return 0, false
+		return p, false
 	}
-	return offset, offset >= 0 && offset+int64(target.typ.Size()) <= length
+	return p, ok && p.offset >= 0 && p.offset+int64(p.typ.Size()) <= int64(source.Size())
+}
+
+// sourceLane returns which lane of its right side an assignment to a swizzle stored in one event, or -1.
+func sourceLane(assign *ir.Assign, store *replay.Record) int {
+	swizzle, ok := assign.X.(*ir.Swizzle)
+	if !ok {
+		return -1
+	}
+	if _, nested := swizzle.X.(*ir.Swizzle); nested {
+		return -1
+	}
+	vector := swizzle.X.Type()
+	return slices.Index(swizzle.Lanes, int(store.Offset)%vector.Size()/vector.Lane().Size())
 }
 
 // partOf returns the smallest part of a list or vector literal that gives some of its bytes,
@@ -134,10 +201,16 @@ func partOf(e ir.Expr, offset, size int64) (ir.Expr, int64) {
 
 // narrowed returns the t that lies at an offset in an operand.
 func (q *inquiry) narrowed(source operand, offset int64, t *types.Type) operand {
-	if source.where.lanes != nil || offset+int64(t.Size()) > int64(len(source.value.Bytes)) {
+	if offset+int64(t.Size()) > int64(len(source.value.Bytes)) {
 		return source
 	}
-	source.where.offset, source.where.typ = source.where.offset+offset, t
+	if source.where.lanes == nil {
+		source.where.offset, source.where.typ = source.where.offset+offset, t
+	} else if lanes := source.where.extents(); t.Size() == source.where.typ.Elem.Size() && offset/lanes[0].Size < int64(len(lanes)) {
+		source.where = location{object: source.where.object, offset: lanes[offset/lanes[0].Size].Offset, typ: t}
+	} else {
+		return source
+	}
 	named := source.where.extents()[0]
 	if source.returned != nil {
 		named.Object = &instrument.Object{Name: source.name, Type: source.value.Type, Arg: -1}
@@ -218,6 +291,9 @@ func sources(record *replay.Record) []ir.Expr {
 		}
 		return []ir.Expr{&ir.Load{X: node.X}, node.Y}
 	case ir.Expr:
+		if call := builtinOf(node, analysis.VectorStore); call != nil {
+			return call.Args[:1]
+		}
 		return []ir.Expr{node}
 	}
 	return nil
@@ -275,5 +351,5 @@ func (q *inquiry) explainReturn(r *reason) ([]operand, error) {
 		return nil, nil
 	}
 	r.link.Moment = q.moment(r.item, at)
-	return q.causesOfPart(r, h, r.returned, at.Step, ret.X, r.where.offset)
+	return q.causesOfPart(r, h, r.returned, at.Step, ret.X, part{r.where.offset, r.value.Type})
 }

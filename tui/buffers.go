@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"image"
+	"io"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/types"
@@ -183,9 +184,22 @@ func (p *buffersPane) stride() int {
 }
 
 func (p *buffersPane) why() {
-	if buffer, ok := p.buffer(); ok && !buffer.Image {
-		p.command("why %s", elementName(buffer, p.selected))
+	buffer, ok := p.buffer()
+	if !ok || buffer.Image {
+		return
 	}
+	// The buffer's name may mean something else at the cursor, or nothing, so this is no command.
+	index, final, label := p.selected, p.final && buffer.Space != types.Local, "why "
+	if final {
+		label += "-final "
+	}
+	p.work.submit(job{label: label + elementName(buffer, index), run: func(ctx context.Context, out io.Writer) error {
+		chain, err := p.session.WhyElement(ctx, buffer.Name, index, final)
+		if err != nil {
+			return err
+		}
+		return p.interpreter.PrintChain(ctx, chain, out)
+	}})
 }
 
 func (p *buffersPane) scroll(_ image.Point, sign int) { p.move(sign * wheelRows * p.stride()) }

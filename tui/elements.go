@@ -184,6 +184,9 @@ func (p *buffersPane) selectionLine(page *session.Contents) (row line) {
 	if sign := t.accessSign(page, p.selected); sign.text != "" {
 		row = append(row, span{" · this statement " + accessVerb(sign.text == "W") + " it", t.accent})
 	}
+	if note := page.Note(p.selected); note != "" {
+		row = append(row, span{" · " + note, t.dim})
+	}
 	return row
 }
 

@@ -42,7 +42,7 @@ func (p *linksPane) reset(question string) {
 func (p *linksPane) showChain(question string, chain []session.Link) {
 	p.reset(question)
 	for i, link := range chain {
-		row := linkRow{lead: branches(chain, i), name: link.Name, value: link.Value.Text, note: link.Note, moment: link.Moment}
+		row := linkRow{lead: branches(chain, i), name: link.Name, value: link.Value.Text, note: link.Remark(), moment: link.Moment}
 		if link.More {
 			row.note = strings.TrimSpace(row.note + " (go there and ask again for more)")
 		}

@@ -62,7 +62,7 @@ func (m *model) present(result any, o *outcome) bool {
 	case *session.Field:
 		m.grid.colourBy(result.Expr)
 		// On a narrow screen the histogram would crowd out the map, so it waits in the console.
-		if m.screen.width() >= wideScreen || strings.Contains(o.label, " -o ") {
+		if m.screen.width() >= wideScreen || result.Note != "" || strings.Contains(o.label, " -o ") {
 			return false
 		}
 		m.putAwayConsole()

@@ -120,6 +120,9 @@ func (m *model) drawStatus(r region) {
 	if cursor.Ended {
 		step = append(step, span{"finished ", t.good})
 	}
+	if view.Altered {
+		item = append(line{{" altered ", t.badge}, {text: " "}}, item...)
+	}
 	status := slices.Concat(item, group, step)
 	if status.width() > r.width()+1 {
 		status = slices.Concat(item, step)

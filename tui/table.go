@@ -102,9 +102,15 @@ func (p *tablePane) refresh(size image.Point) {
 	})
 }
 
+// doubtGlyph stands before a value to which print adds a caveat.
+const doubtGlyph = "~"
+
 // cell returns one work-item's value of one expression.
 func (t table) cell(item, expr int) string {
 	if row := t.items[item]; row.Present && expr < len(row.Cells) {
+		if row.Doubtful[expr] {
+			return doubtGlyph + compact(row.Cells[expr])
+		}
 		return compact(row.Cells[expr])
 	}
 	return absentGlyph

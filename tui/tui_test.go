@@ -171,6 +171,8 @@ func TestWhyTableAndBuffers(t *testing.T) {
 	u.types("nnn", "▶10", "out global int[8]", "W0", "out[7] = 0")
 	u.types("t", "after the launch", "*71 *61", "out[7] = 1 · was 0")
 	u.types("v", "!*71", "8 of 8 changed")
+	u.types("w", "why -final out[7]", "out[7] = 1 line 10", "tile[0] = 1 work-item 0")
+	u.types(":set var other = 5"+enter, "altered work-item 7")
 }
 
 func TestCompare(t *testing.T) {

@@ -40,24 +40,49 @@ func (c *diffCmd) Run(ctx context.Context, a *app) error {
 		}
 		a.stdout.say("%s", strings.TrimSpace(fmt.Sprintf("%s: %s %s", name, device.Name, flags.Options[0])))
 	}
-	difference, untraced, err := session.Diff(ctx, runners[0], runners[1], c.ULPs)
+	result, err := session.Diff(ctx, runners[0], runners[1], c.ULPs)
 	a.printNotes(runners[0])
 	if err != nil {
 		return err
 	}
-	if difference == nil {
-		scope := ""
-		if untraced > 0 {
-			scope = fmt.Sprintf(" in the outputs or in the statements that were compared; those of %s that differ in some bit were not", diag.Count(untraced, "more work-item"))
-		}
-		a.stdout.say("No value differs by more than %s%s.", diag.Count(c.ULPs, "ULP"), scope)
-		return nil
+	return c.report(a, result, runners[0].Launch().Dims)
+}
+
+func (c *diffCmd) report(a *app, result session.DiffResult, dims int) (verdict error) {
+	verdict = errFound
+	switch {
+	case result.First != nil:
+		printDifference(a, result.First, dims)
+	case result.Output != nil:
+		a.stdout.say("The outputs differ: %s.", bothSides(*result.Output))
+		a.stdout.say("No statement differs when work-items are traced; a race, the order of atomics or code without probes may decide it.")
+	case result.Real != nil:
+		a.stdout.say("The real outputs differ: %s.", bothSides(*result.Real))
+		a.stdout.say("No probed value that was compared differs. Rounding or the order of atomics may explain that; otherwise a compiler is at fault.")
+	case result.Untraced > 0 || result.Stopped || result.Faulty:
+		verdict = nil
+		a.stdout.say("No value that was compared differs by more than %s.", diag.Count(c.ULPs, "ULP"))
+	default:
+		verdict = nil
+		a.stdout.say("No value differs by more than %s.", diag.Count(c.ULPs, "ULP"))
 	}
-	printDifference(a, difference, runners[0].Launch().Dims)
-	if untraced > 0 {
-		a.stdout.say("This was found from the outputs; %s that differ in some bit were not compared.", diag.Count(untraced, "earlier work-item"))
+	if result.Real != nil && (result.First != nil || result.Output != nil) {
+		a.stdout.say("The real outputs differ too: %s.", bothSides(*result.Real))
 	}
-	return errFound
+	if result.Untraced > 0 {
+		a.stdout.say("Of %s that differ in some bit, only the outputs were compared.", diag.Count(result.Untraced, "work-item"))
+	}
+	if result.Stopped {
+		a.stdout.say("A loop did not end, so what would follow it was not compared.")
+	}
+	if result.Faulty && verdict == nil {
+		a.stdout.say("The real outputs were not compared, since the kernel has faults; \"cldbg check\" lists them.")
+	}
+	return verdict
+}
+
+func bothSides(p session.Pair) string {
+	return fmt.Sprintf("%s is %s in A and %s in B", p.Name, p.A.Text, p.B.Text)
 }
 
 // side returns run i's value of a flag that was given for each run, once for both, or not at all.
@@ -69,10 +94,7 @@ func side(values []string, i int) string {
 }
 
 func printDifference(a *app, d *session.Difference, dims int) {
-	both := func(p session.Pair) string {
-		return fmt.Sprintf("%s is %s in A and %s in B", p.Name, p.A.Text, p.B.Text)
-	}
-	report := &diag.Error{Pos: d.Moment.Pos, Message: both(d.Pair)}
+	report := &diag.Error{Pos: d.Moment.Pos, Message: bothSides(d.Pair)}
 	if d.ULPs > 0 {
 		report.Message += fmt.Sprintf(", %s apart", diag.Count(d.ULPs, "ULP"))
 	}
@@ -88,7 +110,7 @@ func printDifference(a *app, d *session.Difference, dims int) {
 	}
 	report.Message = fmt.Sprintf("work-item %s, step %d: %s", diag.FormatID(d.Moment.Item.Global, dims), d.Moment.Step, report.Message)
 	for _, input := range d.Inputs {
-		message := both(input)
+		message := bothSides(input)
 		if input.A.Text == input.B.Text {
 			message = fmt.Sprintf("%s is %s in both", input.Name, input.A.Text)
 		}
