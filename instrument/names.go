@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -139,8 +140,17 @@ func (n *namer) defineRecord(r *types.Record) {
 		fmt.Fprintf(&b, " %s%s;", n.declare(&t, fieldName(field)), attributes(field.Packed, field.Aligned))
 	}
 	// The array of negative length stops the build if the device lays the record out otherwise.
-	n.bodies = append(n.bodies, fmt.Sprintf("%s {%s }%s;\ntypedef char cldbg_layout%d[sizeof(%s) == %d ? 1 : -1];",
-		name, b.String(), attributes(r.Packed, r.Align), len(n.bodies), name, r.Size))
+	// The sizes of pointers were asked of the device, so one that has others is not the device that will run it.
+	holds := []string{fmt.Sprintf("sizeof(%s) == %d", name, r.Size)}
+	for _, field := range r.Fields {
+		for _, t := range typesIn(field.Type) {
+			if isPointer(t) {
+				holds = append(holds, fmt.Sprintf("sizeof(%s) != %d", n.spell(types.PointerTo(types.Scalar(types.Char).In(t.Elem.Space))), t.Size()))
+			}
+		}
+	}
+	n.bodies = append(n.bodies, fmt.Sprintf("%s {%s }%s;\ntypedef char cldbg_layout%d[%s ? 1 : -1];",
+		name, b.String(), attributes(r.Packed, r.Align), len(n.bodies), strings.Join(slices.Compact(holds), " || ")))
 }
 
 func attributes(packed bool, aligned int) (text string) {

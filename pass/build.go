@@ -51,13 +51,14 @@ func (job *run) options() string {
 // The OpenCL errors by which a device may refuse a kernel that takes too much.
 const (
 	outOfResources   cl.Code = -5
+	outOfHostMemory  cl.Code = -6 // NVIDIA's word for too much private memory
 	invalidGroupSize cl.Code = -54
 )
 
 // mayBeTooLarge reports whether a leaner build might not fail in this way. Compilers report their limits as any other error.
 func mayBeTooLarge(err error) bool {
 	_, rejected := errors.AsType[*cl.BuildError](err)
-	return rejected || errors.Is(err, outOfResources) || errors.Is(err, invalidGroupSize)
+	return rejected || errors.Is(err, outOfResources) || errors.Is(err, outOfHostMemory) || errors.Is(err, invalidGroupSize)
 }
 
 // breaksDown reports whether a kernel was started and did not come to its end.

@@ -66,6 +66,10 @@ func (r result) faults() []diag.Kind {
 
 func (r result) outcome() outcome {
 	faults, roots := r.faults(), r.Oclgrind.roots()
+	// An unset index can cause a race, as well as follow from one.
+	if r.Mutation == "drop-initialiser" && slices.Index(r.Oclgrind.Kinds, diag.Uninitialized) == 0 {
+		roots = append(roots, diag.Uninitialized)
+	}
 	switch {
 	case r.Error != "":
 		return disagreement
