@@ -32,7 +32,8 @@ func (f *Facts) Peeks() map[ir.Node]bool {
 	if len(volatile) == 0 {
 		return peeks
 	}
-	waits, signals := f.Waits(), f.Signals()
+	waits := f.Waits()
+	signals := f.signalsAcrossGroups(waits)
 	for _, a := range volatile {
 		// A barrier is all that a group needs to read its own memory in order.
 		if waits[a.Node] || signals && a.Type.Space != types.Local {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -13,15 +14,37 @@ func IsFence(call *ir.Builtin) bool {
 }
 
 // Signals reports whether the kernel has both halves of a lock or flag: a fence before an atomic, and a wait for one.
-func (f *Facts) Signals() bool {
-	fences := false
+func (f *Facts) Signals() bool { return f.hasCall(releases) && len(f.Waits()) > 0 }
+
+// signalsAcrossGroups reports whether both halves are on global memory.
+func (f *Facts) signalsAcrossGroups(waits map[ir.Node]bool) bool {
+	return f.AccessedBy(waits).Overlaps(f.In(types.Global)) &&
+		f.hasCall(func(call *ir.Builtin) bool { return releases(call) && (Classify(call) == Atomic || fencesGlobal(call)) })
+}
+
+// OrdersGlobalMemory reports whether some meeting of the group may order more than its local memory.
+func (f *Facts) OrdersGlobalMemory() bool {
+	return f.Calls(Wait) || slices.ContainsFunc(f.Funcs, func(fn *ir.Func) bool { return fn.Body == nil && f.Meets(fn) }) ||
+		f.hasCall(func(call *ir.Builtin) bool { return Classify(call) == Barrier && fencesGlobal(call) })
+}
+
+func releases(call *ir.Builtin) bool {
+	class := Classify(call)
+	return class == Barrier || (IsFence(call) || class == Atomic) && OrderOf(call).Releases()
+}
+
+// fencesGlobal reports whether the flags of a fence or a barrier may name more than local memory.
+func fencesGlobal(call *ir.Builtin) bool {
+	flags, err := eval.Int(call.Args[0])
+	return err != nil || flags&^localFence != 0
+}
+
+func (f *Facts) hasCall(match func(*ir.Builtin) bool) (found bool) {
 	f.walk(func(n ir.Node, _ *ir.Func) {
-		if call, ok := n.(*ir.Builtin); ok {
-			class := Classify(call)
-			fences = fences || class == Barrier || (IsFence(call) || class == Atomic) && OrderOf(call).Releases()
-		}
+		call, ok := n.(*ir.Builtin)
+		found = found || ok && match(call)
 	})
-	return fences && len(f.Waits()) > 0
+	return found
 }
 
 // Waits returns the accesses by which a work-item may learn that another is done:

@@ -126,18 +126,19 @@ CLDBG_COLD void cldbg_acquire(CLDBG_C, cldbg_object o, ulong offset)
     }
 }
 
-CLDBG_COLD bool cldbg_released(CLDBG_C, cldbg_visit_ref v, ulong word, cldbg_object o)
+// Says whether earlier accesses were released through a word. Of a crowd only the last is known, which leaves a doubt.
+CLDBG_COLD uint cldbg_released(CLDBG_C, cldbg_visit_ref v, ulong word, cldbg_object o)
 {
-    cldbg_entry_ref own = v->who == CLDBG_ONE_ITEM ? cldbg_lookup(c, CLDBG_ITEM_RELEASE, word, (ulong)v->group << 16 | v->lane, false) : 0;
+    // A group's fence may come before its barrier or after it, but not before the access.
+    cldbg_entry_ref shared = cldbg_space(o) == CLDBG_LOCAL ? 0 : cldbg_lookup(c, CLDBG_GROUP_RELEASE, word, v->group, false);
+    uint fences = shared ? CLDBG_COUNT_OF(o, shared->release.device_fences) : 0;
+    if (fences && shared->release.barriers > v->barriers && (fences > v->device_fences || shared->release.fenced_at > v->barriers))
+        return v->who == CLDBG_ANYONE ? CLDBG_MAYBE_OVER : CLDBG_OVER;
+    cldbg_entry_ref own = cldbg_lookup(c, CLDBG_ITEM_RELEASE, word, (ulong)v->group << 16 | v->lane, false);
     if (own && (v->group == c->group ? CLDBG_COUNT_OF(o, own->release.group_fences) > v->group_fences
                                      : CLDBG_COUNT_OF(o, own->release.device_fences) > v->device_fences))
-        return true;
-    if (cldbg_space(o) == CLDBG_LOCAL || v->who == CLDBG_ANYONE)
-        return false;
-    // The fence may come before the barrier or after it, but not before the access.
-    cldbg_entry_ref shared = cldbg_lookup(c, CLDBG_GROUP_RELEASE, word, v->group, false);
-    uint fences = shared ? CLDBG_COUNT_OF(o, shared->release.device_fences) : 0;
-    return fences && shared->release.barriers > v->barriers && (fences > v->device_fences || shared->release.fenced_at > v->barriers);
+        return v->who == CLDBG_ONE_ITEM ? CLDBG_OVER : CLDBG_MAYBE_OVER;
+    return CLDBG_NOT_OVER;
 }
 
 // Says whether earlier accesses are sure to be over. Atomic ones are, if their own word has been acquired.
@@ -152,16 +153,19 @@ CLDBG_COLD uint cldbg_over(CLDBG_C, cldbg_visit_ref v, cldbg_object o, uint lane
         v->sub_epoch != CLDBG_COUNT_OF(o, c->sub_group_epochs))
         return CLDBG_OVER;
     bool forgot = c->acquires > CLDBG_HELD;
+    uint over = *(volatile __global uint *)(c->out + CLDBG_O_ORDER_FULL) ? CLDBG_MAYBE_OVER : CLDBG_NOT_OVER;
     for (uint i = 0; i < (CLDBG_MEETS ? 2 : 1) * CLDBG_HELD; i++) {
         cldbg_entry_ref shared = i < CLDBG_HELD ? 0 : cldbg_lookup(c, CLDBG_GROUP_ACQUIRE, i - CLDBG_HELD, c->group, false);
         ulong word = i < CLDBG_HELD ? c->held[i] : shared && shared->acquired.barriers < c->barriers ? shared->acquired.word : 0;
-        if (word && (word == atomic_word || cldbg_released(c, v, word, o)))
+        if (word)
+            over = min(over, word == atomic_word ? (uint)CLDBG_OVER : cldbg_released(c, v, word, o));
+        if (over == CLDBG_OVER)
             return CLDBG_OVER;
         forgot |= shared && shared->acquired.displaced;
     }
-    if (*(volatile __global uint *)(c->out + CLDBG_O_ORDER_FULL) || (forgot && (atomic_word || cldbg_released(c, v, CLDBG_ANY_WORD, o))))
+    if (forgot && (atomic_word || cldbg_released(c, v, CLDBG_ANY_WORD, o) != CLDBG_NOT_OVER))
         return CLDBG_MAYBE_OVER;
-    return CLDBG_NOT_OVER;
+    return over;
 }
 
 // Notes an access to a grain by a lane, which for an asynchronous copy is not the work-item's own.

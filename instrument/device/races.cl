@@ -24,18 +24,24 @@
 // A verdict holds the kinds that an access conflicts with, CLDBG_UNPROVEN, and this.
 #define CLDBG_UNWRITTEN 0x100u
 
-// The epoch gets up to 12 bits, but leaves the tag 18 however large the launch is.
-CLDBG_HOT uint cldbg_tag_shift(uint racer_bits)
+// Where the fields of a word lie. The group is the upper part of the racer, and local memory has none.
+typedef struct { ulong racer, group, epoch, tag; } cldbg_masks;
+
+// The epoch gets up to 12 bits if it can change, but leaves the tag 18 however large the launch is.
+CLDBG_HOT cldbg_masks cldbg_masks_of(CLDBG_C, bool is_local)
 {
-    uint epoch_bits = CLDBG_MEETS ? clamp(34 - (int)racer_bits, 1, 12) : 0;
-    return max(32u, CLDBG_RACER_SHIFT + racer_bits + epoch_bits);
+    int epoch_shift = CLDBG_RACER_SHIFT + (is_local ? c->lane_bits : c->racer_bits);
+    int epoch_bits = is_local || CLDBG_GLOBAL_EPOCHS ? clamp(64 - 18 - epoch_shift, 1, 12) : 0;
+    cldbg_masks m;
+    m.racer = (1ul << epoch_shift) - (1ul << CLDBG_RACER_SHIFT);
+    m.group = m.racer & ~0ul << (CLDBG_RACER_SHIFT + c->lane_bits);
+    m.tag = ~0ul << max(32, epoch_shift + epoch_bits);
+    m.epoch = ~0ul << epoch_shift & ~m.tag;
+    return m;
 }
 
-CLDBG_HOT ulong cldbg_tag_mask(uint racer_bits) { return ~0ul << cldbg_tag_shift(racer_bits); }
-
-CLDBG_HOT ulong cldbg_epoch_mask(uint racer_bits) { return ~0ul << (CLDBG_RACER_SHIFT + racer_bits) & ~cldbg_tag_mask(racer_bits); }
-
-CLDBG_HOT ulong cldbg_racer_of(ulong word, uint racer_bits) { return word >> CLDBG_RACER_SHIFT & ((1ul << racer_bits) - 1); }
+// Moves a number up to the field that has this mask. Its high bits may then lie outside.
+CLDBG_HOT ulong cldbg_to_field(ulong number, ulong mask) { return number * (mask & -mask); }
 
 CLDBG_HOT ulong cldbg_word_index(cldbg_object o, ulong offset) { return (uint)o.shadow + (offset >> (o.traits & 15)) * CLDBG_GRAIN_WORDS; }
 
@@ -65,23 +71,29 @@ CLDBG_HOT uint cldbg_conflicts(uint kind, uint kinds, bool agrees)
 }
 
 // Returns the word after an access, whose stamp holds its racer, epoch and tag.
-CLDBG_HOT ulong cldbg_after(ulong old, uint access, ulong stamp, uint lane_bits, uint racer_bits, __private uint *verdict)
+CLDBG_HOT ulong cldbg_after(ulong old, uint access, ulong stamp, cldbg_masks m, __private uint *verdict)
 {
     uint kind = access & CLDBG_KINDS, state = (uint)old & CLDBG_STATE, ever = state >> CLDBG_EVER_SHIFT & CLDBG_KINDS;
-    ulong tag_mask = cldbg_tag_mask(racer_bits), other_racer = cldbg_racer_of(old ^ stamp, racer_bits);
-    bool stores = kind & CLDBG_STORES, narrow = access & CLDBG_GROUP_SCOPE, new_tag = stores && (old ^ stamp) & tag_mask;
+    ulong differs = old ^ stamp;
+    bool stores = kind & CLDBG_STORES, narrow = access & CLDBG_GROUP_SCOPE, new_tag = stores && differs & m.tag;
+
+    // Most accesses are a grain's first.
+    if (old == 0 && !narrow) {
+        *verdict = kind == CLDBG_WRITE ? 0 : CLDBG_UNWRITTEN;
+        return stamp | kind | kind << CLDBG_EVER_SHIFT;
+    }
 
     uint others = 0, crowd = 0;
     bool mixed = false, out_of_scope = false;
     if (old == 0) {
-    } else if (state & CLDBG_MANY_GROUPS || other_racer >> lane_bits) {
+    } else if (state & CLDBG_MANY_GROUPS || differs & m.group) {
         others = ever;
         crowd = CLDBG_MANY_GROUPS;
         mixed = state & CLDBG_MIXED_EVER;
         out_of_scope = narrow;
-    } else if ((old ^ stamp) & cldbg_epoch_mask(racer_bits) || !(state & CLDBG_KINDS)) {
+    } else if (differs & m.epoch || !(state & CLDBG_KINDS)) {
         state &= ~(CLDBG_KINDS | CLDBG_MANY_ITEMS | CLDBG_MIXED_NOW);
-    } else if (state & CLDBG_MANY_ITEMS || other_racer) {
+    } else if (state & CLDBG_MANY_ITEMS || differs & m.racer) {
         others = state & CLDBG_KINDS;
         crowd = CLDBG_MANY_ITEMS;
         mixed = state & CLDBG_MIXED_NOW;
@@ -99,21 +111,21 @@ CLDBG_HOT ulong cldbg_after(ulong old, uint access, ulong stamp, uint lane_bits,
         state |= CLDBG_MIXED_EVER;
     state |= crowd | kind | (narrow && !stores ? CLDBG_READ : kind) << CLDBG_EVER_SHIFT;
     // A copy's read of local memory leaves its tag too, for cldbg_in_flight.
-    bool tags = stores || (access & CLDBG_COPY && !(state & CLDBG_STORES) && stamp & tag_mask);
-    return ((tags ? stamp : old) & tag_mask) | ((crowd ? old : stamp) & ~tag_mask & ~(ulong)CLDBG_STATE) | state;
+    bool tags = stores || (access & CLDBG_COPY && !(state & CLDBG_STORES) && stamp & m.tag);
+    return ((tags ? stamp : old) & m.tag) | ((crowd ? old : stamp) & (m.racer | m.epoch)) | state;
 }
 
-#define CLDBG_UPDATE(name, space)                                                                           \
-    static uint name(volatile space ulong *word, uint access, ulong stamp, uint lane_bits, uint racer_bits) \
-    {                                                                                                       \
-        uint verdict;                                                                                       \
-        for (ulong old = *word;;) {                                                                         \
-            ulong next = cldbg_after(old, access, stamp, lane_bits, racer_bits, &verdict);                  \
-            ulong found = next == old ? old : atom_cmpxchg(word, old, next);                                \
-            if (found == old)                                                                               \
-                return verdict;                                                                             \
-            old = found;                                                                                    \
-        }                                                                                                   \
+#define CLDBG_UPDATE(name, space)                                                         \
+    static uint name(volatile space ulong *word, uint access, ulong stamp, cldbg_masks m) \
+    {                                                                                     \
+        uint verdict;                                                                     \
+        for (ulong old = *word;;) {                                                       \
+            ulong next = cldbg_after(old, access, stamp, m, &verdict);                    \
+            ulong found = next == old ? old : atom_cmpxchg(word, old, next);              \
+            if (found == old)                                                             \
+                return verdict;                                                           \
+            old = found;                                                                  \
+        }                                                                                 \
     }
 CLDBG_UPDATE(cldbg_update_global, __global)
 CLDBG_UPDATE(cldbg_update_area, CLDBG_AREA)
@@ -197,8 +209,9 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
         return;
     bool is_local = cldbg_space(o) == CLDBG_LOCAL, copy = access & CLDBG_COPY;
     uint grain = 1u << (o.traits & 15), kind = access & CLDBG_KINDS, epoch = cldbg_epoch(c, o);
-    uint racer_bits = is_local ? c->lane_bits : c->racer_bits, lane = copy ? c->group_size : c->lane;
-    ulong racer = c->racer - c->lane + lane, epoch_mask = cldbg_epoch_mask(racer_bits);
+    uint lane = copy ? c->group_size : c->lane;
+    ulong racer = c->racer - c->lane + lane;
+    cldbg_masks m = cldbg_masks_of(c, is_local);
     if (is_local)
         access &= ~CLDBG_GROUP_SCOPE;
     for (uint at = 0; at < size; at += grain) {
@@ -227,21 +240,25 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
 #if CLDBG_GRAIN_WORDS > 1
         count = is_local ? cldbg_count_area_epoch(c->area + index + 1, epoch) : cldbg_count_global_epoch(c->bulk + index + 1, epoch);
 #endif
-        ulong whole_epoch = (ulong)count << racer_bits << CLDBG_RACER_SHIFT;
-        ulong stamp = ((ulong)tag << 32 & cldbg_tag_mask(racer_bits)) | (whole_epoch & epoch_mask) | (is_local ? lane : racer) << CLDBG_RACER_SHIFT;
+        ulong stamp = ((ulong)tag << 32 & m.tag) | (cldbg_to_field(count, m.epoch) & m.epoch) | (racer << CLDBG_RACER_SHIFT & m.racer);
         if (is_local) {
             // Most accesses to local memory read what others have read in this epoch.
-            ulong settled = (stamp & epoch_mask) | CLDBG_READ | CLDBG_MANY_ITEMS;
-            if (kind == CLDBG_READ && !copy && (c->area[index] & (epoch_mask | CLDBG_KINDS | CLDBG_MANY_ITEMS)) == settled)
+            ulong settled = (stamp & m.epoch) | CLDBG_READ | CLDBG_MANY_ITEMS;
+            if (kind == CLDBG_READ && !copy && (c->area[index] & (m.epoch | CLDBG_KINDS | CLDBG_MANY_ITEMS)) == settled)
                 continue;
-            verdict = cldbg_update_area(c->area + index, access, stamp, racer_bits, racer_bits);
+            verdict = cldbg_update_area(c->area + index, access, stamp, m);
             c->suspects |= verdict & CLDBG_UNWRITTEN ? CLDBG_SUSPECT_UNSET : 0;
         } else {
-            verdict = cldbg_update_global(c->bulk + index, access, stamp, c->lane_bits, racer_bits);
+            // Many accesses to global memory do what several groups have done, and nothing else.
+            ulong telling = (kind & CLDBG_STORES ? m.tag : 0) | CLDBG_MANY_GROUPS | CLDBG_MIXED_EVER | CLDBG_KINDS << CLDBG_EVER_SHIFT;
+            ulong settled = (stamp & m.tag) | CLDBG_MANY_GROUPS | kind << CLDBG_EVER_SHIFT;
+            if (!(access & CLDBG_GROUP_SCOPE) && (*(volatile __global ulong *)(c->bulk + index) & telling) == settled)
+                continue;
+            verdict = cldbg_update_global(c->bulk + index, access, stamp, m);
         }
         if (!(verdict & CLDBG_KINDS))
             continue;
-        if (CLDBG_MEETS && epoch > epoch_mask >> racer_bits >> CLDBG_RACER_SHIFT)
+        if (epoch >= 1ul << popcount(m.epoch))
             c->suspects |= CLDBG_SUSPECT_EPOCHS;
 #if CLDBG_ORDERED
         if (cldbg_excused(c, o, disorder, verdict))
@@ -273,17 +290,18 @@ CLDBG_BULKY void cldbg_touch(CLDBG_C, cldbg_object o, ulong offset, uint size, b
 // No barrier changes that. Within one epoch cldbg_race finds it, unless both are copies.
 CLDBG_HOT uint cldbg_in_flight(CLDBG_C, cldbg_object o, ulong offset, uint size, uint access)
 {
-    uint found = 0, bits = c->lane_bits;
+    uint found = 0;
     if (!c->pending || !(o.traits & CLDBG_RACES) || cldbg_space(o) != CLDBG_LOCAL)
         return 0;
-    ulong epoch = (ulong)cldbg_epoch(c, o) << bits << CLDBG_RACER_SHIFT;
+    cldbg_masks m = cldbg_masks_of(c, true);
+    ulong epoch = cldbg_to_field(cldbg_epoch(c, o), m.epoch);
     for (uint at = 0; at < size; at += 1u << (o.traits & 15)) {
         ulong word = c->area[cldbg_word_index(o, offset + at)];
         uint tag = word >> 32;
         ulong event = 1ul << (tag / cldbg_event_tag(0) - 1) % 64;
-        bool pending = cldbg_racer_of(word, bits) == c->group_size && c->pending & event &&
+        bool pending = (word & m.racer) >> CLDBG_RACER_SHIFT == c->group_size && c->pending & event &&
                        (tag ^ cldbg_event_tag(cldbg_event_number(c, event))) < cldbg_event_tag(0);
-        if (pending && (access & CLDBG_COPY ? event != c->copy_event : (word ^ epoch) & cldbg_epoch_mask(bits)))
+        if (pending && (access & CLDBG_COPY ? event != c->copy_event : (word ^ epoch) & m.epoch))
             found |= cldbg_conflicts(access & CLDBG_KINDS, word & CLDBG_KINDS, false);
     }
     return found;

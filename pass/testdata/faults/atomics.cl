@@ -53,8 +53,8 @@ __kernel void reads_that_feed_no_swap(__global int *a, __global int *b, __global
         atomic_max(good, i);
 }
 
-// cldbg: --global 8 --local 8 --arg out[8]
-__kernel void counts_in_local_memory(__global int *out)
+// cldbg: --global 8 --local 8 --arg out[8] --arg total[1]
+__kernel void counts_in_local_memory(__global int *out, volatile __global int *total)
 {
     __local int count, good;
     int l = get_local_id(0);
@@ -64,10 +64,12 @@ __kernel void counts_in_local_memory(__global int *out)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     atomic_inc(&count);
-    atomic_inc(&good);
+    if (atomic_inc(&good) < 8)
+        atomic_inc(total);
     out[l] = count; // want data-race: count
     barrier(CLK_LOCAL_MEM_FENCE);
     out[l] += good;
+    out[l] += *total; // want data-race: total
 }
 
 // The owner of a flag may read it plainly while others poll it.

@@ -39,3 +39,14 @@ __kernel void independent_of_a_stray(__global int *in, __global int *a, __global
     out[i] = a[1 - i]; // want data-race: a\[
     out[i + 2] = zero / zero; // want nan x2
 }
+
+// Of the groups that added to the total, only the last is remembered.
+// cldbg: --global 4 --local 1 --arg tickets[1] --arg total[1] --arg late[1] --arg out[1]
+__kernel void follows_a_crowd(__global int *tickets, __global int *total, __global int *late, __global int *out) // want unchecked: too many to follow
+{
+    atomic_inc(total);
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_inc(late);
+    if (atomic_inc(tickets) == 3)
+        *out = *total + *late; // want data-race: late
+}
