@@ -21,9 +21,9 @@ func (p *Program) mayOrder() bool {
 	return facts.Calls(analysis.SubGroupBarrier) || facts.Signals()
 }
 
-// layOutOrder gives the table room for each grain and each work-item a few times over, as far as the device allows.
+// layOutOrder gives the table room for each grain and each work-item several times over, as far as the device allows.
 func (p *Program) layOutOrder() {
-	wanted := 4 * (p.bulkWords + p.areaWords*p.groups() + p.plan.Launch.Items() + 1<<10)
+	wanted := 16 * (p.bulkWords + p.areaWords*p.groups() + p.plan.Launch.Items() + 1<<10)
 	room := (p.plan.Device.MaxAlloc/raceWordSize - min(p.bulkWords, p.plan.Device.MaxAlloc/raceWordSize)) / orderEntryWords
 	if entries := min(wanted, room, maxOrderEntries); entries > 0 {
 		p.orderAt, p.orderEntries, p.waits = p.bulkWords, 1<<(bits.Len64(entries)-1), p.table.facts.Waits()

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     ulong key;
     uint unsure; // of a grain: some reads were dropped that may not be over
+    uint raced;  // of a grain: it has a finding, so doubts about it need no warning
     union {
         cldbg_visit visits[4];
         struct { uint group_fences[3], device_fences[3], barriers, fenced_at; } release;
@@ -35,7 +36,10 @@ typedef struct {
 } cldbg_entry;
 
 // The kinds of earlier access that are not ordered before this one, and those of which too little is remembered to tell.
-typedef struct { uint certain, possible; } cldbg_disorder;
+typedef struct {
+    uint certain, possible;
+    volatile __global cldbg_entry *grain; // null if the table is full
+} cldbg_disorder;
 
 typedef volatile __global cldbg_entry *cldbg_entry_ref;
 typedef volatile __global cldbg_visit *cldbg_visit_ref;
@@ -171,8 +175,8 @@ CLDBG_COLD uint cldbg_over(CLDBG_C, cldbg_visit_ref v, cldbg_object o, uint lane
 // Notes an access to a grain by a lane, which for an asynchronous copy is not the work-item's own.
 CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulong grain, uint kind, uint lane)
 {
-    cldbg_disorder disorder = {0, 0};
     cldbg_entry_ref entry = cldbg_lookup(c, CLDBG_GRAIN_KEY, grain, cldbg_space(o) == CLDBG_LOCAL ? c->group + 1 : 0, true);
+    cldbg_disorder disorder = {0, 0, entry};
     if (!entry) {
         disorder.possible = CLDBG_READ | CLDBG_WRITE | CLDBG_ATOMIC | CLDBG_PEEK;
         return disorder;
@@ -225,9 +229,11 @@ CLDBG_COLD bool cldbg_excused(CLDBG_C, cldbg_object o, cldbg_disorder disorder, 
 {
     // An ordered write stands for all the accesses before it.
     uint rivals = verdict | CLDBG_WRITE;
-    if (disorder.certain & rivals)
+    if (disorder.certain & rivals) {
+        disorder.grain->raced = 1;
         return false;
-    if (!(disorder.possible & rivals))
+    }
+    if (!(disorder.possible & rivals) || (disorder.grain && disorder.grain->raced))
         return true;
     // However much was forgotten, nothing orders plain accesses to memory that nobody has released.
     bool released = CLDBG_SUB_GROUP_BARRIERS || *(volatile __global uint *)(c->out + CLDBG_O_RELEASED) & o.traits;
