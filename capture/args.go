@@ -58,7 +58,8 @@ func readArgs(t *thread, kernel word, params []*ir.Var) ([]launch.Arg, []region,
 		if err != nil {
 			return nil, nil, fmt.Errorf("its argument %s %w", param.Name, err)
 		}
-		if args[i].Param = param; r.object != 0 {
+		args[i].Param = param
+		if r.object != 0 {
 			r.args = []int{i}
 			regions = append(regions, r)
 		}
@@ -71,7 +72,8 @@ func readArg(t *thread, param *types.Type, kind, size, address word, arg *launch
 	var value []byte
 	var handle word
 	if kind == argBytes {
-		if value = t.peek(address, size); size == wordSize {
+		value = t.peek(address, size)
+		if size == wordSize {
 			handle = binary.NativeEndian.Uint64(value)
 		}
 	}

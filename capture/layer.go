@@ -27,7 +27,8 @@ var layerSource []byte
 // or in scratch for a user who has none.
 func buildLayer(ctx context.Context, scratch string) (string, error) {
 	folder, err := os.UserCacheDir()
-	if folder = filepath.Join(folder, "cldbg"); err != nil || os.MkdirAll(folder, 0o700) != nil {
+	folder = filepath.Join(folder, "cldbg")
+	if err != nil || os.MkdirAll(folder, 0o700) != nil {
 		folder = scratch
 	}
 	path := filepath.Join(folder, fmt.Sprintf("layer-%s-%.8x.so", runtime.GOARCH, sha256.Sum256(layerSource)))

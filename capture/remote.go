@@ -107,7 +107,8 @@ func (t *thread) invoke(function word, scratch []word, args ...word) (result wor
 	f := frame{Op: opCall, Target: function}
 	copy(f.Args[:], args)
 	copy(f.Scratch[:], scratch)
-	if t.send(f); t.err == nil {
+	t.send(f)
+	if t.err == nil {
 		t.err = binary.Read(t.conn, binary.NativeEndian, &f)
 	}
 	if t.err != nil {
@@ -127,7 +128,8 @@ func (t *thread) call(function slot, args ...word) word {
 
 func (t *thread) peek(address, size word) []byte {
 	data := make([]byte, size)
-	if t.send(frame{Op: opPeek, Target: address, Args: [10]word{size}}); t.err == nil {
+	t.send(frame{Op: opPeek, Target: address, Args: [10]word{size}})
+	if t.err == nil {
 		_, t.err = io.ReadFull(t.conn, data)
 	}
 	return data
@@ -162,7 +164,8 @@ func (t *thread) lend(data any) word {
 	}
 	address, _ := t.invoke(t.malloc, nil, size)
 	t.borrowed = append(t.borrowed, address)
-	if t.send(frame{Op: opPoke, Target: address, Args: [10]word{size}}); t.err == nil {
+	t.send(frame{Op: opPoke, Target: address, Args: [10]word{size}})
+	if t.err == nil {
 		t.err = binary.Write(t.conn, binary.NativeEndian, data)
 	}
 	return address

@@ -108,7 +108,8 @@ func (shot *snapshot) begin(t *thread, regions []region) error {
 		}
 	}
 	context := t.info(getQueueInfo, shot.queue, queueContext)
-	if shot.gate = t.call(createUserEvent, context, 0); shot.gate == 0 {
+	shot.gate = t.call(createUserEvent, context, 0)
+	if shot.gate == 0 {
 		return errors.New("the driver has no user events")
 	}
 	t.call(retainQueue, shot.queue)
@@ -127,7 +128,8 @@ func (c *staged) enqueue(t *thread, context word) cl.Code {
 	queue, waitCount, waitList := t.args[launchQueue], t.args[launchWaitCount], t.args[launchWaitList]
 	var status word
 	var out [scratchWords]word
-	if c.buffer, out = t.invoke(t.table[createBuffer], nil, context, inHostMemory, c.size, 0, t.at(0)); c.buffer == 0 {
+	c.buffer, out = t.invoke(t.table[createBuffer], nil, context, inHostMemory, c.size, 0, t.at(0))
+	if c.buffer == 0 {
 		return cl.Code(out[0])
 	}
 	if c.image == nil || c.backing != 0 {

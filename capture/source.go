@@ -131,7 +131,8 @@ func (s *server) complete(b *build) {
 	}
 	b.compiled = map[launch.Device]compiled{}
 	for _, part := range b.parts {
-		if s.complete(part); part.err != nil {
+		s.complete(part)
+		if part.err != nil {
 			b.err = part.err
 		}
 	}
@@ -153,7 +154,8 @@ func (s *server) complete(b *build) {
 func (s *server) compile(b *build, device launch.Device) compiled {
 	s.callbacks.Lock()
 	defer s.callbacks.Unlock()
-	if s.complete(b); b.err != nil {
+	s.complete(b)
+	if b.err != nil {
 		return compiled{err: b.err}
 	}
 	c, done := b.compiled[device]

@@ -122,13 +122,15 @@ func (s *shelf) maker(l *link) (_ *Client, done func()) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.missing++; s.second == nil {
+	s.missing++
+	if s.second == nil {
 		s.second = Connect(Config{Device: s.device})
 	}
 	return s.second, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.missing--; s.missing == 0 {
+		s.missing--
+		if s.missing == 0 {
 			_ = s.second.Close()
 			s.second = nil
 		}

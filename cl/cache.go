@@ -93,7 +93,8 @@ func trimCache(dir string, room int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, file := range files {
-		if room -= max(file.Size(), block); room < 0 {
+		room -= max(file.Size(), block)
+		if room < 0 {
 			_ = os.Remove(filepath.Join(dir, file.Name()))
 		}
 	}

@@ -86,7 +86,8 @@ func (c *Client) start() *link {
 		if crash, ok := errors.AsType[*CrashError](err); ok {
 			err = l.connectError("the worker ended while it opened the device (" + crash.how() + ")")
 		}
-		if l.openErr = err; err == nil {
+		l.openErr = err
+		if err == nil {
 			l.device = r.Devices[0]
 		}
 	}()

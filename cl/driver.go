@@ -97,7 +97,8 @@ func (a *api) open(found foundDevice) (*driver, error) {
 	d := &driver{api: a, facts: found.facts, device: found.device}
 	var code Code
 	properties := [3]handle{contextPlatform, found.platform}
-	if d.context = a.CreateContext(&properties[0], 1, &found.device, 0, 0, &code); code == 0 {
+	d.context = a.CreateContext(&properties[0], 1, &found.device, 0, 0, &code)
+	if code == 0 {
 		d.queue = a.CreateCommandQueue(d.context, d.device, queueProfiling, &code)
 	}
 	return d, code.during("opening %s", d.facts.Name)

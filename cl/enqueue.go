@@ -132,7 +132,8 @@ func (w *worker) enqueue(kernel handle, l launch, global [3]uint64, call uint64)
 		return 0, code
 	}
 	defer d.ReleaseEvent(gate)
-	if code = enqueue(1, &gate); code == 0 {
+	code = enqueue(1, &gate)
+	if code == 0 {
 		code = d.SetEventCallback(event, running, w.onStart, uintptr(call))
 	}
 	opened := d.SetUserEventStatus(gate, complete)

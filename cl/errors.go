@@ -81,7 +81,8 @@ func (e *ConnectError) Error() string {
 }
 
 func withDetail(message, detail string) string {
-	if detail = strings.TrimSpace(strings.ReplaceAll(detail, "\r\n", "\n")); detail == "" {
+	detail = strings.TrimSpace(strings.ReplaceAll(detail, "\r\n", "\n"))
+	if detail == "" {
 		return message
 	}
 	return message + "\n  " + strings.ReplaceAll(detail, "\n", "\n  ")

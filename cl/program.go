@@ -31,7 +31,8 @@ func (d *driver) build(source string, binary []byte, options string) (handle, er
 	if code != 0 {
 		return 0, code.during("creating the program")
 	}
-	if code = d.BuildProgram(program, 1, &d.device, options, 0, 0); code == 0 {
+	code = d.BuildProgram(program, 1, &d.device, options, 0, 0)
+	if code == 0 {
 		return program, nil
 	}
 	defer d.ReleaseProgram(program)

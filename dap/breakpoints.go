@@ -55,7 +55,8 @@ func replace[B any](s *server, group string, wanted []B, set func(B) (b session.
 
 // stopFromHit applies a hit count, or deletes the breakpoint if the count is no good.
 func (s *server) stopFromHit(id int, hits string) error {
-	if hits = strings.TrimSpace(hits); hits == "" {
+	hits = strings.TrimSpace(hits)
+	if hits == "" {
 		return nil
 	}
 	n, err := strconv.Atoi(hits)

@@ -44,7 +44,8 @@ type sender struct {
 func (s *sender) send(kind string, build func(dap.ProtocolMessage) dap.Message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.seq++; s.err == nil {
+	s.seq++
+	if s.err == nil {
 		s.err = dap.WriteProtocolMessage(s.out, build(dap.ProtocolMessage{Seq: s.seq, Type: kind}))
 	}
 }

@@ -70,7 +70,8 @@ func Serve(lifetime context.Context, in io.Reader, out io.Writer) error {
 	for s.failure() == nil {
 		select {
 		case r := <-requests:
-			if s.serve(ctx, r); r.Command == "disconnect" {
+			s.serve(ctx, r)
+			if r.Command == "disconnect" {
 				return s.failure()
 			}
 		case <-ctx.Done():
@@ -129,7 +130,8 @@ func (s *server) serve(ctx context.Context, r request) {
 		s.respond(r, nil, s.describe(err))
 		return
 	}
-	if s.respond(r, body, ""); s.afterAnswer != nil {
+	s.respond(r, body, "")
+	if s.afterAnswer != nil {
 		s.afterAnswer(ctx)
 	}
 }

@@ -57,14 +57,16 @@ func (l *Launch) assumeSpec(index int, chosen map[int]string) spec {
 	case Local:
 		s.sizes = l.assumeSizes(param)
 	case Buffer:
-		if s.sizes = l.assumeSizes(param); !hints.Atomic && (hints.Read || !hints.Written) {
+		s.sizes = l.assumeSizes(param)
+		if !hints.Atomic && (hints.Read || !hints.Written) {
 			s.value, s.period = l.assumeElements(index, param, elemOf(param))
 		}
 		if len(chosen) > 0 {
 			s.value, s.period = l.chosenElements(index, s, chosen)
 		}
 	case Image:
-		if s.sizes = l.assumeSizes(param); param.Type.Access != types.WriteOnly {
+		s.sizes = l.assumeSizes(param)
+		if param.Type.Access != types.WriteOnly {
 			s.value, s.period = l.assumeElements(index, param, types.VectorOf(cmp.Or(hints.Texels, types.Float), 4))
 		}
 	}

@@ -128,11 +128,13 @@ func (l *Launch) assumeInteger(name string, hints usage.Param) uint64 {
 	n := uint64(1)
 	switch role := l.roleOf(name, hints); role {
 	case width, height, depth:
-		if n = l.side(int(role - width)); hasWord(name, "*step *pitch *stride") {
+		n = l.side(int(role - width))
+		if hasWord(name, "*step *pitch *stride") {
 			n *= max(l.usage.BytesViewedAs, 1) // it counts bytes
 		}
 	case count:
-		if n = l.side(0); hints.Bounds&(hints.Bounds-1) != 0 || l.flattened {
+		n = l.side(0)
+		if hints.Bounds&(hints.Bounds-1) != 0 || l.flattened {
 			n = l.Items()
 		}
 	case groupSide:

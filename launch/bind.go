@@ -111,7 +111,8 @@ func (b binder) bindValue(a *Arg) (err error) {
 	} else {
 		a.Value, err = b.constant(a.spec.value, t)
 	}
-	if a.Size = uint64(t.Size()); err == nil && len(a.Value) != t.Size() {
+	a.Size = uint64(t.Size())
+	if err == nil && len(a.Value) != t.Size() {
 		return fmt.Errorf("it takes %d bytes, not %d", t.Size(), len(a.Value))
 	}
 	return err

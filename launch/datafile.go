@@ -143,7 +143,8 @@ func isDeep(picture image.Image) bool {
 func encodePicture(picture image.Image, format pixel.Format) []byte {
 	divisor := float64(0xffff)
 	if format.Type.Integer() {
-		if divisor = 0x101; isDeep(picture) {
+		divisor = 0x101
+		if isDeep(picture) {
 			divisor = 1
 		}
 	}

@@ -91,7 +91,8 @@ func (e evaluator) series(s spec, elem *types.Type, count uint64) (*Memory, erro
 	if err != nil {
 		return nil, err
 	}
-	if count = min(count, cmp.Or(s.period, count)); !ir.Contains[*ir.Extern](expr) {
+	count = min(count, cmp.Or(s.period, count))
+	if !ir.Contains[*ir.Extern](expr) {
 		count = 1
 	}
 	size := uint64(elem.Size())

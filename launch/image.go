@@ -61,7 +61,8 @@ func channelType(stored, read types.Kind) pixel.Type {
 
 func (b binder) bindImage(a *Arg) (err error) {
 	s, read := a.spec, b.launch.usage.Of(a.Param).Texels
-	if a.Image.Shape = shapeOf(a.Param.Type); a.Image.Shape == 0 {
+	a.Image.Shape = shapeOf(a.Param.Type)
+	if a.Image.Shape == 0 {
 		return errors.New("multi-sample images come only from OpenGL, and cannot be passed")
 	}
 	if s.format != "" {
@@ -188,7 +189,8 @@ func arrayPixels(layout *pixel.Layout, array *npy.Array, read types.Kind) ([]byt
 	}
 	*layout = layout.WithAxes(sizes)
 	layout.Order = cmp.Or(layout.Order, [...]pixel.Order{1: pixel.R, 2: pixel.RG, 3: pixel.RGBA, 4: pixel.RGBA}[channels])
-	if layout.Type = cmp.Or(layout.Type, channelType(stored, read), channelType(stored, types.Void)); layout.Type == 0 {
+	layout.Type = cmp.Or(layout.Type, channelType(stored, read), channelType(stored, types.Void))
+	if layout.Type == 0 {
 		return nil, errors.New("no image has channels of its dtype; use float32, float16 or integers of up to 32 bits")
 	}
 	data, err := array.As(types.Scalar(channelKind(layout.Type)))

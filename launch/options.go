@@ -38,7 +38,8 @@ func SplitOptions(text string) ([]string, error) {
 	for i := 0; i < len(words); i++ {
 		option := words[i]
 		if len(option) == 2 && isPreprocessorOption(option) {
-			if i++; i == len(words) {
+			i++
+			if i == len(words) {
 				return nil, fmt.Errorf("%s needs a value", option)
 			}
 			option += words[i]

@@ -66,7 +66,8 @@ func (l *Launch) givenExtents(layers []layer) (extents, error) {
 			if err != nil {
 				return given, diag.Errorf(layer.pos, "--%s %.80s: %v", flag.name, text, err)
 			}
-			if *flag.extent = (extent{sizes: sizes, pos: layer.pos}); !layer.pos.IsValid() {
+			*flag.extent = extent{sizes: sizes, pos: layer.pos}
+			if !layer.pos.IsValid() {
 				flag.extent.rank = 1
 			}
 		}
@@ -88,7 +89,8 @@ func (l *Launch) decideRanges(layers []layer) error {
 	} else if required.sizes != nil && (!divides(required, given.local) || !divides(given.local, required)) {
 		return diag.Errorf(given.local.pos, "the local size is %s, but the kernel has reqd_work_group_size(%s)", joinSizes(given.local.sizes), joinSizes(required.sizes))
 	}
-	if l.Dims = len(given.global.sizes); l.Dims == 0 {
+	l.Dims = len(given.global.sizes)
+	if l.Dims == 0 {
 		l.Dims, l.AssumedGlobal = max(l.usage.Dims, given.local.dims(1), 1), true
 	}
 	l.Dims = max(l.Dims, given.offset.dims(0))
@@ -133,7 +135,8 @@ func (l *Launch) checkRanges(given extents) error {
 		if size > MaxItems/items {
 			return diag.PastLimit(given.global.pos, "a global size of %s is more than the limit of %d work-items", l.sizesText(l.Global), uint64(MaxItems))
 		}
-		if items *= size; l.Offset[d]+size < size {
+		items *= size
+		if l.Offset[d]+size < size {
 			return diag.Errorf(given.offset.pos, "the offset is too large")
 		}
 	}

@@ -66,7 +66,8 @@ func readInto(w growingWriter, in folder, path string, limit uint64) error {
 	tooLarge := readError(path, fmt.Errorf("it is larger than the limit of %s", byteCount(limit)))
 	most := int64(limit) + 1
 	if info.Mode().IsRegular() {
-		if most = info.Size(); most > int64(limit) {
+		most = info.Size()
+		if most > int64(limit) {
 			return tooLarge
 		}
 		w.Grow(int(most) + bytes.MinRead)

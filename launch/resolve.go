@@ -173,7 +173,8 @@ func (l *Launch) checkArgs() error {
 		if a.Kind != Local {
 			continue
 		}
-		if local += min(a.Size, MaxBuffer); local > allow(MaxComputed, l.limits.LocalMemory) {
+		local += min(a.Size, MaxBuffer)
+		if local > allow(MaxComputed, l.limits.LocalMemory) {
 			return argError(a.Param, a.spec.pos, fmt.Errorf("with it the kernel needs %s of local memory, and the device has %s",
 				byteCount(local), byteCount(allow(MaxComputed, l.limits.LocalMemory))))
 		}

@@ -48,7 +48,8 @@ var plainWord = pattern(`^[\w@%+=:,./-]+$`)
 func JoinWords(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainWord().MatchString(word) {
+		quoted[i] = word
+		if !plainWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

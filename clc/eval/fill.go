@@ -226,7 +226,8 @@ func (c *compiler) binary(e *ir.Binary, lane int) compiled {
 func (c *compiler) builtin(e *ir.Builtin, lane int) compiled {
 	params := make([]*types.Type, len(e.Args))
 	for i, arg := range e.Args {
-		if params[i] = arg.Type(); !params[i].IsNumeric() {
+		params[i] = arg.Type()
+		if !params[i].IsNumeric() {
 			return nil
 		}
 	}

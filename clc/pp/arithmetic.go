@@ -54,7 +54,8 @@ func (c *calculator) expect(text string) {
 }
 
 func (c *calculator) descend() {
-	if c.depth++; c.depth > MaxNesting {
+	c.depth++
+	if c.depth > MaxNesting {
 		exceedf(c.directive.Pos, "the #%s nests more than %d deep, the limit", c.directive.Text, MaxNesting)
 	}
 }

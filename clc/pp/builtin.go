@@ -94,7 +94,8 @@ func unquote(literal token.Token) string {
 func (x *expander) definedOperator(operator token.Token) token.Token {
 	name := x.raw()
 	if name.Is("(") {
-		if name = x.raw(); name.Kind == token.Ident && !x.raw().Is(")") {
+		name = x.raw()
+		if name.Kind == token.Ident && !x.raw().Is(")") {
 			failf(name.Pos, `expected ")" after "defined(%s"`, name.Text)
 		}
 	}

@@ -59,7 +59,8 @@ func (r *reader) skipBranches() {
 	depth := 0
 	for t := r.word(); t.Kind != token.EOF; t = r.word() {
 		if t.Is("#") {
-			switch t = r.word(); t.Text {
+			t = r.word()
+			switch t.Text {
 			case "if", "ifdef", "ifndef":
 				depth++
 			case "elif", "elifdef", "elifndef", "else", "endif":

@@ -147,7 +147,8 @@ func (x *expander) expandAll(tokens []token.Token, at diag.Pos) []token.Token {
 }
 
 func (x *expander) enter(at diag.Pos) {
-	if x.nesting++; x.nesting > MaxNesting {
+	x.nesting++
+	if x.nesting > MaxNesting {
 		exceedf(at, "macro calls nest more than %d deep, the limit", MaxNesting)
 	}
 }

@@ -54,7 +54,8 @@ func (s *fileSet) load(path string) loaded {
 	result.err = fs.ErrNotExist
 	if s.read != nil {
 		var data []byte
-		if data, result.err = s.read(path); result.err == nil {
+		data, result.err = s.read(path)
+		if result.err == nil {
 			result.file = diag.NewFile(path, data)
 		}
 	}
@@ -81,7 +82,8 @@ func (x *expander) header(at diag.Pos, tokens []token.Token) header {
 // find looks beside the current file (unless h is angled), in the -I folders,
 // beside the main file, and in the working directory, as drivers do.
 func (r *reader) find(h header) (*diag.File, error) {
-	if r.files.searches++; r.files.searches > MaxIncludes {
+	r.files.searches++
+	if r.files.searches > MaxIncludes {
 		exceedf(h.pos, "more than %d includes, the limit", MaxIncludes)
 	}
 	current := r.top().file

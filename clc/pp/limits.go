@@ -26,14 +26,16 @@ func (b *budget) spend(pos diag.Pos, text string) {
 }
 
 func (b *budget) spendSteps(pos diag.Pos, steps int) {
-	if b.work += steps; b.work > MaxWork {
+	b.work += steps
+	if b.work > MaxWork {
 		exceedf(pos, "preprocessing takes more than %d steps, the limit", MaxWork)
 	}
 }
 
 // hold accounts for keeping count more tokens in memory.
 func (b *budget) hold(pos diag.Pos, count int) {
-	if b.held += count; b.held > MaxHeld {
+	b.held += count
+	if b.held > MaxHeld {
 		exceedf(pos, "macros hold more than %d tokens at once, the limit", MaxHeld)
 	}
 }

@@ -76,7 +76,9 @@ func (m *macro) parseParams(line []token.Token) (params map[string]int, rest []t
 		if len(line) > 0 && line[0].Kind == token.Ident {
 			name, line = line[0].Text, line[1:]
 			m.variadic = accept("...")
-		} else if m.variadic = accept("..."); !m.variadic {
+		} else if accept("...") {
+			m.variadic = true
+		} else {
 			failf(m.pos, "expected a parameter's name in macro %s", m.name)
 		}
 		if _, twice := params[name]; twice {
@@ -118,7 +120,8 @@ func (m *macro) parseBody(params map[string]int, line []token.Token) {
 			continue
 		case item.Is("#") && m.function:
 			i++
-			if item.param, item.stringify = paramAt(i), true; item.param == notParam {
+			item.param, item.stringify = paramAt(i), true
+			if item.param == notParam {
 				failf(item.Pos, "# must be followed by a parameter of macro %s", m.name)
 			}
 		}

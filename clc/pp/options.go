@@ -36,7 +36,8 @@ func parseOptions(words []string) options {
 		}
 		operand := word[2:]
 		if operand == "" {
-			if i++; i == len(words) {
+			i++
+			if i == len(words) {
 				failf(diag.Pos{}, "the option %s needs a value", flag)
 			}
 			operand = words[i]

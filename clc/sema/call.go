@@ -157,7 +157,8 @@ func bestOverload(funcs []*ir.Func, args []ir.Expr) (best *ir.Func, ambiguous bo
 	var bestFits []types.Fit
 	for _, f := range funcs {
 		if r := fits(f, args); !slices.Contains(r, types.Impossible) {
-			if viable = append(viable, r); best == nil || noWorse(r, bestFits) {
+			viable = append(viable, r)
+			if best == nil || noWorse(r, bestFits) {
 				best, bestFits = f, r
 			}
 		}

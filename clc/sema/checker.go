@@ -218,7 +218,8 @@ func (c *checker) pos(token int) diag.Pos { return c.tokens[min(token, len(c.tok
 func (c *checker) at(e syntax.Expr) diag.Pos { return c.pos(e.Token()) }
 
 func (c *checker) enter(token int) {
-	if c.depth++; c.depth > syntax.MaxDepth {
+	c.depth++
+	if c.depth > syntax.MaxDepth {
 		exceedf(c.pos(token), "nesting is deeper than the limit of %d", syntax.MaxDepth)
 	}
 }

@@ -59,7 +59,8 @@ func (k *constants) Variable(v *ir.Var) (value.Pointer, error) {
 	if v.Init == nil || v.Type.Volatile || !v.Type.Const && v.Type.Space != types.Constant {
 		return value.Pointer{}, eval.ErrNotConstant
 	}
-	if k.bytes += v.Type.Size(); k.bytes > maxConstantBytes || k.depth == maxConstantChain {
+	k.bytes += v.Type.Size()
+	if k.bytes > maxConstantBytes || k.depth == maxConstantChain {
 		return value.Pointer{}, errors.New("it reads more constants than cldbg can fold")
 	}
 	k.values = append(k.values, value.Missing(v.Type, value.Unset)) // for an initialiser that names v

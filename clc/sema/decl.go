@@ -97,7 +97,8 @@ func lastMentions(vars []*ir.Var) []*ir.Var {
 	}
 	var kept []*ir.Var
 	for _, v := range vars {
-		if left[v]--; left[v] == 0 {
+		left[v]--
+		if left[v] == 0 {
 			kept = append(kept, v)
 		}
 	}

@@ -34,7 +34,8 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 	f.Params = c.parameters(list)
 	f = c.merge(f, attrs.overloadable, d.Body != nil)
 	for _, param := range f.Params {
-		if param.Func = f; f.Kernel {
+		param.Func = f
+		if f.Kernel {
 			c.checkKernelParam(param)
 		}
 	}

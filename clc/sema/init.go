@@ -159,7 +159,8 @@ func (c *checker) designate(cursor []*draft, path []syntax.Designator, value syn
 		failf(pos, "%s is not an array", t)
 	}
 	array, low := top(cursor), c.designatedIndex(d.Low, t)
-	if array.next = low; d.High == nil {
+	array.next = low
+	if d.High == nil {
 		return rest(cursor)
 	}
 	high := c.designatedIndex(d.High, t)
@@ -178,7 +179,8 @@ func (c *checker) designate(cursor []*draft, path []syntax.Designator, value syn
 }
 
 func (c *checker) repeat(token int) {
-	if c.repeats++; c.repeats > MaxRepeats {
+	c.repeats++
+	if c.repeats > MaxRepeats {
 		exceedf(c.pos(token), "range designators and ?: repeat more than %d values", MaxRepeats)
 	}
 }
@@ -239,7 +241,8 @@ func (d *draft) capacity() int {
 func (d *draft) full() bool { return d.next >= d.capacity() }
 
 func (d *draft) advance() {
-	if d.next++; d.t.Kind == types.Union {
+	d.next++
+	if d.t.Kind == types.Union {
 		d.next = d.capacity()
 	}
 }

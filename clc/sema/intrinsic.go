@@ -108,7 +108,8 @@ func (c *checker) offsetOf(t *types.Type, path syntax.Expr) (*types.Type, int64)
 		t, offset = c.offsetOf(t, e.X)
 		name = e.Name
 	case *syntax.Index:
-		if t, offset = c.offsetOf(t, e.X); t.Kind != types.Array {
+		t, offset = c.offsetOf(t, e.X)
+		if t.Kind != types.Array {
 			failf(c.at(e), "%s is not an array", t)
 		}
 		return t.Elem, offset + c.integer(e.Index, "an index")*int64(t.Elem.Size())

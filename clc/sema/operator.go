@@ -108,7 +108,8 @@ func (c *checker) operate(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Binary {
 		x, y = truthBeside(x, b), truthBeside(y, a)
 	}
 	t := c.common(x.Type(), y.Type(), pos)
-	if x, y = coerce(x, t), coerce(y, t); logical || isComparison(op) {
+	x, y = coerce(x, t), coerce(y, t)
+	if logical || isComparison(op) {
 		t = types.Truth(t)
 	}
 	return node(t, x, y)
@@ -221,7 +222,8 @@ func (c *checker) choose(cond, x, y ir.Expr, pos diag.Pos) ir.Expr {
 	case types.Identical(a, b):
 		t = a
 	default:
-		if t = commonPointer(x, y); t == nil {
+		t = commonPointer(x, y)
+		if t == nil {
 			failf(pos, "the arms of ?: have the different types %s and %s", a, b)
 		}
 	}

@@ -81,12 +81,14 @@ func (c *checker) defineRecord(t *types.Type, spec *syntax.Record) {
 		inner := c.records[element(f.Type).Record]
 		facts = recordFacts{max(facts.depth, inner.depth+1), facts.hasConst || inner.hasConst || f.Type.Const}
 	}
-	if c.records[r] = facts; facts.depth > MaxTypeDepth {
+	c.records[r] = facts
+	if facts.depth > MaxTypeDepth {
 		exceedf(pos, "structs and unions are nested deeper than the limit of %d", MaxTypeDepth)
 	}
 	distinctMembers(fields, map[string]diag.Pos{})
 	r.Pos, r.Fields, r.Packed = pos, fields, attrs.packed
-	if r.Layout(attrs.aligned); r.Size > MaxObjectSize {
+	r.Layout(attrs.aligned)
+	if r.Size > MaxObjectSize {
 		tooLarge(pos)
 	}
 }

@@ -272,7 +272,8 @@ func (c *checker) caseLabel(s *syntax.Case) ir.Stmt {
 	if s.Low != nil {
 		label.Low = bound(s.Low)
 	}
-	if label.High = label.Low; s.High != nil {
+	label.High = label.Low
+	if s.High != nil {
 		label.High = bound(s.High)
 	}
 	sw.Cases = append(sw.Cases, label)

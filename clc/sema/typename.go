@@ -41,7 +41,8 @@ func (c *checker) specifiers(s *syntax.Specifiers) specified {
 	case *syntax.Typeof:
 		t = c.typeof(spec)
 	default:
-		if t = basicType(s.Basic, pos); c.debugging() && s.Has("unsigned") {
+		t = basicType(s.Basic, pos)
+		if c.debugging() && s.Has("unsigned") {
 			t = c.amend(t, func(t *types.Type) { t.Name = "unsigned " + t.Kind.Signed().String() }) // as GDB echoes it
 		}
 	}
@@ -169,7 +170,8 @@ func (c *checker) place(t *types.Type, space types.Space, pos diag.Pos) *types.T
 		failf(pos, "a type cannot be in both the %s and the %s address space", t.Space, space)
 	}
 	return c.amend(t, func(t *types.Type) {
-		if t.Space = space; space == types.Private {
+		t.Space = space
+		if space == types.Private {
 			c.private[t] = true
 		}
 	})

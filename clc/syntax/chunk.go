@@ -27,7 +27,8 @@ func (p *parser) chunkEnd(start int) int {
 			depth--
 			oldStyle = oldStyle || depth == 0 && i >= 2 && endsNames(tokens[i-2:])
 		case "}":
-			if depth--; depth == 0 && function {
+			depth--
+			if depth == 0 && function {
 				return i + 1
 			}
 		case ";":
@@ -54,7 +55,8 @@ func (s Source) FunctionNames() map[string]bool {
 	for i, t := range s.Tokens {
 		switch t.Text {
 		case "(", "[", "{":
-			if depth++; depth == 1 && t.Is("(") && i > 0 {
+			depth++
+			if depth == 1 && t.Is("(") && i > 0 {
 				called = append(called, s.Tokens[i-1].Text)
 			} else if depth == 1 && t.Is("{") {
 				for _, name := range called {

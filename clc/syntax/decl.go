@@ -181,7 +181,8 @@ func (p *parser) nested() Nested {
 
 // parameter = specifiers declarator | name
 func (p *parser) parameter() Parameter {
-	if p.params++; p.params > MaxParameters {
+	p.params++
+	if p.params > MaxParameters {
 		p.exceedf(p.at(), "a declaration has more than %d parameters", MaxParameters)
 	}
 	if bare := p.bareParameter(); bare != nil {

@@ -37,7 +37,8 @@ func (definition) Lex(string, io.Reader) (lexer.Lexer, error) {
 type blanks int
 
 func (n *blanks) Next() (lexer.Token, error) {
-	if *n--; *n < 0 {
+	*n--
+	if *n < 0 {
 		return lexer.EOFToken(lexer.Position{}), nil
 	}
 	return lexer.Token{}, nil

@@ -198,7 +198,8 @@ func (p *parser) exceedf(at int, format string, args ...any) {
 func (p *parser) expected(at int, what string) {
 	pos := p.token(at).Pos
 	if last := p.token(max(at-1, 0)); at > 0 && (last.Pos.Line < pos.Line || p.token(at).Kind == token.EOF) {
-		if pos = last.Pos; last.Flags&token.Expanded == 0 {
+		pos = last.Pos
+		if last.Flags&token.Expanded == 0 {
 			pos.Col += int32(len([]rune(last.Text)))
 		}
 	}
@@ -250,7 +251,8 @@ func (p *parser) after(i int) int {
 		case ")", "]", "}":
 			depth--
 		}
-		if i++; depth <= 0 {
+		i++
+		if depth <= 0 {
 			break
 		}
 	}

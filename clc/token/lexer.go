@@ -77,7 +77,8 @@ func (l *Lexer) skipBlanks() {
 				return
 			}
 			var r rune
-			if r, size = utf8.DecodeRuneInString(l.text[l.offset:]); !isWideBlank(r) {
+			r, size = utf8.DecodeRuneInString(l.text[l.offset:])
+			if !isWideBlank(r) {
 				return
 			}
 		}
@@ -97,7 +98,8 @@ func (l *Lexer) position() diag.Pos {
 		c, size, columns, meant := l.uncut[0], 1, 1, 1
 		switch {
 		case c == '\\' || c == '?':
-			if c, size = translate(l.uncut); c == splice {
+			c, size = translate(l.uncut)
+			if c == splice {
 				c, meant = '\n', 0
 			}
 			columns = size
@@ -151,7 +153,8 @@ func clean(text string) string {
 			continue
 		}
 		c, size := translate(text[i:])
-		if out.WriteString(text[start:i]); c != splice {
+		out.WriteString(text[start:i])
+		if c != splice {
 			out.WriteByte(c)
 		}
 		start, i = i+size, i+size-1

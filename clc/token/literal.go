@@ -38,7 +38,8 @@ func (t Token) Unescape() (codes []int32, err error) {
 		}
 		n := min(most, len(text)-len(strings.TrimLeft(text, digits)))
 		code, invalid := strconv.ParseInt(text[:n], base, 32)
-		if text = text[n:]; invalid != nil {
+		text = text[n:]
+		if invalid != nil {
 			err = errors.New("the literal has an invalid escape sequence")
 		}
 		return int32(code)
@@ -48,12 +49,14 @@ func (t Token) Unescape() (codes []int32, err error) {
 			codes, text = append(codes, int32(text[0])), text[1:]
 			continue
 		}
-		if text = text[1:]; text[0] >= '0' && text[0] <= '7' {
+		text = text[1:]
+		if text[0] >= '0' && text[0] <= '7' {
 			codes = append(codes, number(8, 3))
 			continue
 		}
 		letter := text[0]
-		switch text = text[1:]; letter {
+		text = text[1:]
+		switch letter {
 		case 'x':
 			codes = append(codes, number(16, len(text)))
 		case 'u', 'U':

@@ -72,7 +72,8 @@ func Arithmetic(a, b *Type) (*Type, error) {
 		return a.Unqualified(), nil
 	}
 	// With these sizes, the order of the kinds is the order of conversion.
-	if a, b = Promote(a), Promote(b); b.Kind > a.Kind {
+	a, b = Promote(a), Promote(b)
+	if b.Kind > a.Kind {
 		return b, nil
 	}
 	return a, nil

@@ -32,10 +32,11 @@ type directive struct {
 // or lacks an argument that suits it, is left as it was written.
 func Printf(format string, args []Value, str func(Value) string) string {
 	next := func() (arg Value, ok bool) {
-		if ok = len(args) > 0; ok {
-			arg, args = args[0], args[1:]
+		if len(args) == 0 {
+			return arg, false
 		}
-		return arg, ok
+		arg, args = args[0], args[1:]
+		return arg, true
 	}
 	field := func(text string) int {
 		n, _ := strconv.Atoi(text) // zero if empty, and saturated if huge
@@ -125,13 +126,15 @@ func (d directive) integer(kind types.Kind, x uint64) string {
 	switch {
 	case d.among("di"):
 		n := int64(Wrap(kind.Signed(), x))
-		if prefix = d.sign(n < 0); n < 0 {
+		prefix = d.sign(n < 0)
+		if n < 0 {
 			magnitude = -uint64(n)
 		}
 	case d.verb == 'o':
 		base = 8
 	case d.among("xX"):
-		if base = 16; d.has("#") && magnitude != 0 {
+		base = 16
+		if d.has("#") && magnitude != 0 {
 			prefix = "0x"
 		}
 	}
@@ -148,7 +151,8 @@ func (d directive) integer(kind types.Kind, x uint64) string {
 
 func (d directive) float(x float64) string {
 	sign := d.sign(math.Signbit(x))
-	switch x = math.Abs(x); {
+	x = math.Abs(x)
+	switch {
 	case math.IsNaN(x):
 		return d.pad(sign, "nan", false)
 	case math.IsInf(x, 0):

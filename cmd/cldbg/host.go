@@ -32,7 +32,8 @@ type launchRange struct{ first, last uint64 }
 
 func (r *launchRange) UnmarshalText(text []byte) (err error) {
 	first, last, isRange := strings.Cut(string(text), "-")
-	if r.first, err = strconv.ParseUint(first, 10, 64); !isRange {
+	r.first, err = strconv.ParseUint(first, 10, 64)
+	if !isRange {
 		r.last = r.first
 	} else if err == nil && last != "" {
 		r.last, err = strconv.ParseUint(last, 10, 64)

@@ -30,7 +30,8 @@ func (p prompt) reply() (string, error) {
 	var text []byte
 	for !bytes.HasSuffix(text, []byte("(cldbg) ")) {
 		more, err := p.in.ReadBytes(' ')
-		if text = append(text, more...); err != nil {
+		text = append(text, more...)
+		if err != nil {
 			return "", fmt.Errorf("no prompt after %q: %w", text, err)
 		}
 	}

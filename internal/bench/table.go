@@ -107,7 +107,8 @@ func (t *table) summarize() {
 	}
 	cells := make([]any, len(t.ratios))
 	for i, column := range t.ratios {
-		if cells[i] = ""; len(column) == t.lines {
+		cells[i] = ""
+		if len(column) == t.lines {
 			cells[i] = fmt.Sprintf("**%s**", geometricMean(column))
 		}
 	}

@@ -203,7 +203,8 @@ func leaving(block scope, texts ...string) []exit {
 func (g *generator) loop(s *scope) {
 	block, i := g.inner(s), g.name("i")
 	g.emit("const uint %s_end = 1u + %s %% 3u;", i, g.selector(block))
-	if block.counters = with(block.counters, i); block.together {
+	block.counters = with(block.counters, i)
+	if block.together {
 		block.agreed = with(block.agreed, i)
 	}
 	closer, exits := "}", leaving(block, "break", "continue")

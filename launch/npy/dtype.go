@@ -135,7 +135,8 @@ func parseDescr(descr any) (dtype, error) {
 		if err := d.place(part, d.size, count); err != nil {
 			return d, err
 		}
-		if d.size += int(count) * part.size; d.size > 8*maxScalars {
+		d.size += int(count) * part.size
+		if d.size > 8*maxScalars {
 			return d, errTooWide
 		}
 	}

@@ -57,7 +57,8 @@ func (l *literal) sequence(closer string, depth int) (any, error) {
 	items := []any{}
 	for {
 		var closed bool
-		if l.rest, closed = strings.CutPrefix(strings.TrimLeft(l.rest, " ,:"), closer); closed {
+		l.rest, closed = strings.CutPrefix(strings.TrimLeft(l.rest, " ,:"), closer)
+		if closed {
 			return items, nil
 		}
 		item, err := l.value(depth + 1)
@@ -89,7 +90,8 @@ func parseShape(value any) (shape []uint64, count uint64, err error) {
 	for _, item := range items {
 		size, ok := item.(uint64)
 		var overflow uint64
-		if overflow, count = bits.Mul64(count, size); !ok || overflow != 0 {
+		overflow, count = bits.Mul64(count, size)
+		if !ok || overflow != 0 {
 			return nil, 0, errHeader
 		}
 		shape = append(shape, size)

@@ -46,7 +46,8 @@ type scanner struct {
 // skip moves to the next word, and reports whether there is one.
 func (s *scanner) skip() bool {
 	for {
-		if s.rest = strings.TrimSpace(s.rest); s.rest != "" || s.below == "" {
+		s.rest = strings.TrimSpace(s.rest)
+		if s.rest != "" || s.below == "" {
 			return s.rest != ""
 		}
 		end := 0
@@ -89,7 +90,8 @@ func Parse(source *diag.File) (*File, error) {
 		f.Program = s.next()
 	}
 	f.ProgramPos = s.pos
-	if f.Kernel = s.next(); f.Kernel == "" {
+	f.Kernel = s.next()
+	if f.Kernel == "" {
 		s.pos.Line = max(s.pos.Line, 1)
 		return nil, diag.Errorf(s.pos, "expected the names of a source file and a kernel")
 	}

@@ -70,7 +70,8 @@ func splitSections(description string) (config map[string]string, sections []*se
 	current := &section{settings: config}
 	for line := range strings.Lines(description) {
 		key, value, _ := strings.Cut(line, ":")
-		switch key, value = strings.TrimSpace(key), strings.TrimSpace(value); key {
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		switch key {
 		case "[test]":
 			current = &section{settings: maps.Clone(config)}
 			sections = append(sections, current)
