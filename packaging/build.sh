@@ -30,6 +30,7 @@ for target; do
 	cp -R testdata/kernels "$stage/examples"
 	cp -R examples/hosts "$stage/examples/hosts"
 	cp README.md CHANGELOG.md "$stage"
+	GOOS=$os GOARCH=$arch packaging/notices.sh >"$stage/NOTICES.txt"
 	tar -C "$work" -czf "dist/$name.tar.gz" "$name"
 	if [ "$os" = linux ]; then
 		(cd "$stage" && GOARCH=$arch VERSION=$version "$work/nfpm" package -f "$root/packaging/nfpm.yaml" -p deb -t "$root/dist/")

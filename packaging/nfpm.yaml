@@ -21,5 +21,6 @@ contents:
   - {src: completions/cldbg.zsh, dst: /usr/share/zsh/vendor-completions/_cldbg}
   - {src: completions/cldbg.fish, dst: /usr/share/fish/vendor_completions.d/cldbg.fish}
   - {src: "*.md", dst: /usr/share/doc/cldbg/}
+  - {src: NOTICES.txt, dst: /usr/share/doc/cldbg/NOTICES.txt}
   - {src: docs, dst: /usr/share/doc/cldbg/docs, type: tree}
   - {src: examples, dst: /usr/share/doc/cldbg/examples, type: tree}
