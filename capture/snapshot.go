@@ -90,6 +90,7 @@ func (s *server) describe(t *thread, l *Launch) ([]region, error) {
 	args, regions, err := readArgs(t, t.args[launchKernel], kernels[i].Params)
 	dims := t.args[launchDims]
 	r := &launch.Recording{Files: c.files, Options: b.options, Kernel: l.Kernel, Dims: int(dims), Args: args, Device: l.Device}
+	r.PointerSizes = launch.PointerSizesOf(c.program.Unit.Pointers)
 	copy(r.Offset[:], t.peekWords(t.args[launchOffset], dims))
 	copy(r.Global[:], t.peekWords(t.args[launchGlobal], dims))
 	copy(r.Local[:], t.peekWords(t.args[launchLocal], dims))

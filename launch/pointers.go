@@ -11,7 +11,8 @@ import (
 // were laid out for. A space that it lacks has 8. Nil stands for the very device that will run the launch.
 type PointerSizes map[string]int
 
-func pointerSizesOf(formats *types.PointerFormats) PointerSizes {
+// PointerSizesOf returns the sizes of the pointers in a compiled program.
+func PointerSizesOf(formats *types.PointerFormats) PointerSizes {
 	sizes := PointerSizes{}
 	for space := types.Private; space <= types.Generic; space++ {
 		if size := formats.In(space).Size; size != types.PointerSize {

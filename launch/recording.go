@@ -53,7 +53,7 @@ func (l *Launch) Recording() *Recording {
 	return &Recording{
 		Files: l.program.Unit.Files, Options: l.Options, Kernel: l.Kernel.Name, Args: l.Args,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
-		AssumedGlobal: l.AssumedGlobal, AssumedLocal: l.AssumedLocal, PointerSizes: pointerSizesOf(l.program.Unit.Pointers),
+		AssumedGlobal: l.AssumedGlobal, AssumedLocal: l.AssumedLocal, PointerSizes: PointerSizesOf(l.program.Unit.Pointers),
 		Device: l.request.Device(),
 	}
 }
