@@ -24,6 +24,8 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
           allow:
+            - github.com/cldbg/cldbg/internal/files
+            - github.com/cldbg/cldbg/internal/shell
             - github.com/cldbg/cldbg/diag
             - github.com/cldbg/cldbg/clc
             - github.com/cldbg/cldbg/launch
@@ -41,6 +43,8 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
           allow:
+            - github.com/cldbg/cldbg/internal/files
+            - github.com/cldbg/cldbg/internal/shell
             - github.com/cldbg/cldbg/cl$
         lint:
           files: ["${config-path}/lint/**", "!$test"]
@@ -78,6 +82,8 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
           allow:
+            - github.com/cldbg/cldbg/internal/files
+            - github.com/cldbg/cldbg/internal/shell
             - github.com/cldbg/cldbg/diag
             - github.com/cldbg/cldbg/clc
             - github.com/cldbg/cldbg/launch
@@ -91,6 +97,8 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
           allow:
+            - github.com/cldbg/cldbg/internal/files
+            - github.com/cldbg/cldbg/internal/shell
             - github.com/cldbg/cldbg/diag
             - github.com/cldbg/cldbg/session
             - github.com/cldbg/cldbg/command
@@ -123,6 +131,8 @@ linters:
           list-mode: lax
           deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
           allow:
+            - github.com/cldbg/cldbg/internal/files
+            - github.com/cldbg/cldbg/internal/shell
             - github.com/cldbg/cldbg/diag
             - github.com/cldbg/cldbg/clc
             - github.com/cldbg/cldbg/launch

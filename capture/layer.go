@@ -9,7 +9,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"os/exec"
@@ -17,7 +16,7 @@ import (
 	"runtime"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/internal/files"
 )
 
 //go:embed layer/layer.c
@@ -26,12 +25,8 @@ var layerSource []byte
 // buildLayer returns the path of the compiled layer. It is kept in the user's cache folder,
 // or in scratch for a user who has none.
 func buildLayer(ctx context.Context, scratch string) (string, error) {
-	folder, err := os.UserCacheDir()
-	folder = filepath.Join(folder, "cldbg")
-	if err != nil || os.MkdirAll(folder, 0o700) != nil {
-		folder = scratch
-	}
-	path := filepath.Join(folder, fmt.Sprintf("layer-%s-%.8x.so", runtime.GOARCH, sha256.Sum256(layerSource)))
+	name := fmt.Sprintf("layer-%s-%.8x.so", runtime.GOARCH, sha256.Sum256(layerSource))
+	path := cmp.Or(files.CachePath(name), filepath.Join(scratch, name))
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
@@ -48,10 +43,7 @@ func buildLayer(ctx context.Context, scratch string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return path, launch.WriteAtomically(path, func(w io.Writer) error {
-		_, err := w.Write(library)
-		return err
-	})
+	return path, files.Write(path, library)
 }
 
 // control is the layer's struct control: the filter, and the counts that the program's processes share.

@@ -1,6 +1,6 @@
 package cl
 
-// The binaries of built programs are kept on disk. Some drivers have no cache, and PoCL's must
+// The binaries of built programs are kept on disk. Some drivers have no cache, and PoCL'b must
 // preprocess its 800 KB of headers to look a source up, which takes longer than most kernels run.
 
 import (
@@ -18,8 +18,8 @@ import (
 // patience is how long [Client.Finish] waits for binaries. They are usually ready when the first run is.
 const patience = 5 * time.Second
 
-// A shelf reads and writes the binaries of one client.
-type shelf struct {
+// A binaryCache reads and writes the binaries of one client.
+type binaryCache struct {
 	device string // as in Config
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -34,45 +34,35 @@ type shelf struct {
 
 var errTooSlow = errors.New("the binary took too long")
 
-func newShelf(device string) *shelf {
-	s := &shelf{device: device}
-	s.ctx, s.cancel = context.WithCancelCause(context.Background())
-	return s
+func newBinaryCache(device string) *binaryCache {
+	b := &binaryCache{device: device}
+	b.ctx, b.cancel = context.WithCancelCause(context.Background())
+	return b
 }
 
-// Finish ends the worker like Close, but first gives the binaries of new programs a moment to be saved.
-func (c *Client) Finish(ctx context.Context) {
-	if s := c.shelf; s != nil {
-		defer context.AfterFunc(ctx, func() { s.cancel(ErrClosed) })()
-		defer time.AfterFunc(patience, func() { s.cancel(errTooSlow) }).Stop()
-		if s.hurried.Load() {
-			s.cancel(errTooSlow)
-		}
-		s.wait()
+// finish gives the binaries on their way a moment to be saved.
+func (b *binaryCache) finish(ctx context.Context) {
+	defer context.AfterFunc(ctx, func() { b.cancel(ErrClosed) })()
+	defer time.AfterFunc(patience, func() { b.cancel(errTooSlow) }).Stop()
+	if b.hurried.Load() {
+		b.cancel(errTooSlow)
 	}
-	_ = c.Close()
+	b.wait()
 }
 
-// Hurry makes Finish give up the binaries that are not saved by then.
-func (c *Client) Hurry() {
-	if c.shelf != nil {
-		c.shelf.hurried.Store(true)
-	}
+func (b *binaryCache) wait() {
+	b.saving.Lock()
+	defer b.saving.Unlock()
 }
 
-func (s *shelf) wait() {
-	s.saving.Lock()
-	defer s.saving.Unlock()
-}
-
-// build builds p in the worker, from its binary if that is on the shelf. If not, it goes there afterwards.
-func (s *shelf) build(l *link, p *program, req request) error {
+// build builds p in the worker, from its binary if that is in the cache. If not, it goes there afterwards.
+func (b *binaryCache) build(l *link, p *program, req request) error {
 	// An included file could change unseen.
-	if s == nil || readsFiles(req.Source, req.Options) {
+	if b == nil || readsFiles(req.Source, req.Options) {
 		return l.build(req)
 	}
 	path := cachePath("binaries", l.device, req.Options+"\x00"+req.Source)
-	binary, known := readSealed(path)
+	binary, known := readCache(path)
 	if len(binary) > 0 {
 		err := l.build(request{Op: opBuild, Program: req.Program, Options: req.Options, Binary: binary})
 		if err == nil || closed(l.dead) {
@@ -87,19 +77,19 @@ func (s *shelf) build(l *link, p *program, req request) error {
 		return l.build(req)
 	}
 
-	maker, done := s.maker(l)
+	maker, done := b.maker(l)
 	if err := l.build(req); err != nil {
 		done()
 		return err
 	}
-	s.saving.RLock()
+	b.saving.RLock()
 	go func() {
-		defer s.saving.RUnlock()
+		defer b.saving.RUnlock()
 		defer done()
-		binary, err := maker.binary(s.ctx, req.Source, req.Options)
+		binary, err := fetchBinary(b.ctx, maker, req.Source, req.Options)
 		// What the driver cannot give, or only slowly, is kept as empty, so that no later run waits for it.
-		if err == nil || s.ctx.Err() == nil || errors.Is(context.Cause(s.ctx), errTooSlow) {
-			writeCache(path, seal(binary))
+		if err == nil || b.ctx.Err() == nil || errors.Is(context.Cause(b.ctx), errTooSlow) {
+			writeCache(path, binary)
 		}
 	}()
 	return nil
@@ -112,33 +102,33 @@ func readsFiles(source, options string) bool {
 	return strings.Contains(source, "include") && includeDirective.MatchString(source) || slices.ContainsFunc(strings.Fields(options), isInclude)
 }
 
-// maker returns the client to ask for a binary of l's device, and what to call afterwards.
+// maker returns the client to ask for a binary of l'b device, and what to call afterwards.
 //
 // For a binary PoCL compiles once more, for any group size, and holds up all else meanwhile. So a
 // second worker does that, on another core, while the first compiles for the launch.
-func (s *shelf) maker(l *link) (_ *Client, done func()) {
+func (b *binaryCache) maker(l *link) (_ *Client, done func()) {
 	if !l.device.IsPoCL() {
 		return l.client, func() {}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.missing++
-	if s.second == nil {
-		s.second = Connect(Config{Device: s.device})
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.missing++
+	if b.second == nil {
+		b.second = Connect(Config{Device: b.device})
 	}
-	return s.second, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.missing--
-		if s.missing == 0 {
-			_ = s.second.Close()
-			s.second = nil
+	return b.second, func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.missing--
+		if b.missing == 0 {
+			_ = b.second.Close()
+			b.second = nil
 		}
 	}
 }
 
-// binary returns the driver's binary of a program.
-func (c *Client) binary(ctx context.Context, source, options string) ([]byte, error) {
+// fetchBinary returns the driver'b binary of a program.
+func fetchBinary(ctx context.Context, c *Client, source, options string) ([]byte, error) {
 	return use(ctx, c, func(l *link) ([]byte, error) {
 		p := l.acquire(source, options, false)
 		defer l.releaseProgram(p)

@@ -117,7 +117,7 @@ func (l *link) acquire(source, options string, fresh bool) *program {
 		p = &program{key: key, name: cache.lastName, fresh: fresh, built: make(chan struct{})}
 		go func() {
 			defer close(p.built)
-			p.err = l.client.shelf.build(l, p, request{Op: opBuild, Program: p.name, Source: source, Options: options})
+			p.err = l.client.binaries.build(l, p, request{Op: opBuild, Program: p.name, Source: source, Options: options})
 		}()
 	}
 	p.users++

@@ -4,45 +4,44 @@ package cl
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
+
+	"github.com/cldbg/cldbg/internal/files"
 )
 
 // cachePath names the file that holds a fact about a device, or is empty if the user has no cache folder.
 func cachePath(kind string, device Device, key string) string {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
 	device.Index, device.GlobalMemory, device.MaxAlloc = 0, 0, 0 // these vary from run to run
-	return filepath.Join(dir, "cldbg", kind, fmt.Sprintf("%x", programKey(key, fmt.Sprintf("%s %v %q", protocolVersion, device, driverSettings()))))
+	return files.CachePath(kind, fmt.Sprintf("%x", programKey(key, fmt.Sprintf("%s %v %q", protocolVersion, device, driverSettings()))))
 }
 
-// Remember returns a fact about the device that was kept under a key. If there is none, it calls find and keeps the answer.
-func (c *Client) Remember(ctx context.Context, key string, find func() (string, error)) (string, error) {
-	device, err := c.Device(ctx)
-	if err != nil {
-		return "", err
-	}
-	c.finding.Lock()
-	defer c.finding.Unlock()
+// factCache holds the answers of [Client.Remember], in memory and on disk.
+type factCache struct {
+	mu    sync.Mutex // held while a fact is found, so that it is found once
+	facts map[string]string
+}
+
+func (c *factCache) get(device Device, key string, find func() (string, error)) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if fact, known := c.facts[key]; known {
 		return fact, nil
 	}
 	path := cachePath("facts", device, key)
-	kept, known := readSealed(path)
+	kept, known := readCache(path)
 	if !known {
 		fact, err := find()
 		if err != nil {
 			return "", err
 		}
 		kept = []byte(fact)
-		writeCache(path, seal(kept))
+		writeCache(path, kept)
 	}
 	c.facts[key] = string(kept)
 	return string(kept), nil
@@ -54,7 +53,7 @@ func seal(data []byte) []byte {
 	return append(sum[:], data...)
 }
 
-func readSealed(path string) (data []byte, known bool) {
+func readCache(path string) (data []byte, known bool) {
 	sealed, err := os.ReadFile(path)
 	if err != nil || len(sealed) < sha256.Size || !bytes.Equal(sealed, seal(sealed[sha256.Size:])) {
 		return nil, false
@@ -62,20 +61,10 @@ func readSealed(path string) (data []byte, known bool) {
 	return sealed[sha256.Size:], true
 }
 
-// writeCache replaces a file whole or not at all.
 func writeCache(path string, data []byte) {
-	if path == "" || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
-		return
+	if path != "" && files.Write(path, seal(data)) == nil {
+		trimCache(filepath.Dir(path), maxCacheSize)
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), "new")
-	if err != nil {
-		return
-	}
-	_, err = f.Write(data)
-	if f.Close() != nil || err != nil || os.Rename(f.Name(), path) != nil {
-		_ = os.Remove(f.Name())
-	}
-	trimCache(filepath.Dir(path), maxCacheSize)
 }
 
 // maxCacheSize is the most that one kind of fact takes on disk.

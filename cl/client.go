@@ -32,14 +32,13 @@ type Config struct {
 // A Client is the way to one device. It is safe for concurrent use; jobs run one at a time.
 // The program must call [RunWorkerIfAsked].
 type Client struct {
-	config Config
-	shelf  *shelf        // nil unless binaries are kept
-	turn   chan struct{} // holds a token while Run or Read uses the device's memory
+	config   Config
+	binaries *binaryCache  // nil unless binaries are kept
+	turn     chan struct{} // holds a token while Run or Read uses the device's memory
 
 	suspects sync.Mutex // held by a call that is repeated after a crash that it shared with others
 
-	finding sync.Mutex        // held by Remember
-	facts   map[string]string // that it has given
+	facts factCache
 
 	mu       sync.Mutex
 	link     *link
@@ -65,9 +64,9 @@ type link struct {
 
 // Connect starts a worker in the background. Errors come from the first call that needs it.
 func Connect(config Config) *Client {
-	c := &Client{config: config, turn: make(chan struct{}, 1), fragile: map[[sha256.Size]byte]bool{}, facts: map[string]string{}}
+	c := &Client{config: config, turn: make(chan struct{}, 1), fragile: map[[sha256.Size]byte]bool{}, facts: factCache{facts: map[string]string{}}}
 	if config.KeepBinaries && config.Remote == "" {
-		c.shelf = newShelf(config.Device)
+		c.binaries = newBinaryCache(config.Device)
 	}
 	c.link = c.start()
 	return c
@@ -100,14 +99,29 @@ func (c *Client) Close() error {
 	c.closed = true
 	l := c.link
 	c.mu.Unlock()
-	if c.shelf != nil {
-		c.shelf.cancel(ErrClosed)
+	if c.binaries != nil {
+		c.binaries.cancel(ErrClosed)
 	}
 	l.stop(ErrClosed)
 	if l.remote != "" { // a local worker is killed at once, and freeing its memory can take a while
 		<-l.reaped
 	}
 	return nil
+}
+
+// Finish ends the worker like Close, but first gives the binaries of new programs a moment to be saved.
+func (c *Client) Finish(ctx context.Context) {
+	if c.binaries != nil {
+		c.binaries.finish(ctx)
+	}
+	_ = c.Close()
+}
+
+// Hurry makes Finish give up the binaries that are not saved by then.
+func (c *Client) Hurry() {
+	if c.binaries != nil {
+		c.binaries.hurried.Store(true)
+	}
 }
 
 // Restart replaces the worker, whose memory a kernel without guards may have damaged.
@@ -176,4 +190,13 @@ func (c *Client) Devices(ctx context.Context) ([]Device, error) {
 // Device describes the chosen device.
 func (c *Client) Device(ctx context.Context) (Device, error) {
 	return use(ctx, c, func(l *link) (Device, error) { return l.device, nil })
+}
+
+// Remember returns a fact about the device that was kept under a key. If there is none, it calls find and keeps the answer.
+func (c *Client) Remember(ctx context.Context, key string, find func() (string, error)) (string, error) {
+	device, err := c.Device(ctx)
+	if err != nil {
+		return "", err
+	}
+	return c.facts.get(device, key, find)
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,7 +68,7 @@ type answers struct {
 
 func readAnswers(path string) answers {
 	var known answers
-	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &known) != nil || known.Macros == nil || !known.Pointers.valid() {
+	if data, ok := readCache(path); !ok || json.Unmarshal(data, &known) != nil || known.Macros == nil || !known.Pointers.valid() {
 		return answers{Macros: map[string]*string{}}
 	}
 	return known

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kballard/go-shellquote"
+	"github.com/cldbg/cldbg/internal/shell"
 )
 
 // errInterrupted ends the calls that were in flight when the worker was stopped for another's sake.
@@ -51,7 +51,7 @@ func workerCommand(remote string) ([]string, error) {
 		self, err := os.Executable()
 		return []string{self, workerArgument}, err
 	}
-	words, err := shellquote.Split(remote)
+	words, err := shell.Split(remote)
 	if err == nil && len(words) == 0 {
 		err = errors.New("the command is empty")
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cldbg/cldbg/internal/files"
 )
 
 // historyLimit is how many commands are remembered.
@@ -25,11 +27,7 @@ func HistoryFile() string {
 	if path, set := os.LookupEnv("CLDBG_HISTORY"); set {
 		return path
 	}
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(dir, "cldbg", "history")
+	return files.CachePath("history")
 }
 
 // LoadHistory reads the history kept at path, if there is any. The result is

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/files"
 )
 
 const (
@@ -29,7 +30,7 @@ func (r *Recording) Save(path string) error {
 	if err := r.validate(); err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)
 	}
-	if err := WriteAtomically(path, r.write); err != nil {
+	if err := files.WriteAtomically(path, r.write); err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, cause(err))
 	}
 	return nil

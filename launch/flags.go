@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/cldbg/cldbg/internal/shell"
 )
 
 // DefaultTimeout is the limit for one pass when no flag gives one.
@@ -52,7 +54,7 @@ type flagReader struct {
 }
 
 func (r *flagReader) read(text string) (Flags, error) {
-	words, err := SplitWords(text)
+	words, err := shell.Split(text)
 	if err == nil && r.parser == nil {
 		r.parser, err = kong.New(&r.flags, kong.NoDefaultHelp(), kong.Writers(io.Discard, io.Discard))
 	}
@@ -92,7 +94,7 @@ func (l *Launch) Flags() string {
 			words = append(words, "--arg", a.spec.String())
 		}
 	}
-	return JoinWords(words)
+	return shell.Join(words)
 }
 
 // AssumedFlags returns those of Flags that were assumed.
@@ -109,7 +111,7 @@ func (l *Launch) AssumedFlags() string {
 			words = append(words, "--arg", a.spec.String())
 		}
 	}
-	return JoinWords(words)
+	return shell.Join(words)
 }
 
 func (l *Launch) sizesText(sizes [3]uint64) string { return joinSizes(sizes[:l.Dims]) }

@@ -4,8 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/cldbg/cldbg/internal/shell"
 )
 
 // standardOption matches the build options of the OpenCL specification, other than -D and -I.
@@ -33,7 +37,7 @@ func checkPortable(options []string) error {
 
 // SplitOptions splits OpenCL build options into one word each, so "-D N=4" becomes "-DN=4".
 func SplitOptions(text string) ([]string, error) {
-	words, err := SplitWords(text)
+	words, err := shell.Split(text)
 	var options []string
 	for i := 0; i < len(words); i++ {
 		option := words[i]
@@ -99,4 +103,9 @@ func optionName(option string) string {
 		return option[:end]
 	}
 	return option
+}
+
+// pattern compiles a regular expression on first use, since the device's worker is this program too and needs none.
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/shell"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -139,5 +140,5 @@ func (c *checkCmd) debugCommand() string {
 	if f.Timeout != 0 {
 		add("--timeout", f.Timeout.String())
 	}
-	return launch.JoinWords(words)
+	return shell.Join(words)
 }

@@ -11,11 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/cldbg/cldbg/capture"
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/shell"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -218,5 +217,5 @@ func (hc *hostCheck) debugCommand(number uint64, findings []diag.Finding, i int)
 	if command == "" {
 		return ""
 	}
-	return command + " -- " + shellquote.Join(hc.program...)
+	return command + " -- " + shell.Join(hc.program)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/internal/files"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -37,7 +38,7 @@ func (f outFlag) writeBuffers(ctx context.Context, runner *pass.Runner) error {
 			return err
 		}
 		write := func(w io.Writer) error { return arg.WriteNPY(w, data) }
-		if err := launch.WriteAtomically(filepath.Join(f.Out, arg.Param.Name+".npy"), write); err != nil {
+		if err := files.WriteAtomically(filepath.Join(f.Out, arg.Param.Name+".npy"), write); err != nil {
 			return fmt.Errorf("%w: %w", errOut, err)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/cldbg/cldbg/cl"
-	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/internal/shell"
 )
 
 // peers holds the host programs that the other tools need.
@@ -140,7 +140,7 @@ func (b *bench) introduce(ctx context.Context) (err error) {
 	if b.device, err = client.Device(ctx); err != nil {
 		return err
 	}
-	b.say("`%s`\n", launch.JoinWords(append([]string{"bench"}, os.Args[1:]...)))
+	b.say("`%s`\n", shell.Join(append([]string{"bench"}, os.Args[1:]...)))
 	b.say("%s (%s, driver %s), on a %s/%s host with %d cores. Times are medians of %d.",
 		b.device.Name, b.device.Platform, b.device.DriverVersion, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.Runs)
 	return nil

@@ -1,4 +1,5 @@
-package launch
+// Package files writes files safely, and knows where cldbg keeps its own.
+package files
 
 import (
 	"crypto/rand"
@@ -56,4 +57,12 @@ func writeFile(path string, flags int, mode fs.FileMode, write func(io.Writer) e
 		err = closeErr
 	}
 	return err
+}
+
+// Write is WriteAtomically for contents that are already in memory.
+func Write(path string, data []byte) error {
+	return WriteAtomically(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
 }

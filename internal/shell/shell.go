@@ -1,19 +1,13 @@
-package launch
+// Package shell splits and quotes words as a POSIX shell does.
+package shell
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 )
 
-// pattern compiles a regular expression on first use, since the device's worker is this program too and needs none.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
-
-// SplitWords splits text as a POSIX shell does, but expands nothing.
-func SplitWords(text string) ([]string, error) {
+// Split splits text as a POSIX shell does, but expands nothing.
+func Split(text string) ([]string, error) {
 	var words []string
 	var word []byte
 	var quote byte
@@ -42,14 +36,15 @@ func SplitWords(text string) ([]string, error) {
 	return words, nil
 }
 
-var plainWord = pattern(`^[\w@%+=:,./-]+$`)
+// plain holds the characters that mean nothing special to a shell.
+const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 
-// JoinWords is the inverse of SplitWords; its result is safe to paste into a shell.
-func JoinWords(words []string) string {
+// Join is the inverse of Split; its result is safe to paste into a shell.
+func Join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plainWord().MatchString(word) {
+		if word == "" || strings.Trim(word, plain) != "" {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
