@@ -18,10 +18,12 @@ import (
 
 	"github.com/cldbg/cldbg/capture"
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
 func buildHost(t testing.TB) string {
+	devicetest.Need(t)
 	path := filepath.Join(t.TempDir(), "a host")
 	if out, err := exec.Command("cc", "testdata/host.c", "-o", path, "-pthread", "-lOpenCL").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -37,6 +39,7 @@ type outcome struct {
 }
 
 func run(t testing.TB, selection capture.Selection, command ...string) outcome {
+	devicetest.Need(t)
 	t.Helper()
 	var o outcome
 	var stdout bytes.Buffer

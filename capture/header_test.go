@@ -9,6 +9,7 @@ import (
 
 	"github.com/cldbg/cldbg/capture"
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 func TestMain(m *testing.M) {
@@ -17,8 +18,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestHeaderWithoutCldbg(t *testing.T) {
-	client := cl.Connect(cl.Config{})
-	defer func() { _ = client.Close() }()
+	client := devicetest.Connect(t)
 	source := capture.Header() + `#line 1
 		int twice(int x, global uint *failure) { assert_r0(x < 62); return 2 * x; }
 		kernel void k(global int *out, global uint *failure) {

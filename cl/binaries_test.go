@@ -29,7 +29,7 @@ func runKept(t *testing.T, options string, group uint64, want int32) (compiled b
 	a := holding(1, 1)
 	run(t, c, Job{Source: addN, Options: options, Kernel: "f", Dims: 1, Global: [3]uint64{2}, Local: [3]uint64{group}, Args: []Arg{{Memory: a}}})
 	expect(t, c, a, ints(want, want))
-	c.shelf.wait() // however busy the machine is
+	c.binaries.wait() // however busy the machine is
 	c.Finish(t.Context())
 	return c.link.compiled.Load()
 }

@@ -31,6 +31,9 @@ kernel void divide(global int *a) { a[0] = a[1] / a[2]; }
 `
 
 func connect(t testing.TB, config Config) *Client {
+	if testing.Short() { // as devicetest.Need, which imports this package
+		t.Skip("needs a device")
+	}
 	c := Connect(config)
 	t.Cleanup(func() { _ = c.Close() })
 	return c

@@ -100,7 +100,7 @@ func TestBadRemoteCommands(t *testing.T) {
 	shell := func(script string) string { return fmt.Sprintf("sh -c %q", script) }
 	for remote, want := range map[string]string{
 		"/absent/ssh box":                            "no such file",
-		"ssh 'box":                                   "nterminated",
+		"ssh 'box":                                   "never closed",
 		shell("echo refused >&2; exit 255"):          "refused",
 		shell("exit 127"):                            "must be installed",
 		shell("echo " + greeting + "0; exec cat"):    "install the same version",

@@ -4,77 +4,50 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
-	"sync/atomic"
+	"syscall"
 	"testing"
 
-	"github.com/kballard/go-shellquote"
+	"github.com/cldbg/cldbg/internal/shell"
 )
 
-// A loopback is a real sshd behind a port of this machine, with a cldbg on its PATH.
-type loopback struct {
-	remote   string       // the ssh command that reaches it
-	received atomic.Int64 // bytes
-	conns    chan net.Conn
-}
+// fakeSSH does what ssh and its server do. It drops the host's name, prints a banner, and has a shell run
+// the other words, joined by spaces. The command gets pipes of its own, which outlive a killed client.
+// The script also keeps a copy of the input, and notes the process that relays it.
+const fakeSSH = `#!/bin/sh
+here=$(dirname "$0")
+shift
+echo a login banner
+echo a warning about the host key >&2
+sh -c 'echo $$ >"$0/relay"; exec tee -a "$0/received"' "$here" | PATH=$here:$PATH sh -c "$*" | cat
+exit 255
+`
 
-func (l *loopback) Write(b []byte) (int, error) {
-	l.received.Add(int64(len(b)))
-	return len(b), nil
-}
-
-func startSSHD(t *testing.T) *loopback {
+func TestRemoteThroughSSH(t *testing.T) {
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
-			t.Fatal(err)
+			t.Error(err)
 		}
 	}
-	dir := t.TempDir()
-	key, config := filepath.Join(dir, "key"), filepath.Join(dir, "sshd_config")
-	must(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key).Run())
+	dir := filepath.Join(t.TempDir(), "a folder")
 	self, err := os.Executable()
 	must(err)
+	must(os.Mkdir(dir, 0o700))
 	must(os.Symlink(self, filepath.Join(dir, "cldbg")))
-	must(os.WriteFile(config, fmt.Appendf(nil, "HostKey %q\nAuthorizedKeysFile %q\nStrictModes no\nPasswordAuthentication no\n"+
-		"ForceCommand echo a login banner; PATH=%s:$PATH; $SSH_ORIGINAL_COMMAND\n", key, key+".pub", shellquote.Join(dir)), 0o600))
-	if os.Getuid() == 0 {
-		must(os.MkdirAll("/run/sshd", 0o755)) // where root's sshd drops its privileges
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(err)
-	t.Cleanup(func() { _ = listener.Close() })
-	l := &loopback{conns: make(chan net.Conn, 16), remote: shellquote.Join("ssh", "-F", "none", "-i", key,
-		"-o", "IdentitiesOnly=yes", "-o", "IdentityAgent=none", "-o", "LogLevel=ERROR",
-		"-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile="+os.DevNull,
-		"-p", fmt.Sprint(listener.Addr().(*net.TCPAddr).Port), "127.0.0.1")}
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			l.conns <- conn
-			go func() {
-				defer func() { _ = conn.Close() }()
-				sshd := exec.CommandContext(t.Context(), "/usr/sbin/sshd", "-i", "-e", "-f", config)
-				sshd.Stdin, sshd.Stdout, sshd.WaitDelay = io.TeeReader(conn, l), conn, grace
-				_ = sshd.Run() // it fails when the test cuts the connection
-			}()
+	must(os.WriteFile(filepath.Join(dir, "ssh"), []byte(fakeSSH), 0o700))
+	cutConnection := func() {
+		text, err := os.ReadFile(filepath.Join(dir, "relay"))
+		must(err)
+		if pid, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+			must(syscall.Kill(pid, syscall.SIGKILL))
 		}
-	}()
-	return l
-}
+	}
 
-func TestRemoteThroughSSH(t *testing.T) {
-	server := startSSHD(t)
-	c := connect(t, Config{Remote: server.remote, Device: "pocl"})
+	c := connect(t, Config{Remote: shell.Join([]string{filepath.Join(dir, "ssh"), "gpubox"}), Device: "pocl"})
 	const size = 4 << 20
 	m := &Memory{Size: size, Data: bytes.Repeat([]byte{8}, size)}
 	bump := func() {
@@ -84,11 +57,13 @@ func TestRemoteThroughSSH(t *testing.T) {
 	for range 3 {
 		bump()
 	}
-	if sent := server.received.Load(); sent < size || sent > size*5/4 {
+	received, err := os.ReadFile(filepath.Join(dir, "received"))
+	must(err)
+	if sent := len(received); sent < size || sent > size*5/4 {
 		t.Errorf("%d bytes travelled for an input of %d", sent, size)
 	}
 
-	_, err := c.Run(t.Context(), spinning(func() { _ = (<-server.conns).Close() }))
+	_, err = c.Run(t.Context(), spinning(cutConnection))
 	if !IsDeviceError(err) || !strings.Contains(err.Error(), "lost the connection") {
 		t.Fatalf("got %v", err)
 	}
@@ -107,5 +82,5 @@ func TestRemoteThatHoldsBackUnfinishedLines(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expectWorking(t, connect(t, Config{Remote: shellquote.Join("sh", "-c", `"$0" worker | LC_ALL=C grep -a --line-buffered ""`, self)}))
+	expectWorking(t, connect(t, Config{Remote: shell.Join([]string{"sh", "-c", `"$0" worker | LC_ALL=C grep -a --line-buffered ""`, self})}))
 }

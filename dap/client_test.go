@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-dap"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 func TestMain(m *testing.M) {
@@ -32,6 +33,7 @@ type client struct {
 }
 
 func connect(t testing.TB) *client {
+	devicetest.Need(t)
 	serverIn, to := io.Pipe()
 	from, serverOut := io.Pipe()
 	c := &client{t: t, to: to, from: make(chan dap.Message, 1000), done: make(chan error, 1)}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/files"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -122,7 +123,7 @@ func TestDamageIsNeverSilent(t *testing.T) {
 
 func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 	path, full := folder(t, "k.cldbg", "old"), errors.New("disk full")
-	err := launch.WriteAtomically(path, func(w io.Writer) error {
+	err := files.WriteAtomically(path, func(w io.Writer) error {
 		_, _ = io.WriteString(w, "part")
 		return full
 	})
@@ -140,12 +141,12 @@ func TestReplacedFileKeepsItsLinkAndPrivacy(t *testing.T) {
 		_, err := io.WriteString(w, "new")
 		return err
 	}
-	must(t, launch.WriteAtomically(link, write))
+	must(t, files.WriteAtomically(link, write))
 	text, _ := os.ReadFile(path)
 	if info, _ := os.Stat(path); string(text) != "new" || info.Mode().Perm() != 0o600 {
 		t.Errorf("the file holds %q with the mode %v", text, info.Mode())
 	}
-	if err := launch.WriteAtomically(filepath.Join(path, "x.npy"), write); err == nil || !strings.Contains(err.Error(), "x.npy: ") {
+	if err := files.WriteAtomically(filepath.Join(path, "x.npy"), write); err == nil || !strings.Contains(err.Error(), "x.npy: ") {
 		t.Errorf("the error does not name the file: %v", err)
 	}
 }

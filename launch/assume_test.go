@@ -8,6 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/cldbg/cldbg/internal/shell"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -76,7 +77,7 @@ func TestAssumptions(t *testing.T) {
 
 func pasted(t *testing.T, text string) (flags launch.Flags) {
 	t.Helper()
-	words, err := launch.SplitWords(text)
+	words, err := shell.Split(text)
 	must(t, err)
 	_, err = kong.Must(&flags).Parse(words)
 	must(t, err)

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/cldbg/cldbg/internal/shell"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -126,7 +127,7 @@ func TestWorkItemsAreRankedByGlobalID(t *testing.T) {
 func TestWordsSurviveQuoting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("a '\"\\\n$[=é")))).Draw(t, "words")
-		if got, err := launch.SplitWords(launch.JoinWords(words)); err != nil || !slices.Equal(got, words) {
+		if got, err := shell.Split(shell.Join(words)); err != nil || !slices.Equal(got, words) {
 			t.Fatalf("got %q, %v", got, err)
 		}
 	})

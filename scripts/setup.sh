@@ -4,9 +4,9 @@ set -eu
 
 packages="ocl-icd-libopencl1 pocl-opencl-icd"
 if [ "${1:-}" = --tests ]; then
-	# The peer, the example hosts' compilers and libraries, and a server for --remote.
+	# The peer, and the example hosts' compilers and libraries. None of them is a service.
 	packages="$packages oclgrind clang python3-numpy gcc g++ ocl-icd-opencl-dev opencl-clhpp-headers
-		python3-pyopencl default-jdk-headless libjna-java scala openssh-server openssh-client"
+		python3-pyopencl default-jdk-headless libjna-java scala"
 fi
 
 missing=

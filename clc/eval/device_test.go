@@ -11,6 +11,7 @@ import (
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 var seeds = flag.Int("seeds", 2, "how many batches of random expressions to compare with the device")
@@ -22,6 +23,7 @@ const (
 
 // TestAgreesWithDevice runs random statements that store to out on the device and through Eval.
 func TestAgreesWithDevice(t *testing.T) {
+	devicetest.Need(t)
 	client := cl.Connect(cl.Config{Device: "pocl"}) // Intel's and NVIDIA's mad_sat of long does not saturate
 	t.Cleanup(func() { _ = client.Close() })
 	for seed := range *seeds {

@@ -10,10 +10,13 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 // TestCases checks each launch in testdata/cases against expected.tsv: its kind, on one of its lines, and nothing else.
 func TestCases(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	dir := filepath.Join(root, "testdata", "cases")
 	rows := strings.Split(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(dir, "expected.tsv")))(t))), "\n")
@@ -51,6 +54,7 @@ func TestCases(t *testing.T) {
 }
 
 func TestProbesLeaveTheBenchmarksOutputAlone(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	for _, name := range []string{"mandelbrot", "matmul", "saxpy", "tiled"} {
 		t.Run(name, func(t *testing.T) {

@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
 func TestReplayOnTheSecondOfTwoLikeDevices(t *testing.T) {
+	devicetest.Need(t)
 	t.Setenv("POCL_DEVICES", "pthread pthread")
 	a := newApp(t.Context())
 	defer a.close(t.Context())

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/vt"
+
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 // slowKernel ends at once as launched, and practically never after "set arg n=1".
@@ -24,6 +26,7 @@ kernel void slow(global uint *out, uint n) {
 
 // TestPromptOutlivesAPass ends a pass that would run for minutes in each way, and then goes on debugging.
 func TestPromptOutlivesAPass(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	for name, c := range map[string]struct {
 		upset func(*terminal)
@@ -48,6 +51,7 @@ func TestPromptOutlivesAPass(t *testing.T) {
 }
 
 func TestSignalsEndACheck(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	for want, signal := range map[int]syscall.Signal{exitInterrupted: syscall.SIGINT, exitTerminated: syscall.SIGTERM} {
 		term := startTerminal(t, slowKernel, nil, "check", "--arg", "n=1")
@@ -58,6 +62,7 @@ func TestSignalsEndACheck(t *testing.T) {
 }
 
 func TestUnwritableOutput(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	reader, closedPipe, err := os.Pipe()
 	if err != nil || reader.Close() != nil {
@@ -79,6 +84,7 @@ func TestUnwritableOutput(t *testing.T) {
 }
 
 func TestKilledWorkerEndsACheck(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	term := startTerminal(t, slowKernel, nil, "check", "--arg", "n=1")
 	term.expect(`long loop\.\.\.`)
@@ -97,6 +103,7 @@ func (term *terminal) killWorker() {
 }
 
 func TestSIGTERMReachesAProgramBehindAScript(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	// The name of the kernel's file becomes the script's $0.
 	term := startTerminal(t, "", nil, "check", "--", "sh", "-c", `trap '' HUP; sh -c 'echo begun; exec sleep 600'; true`)
@@ -110,6 +117,7 @@ func TestSIGTERMReachesAProgramBehindAScript(t *testing.T) {
 }
 
 func TestHangUpIsIgnoredUnderNohup(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	// The program runs only once cldbg has set up its signals, and outlives the one that it sends.
 	out, err := exec.Command("nohup", "cldbg", "check", "--", "sh", "-c", "kill -HUP $PPID; sleep 0.3").CombinedOutput()

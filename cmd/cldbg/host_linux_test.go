@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 const jna = "/usr/share/java/jna.jar"
@@ -58,6 +60,7 @@ func checkHost(t *testing.T, wantCode int, program ...string) (findings []hostFi
 }
 
 func TestExampleHosts(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	for name, command := range map[string]func(*testing.T) []string{
 		"C":      func(t *testing.T) []string { return []string{compileHost(t, "cc", "host.c")} },
@@ -88,6 +91,7 @@ func TestExampleHosts(t *testing.T) {
 }
 
 func TestRecordAndChoose(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	host, dir := compileHost(t, "cc", "host.c"), filepath.Join(t.TempDir(), "saved here")
 	inHosts(t, 0, "cldbg", "record", "-o", dir, "--", host)
@@ -114,6 +118,7 @@ func TestRecordAndChoose(t *testing.T) {
 }
 
 func TestLaunchPicker(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	kernel := must(os.ReadFile(filepath.Join(root, "examples", "hosts", "smooth.cl")))(t)
 	term := startTerminal(t, string(kernel), nil, "--", compileHost(t, "cc", "host.c"))
@@ -124,6 +129,7 @@ func TestLaunchPicker(t *testing.T) {
 }
 
 func TestAwkwardPrograms(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	host := compileHost(t, "cc", "../../capture/testdata/host.c")
 
@@ -156,6 +162,7 @@ func TestAwkwardPrograms(t *testing.T) {
 }
 
 func TestSizesAndScalarsCauseNoRebuild(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	host := compileHost(t, "cc", "../../capture/testdata/host.c")
 	cache := t.TempDir() // PoCL keeps one library for each build of a kernel
@@ -167,6 +174,7 @@ func TestSizesAndScalarsCauseNoRebuild(t *testing.T) {
 }
 
 func TestHeaderStepsAside(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	header, _ := inHosts(t, 0, "cldbg", "header")
 	path := filepath.Join(t.TempDir(), "k.cl")

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in scripts and in the tutorial")
@@ -29,6 +30,7 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/script, in which $DATA is the repository's testdata folder.
 func TestScripts(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join("testdata", "script"),

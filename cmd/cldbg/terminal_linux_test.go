@@ -17,6 +17,8 @@ import (
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 // patience bounds every wait. It matters only when a test fails.
@@ -141,6 +143,7 @@ func (term *terminal) terminate() {
 }
 
 func TestTUIOpensAtTheMarkerAndMovesOn(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	term := startTerminal(t, markerKernel, nil)
 	term.expect(`int +mine += 123  `)
@@ -150,6 +153,7 @@ func TestTUIOpensAtTheMarkerAndMovesOn(t *testing.T) {
 }
 
 func TestPromptEditsCompletesAndRemembers(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	term := startTerminal(t, markerKernel, nil, "--no-tui")
 	term.expectPrompt(`Breakpoint 1, spot`)
@@ -166,6 +170,7 @@ func TestPromptEditsCompletesAndRemembers(t *testing.T) {
 }
 
 func TestDumbTerminalGetsThePrompt(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	term := startTerminal(t, markerKernel, []string{"TERM=dumb"})
 	term.expectPrompt(`Breakpoint 1, spot`)
@@ -175,6 +180,7 @@ func TestDumbTerminalGetsThePrompt(t *testing.T) {
 }
 
 func TestColourFollowsNoColor(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	for noColor, want := range map[string]bool{"": true, "1": false} {
 		term := startTerminal(t, "int a = ;", []string{"NO_COLOR=" + noColor}, "types")

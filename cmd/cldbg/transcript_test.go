@@ -9,7 +9,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/internal/devicetest"
+	"github.com/cldbg/cldbg/internal/shell"
 )
 
 // A transcript is text in which a line that starts with "$ " runs a program, and
@@ -35,7 +36,7 @@ func replay(transcript, dir string, env []string) (string, error) {
 		lines = append(lines, line)
 	}
 	for _, run := range runs {
-		words, err := launch.SplitWords(lines[run[0]][len("$ "):])
+		words, err := shell.Split(lines[run[0]][len("$ "):])
 		if err != nil {
 			return "", err
 		}
@@ -60,6 +61,7 @@ func replay(transcript, dir string, env []string) (string, error) {
 }
 
 func TestTutorial(t *testing.T) {
+	devicetest.Need(t)
 	t.Parallel()
 	path := filepath.Join(root, "docs", "tutorial.md")
 	want := must(os.ReadFile(path))(t)

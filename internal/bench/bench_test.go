@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 func TestMain(m *testing.M) {
@@ -17,8 +18,7 @@ func TestMain(m *testing.M) {
 
 func TestKernelsHaveNoFindings(t *testing.T) {
 	b := &bench{config: config{Root: "../.."}, dir: t.TempDir()}
-	client := cl.Connect(cl.Config{Device: os.Getenv("CLDBG_DEVICE")})
-	t.Cleanup(func() { _ = client.Close() })
+	client := devicetest.Connect(t)
 	for _, k := range kernels() {
 		t.Run(k.name, func(t *testing.T) {
 			w, err := b.prepare(k, small)

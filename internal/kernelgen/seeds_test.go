@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/internal/kernelgen"
 )
 
@@ -38,6 +39,7 @@ type seedTest func(*testing.T, *cl.Client, kernelgen.Kernel) verdict
 
 // forEachSeed runs test for count seeds, or as many as fit in the time limit, and prints a line that sums them up.
 func forEachSeed(t *testing.T, count uint64, test seedTest) {
+	devicetest.Need(t)
 	var (
 		taken   atomic.Uint64
 		running sync.WaitGroup

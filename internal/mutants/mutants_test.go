@@ -13,6 +13,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 func TestMain(m *testing.M) {
@@ -28,6 +29,7 @@ func must(t *testing.T, err error) {
 }
 
 func needOclgrind(t *testing.T) {
+	devicetest.Need(t)
 	if _, err := exec.LookPath("oclgrind-kernel"); err != nil {
 		t.Skip("needs Oclgrind")
 	}
