@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -33,13 +34,14 @@ func (v *viewpoint) Call(f *ir.Func, args []value.Value) (value.Value, error) {
 }
 
 // Builtin implements eval.Env.
-func (v *viewpoint) Builtin(name string, result *types.Type, args []value.Value) (value.Value, error) {
+func (v *viewpoint) Builtin(f *builtin.Func, args []value.Value) (value.Value, error) {
+	name := f.Name
 	collective := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 	if slices.ContainsFunc([]string{"barrier", "work_group_", "sub_group_", "async_work_group_", "wait_group_"}, collective) {
 		return value.Value{}, fmt.Errorf("%s needs the whole group, so it cannot be called from the debugger", name)
 	}
 	return v.onDevice(name, diag.Pos{}, args, func(args []ir.Expr) ir.Expr {
-		return &ir.Builtin{Typed: ir.Typed{T: result, At: v.run.launch.Kernel.Pos}, Name: name, Args: args}
+		return &ir.Builtin{Typed: ir.Typed{T: f.Result, At: v.run.launch.Kernel.Pos}, Func: f, Args: args}
 	})
 }
 

@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
@@ -185,7 +186,8 @@ func (k *callKernel) relink(copied *ir.Var, v value.Value, offset int) error {
 func (k *callKernel) isCursor() (test ir.Expr) {
 	truth := k.typed(types.Scalar(types.Int))
 	for dim, id := range k.from.run.launch.WorkItem(k.from.item).Global {
-		own := &ir.Builtin{Typed: k.typed(types.SizeT()), Name: "get_global_id", Args: []ir.Expr{k.constant(types.UInt, uint64(dim))}}
+		globalID, _ := builtin.Resolve("get_global_id", []*types.Type{types.Scalar(types.UInt)})
+		own := &ir.Builtin{Typed: k.typed(types.SizeT()), Func: globalID, Args: []ir.Expr{k.constant(types.UInt, uint64(dim))}}
 		same := &ir.Binary{Typed: truth, Op: "==", X: own, Y: k.input(value.FromBits(types.Scalar(types.ULong), id))}
 		if test == nil {
 			test = same

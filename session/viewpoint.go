@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -203,7 +204,7 @@ func (v *viewpoint) Extern(name string) (value.Value, error) {
 }
 
 // WorkItem implements eval.Env.
-func (v *viewpoint) WorkItem(name string, dim int) (uint64, error) {
+func (v *viewpoint) WorkItem(name builtin.Op, dim int) (uint64, error) {
 	l := v.run.launch
 	item := l.WorkItem(v.item)
 	switch name {

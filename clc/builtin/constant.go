@@ -4,29 +4,25 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
 
-// Constant returns a new node, with no position, for a named constant such as
-// memory_order_relaxed or CLK_LOCAL_MEM_FENCE, or nil. Its value is clang's.
-func Constant(name string) *ir.Const {
-	c, ok := constants()[name]
-	if !ok {
-		return nil
-	}
-	return &c
+// Const is the type and the value, which is clang's, of a named constant.
+type Const struct {
+	Type *types.Type
+	Bits uint64
 }
 
-var constants = sync.OnceValue(func() map[string]ir.Const {
-	all := make(map[string]ir.Const, 96)
+// Constant returns a named constant such as memory_order_relaxed or CLK_LOCAL_MEM_FENCE, or nil.
+func Constant(name string) *Const { return constants()[name] }
+
+var constants = sync.OnceValue(func() map[string]*Const {
+	all := make(map[string]*Const, 96)
 	// add numbers the names from first in steps of step; "-" skips a number.
 	add := func(typeName, prefix string, first, step int64, names string) {
 		for i, name := range strings.Fields(names) {
 			if name != "-" {
-				all[prefix+name] = ir.Const{
-					Typed: ir.Typed{T: types.Lookup(typeName)}, Bits: uint64(first + int64(i)*step), Text: prefix + name, Builtin: true,
-				}
+				all[prefix+name] = &Const{types.Lookup(typeName), uint64(first + int64(i)*step)}
 			}
 		}
 	}

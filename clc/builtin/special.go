@@ -2,8 +2,6 @@ package builtin
 
 import "github.com/cldbg/cldbg/clc/types"
 
-type resolver func(args []*types.Type) (Signature, bool)
-
 // special returns the resolver of a function that no list of overloads describes, or nil.
 func special(name string) resolver {
 	switch name {

@@ -18,16 +18,19 @@ const (
 	ToNegative                      // _rtn
 )
 
+// Suffix returns the mode as it ends a name, such as "_rtz".
+func (r Rounding) Suffix() string { return [...]string{"", "_rte", "_rtz", "_rtp", "_rtn"}[r] }
+
 func cutRounding(name string) (string, Rounding) {
-	for i, suffix := range [...]string{"_rte", "_rtz", "_rtp", "_rtn"} {
-		if rest, ok := strings.CutSuffix(name, suffix); ok {
-			return rest, ToNearest + Rounding(i)
+	for mode := ToNearest; mode <= ToNegative; mode++ {
+		if rest, ok := strings.CutSuffix(name, mode.Suffix()); ok {
+			return rest, mode
 		}
 	}
 	return name, DefaultRounding
 }
 
-// Conversion is what the name of a convert_ or as_ function says.
+// Conversion is a way to turn a value into one of another type.
 type Conversion struct {
 	To          *types.Type
 	Reinterpret bool // as_
@@ -35,25 +38,29 @@ type Conversion struct {
 	Rounding    Rounding
 }
 
-// ParseConversion reads a name such as convert_uchar4_sat_rte or as_float.
-func ParseConversion(name string) (Conversion, bool) {
-	var c Conversion
-	target, converts := strings.CutPrefix(name, "convert_")
-	if converts {
-		target, c.Rounding = cutRounding(target)
-		target, c.Saturate = strings.CutSuffix(target, "_sat")
-	} else if target, c.Reinterpret = strings.CutPrefix(name, "as_"); !c.Reinterpret {
-		return Conversion{}, false
-	}
-	c.To = types.Lookup(target)
-	if c.To == nil || !c.To.IsNumeric() || c.To.Kind == types.Bool || c.To.Atomic {
-		return Conversion{}, false
-	}
-	named := c.To.Builtin != "" && (converts || c.To.Size() != types.PointerSize) // only as_size_t and its kin exist
-	return c, !named && (!c.Saturate || c.To.Lane().Kind.IsInteger())
+// Conversion returns what a convert_ or as_ function does. It reports false for any other.
+func (f *Func) Conversion() (Conversion, bool) {
+	return Conversion{f.Result, f.Op == Reinterpret, f.Saturate, f.Rounding}, f.Op.Is(Convert, Reinterpret)
 }
 
-func (c Conversion) resolve(args []*types.Type) (Signature, bool) {
+// parseConversion reads a name such as convert_uchar4_sat_rte or as_float.
+func parseConversion(name string) (f Func, ok bool) {
+	op, target, _ := strings.Cut(name, "_")
+	f.Op = Op(op)
+	if f.Op == Convert {
+		target, f.Rounding = cutRounding(target)
+		target, f.Saturate = strings.CutSuffix(target, "_sat")
+	}
+	to := types.Lookup(target)
+	if !f.Op.Is(Convert, Reinterpret) || to == nil || !to.IsNumeric() || to.Kind == types.Bool || to.Atomic {
+		return Func{}, false
+	}
+	f.Result = to
+	named := to.Builtin != "" && (f.Op == Convert || to.Size() != types.PointerSize) // only as_size_t and its kin exist
+	return f, !named && (!f.Saturate || to.Lane().Kind.IsInteger())
+}
+
+func (f *Func) resolveConversion(args []*types.Type) (Signature, bool) {
 	if len(args) != 1 {
 		return Signature{}, false
 	}
@@ -61,63 +68,55 @@ func (c Conversion) resolve(args []*types.Type) (Signature, bool) {
 	if from.Kind == types.Bool {
 		from = types.Promote(from)
 	}
-	fits := from.IsNumeric() && from.Lanes() == c.To.Lanes()
-	if c.Reinterpret {
-		fits = (from.IsNumeric() || from.Kind == types.Pointer) && from.Size() == c.To.Size()
+	fits := from.IsNumeric() && from.Lanes() == f.Result.Lanes()
+	if f.Op == Reinterpret {
+		fits = (from.IsNumeric() || from.Kind == types.Pointer) && from.Size() == f.Result.Size()
 	}
-	return Signature{Params: []*types.Type{from}, Result: c.To}, fits
+	return Signature{Params: []*types.Type{from}, Result: f.Result}, fits
 }
 
-// Transfer is what the name of a vload or vstore function says.
-type Transfer struct {
-	Store    bool
-	Half     bool // memory holds halves, and the value floats or doubles
-	Aligned  bool // vloada_half or vstorea_half
-	Lanes    int
-	Rounding Rounding
-}
-
-// Stride returns how many elements one step of the offset argument passes.
-func (t Transfer) Stride() int {
-	if t.Aligned && t.Lanes == 3 {
+// Stride returns how many elements one step of a vload's or vstore's offset passes.
+func (f *Func) Stride() int {
+	if f.Aligned && f.Width == 3 {
 		return 4
 	}
-	return t.Lanes
+	return f.Width
 }
 
-// ParseTransfer reads a name such as vload4 or vstorea_half8_rtz.
-func ParseTransfer(name string) (Transfer, bool) {
-	var t Transfer
-	rest, loads := strings.CutPrefix(name, "vload")
-	if !loads {
-		if rest, t.Store = strings.CutPrefix(name, "vstore"); !t.Store {
-			return Transfer{}, false
-		}
+// parseTransfer reads a name such as vload4 or vstorea_half8_rtz.
+func parseTransfer(name string) (f Func, ok bool) {
+	f.Op = "vstore"
+	if strings.HasPrefix(name, "vload") {
+		f.Op = "vload"
 	}
-	rest, t.Aligned = strings.CutPrefix(rest, "a")
-	rest, t.Half = strings.CutPrefix(rest, "_half")
-	if t.Store && t.Half {
-		rest, t.Rounding = cutRounding(rest)
+	rest, ok := strings.CutPrefix(name, string(f.Op))
+	if !ok {
+		return Func{}, false
+	}
+	rest, f.Aligned = strings.CutPrefix(rest, "a")
+	rest, f.Half = strings.CutPrefix(rest, "_half")
+	if f.Op == "vstore" && f.Half {
+		rest, f.Rounding = cutRounding(rest)
 	}
 	shape := types.Lookup("int" + rest)
-	if shape == nil || shape.Builtin != "" || !t.Half && (t.Aligned || rest == "") {
-		return Transfer{}, false
+	if shape == nil || shape.Builtin != "" || !f.Half && (f.Aligned || rest == "") {
+		return Func{}, false
 	}
-	t.Lanes = shape.Lanes()
-	return t, true
+	f.Width = shape.Lanes()
+	return f, true
 }
 
-func (t Transfer) overloads() []Signature {
-	f := family{kinds: numbers(), widths: []int{t.Lanes}}
-	switch {
-	case t.Half && t.Store:
-		f.kinds, f.forms = only(types.Float, types.Double), "void(T,size_t,half*)"
-	case t.Half:
-		f.kinds, f.forms = only(types.Float), "T(size_t,const half*)"
-	case t.Store:
-		f.forms = "void(T,size_t,S*)"
+func (f *Func) resolveTransfer(args []*types.Type) (Signature, bool) {
+	all := family{kinds: numbers(), widths: []int{f.Width}}
+	switch stores := f.Op == "vstore"; {
+	case f.Half && stores:
+		all.kinds, all.forms = only(types.Float, types.Double), "void(T,size_t,half*)"
+	case f.Half:
+		all.kinds, all.forms = only(types.Float), "T(size_t,const half*)"
+	case stores:
+		all.forms = "void(T,size_t,S*)"
 	default:
-		f.forms = "T(size_t,const S*)"
+		all.forms = "T(size_t,const S*)"
 	}
-	return f.overloads()
+	return choose(all.overloads(), args)
 }

@@ -2,19 +2,19 @@ package eval
 
 import (
 	"math"
-	"strings"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 )
 
 // approximate returns the host's way to compute a function whose last bits are
 // the device's choice, or nil if there is none.
-func approximate(name string, t *types.Type, args []value.Value) func() value.Value {
-	if f := approximateLane(name, t); f != nil {
+func approximate(op builtin.Op, t *types.Type, args []value.Value) func() value.Value {
+	if f := approximateLane(op, t); f != nil {
 		return func() value.Value { return mapLanes(f, t, args) }
 	}
-	f := geometric(strings.TrimPrefix(name, "fast_"))
+	f := geometric(op)
 	if f == nil || !t.Lane().Kind.IsFloat() {
 		return nil
 	}
@@ -30,15 +30,15 @@ func approximate(name string, t *types.Type, args []value.Value) func() value.Va
 	}
 }
 
-func approximateLane(name string, result *types.Type) laneFunc {
+func approximateLane(op builtin.Op, result *types.Type) laneFunc {
 	k := result.Lane().Kind
-	switch name {
-	case "mul24", "mad24":
+	switch op {
+	case builtin.Mul24, builtin.Mad24:
 		return func(x, y, z uint64) uint64 { return value.Wrap(k, x*y+z) }
 	case "pown", "rootn":
 		return func(x, n, _ uint64) uint64 {
 			base, power := value.ToFloat(k, x), float64(int32(n))
-			if name == "pown" {
+			if op == "pown" {
 				return value.FloatBits(k, math.Pow(base, power))
 			}
 			if n&1 == 0 {
@@ -50,14 +50,13 @@ func approximateLane(name string, result *types.Type) laneFunc {
 	if !k.IsFloat() {
 		return nil
 	}
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "native_"), "half_")
-	if f, ok := elementary[name]; ok {
+	if f, ok := elementary[op]; ok {
 		return unary(f).lane(k)
 	}
-	return compound[name].lane(k)
+	return compound[op].lane(k)
 }
 
-var elementary = map[string]func(float64) float64{
+var elementary = map[builtin.Op]func(float64) float64{
 	"acos": math.Acos, "acosh": math.Acosh, "asin": math.Asin, "asinh": math.Asinh, "atan": math.Atan, "atanh": math.Atanh,
 	"cbrt": math.Cbrt, "cos": math.Cos, "cosh": math.Cosh, "erf": math.Erf, "erfc": math.Erfc, "exp": math.Exp,
 	"exp2": math.Exp2, "expm1": math.Expm1, "log": math.Log, "log2": math.Log2, "log10": math.Log10, "log1p": math.Log1p,
@@ -80,7 +79,7 @@ var elementary = map[string]func(float64) float64{
 	},
 }
 
-var compound = map[string]realFunc{
+var compound = map[builtin.Op]realFunc{
 	"atan2":   binary(math.Atan2),
 	"hypot":   binary(math.Hypot),
 	"pow":     binary(math.Pow),
@@ -102,12 +101,12 @@ func sinPi(x float64) float64 {
 }
 
 // geometric returns a function of one or two vectors, whose missing lanes are zero.
-func geometric(name string) func(p, q [4]float64) [4]float64 {
+func geometric(op builtin.Op) func(p, q [4]float64) [4]float64 {
 	length := func(p [4]float64) float64 { return math.Hypot(math.Hypot(p[0], p[1]), math.Hypot(p[2], p[3])) }
-	switch name {
+	switch op {
 	case "dot":
 		return func(p, q [4]float64) [4]float64 { return [4]float64{p[0]*q[0] + p[1]*q[1] + p[2]*q[2] + p[3]*q[3]} }
-	case "cross":
+	case builtin.Cross:
 		return func(p, q [4]float64) [4]float64 {
 			return [4]float64{p[1]*q[2] - p[2]*q[1], p[2]*q[0] - p[0]*q[2], p[0]*q[1] - p[1]*q[0]}
 		}
@@ -115,7 +114,7 @@ func geometric(name string) func(p, q [4]float64) [4]float64 {
 		return func(p, q [4]float64) [4]float64 {
 			return [4]float64{length([4]float64{p[0] - q[0], p[1] - q[1], p[2] - q[2], p[3] - q[3]})}
 		}
-	case "normalize":
+	case builtin.Normalize:
 		return func(p, _ [4]float64) [4]float64 {
 			if n := length(p); n != 0 {
 				return [4]float64{p[0] / n, p[1] / n, p[2] / n, p[3] / n}

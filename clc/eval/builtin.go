@@ -11,61 +11,54 @@ import (
 )
 
 // builtin computes on the host what the specification fixes exactly, and asks the device for the rest.
-func (m *machine) builtin(name string, t *types.Type, args []value.Value) (value.Value, error) {
-	if c, ok := builtin.ParseConversion(name); ok {
+func (m *machine) builtin(f *builtin.Func, args []value.Value) (value.Value, error) {
+	if c, ok := f.Conversion(); ok {
 		return args[0].ConvertAs(c), nil
 	}
-	if transfer, ok := builtin.ParseTransfer(name); ok {
-		return m.transfer(transfer, t, args)
+	if f.Class == builtin.VectorLoad || f.Class == builtin.VectorStore {
+		return m.transfer(f, args)
 	}
-	switch name {
-	case "select":
+	t := f.Result
+	switch f.Op {
+	case builtin.Select:
 		return value.Select(args[2], args[1], args[0]), nil
-	case "shuffle", "shuffle2":
+	case builtin.Shuffle, builtin.Shuffle2:
 		return shuffle(t, args[:len(args)-1], args[len(args)-1]), nil
-	case "any", "all":
-		return signs(name == "all", t, args[0]), nil
-	case "fract", "modf", "frexp", "sincos":
-		return m.split(name, t, args[0], args[1])
+	case builtin.Any, builtin.All:
+		return signs(f.Op == builtin.All, t, args[0]), nil
+	case builtin.Fract, builtin.Modf, builtin.Frexp, builtin.Sincos:
+		return m.split(f, args[0], args[1])
 	case "__builtin_expect":
 		return args[0], nil
-	case "get_work_dim", "get_global_linear_id", "get_local_linear_id":
-		n, err := m.env.WorkItem(name, 0)
+	case builtin.GetWorkDim, builtin.GetGlobalLinearID, builtin.GetLocalLinearID:
+		n, err := m.env.WorkItem(f.Op, 0)
 		return value.FromBits(t, n), err
-	case "get_global_id", "get_local_id", "get_group_id", "get_global_offset":
-		return m.workItem(name, t, args[0], 0)
-	case "get_global_size", "get_local_size", "get_enqueued_local_size", "get_num_groups":
-		return m.workItem(name, t, args[0], 1)
+	case builtin.GetGlobalID, builtin.GetLocalID, builtin.GetGroupID, builtin.GetGlobalOffset:
+		return m.workItem(f.Op, t, args[0], 0)
+	case builtin.GetGlobalSize, builtin.GetLocalSize, builtin.GetEnqueuedLocalSize, builtin.GetNumGroups:
+		return m.workItem(f.Op, t, args[0], 1)
 	}
-	if f := exactLane(name, t, typesOf(args)); f != nil {
-		return mapLanes(f, t, args), nil
+	if lane := exactLane(f.Op, t, f.Params); lane != nil {
+		return mapLanes(lane, t, args), nil
 	}
-	return m.inexact(name, t, args)
+	return m.inexact(f, args)
 }
 
-func (m *machine) inexact(name string, t *types.Type, args []value.Value) (value.Value, error) {
-	onHost := approximate(name, t, args)
+func (m *machine) inexact(f *builtin.Func, args []value.Value) (value.Value, error) {
+	onHost := approximate(f.Op, f.Result, args)
 	for i := range args {
 		m.forgetTemporaries(&args[i])
 		if state := args[i].State(); state != value.Known {
-			return value.Missing(t, state), nil
+			return value.Missing(f.Result, state), nil
 		}
 	}
-	switch v, err := m.env.Builtin(name, t, args); {
+	switch v, err := m.env.Builtin(f, args); {
 	case !errors.Is(err, ErrNoDevice):
 		return v, err
 	case onHost == nil:
-		return value.Value{}, fmt.Errorf("%w: %s runs only on a device", ErrNotConstant, name)
+		return value.Value{}, fmt.Errorf("%w: %s runs only on a device", ErrNotConstant, f.Name)
 	}
 	return onHost(), nil
-}
-
-func typesOf(args []value.Value) []*types.Type {
-	all := make([]*types.Type, len(args))
-	for i, arg := range args {
-		all[i] = arg.Type
-	}
-	return all
 }
 
 // laneFunc computes one lane of a function from the same lane of up to three arguments.
@@ -84,14 +77,14 @@ func mapLanes(f laneFunc, t *types.Type, args []value.Value) value.Value {
 }
 
 // workItem gives beyond for a dimension that no launch has.
-func (m *machine) workItem(name string, t *types.Type, dim value.Value, beyond uint64) (value.Value, error) {
+func (m *machine) workItem(op builtin.Op, t *types.Type, dim value.Value, beyond uint64) (value.Value, error) {
 	switch {
 	case dim.State() != value.Known:
 		return value.Missing(t, dim.State()), nil
 	case dim.Bits() > 2:
 		return value.FromBits(t, beyond), nil
 	}
-	n, err := m.env.WorkItem(name, int(dim.Bits()))
+	n, err := m.env.WorkItem(op, int(dim.Bits()))
 	return value.FromBits(t, n), err
 }
 
@@ -115,34 +108,37 @@ func signs(every bool, t *types.Type, v value.Value) value.Value {
 }
 
 // split computes a function that stores a second result through a pointer.
-func (m *machine) split(name string, t *types.Type, x, out value.Value) (value.Value, error) {
-	args, k := []value.Value{x}, t.Lane().Kind
+func (m *machine) split(f *builtin.Func, x, out value.Value) (value.Value, error) {
+	args, t := []value.Value{x}, f.Result
 	var results [2]value.Value
 	for i, resultType := range []*types.Type{t, out.Type.Elem.Unqualified()} {
-		if name != "sincos" {
-			results[i] = mapLanes(partLanes(name, k)[i], resultType, args)
+		if f.Op != builtin.Sincos {
+			results[i] = mapLanes(partLanes(f.Op, t.Lane().Kind)[i], resultType, args)
 			continue
 		}
-		var err error
-		if results[i], err = m.inexact([]string{"sin", "cos"}[i], t, slices.Clone(args)); err != nil {
+		part, err := builtin.Resolve([]string{"sin", "cos"}[i], f.Params[:1])
+		if err == nil {
+			results[i], err = m.inexact(part, slices.Clone(args))
+		}
+		if err != nil {
 			return value.Value{}, err
 		}
 	}
 	return results[0], m.store(place{at: out.Pointer(), state: out.State()}, results[1])
 }
 
-func (m *machine) transfer(transfer builtin.Transfer, t *types.Type, args []value.Value) (value.Value, error) {
+func (m *machine) transfer(f *builtin.Func, args []value.Value) (value.Value, error) {
 	offset, pointer := args[len(args)-2], args[len(args)-1]
 	elem := pointer.Type.Elem.Unqualified()
-	p, err := place{at: pointer.Pointer(), state: pointer.State()}.advance(types.ArrayOf(elem, transfer.Stride()), offset)
+	p, err := place{at: pointer.Pointer(), state: pointer.State()}.advance(types.ArrayOf(elem, f.Stride()), offset)
 	if err != nil {
 		return value.Value{}, err
 	}
 	// Memory holds an array, in which three lanes take the room of three.
-	packed, lanes := types.ArrayOf(elem, transfer.Lanes), types.VectorOf(elem.Kind, transfer.Lanes)
-	if transfer.Store {
-		stored := args[0].ConvertAs(builtin.Conversion{To: lanes, Rounding: transfer.Rounding})
-		return value.Zero(t), m.store(p, stored.Slice(0, packed))
+	packed, lanes := types.ArrayOf(elem, f.Width), types.VectorOf(elem.Kind, f.Width)
+	if f.Class == builtin.VectorStore {
+		stored := args[0].ConvertAs(builtin.Conversion{To: lanes, Rounding: f.Rounding})
+		return value.Zero(f.Result), m.store(p, stored.Slice(0, packed))
 	}
 	loaded, err := m.load(p, packed)
 	if err != nil {
@@ -150,7 +146,7 @@ func (m *machine) transfer(transfer builtin.Transfer, t *types.Type, args []valu
 	}
 	v := value.Zero(lanes)
 	v.Put(0, loaded)
-	return v.Convert(t), nil
+	return v.Convert(f.Result), nil
 }
 
 func boolBits(b bool) uint64 {

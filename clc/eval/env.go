@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
@@ -29,12 +30,12 @@ type Env interface {
 	// Extern returns the value of an ir.Extern.
 	Extern(name string) (value.Value, error)
 	// WorkItem answers get_global_id and its kin. dim is 0, 1 or 2, and 0 if the function takes none.
-	WorkItem(name string, dim int) (uint64, error)
+	WorkItem(op builtin.Op, dim int) (uint64, error)
 	// Call runs one of the program's functions on the device.
 	Call(f *ir.Func, args []value.Value) (value.Value, error)
 	// Builtin runs on the device a built-in whose result the specification does
 	// not fix, such as sin, dot or read_imagef. The arguments are all known.
-	Builtin(name string, result *types.Type, args []value.Value) (value.Value, error)
+	Builtin(f *builtin.Func, args []value.Value) (value.Value, error)
 }
 
 // Constants is the environment that has nothing in it.
@@ -58,7 +59,7 @@ func (Constants) Write(value.Pointer, value.Value) error { return ErrNotConstant
 func (Constants) Extern(string) (value.Value, error) { return value.Value{}, ErrNotConstant }
 
 // WorkItem fails.
-func (Constants) WorkItem(string, int) (uint64, error) { return 0, ErrNotConstant }
+func (Constants) WorkItem(builtin.Op, int) (uint64, error) { return 0, ErrNotConstant }
 
 // Call fails.
 func (Constants) Call(*ir.Func, []value.Value) (value.Value, error) {
@@ -66,6 +67,6 @@ func (Constants) Call(*ir.Func, []value.Value) (value.Value, error) {
 }
 
 // Builtin leaves the function to the host.
-func (Constants) Builtin(string, *types.Type, []value.Value) (value.Value, error) {
+func (Constants) Builtin(*builtin.Func, []value.Value) (value.Value, error) {
 	return value.Value{}, ErrNoDevice
 }

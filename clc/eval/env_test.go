@@ -7,6 +7,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -90,4 +91,4 @@ func (w *world) Write(p value.Pointer, v value.Value) error {
 	return err
 }
 
-func (w *world) WorkItem(_ string, dim int) (uint64, error) { return uint64(10 + dim), nil }
+func (w *world) WorkItem(_ builtin.Op, dim int) (uint64, error) { return uint64(10 + dim), nil }

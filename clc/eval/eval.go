@@ -112,7 +112,7 @@ func (m *machine) eval(e ir.Expr) (value.Value, error) {
 	case *ir.Call:
 		return m.apply(func(args []value.Value) (value.Value, error) { return m.call(e.Func, args) }, e.Args...)
 	case *ir.Builtin:
-		return m.apply(func(args []value.Value) (value.Value, error) { return m.builtin(e.Name, e.T, args) }, e.Args...)
+		return m.apply(func(args []value.Value) (value.Value, error) { return m.builtin(e.Func, args) }, e.Args...)
 	case *ir.VectorLit:
 		return m.apply(func(parts []value.Value) (value.Value, error) { return concatenate(e.T, parts), nil }, e.Parts...)
 	case *ir.InitList:

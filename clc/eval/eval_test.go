@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -105,8 +106,8 @@ func TestConstants(t *testing.T) {
 // oddDevice gives 42 for whatever it is asked to compute.
 type oddDevice struct{ *world }
 
-func (oddDevice) Builtin(_ string, result *types.Type, _ []value.Value) (value.Value, error) {
-	return value.FromInt(result, 42), nil
+func (oddDevice) Builtin(f *builtin.Func, _ []value.Value) (value.Value, error) {
+	return value.FromInt(f.Result, 42), nil
 }
 
 func TestOnlyInexactBuiltinsGoToTheDevice(t *testing.T) {

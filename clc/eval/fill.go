@@ -231,11 +231,11 @@ func (c *compiler) builtin(e *ir.Builtin, lane int) compiled {
 			return nil
 		}
 	}
-	f := exactLane(e.Name, e.T, params)
-	if conversion, ok := builtin.ParseConversion(e.Name); ok {
+	f := exactLane(e.Op, e.T, params)
+	if conversion, ok := e.Conversion(); ok {
 		f = conversionLane(conversion, params[0])
 	} else if f == nil {
-		f = approximateLane(e.Name, e.T)
+		f = approximateLane(e.Op, e.T)
 	}
 	if f == nil {
 		return nil

@@ -3,6 +3,7 @@ package eval
 import (
 	"math"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
@@ -32,12 +33,12 @@ func (f realFunc) lane(k types.Kind) laneFunc {
 }
 
 // floatLane is exactLane for a first argument of the float kind k.
-func floatLane(name string, k types.Kind, result *types.Type) laneFunc {
+func floatLane(op builtin.Op, k types.Kind, result *types.Type) laneFunc {
 	sign := value.SignBit(k)
-	if test := floatTest(name, k); test != nil {
+	if test := floatTest(op, k); test != nil {
 		return func(x, y, _ uint64) uint64 { return boolBits(test(x, y)) * value.TrueBits(result) }
 	}
-	switch name {
+	switch op {
 	case "fabs":
 		return func(x, _, _ uint64) uint64 { return x &^ sign }
 	case "copysign":
@@ -49,16 +50,16 @@ func floatLane(name string, k types.Kind, result *types.Type) laneFunc {
 	case "fma":
 		return either[realFunc](k == types.Double, math.FMA, narrowFMA).lane(k)
 	}
-	return exactReal(name).lane(k)
+	return exactReal(op).lane(k)
 }
 
-func floatTest(name string, k types.Kind) func(x, y uint64) bool {
+func floatTest(op builtin.Op, k types.Kind) func(x, y uint64) bool {
 	sign, inf := value.SignBit(k), infinity(k)
-	compare := func(op ir.Op) func(x, y uint64) bool {
-		holds := value.BinaryLane(op, types.Scalar(k))
+	compare := func(operator ir.Op) func(x, y uint64) bool {
+		holds := value.BinaryLane(operator, types.Scalar(k))
 		return func(x, y uint64) bool { return holds(x, y) != 0 }
 	}
-	switch name {
+	switch op {
 	case "isequal":
 		return compare("==")
 	case "isnotequal":
@@ -77,7 +78,7 @@ func floatTest(name string, k types.Kind) func(x, y uint64) bool {
 			return order == value.Less || order == value.Greater
 		}
 	case "isordered", "isunordered":
-		return func(x, y uint64) bool { return (value.Compare(k, x, y) == value.Unordered) == (name == "isunordered") }
+		return func(x, y uint64) bool { return (value.Compare(k, x, y) == value.Unordered) == (op == "isunordered") }
 	case "isfinite":
 		return func(x, _ uint64) bool { return x&inf != inf }
 	case "isinf":
@@ -92,8 +93,8 @@ func floatTest(name string, k types.Kind) func(x, y uint64) bool {
 	return nil
 }
 
-func exactReal(name string) realFunc {
-	switch name {
+func exactReal(op builtin.Op) realFunc {
+	switch op {
 	case "ceil":
 		return unary(math.Ceil)
 	case "floor":
@@ -112,13 +113,13 @@ func exactReal(name string) realFunc {
 		return binary(math.Remainder)
 	case "fdim":
 		return binary(func(x, y float64) float64 { return either(x <= y, 0, x-y) })
-	case "fmin", "min":
+	case "fmin", builtin.Min:
 		return binary(fmin)
-	case "fmax", "max":
+	case "fmax", builtin.Max:
 		return binary(fmax)
 	case "maxmag", "minmag":
-		return binary(func(x, y float64) float64 { return byMagnitude(name == "maxmag", x, y) })
-	case "clamp":
+		return binary(func(x, y float64) float64 { return byMagnitude(op == "maxmag", x, y) })
+	case builtin.Clamp:
 		return func(x, low, high float64) float64 { return fmin(fmax(x, low), high) }
 	case "step":
 		return binary(func(edge, x float64) float64 { return either(x < edge, 0.0, 1) })
@@ -173,14 +174,14 @@ func nextAfter(k types.Kind, x, y uint64) uint64 {
 }
 
 // partLanes returns what fract, modf or frexp returns, and what it stores.
-func partLanes(name string, k types.Kind) [2]laneFunc {
-	switch name {
-	case "fract":
+func partLanes(op builtin.Op, k types.Kind) [2]laneFunc {
+	switch op {
+	case builtin.Fract:
 		belowOne := value.ToFloat(k, value.FloatBits(k, 1)-1)
 		return [2]laneFunc{unary(func(x float64) float64 {
 			return either(x == 0 || math.IsInf(x, 0), math.Copysign(0, x), min(x-math.Floor(x), belowOne))
 		}).lane(k), unary(math.Floor).lane(k)}
-	case "modf":
+	case builtin.Modf:
 		return [2]laneFunc{unary(func(x float64) float64 {
 			return math.Copysign(either(math.IsInf(x, 0), 0, x-math.Trunc(x)), x)
 		}).lane(k), unary(math.Trunc).lane(k)}

@@ -3,17 +3,17 @@ package eval
 import (
 	"math/big"
 	"math/bits"
-	"strings"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 )
 
-// exactLane returns the function with this name and these types, if it works
+// exactLane returns the function with this operation and these types, if it works
 // lane by lane and the specification fixes its result. Otherwise it returns nil.
-func exactLane(name string, result *types.Type, params []*types.Type) laneFunc {
-	if plain, ok := strings.CutPrefix(name, "__builtin_"); ok {
-		return compilerLane(plain, result, params)
+func exactLane(op builtin.Op, result *types.Type, params []*types.Type) laneFunc {
+	if f := compilerLane(op, result, params); f != nil {
+		return f
 	}
 	if len(params) == 0 || !params[0].IsNumeric() {
 		return nil
@@ -21,30 +21,30 @@ func exactLane(name string, result *types.Type, params []*types.Type) laneFunc {
 	k := params[0].Lane().Kind
 	less := func(x, y uint64) bool { return value.Compare(k, x, y) == value.Less }
 	switch {
-	case name == "bitselect":
+	case op == builtin.Bitselect:
 		return func(x, y, z uint64) uint64 { return x&^z | y&z }
-	case name == "nan":
+	case op == "nan":
 		return constantLane(quietNaN(result.Lane().Kind))
 	case k.IsFloat():
-		return floatLane(name, k, result)
-	case name == "min":
+		return floatLane(op, k, result)
+	case op == builtin.Min:
 		return func(x, y, _ uint64) uint64 { return either(less(y, x), y, x) }
-	case name == "max":
+	case op == builtin.Max:
 		return func(x, y, _ uint64) uint64 { return either(less(x, y), y, x) }
-	case name == "clamp":
+	case op == builtin.Clamp:
 		return func(x, y, z uint64) uint64 {
 			x = either(less(x, y), y, x)
 			return either(less(z, x), z, x)
 		}
-	case name == "abs":
+	case op == "abs":
 		return func(x, _, _ uint64) uint64 { return either(less(x, 0), -x, x) }
-	case name == "abs_diff":
+	case op == "abs_diff":
 		return func(x, y, _ uint64) uint64 { return either(less(x, y), y-x, x-y) }
 	}
-	if f := bitLane(name, k); f != nil {
+	if f := bitLane(op, k); f != nil {
 		return f
 	}
-	return wideLane(name, k)
+	return wideLane(op, k)
 }
 
 func either[T any](cond bool, then, otherwise T) T {
@@ -56,11 +56,11 @@ func either[T any](cond bool, then, otherwise T) T {
 
 func constantLane(bits uint64) laneFunc { return func(_, _, _ uint64) uint64 { return bits } }
 
-func bitLane(name string, k types.Kind) laneFunc {
+func bitLane(op builtin.Op, k types.Kind) laneFunc {
 	width := uint64(8 * k.Size())
 	_, mask := value.Limits(k.Unsigned())
 	half := value.BinaryLane(">>", types.Scalar(k))
-	switch name {
+	switch op {
 	case "clz":
 		return func(x, _, _ uint64) uint64 { return width - uint64(bits.Len64(x&mask)) }
 	case "ctz":
@@ -82,14 +82,14 @@ func bitLane(name string, k types.Kind) laneFunc {
 }
 
 // wideLane returns a function whose intermediate result may not fit 64 bits.
-func wideLane(name string, k types.Kind) laneFunc {
-	saturated := func(op func(z, x, y *big.Int) *big.Int) laneFunc {
+func wideLane(op builtin.Op, k types.Kind) laneFunc {
+	saturated := func(apply func(z, x, y *big.Int) *big.Int) laneFunc {
 		return func(x, y, z uint64) uint64 {
-			n := op(new(big.Int), value.ToBig(k, x), value.ToBig(k, y))
+			n := apply(new(big.Int), value.ToBig(k, x), value.ToBig(k, y))
 			return value.Saturate(k, n.Add(n, value.ToBig(k, z)))
 		}
 	}
-	switch name {
+	switch op {
 	case "add_sat":
 		return saturated((*big.Int).Add)
 	case "sub_sat":
@@ -104,19 +104,22 @@ func wideLane(name string, k types.Kind) laneFunc {
 }
 
 // compilerLane returns those of clang's functions that constants are made of.
-func compilerLane(name string, result *types.Type, params []*types.Type) laneFunc {
-	switch name {
-	case "inf", "inff", "huge_val", "huge_valf":
+func compilerLane(op builtin.Op, result *types.Type, params []*types.Type) laneFunc {
+	switch op {
+	case "__builtin_inf", "__builtin_inff", "__builtin_huge_val", "__builtin_huge_valf":
 		return constantLane(infinity(result.Kind))
-	case "nan", "nanf":
+	case "__builtin_nan", "__builtin_nanf":
 		return constantLane(quietNaN(result.Kind))
-	case "bswap16", "bswap32", "bswap64":
+	case "__builtin_bswap16", "__builtin_bswap32", "__builtin_bswap64":
 		return func(x, _, _ uint64) uint64 { return bits.ReverseBytes64(x) >> (64 - 8*result.Size()) }
-	case "fabs", "fabsf":
+	case "__builtin_fabs", "__builtin_fabsf":
 		return exactLane("fabs", result, params)
-	}
-	if len(params) == 1 && params[0].Kind.IsInteger() {
-		return bitLane(strings.TrimRight(name, "l"), params[0].Kind)
+	case "__builtin_clz", "__builtin_clzl", "__builtin_clzll":
+		return bitLane("clz", params[0].Kind)
+	case "__builtin_ctz", "__builtin_ctzl", "__builtin_ctzll":
+		return bitLane("ctz", params[0].Kind)
+	case "__builtin_popcount", "__builtin_popcountl", "__builtin_popcountll":
+		return bitLane("popcount", params[0].Kind)
 	}
 	return nil
 }

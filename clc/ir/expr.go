@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 )
@@ -160,7 +161,7 @@ type (
 	// whose scalar arguments are promoted, except that a float stays a float.
 	Builtin struct {
 		Typed
-		Name string
+		*builtin.Func
 		Args []Expr
 	}
 

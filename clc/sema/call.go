@@ -66,33 +66,33 @@ type builtinUse struct {
 }
 
 // resolve chooses an overload once for each use, as unrolled code makes the same call thousands of times.
-func (c *checker) resolve(name string, args []ir.Expr, pos diag.Pos) builtin.Signature {
+func (c *checker) resolve(name string, args []ir.Expr, pos diag.Pos) *builtin.Func {
 	use, given := builtinUse{name: name}, typesOf(args)
 	whole := copy(use.args[:], given) == len(given)
-	signature, known := c.resolved[use]
+	overload, known := c.resolved[use]
 	if known && whole {
-		return signature
+		return overload
 	}
-	signature, err := builtin.Resolve(name, given)
+	overload, err := builtin.Resolve(name, given)
 	if err != nil {
 		failf(pos, "%v", err)
 	}
 	if whole {
-		c.resolved[use] = signature
+		c.resolved[use] = overload
 	}
-	return signature
+	return overload
 }
 
 func (c *checker) callBuiltin(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
-	signature := c.resolve(name, args, pos)
-	for i, param := range signature.Params {
+	overload := c.resolve(name, args, pos)
+	for i, param := range overload.Params {
 		if param.Kind == types.Vector {
 			args[i] = coerce(args[i], param)
 		} else {
 			args[i] = c.assignable(args[i], param)
 		}
 	}
-	return &ir.Builtin{Typed: typed(signature.Result, pos), Name: name, Args: args}
+	return &ir.Builtin{Typed: typed(overload.Result, pos), Func: overload, Args: args}
 }
 
 // callOwn calls one of the program's functions, or a built-in of that name if it fits better.
@@ -100,8 +100,8 @@ func (c *checker) callOwn(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
 	funcs := c.functions(name)
 	f, ambiguous := bestOverload(funcs, args)
 	if builtin.Exists(name) && (f == nil || slices.Max(append(fits(f, args), types.Exact)) != types.Exact) {
-		signature, err := builtin.Resolve(name, typesOf(args))
-		if err == nil && (f == nil || slices.EqualFunc(signature.Params, typesOf(args), types.Identical)) {
+		overload, err := builtin.Resolve(name, typesOf(args))
+		if err == nil && (f == nil || slices.EqualFunc(overload.Params, typesOf(args), types.Identical)) {
 			return c.callBuiltin(name, args, pos)
 		}
 	}

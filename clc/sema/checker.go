@@ -50,7 +50,7 @@ type checker struct {
 	plain      map[*types.Type]*types.Type // unqualified types, so that each is made once
 	records    map[*types.Record]recordFacts
 	literals   map[*syntax.Paren]vectorCast
-	resolved   map[builtinUse]builtin.Signature
+	resolved   map[builtinUse]*builtin.Func
 
 	markers, pragmas []pp.Annotation // those not yet placed
 	packing          packing
@@ -78,7 +78,7 @@ func newChecker(dialect Dialect, tokens []token.Token) *checker {
 		prototypes: map[*ir.Func][]token.Token{},
 		plain:      map[*types.Type]*types.Type{},
 		records:    map[*types.Record]recordFacts{},
-		resolved:   map[builtinUse]builtin.Signature{},
+		resolved:   map[builtinUse]*builtin.Func{},
 		literals:   map[*syntax.Paren]vectorCast{},
 	}
 }

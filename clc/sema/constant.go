@@ -97,8 +97,7 @@ func needConstant(init ir.Expr) {
 			_, literal := x.X.(*ir.Compound)
 			constant = literal || x.X.Type().Const || x.X.Type().Space == types.Constant
 		case *ir.Builtin:
-			conversion, _ := builtin.ParseConversion(x.Name)
-			constant = conversion.Reinterpret
+			constant = x.Op == builtin.Reinterpret
 		}
 		if !constant {
 			failf(n.(ir.Expr).Pos(), "a variable that outlives a work-item needs a constant initialiser")

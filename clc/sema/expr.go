@@ -140,8 +140,7 @@ func (c *checker) ident(name string, pos diag.Pos) ir.Expr {
 		}
 	}
 	if named := builtin.Constant(name); named != nil {
-		named.At = pos
-		return named
+		return &ir.Const{Typed: typed(named.Type, pos), Bits: named.Bits, Text: name, Builtin: true}
 	}
 	if c.externs != nil {
 		if t := c.externs(name); t != nil {

@@ -23,6 +23,21 @@ func PtrdiffT() *Type { return Lookup("ptrdiff_t") }
 // Widths lists the numbers of lanes that a vector can have.
 func Widths() []int { return []int{2, 3, 4, 8, 16} }
 
+var imageShapes = map[string]ImageShape{
+	"image1d_t":                  {Dims: 1},
+	"image1d_array_t":            {Dims: 1, Layered: true},
+	"image1d_buffer_t":           {Dims: 1, Buffer: true},
+	"image2d_t":                  {Dims: 2},
+	"image2d_depth_t":            {Dims: 2, Depth: true},
+	"image2d_msaa_t":             {Dims: 2, Multisampled: true},
+	"image2d_msaa_depth_t":       {Dims: 2, Multisampled: true, Depth: true},
+	"image2d_array_t":            {Dims: 2, Layered: true},
+	"image2d_array_depth_t":      {Dims: 2, Layered: true, Depth: true},
+	"image2d_array_msaa_t":       {Dims: 2, Layered: true, Multisampled: true},
+	"image2d_array_msaa_depth_t": {Dims: 2, Layered: true, Multisampled: true, Depth: true},
+	"image3d_t":                  {Dims: 3},
+}
+
 var builtins = sync.OnceValue(func() map[string]*Type {
 	all := make(map[string]*Type, 128)
 	for k := Void; k <= Double; k++ {
@@ -45,9 +60,9 @@ var builtins = sync.OnceValue(func() map[string]*Type {
 	add(Half, "atomic_half")
 	add(Float, "atomic_float")
 	add(Double, "atomic_double")
-	add(Image, `image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image3d_t
-		image2d_depth_t image2d_array_depth_t image2d_msaa_t image2d_array_msaa_t
-		image2d_msaa_depth_t image2d_array_msaa_depth_t`)
+	for name, shape := range imageShapes {
+		all[name] = &Type{Kind: Image, Builtin: name, Shape: shape}
+	}
 	add(Sampler, "sampler_t")
 	add(Opaque, "event_t queue_t clk_event_t reserve_id_t ndrange_t")
 	return all

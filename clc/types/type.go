@@ -63,6 +63,7 @@ type Type struct {
 	Const    bool
 	Volatile bool
 	Atomic   bool
+	Shape    ImageShape
 
 	Elem   *Type   // of a vector, pointer or array
 	Len    int     // lanes or elements; -1 for an array of unknown length
@@ -74,6 +75,15 @@ type Type struct {
 	Aligned int    // from an aligned attribute on a typedef, or 0
 
 	formats *PointerFormats // of a pointer
+}
+
+// ImageShape is how the pixels of an image type are arranged.
+type ImageShape struct {
+	Dims         uint8 // 1, 2 or 3, without the layers
+	Layered      bool  // an array of images
+	Buffer       bool
+	Depth        bool
+	Multisampled bool
 }
 
 // Record is the body of a struct or union. Two are the same type only if they are the same Record.

@@ -3,6 +3,7 @@ package guards
 import (
 	"errors"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -135,34 +136,35 @@ func (w *workItem) Call(f *ir.Func, args []value.Value) (value.Value, error) {
 	return callee.result, err
 }
 
-func (w *workItem) WorkItem(name string, d int) (uint64, error) {
+func (w *workItem) WorkItem(op builtin.Op, d int) (uint64, error) {
 	l, id := &w.launch, &w.id
-	switch name {
-	case "get_global_id":
+	switch op {
+	case builtin.GetGlobalID:
 		return id.Global[d], nil
-	case "get_local_id":
+	case builtin.GetLocalID:
 		return id.Local[d], nil
-	case "get_group_id":
+	case builtin.GetGroupID:
 		return id.Group[d], nil
-	case "get_global_size":
+	case builtin.GetGlobalSize:
 		return l.Global[d], nil
-	case "get_local_size", "get_enqueued_local_size":
+	case builtin.GetLocalSize, builtin.GetEnqueuedLocalSize:
 		return l.Local[d], nil
-	case "get_num_groups":
+	case builtin.GetNumGroups:
 		return l.Global[d] / l.Local[d], nil
-	case "get_global_offset":
+	case builtin.GetGlobalOffset:
 		return l.Offset[d], nil
-	case "get_work_dim":
+	case builtin.GetWorkDim:
 		return uint64(l.Dims), nil
-	case "get_global_linear_id":
+	case builtin.GetGlobalLinearID:
 		return id.Linear, nil
-	case "get_local_linear_id":
+	case builtin.GetLocalLinearID:
 		return (id.Local[2]*l.Local[1]+id.Local[1])*l.Local[0] + id.Local[0], nil
 	}
 	return 0, errUndecided
 }
 
-func (w *workItem) Builtin(name string, result *types.Type, args []value.Value) (value.Value, error) {
+func (w *workItem) Builtin(f *builtin.Func, args []value.Value) (value.Value, error) {
+	result := f.Result
 	if result.Kind == types.Void {
 		return value.Value{Type: result}, nil
 	}
@@ -171,7 +173,7 @@ func (w *workItem) Builtin(name string, result *types.Type, args []value.Value) 
 		return value.Value{}, eval.ErrNoDevice
 	}
 	axes := w.imageAxes(args[0])
-	first, asksSize := map[string]int{"get_image_dim": 0, "get_image_width": 0, "get_image_height": 1, "get_image_depth": 2}[name]
+	first, asksSize := map[builtin.Op]int{builtin.GetImageDim: 0, builtin.GetImageWidth: 0, builtin.GetImageHeight: 1, builtin.GetImageDepth: 2}[f.Op]
 	if !asksSize || first >= len(axes) {
 		return w.missing(result), nil
 	}
