@@ -37,6 +37,7 @@ linters:
             - github.com/cldbg/cldbg/diag
             - github.com/cldbg/cldbg/clc
             - github.com/cldbg/cldbg/launch
+            - github.com/cldbg/cldbg/device
             - github.com/cldbg/cldbg/instrument
         cl:
           files: ["${config-path}/cl/**", "!$test"]
@@ -45,6 +46,7 @@ linters:
           allow:
             - github.com/cldbg/cldbg/internal/files
             - github.com/cldbg/cldbg/internal/shell
+            - github.com/cldbg/cldbg/device
             - github.com/cldbg/cldbg/cl$
         lint:
           files: ["${config-path}/lint/**", "!$test"]
@@ -62,6 +64,7 @@ linters:
             - github.com/cldbg/cldbg/diag
             - github.com/cldbg/cldbg/clc
             - github.com/cldbg/cldbg/launch
+            - github.com/cldbg/cldbg/device
             - github.com/cldbg/cldbg/instrument
             - github.com/cldbg/cldbg/cl$
             - github.com/cldbg/cldbg/pass
@@ -73,6 +76,7 @@ linters:
             - github.com/cldbg/cldbg/diag
             - github.com/cldbg/cldbg/clc
             - github.com/cldbg/cldbg/launch
+            - github.com/cldbg/cldbg/device
             - github.com/cldbg/cldbg/instrument
             - github.com/cldbg/cldbg/cl$
             - github.com/cldbg/cldbg/pass
@@ -87,6 +91,7 @@ linters:
             - github.com/cldbg/cldbg/diag
             - github.com/cldbg/cldbg/clc
             - github.com/cldbg/cldbg/launch
+            - github.com/cldbg/cldbg/device
             - github.com/cldbg/cldbg/instrument
             - github.com/cldbg/cldbg/cl$
             - github.com/cldbg/cldbg/pass

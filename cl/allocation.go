@@ -6,6 +6,8 @@ import (
 	"io"
 	"math/bits"
 	"unsafe"
+
+	"github.com/cldbg/cldbg/device"
 )
 
 // An allocation is a Memory on the device. Its initial contents are always put into a buffer;
@@ -32,7 +34,7 @@ func (d *driver) allocate(l layout) (*allocation, error) {
 			return nil, err
 		}
 	}
-	if d.facts.Type == "cpu" && !l.Scratch && l.Size >= 2*hugePage {
+	if d.facts.Quirks().Has(device.HostMemory) && !l.Scratch && l.Size >= 2*hugePage {
 		// Faulting memory in page by page takes longer than most kernels that use it.
 		_ = a.mapped(mapDiscard, 0, l.Size, adviseHugePages) // only advice
 	}
@@ -48,7 +50,7 @@ func (a Access) flags() uint64 {
 func (d *driver) newBuffer(size uint64, access Access) (handle, error) {
 	const allocHostPointer = 1 << 4
 	flags := access.flags()
-	if d.facts.Type == "cpu" {
+	if d.facts.Quirks().Has(device.HostMemory) {
 		flags |= allocHostPointer // without it PoCL allocates on first use, and aborts if it cannot
 	}
 	var code Code

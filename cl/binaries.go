@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/cldbg/cldbg/device"
 )
 
 // patience is how long [Client.Finish] waits for binaries. They are usually ready when the first run is.
@@ -107,7 +109,7 @@ func readsFiles(source, options string) bool {
 // For a binary PoCL compiles once more, for any group size, and holds up all else meanwhile. So a
 // second worker does that, on another core, while the first compiles for the launch.
 func (b *binaryCache) maker(l *link) (_ *Client, done func()) {
-	if !l.device.IsPoCL() {
+	if !l.device.Quirks().Has(device.CompilesAtLaunch) {
 		return l.client, func() {}
 	}
 	b.mu.Lock()

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 	"sync"
+
+	"github.com/cldbg/cldbg/device"
 )
 
 // maxPrograms is how many built programs a worker keeps.
@@ -129,7 +131,7 @@ func (l *link) acquire(source, options string, fresh bool) *program {
 func (l *link) build(req request) error {
 	if req.Binary == nil {
 		l.compiled.Store(true)
-	} else if l.device.IsPoCL() {
+	} else if l.device.Quirks().Has(device.SlowFirstBuild) {
 		l.warming.Do(func() { go l.warmWhenIdle() })
 	}
 	_, err := l.call(context.Background(), req, nil, nil)

@@ -12,13 +12,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/internal/files"
 )
 
 // cachePath names the file that holds a fact about a device, or is empty if the user has no cache folder.
-func cachePath(kind string, device Device, key string) string {
-	device.Index, device.GlobalMemory, device.MaxAlloc = 0, 0, 0 // these vary from run to run
-	return files.CachePath(kind, fmt.Sprintf("%x", programKey(key, fmt.Sprintf("%s %v %q", protocolVersion, device, driverSettings()))))
+func cachePath(kind string, d Device, key string) string {
+	d.Index, d.GlobalMemory, d.MaxAlloc = 0, 0, 0 // these vary from run to run
+	return files.CachePath(kind, fmt.Sprintf("%x", programKey(key, fmt.Sprintf("%s %v %q", protocolVersion, d, device.UserSettings()))))
 }
 
 // factCache holds the answers of [Client.Remember], in memory and on disk.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cldbg/cldbg/device"
 )
 
 // A Device describes one OpenCL device. Sizes are in bytes.
@@ -41,8 +43,10 @@ type Device struct {
 // Has reports whether the device lists an extension.
 func (d Device) Has(extension string) bool { return slices.Contains(d.Extensions, extension) }
 
-// IsPoCL reports whether the driver is PoCL.
-func (d Device) IsPoCL() bool { return d.Platform == "Portable Computing Language" }
+// Quirks returns those of the driver's that need no self-test.
+func (d Device) Quirks() device.Quirks {
+	return device.Identity{Platform: d.Platform, Type: d.Type}.Quirks()
+}
 
 // choose returns the index of the device that want names; see [Config].
 func choose(devices []Device, want string) (int, error) {

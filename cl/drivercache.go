@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-)
 
-const driverCacheVariable = "POCL_CACHE_DIR"
+	"github.com/cldbg/cldbg/device"
+)
 
 // provideDriverCache sees to it that PoCL has a folder to compile in, since without one it hides its
 // devices. It returns why the usual folder is unusable, if no other could be found.
 func provideDriverCache() error {
-	usual := os.Getenv(driverCacheVariable)
+	usual := os.Getenv(device.CacheVariable)
 	if dir, err := os.UserCacheDir(); usual == "" && err == nil {
 		usual = filepath.Join(dir, "pocl")
 	}
@@ -26,7 +26,7 @@ func provideDriverCache() error {
 	// The driver loads code from there, so nobody else may have made it.
 	spare := filepath.Join(os.TempDir(), fmt.Sprintf("cldbg-%d", os.Getuid()))
 	if checkWritable(spare) == nil && isPrivateFolder(spare) {
-		return os.Setenv(driverCacheVariable, spare)
+		return os.Setenv(device.CacheVariable, spare)
 	}
 	return fmt.Errorf("no OpenCL device is usable, perhaps since the driver cannot write its cache (%w); set XDG_CACHE_HOME to a writable folder", problem)
 }

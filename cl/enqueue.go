@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 	"unsafe"
+
+	"github.com/cldbg/cldbg/device"
 )
 
 // run makes the launch's memory pristine, runs the kernel and fills in r.
@@ -120,7 +122,7 @@ func (w *worker) enqueue(kernel handle, l launch, global [3]uint64, call uint64)
 	enqueue := func(waits uint32, wait *handle) Code {
 		return d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(global), sizes(l.Local), waits, wait, &event)
 	}
-	if call == 0 || !d.facts.IsPoCL() {
+	if call == 0 || !d.facts.Quirks().Has(device.CompilesAtLaunch) {
 		if call != 0 {
 			w.send(reply{ID: call, Started: true}, nil)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	values "github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -79,7 +80,7 @@ func writeAMDSources(t *testing.T, path, folder string) (version string, files [
 		table := must(NewTable(program.Unit, l.Kernel))(t)
 		for name, plan := range everyPlan(t, program, table) {
 			plan.Launch = l
-			plan.Device = Device{GPU: true, Double: true, Atomics64: true, LocalMemory: localMemory, MaxAlloc: maxAlloc}
+			plan.Device = device.Profile{Quirks: device.Profiles()["amd"].Quirks, Double: true, Atomics64: true, LocalMemory: localMemory, MaxAlloc: maxAlloc}
 			source := must(Rewrite(table, plan))(t).Source
 			if seen[source] {
 				continue

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/device"
 )
 
 // entryPoint prints the kernel that the device launches.
@@ -57,7 +58,7 @@ func (g *generator) entryPoint() {
 	}
 	// Probes take registers, and a GPU's compiler leaves enough for a large group only if it knows of it.
 	l := g.plan.Launch
-	pinned := kernel.Required[0] != 0 || g.plan.Device.GPU && l.GroupSize() > 256 || g.plan.Thrift >= SparesGroup
+	pinned := kernel.Required[0] != 0 || g.plan.Device.Has(device.FewRegisters) && l.GroupSize() > 256 || g.plan.Thrift >= SparesGroup
 	if pinned && !g.Regrouped {
 		size := l.Local
 		attrs += fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d))) ", size[0], size[1], size[2])

@@ -12,7 +12,7 @@ import (
 // Where a device lacks cl_khr_fp16, half becomes clang's _Float16, whose
 // operators round correctly. Built-ins on it go through float, or through its bits.
 
-func (g *generator) emulatesHalf() bool { return g.plan.Device.Half == EmulatedHalf }
+func (g *generator) emulatesHalf() bool { return g.plan.Device.EmulatesHalf }
 
 func (g *generator) halfTypes(b *strings.Builder) {
 	if !g.names.usesHalf {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/device"
 )
 
 // A barrier that only part of a group reaches gives wrong results or a crash.
@@ -161,7 +162,7 @@ func (g *generator) anyoneIn(body ir.Stmt) {
 // endSpreadLoop brings the group together before it goes round again. Otherwise the
 // optimiser gives those that are off a back edge of their own, which PoCL miscompiles.
 func (g *generator) endSpreadLoop() {
-	if g.closeGuard(); !g.plan.Device.GPU {
+	if g.closeGuard(); g.plan.Device.Has(device.SplitBackEdges) {
 		g.raw("barrier(CLK_LOCAL_MEM_FENCE);")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 )
 
@@ -69,7 +70,7 @@ func (g *generator) iterate(s *ir.Loop) {
 	g.stmt(s.Body)
 	g.land(target{node: s, next: true})
 	// A loop of at most one round is a branch to PoCL, whose arm must end with the group together.
-	if g.suffers(SkippedBarriers) && !spread && g.facts.Meets(s.Body) && !endsWithBarrier(s.Body) {
+	if g.suffers(device.SkippedBarriers) && !spread && g.facts.Meets(s.Body) && !endsWithBarrier(s.Body) {
 		g.emit("barrier(CLK_LOCAL_MEM_FENCE);")
 	}
 	if s.TestsLast {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -27,6 +28,6 @@ func rewrite(t testing.TB, path string, flags launch.Flags, plan Plan) *Program 
 	program := must(clc.Compile(request.Input(nil)))(t)
 	limits := launch.Limits{MaxGroupSize: 1024, MaxItemSizes: [3]uint64{1024, 1024, 64}, LocalMemory: localMemory, MaxAlloc: maxAlloc}
 	plan.Launch = must(request.Resolve(program, limits))(t)
-	plan.Device = Device{Double: true, Atomics64: true, LocalMemory: localMemory, MaxAlloc: maxAlloc}
+	plan.Device = device.Profile{Quirks: device.Identity{Type: "cpu"}.Quirks(), Double: true, Atomics64: true, LocalMemory: localMemory, MaxAlloc: maxAlloc}
 	return must(Rewrite(must(NewTable(program.Unit, plan.Launch.Kernel))(t), plan))(t)
 }

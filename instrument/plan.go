@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -26,32 +27,11 @@ const (
 	Query              // one answer from every work-item
 )
 
-// Half says how a device computes with half.
-type Half uint8
-
-// The ways to compute with half.
-const (
-	NativeHalf Half = iota
-	EmulatedHalf
-)
-
-// Device is what the rewriter needs to know of a device.
-type Device struct {
-	Half          Half
-	Double        bool
-	Atomics64     bool
-	GPU           bool
-	Quirks        Quirks
-	LocalMemory   uint64
-	MaxAlloc      uint64
-	MaxParameters uint64 // in bytes, or 0 for no limit
-}
-
 // Plan is one way to rewrite a launch's kernel. Equal plans give equal source.
 type Plan struct {
 	Pass   Pass
 	Launch *launch.Launch
-	Device Device
+	Device device.Profile
 	Checks []diag.Kind // nil for all
 	Edits  []Edit
 	Thrift Thrift

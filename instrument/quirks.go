@@ -6,21 +6,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
-)
-
-// Quirks is the set of a driver's faults that the rewriter works around. All of them need a barrier.
-type Quirks uint8
-
-// The quirks.
-const (
-	// SharedCounters: what a loop computes alike in every work-item is kept once for the group, although they leave it at different times.
-	SharedCounters Quirks = 1 << iota
-	// SkippedBarriers: after a barrier that the group may skip, all work-items take the first one's branch.
-	SkippedBarriers
-	// EscapedVariables: a variable that is not named after a barrier is kept once for the group, although pointers still reach it.
-	EscapedVariables
-	// OptimizedLockstep: lockstep code gives wrong values or crashes, unless the optimiser is off.
-	OptimizedLockstep
+	"github.com/cldbg/cldbg/device"
 )
 
 // MayHaveBarriers reports whether the kernel has barriers under probes, which add one before local memory is used.
@@ -28,14 +14,14 @@ func (t *Table) MayHaveBarriers() bool {
 	return t.facts.Meets(t.Kernel) || !t.facts.In(types.Local).IsEmpty()
 }
 
-func (g *generator) suffers(quirk Quirks) bool {
-	return g.probing && g.plan.Device.Quirks&quirk != 0 && g.facts.Meets(g.table.Kernel)
+func (g *generator) suffers(quirk device.Quirk) bool {
+	return g.probing && g.plan.Device.Has(quirk) && g.facts.Meets(g.table.Kernel)
 }
 
 // apart prints a loop that work-items may leave at different times. Behind a test that the
 // compiler cannot see through, it takes nothing in the loop to be the same for all of them.
 func (g *generator) apart(s *ir.Loop, body func()) {
-	if !g.suffers(SharedCounters) || g.isSpread(s) || g.facts.Meets(s) || g.uniform.Divider(s) == nil {
+	if !g.suffers(device.SharedCounters) || g.isSpread(s) || g.facts.Meets(s) || g.uniform.Divider(s) == nil {
 		body()
 		return
 	}
@@ -44,7 +30,7 @@ func (g *generator) apart(s *ir.Loop, body func()) {
 
 // nameEscaped uses each of the function's variables that lie in memory once more, at its end.
 func (g *generator) nameEscaped() {
-	if !g.suffers(EscapedVariables) || !g.facts.Meets(g.fn) {
+	if !g.suffers(device.EscapedVariables) || !g.facts.Meets(g.fn) {
 		return
 	}
 	for _, v := range slices.Concat(g.fn.Params, g.fn.Locals) {
@@ -62,7 +48,7 @@ func (g *generator) nameEscaped() {
 
 // needsUnoptimized reports whether the kernel has a shape for which the only cure is to switch the optimiser off.
 func (g *generator) needsUnoptimized() bool {
-	return g.suffers(OptimizedLockstep) && g.lockstep || g.suffers(SharedCounters) && slices.ContainsFunc(g.facts.Funcs, jumpsBack)
+	return g.suffers(device.OptimizedLockstep) && g.lockstep || g.suffers(device.SharedCounters) && slices.ContainsFunc(g.facts.Funcs, jumpsBack)
 }
 
 func jumpsBack(fn *ir.Func) bool {

@@ -6,6 +6,7 @@ import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 )
 
@@ -131,7 +132,7 @@ func (g *generator) stampsLocals() bool {
 // unrolled returns how many copies of a probe a CPU's compiler makes: one for each race word of the place.
 // On a GPU they do not count, since calls would move the context out of registers.
 func (g *generator) unrolled(p place) (grains int) {
-	if g.plan.Device.GPU {
+	if !g.plan.Device.Has(device.SlowInlining) {
 		return 0
 	}
 	for t := range g.facts.Each(p.targets) {

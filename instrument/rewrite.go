@@ -4,6 +4,7 @@ import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 )
 
@@ -148,7 +149,7 @@ func (g *generator) prepare() {
 	g.uniform = g.facts.Uniformity(true)
 	g.lockstep = len(g.plan.Edits) > 0
 	var skipping *analysis.Uniformity
-	if g.suffers(SkippedBarriers) {
+	if g.suffers(device.SkippedBarriers) {
 		skipping = g.facts.Branching()
 	}
 	for _, fn := range g.facts.Funcs {

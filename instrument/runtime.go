@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/device"
 )
 
 //go:embed device/*.cl
-var device embed.FS
+var deviceFiles embed.FS
 
 const (
 	maxInlinedProbes = 150
@@ -49,7 +50,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		area = "__local"
 	}
 	// Inlined probes run faster, but a trace or a large kernel would take too long to build.
-	compact := pass == Trace || g.detailed() && !g.plan.Device.GPU && g.plan.Launch.Items() <= smallLaunch
+	compact := pass == Trace || g.detailed() && g.plan.Device.Has(device.SlowInlining) && g.plan.Launch.Items() <= smallLaunch
 	if compact || g.bitwise || g.bulkyProbes > maxInlinedProbes {
 		bulky = "CLDBG_COLD"
 	}
@@ -89,7 +90,7 @@ func (g *generator) runtime(b *strings.Builder) {
 }
 
 func deviceFile(name string) string {
-	text, _ := device.ReadFile("device/" + name + ".cl") // embedded above
+	text, _ := deviceFiles.ReadFile("device/" + name + ".cl") // embedded above
 	return "\n" + string(text)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -53,12 +54,12 @@ func (b *bench) take(ctx context.Context) error {
 
 func (b *bench) release() { <-b.turn }
 
-func (b *bench) device(ctx context.Context) (instrument.Device, error) {
+func (b *bench) profile(ctx context.Context) (device.Profile, error) {
 	d, err := b.client.Device(ctx)
 	if err != nil {
-		return instrument.Device{}, err
+		return device.Profile{}, err
 	}
-	return describeDevice(d)
+	return profileOf(d)
 }
 
 // execute runs a job from pristine inputs, and lets collect read its results.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
@@ -139,17 +140,13 @@ func New(client *cl.Client, program *clc.Program, l *launch.Launch, options Opti
 	return &Runner{Program: program, Table: table, options: options, bench: shared, launch: l, programs: map[programKey]*instrument.Program{}}, nil
 }
 
-// describeDevice returns what the rewriter needs to know.
-func describeDevice(d cl.Device) (instrument.Device, error) {
+// profileOf returns what the rewriter needs to know of a device, but for what the self-test shows.
+func profileOf(d cl.Device) (device.Profile, error) {
 	if d.AddressBits != 64 || !d.LittleEndian {
-		return instrument.Device{}, diag.Errorf(diag.Pos{}, "%s is not a little-endian device with 64-bit addresses, which cldbg needs", d.Name)
+		return device.Profile{}, diag.Errorf(diag.Pos{}, "%s is not a little-endian device with 64-bit addresses, which cldbg needs", d.Name)
 	}
-	facts := instrument.Device{
-		Double: d.Has("cl_khr_fp64"), Atomics64: d.Has("cl_khr_int64_base_atomics"), GPU: d.Type == "gpu",
+	return device.Profile{
+		Quirks: d.Quirks(), EmulatesHalf: !d.Has("cl_khr_fp16"), Double: d.Has("cl_khr_fp64"), Atomics64: d.Has("cl_khr_int64_base_atomics"),
 		LocalMemory: d.LocalMemory, MaxAlloc: d.MaxAlloc, MaxParameters: d.MaxParameterSize,
-	}
-	if !d.Has("cl_khr_fp16") {
-		facts.Half = instrument.EmulatedHalf
-	}
-	return facts, nil
+	}, nil
 }

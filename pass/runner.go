@@ -68,7 +68,7 @@ func (r *Runner) known() learned {
 func (r *Runner) Notes() (notes []string) {
 	notes = slices.Clone(r.Launch().Notes())
 	if r.Table.ComputesHalf() {
-		if device, err := r.bench.device(context.Background()); err == nil && device.Half == instrument.EmulatedHalf {
+		if profile, err := r.bench.profile(context.Background()); err == nil && profile.EmulatesHalf {
 			notes = append(notes, "half is emulated, since this device lacks cl_khr_fp16")
 		}
 	}
@@ -111,19 +111,24 @@ func (r *Runner) Source(pass instrument.Pass) (string, error) {
 
 // rewrite completes a plan and returns a run of its program.
 func (r *Runner) rewrite(ctx context.Context, plan instrument.Plan) (run, error) {
-	device, err := r.bench.device(ctx)
+	profile, err := r.bench.profile(ctx)
 	if err != nil {
 		return run{}, err
 	}
-	plan.Device, plan.Checks, plan.Launch = device, r.options.planned(), r.Launch()
+	plan.Device, plan.Checks, plan.Launch = profile, r.options.planned(), r.Launch()
 	var how recipe
 	if plan.Pass != instrument.Plain {
 		r.mu.Lock()
 		plan.Edits, plan.Thrift, how = r.edits, r.thrift, r.recipe
 		r.mu.Unlock()
-		if plan.Device.Quirks, err = r.quirks(ctx); err != nil {
+	}
+	// Only barriers meet the faults that the self-test looks for.
+	if plan.Pass != instrument.Plain && r.Table.MayHaveBarriers() && !r.options.skipsSelfTest {
+		tested, err := testedQuirks(ctx, r.bench.client, r.options.Progress)
+		if err != nil {
 			return run{}, err
 		}
+		plan.Device.Quirks |= tested
 	}
 	key := programKey{plan.Launch, plan.Pass, plan.Detail, plan.Across != nil, plan.Thrift}
 	// The client keeps builds by their source, so a plan with expressions costs only its rewriting.
@@ -142,15 +147,6 @@ func (r *Runner) rewrite(ctx context.Context, plan instrument.Plan) (run, error)
 		r.mu.Unlock()
 	}
 	return run{program: program, plan: plan, recipe: how, launch: plan.Launch}, nil
-}
-
-// quirks returns the driver's faults that this kernel could meet.
-func (r *Runner) quirks(ctx context.Context) (instrument.Quirks, error) {
-	device, err := r.bench.client.Device(ctx)
-	if err != nil || !r.Table.MayHaveBarriers() || r.options.skipsSelfTest {
-		return 0, err
-	}
-	return quirksOf(ctx, r.bench.client, device, r.options.Progress)
 }
 
 // economize makes later plans as lean as one that the device has taken.

@@ -92,7 +92,7 @@ func (r *Runner) Survey(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	r.learn(s, nil)
-	v := &verifier{runner: r, comparer: newComparer(r), fragile: s.job.plan.Device.Quirks != 0}
+	v := &verifier{runner: r, comparer: newComparer(r), fragile: r.Table.MayHaveBarriers() && s.job.plan.Device.Miscompiles()}
 	if s, err = v.verify(ctx, s); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 )
@@ -204,7 +205,7 @@ func (v *verifier) dispute(ctx context.Context, s *surveyed, how recipe) (*depar
 	case found == nil:
 		return nil, nil
 	}
-	if !s.job.plan.Device.GPU || found.freedom == instrument.Exact {
+	if s.job.plan.Device.Has(device.HostMemory) || found.freedom == instrument.Exact {
 		r.bench.restart(ctx)
 	}
 	return &departure{difference: found}, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
@@ -63,16 +64,14 @@ func TestTheCrossCheckNeedsNoSelfTest(t *testing.T) {
 func TestSelfTestKnowsPoCL(t *testing.T) {
 	t.Parallel()
 	client := connect(t)
-	device := must(client.Device(t.Context()))(t)
-	want, known := map[string]instrument.Quirks{
-		"3.1": instrument.SharedCounters | instrument.SkippedBarriers,
-		"7.1": instrument.SkippedBarriers | instrument.EscapedVariables,
-	}[device.DriverVersion[:min(len(device.DriverVersion), 3)]]
-	if !known || !device.IsPoCL() {
+	d := must(client.Device(t.Context()))(t)
+	want, known := device.Profiles()[map[string]string{"3.1": "pocl3", "7.1": "pocl7"}[d.DriverVersion[:min(len(d.DriverVersion), 3)]]]
+	if !known || !d.Quirks().Has(device.CompilesAtLaunch) {
 		t.Skip("the faults of this driver are not known")
 	}
-	if got := must(selfTest(t.Context(), client))(t); got != want {
-		t.Errorf("got the quirks %b, want %b", got, want)
+	tested := must(device.SelfTest(func(kernel string) (bool, error) { return passes(t.Context(), client, kernel) }))(t)
+	if got := tested | d.Quirks(); got != want.Quirks {
+		t.Errorf("got the quirks %b, want %b", got, want.Quirks)
 	}
 }
 
