@@ -37,7 +37,8 @@ func (r *Runner) vouch(ctx context.Context, job *run) (again bool, err error) {
 	if err != nil && !breaksDown(err) {
 		return false, err
 	}
-	if b.vouched[job.program] = agrees; !agrees {
+	b.vouched[job.program] = agrees
+	if !agrees {
 		r.distrustOptimizer()
 	}
 	return !agrees, nil
@@ -48,7 +49,8 @@ func (b *baseline) agrees(ctx context.Context, job *run) (bool, error) {
 	if job.plan.Pass == instrument.Trace {
 		silent := *job
 		silent.settings.From, silent.settings.Budget, silent.settings.Reach = instrument.Beyond, maxBudget, instrument.WholeLaunch
-		if got = &silent; b.survey.elapsed > wholeTraceTime && job.settings.Reach != instrument.WholeLaunch {
+		got = &silent
+		if b.survey.elapsed > wholeTraceTime && job.settings.Reach != instrument.WholeLaunch {
 			group := *want
 			group.settings.OneGroup, group.settings.Item = true, job.settings.Item
 			want, silent.settings.Reach = &group, instrument.OwnGroup

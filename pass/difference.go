@@ -55,7 +55,8 @@ func differingPart(want, got value.Value) *difference {
 		// Only one member has a value, and any may be that one.
 		var last *difference
 		for i := range want.Len() {
-			if last = differingPart(want.At(i), got.At(i)); last == nil {
+			last = differingPart(want.At(i), got.At(i))
+			if last == nil {
 				break
 			}
 			last.name = partName(t, i) + last.name

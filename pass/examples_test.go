@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -19,7 +20,7 @@ var (
 
 func TestTheManualHasAnExampleOfEachCheck(t *testing.T) {
 	t.Parallel()
-	manual, client := string(must(os.ReadFile("../docs/checks.md"))(t)), connect(t)
+	manual, client := string(must(os.ReadFile("../docs/checks.md"))(t)), devicetest.Connect(t)
 	for _, kind := range diag.CheckKinds() {
 		t.Run(string(kind), func(t *testing.T) {
 			_, section, _ := strings.Cut(manual, "\n## "+string(kind)+"\n")

@@ -13,6 +13,7 @@ import (
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -33,7 +34,7 @@ func checkKinds(t *testing.T, r *Runner, want ...diag.Kind) []diag.Finding {
 
 func TestLocalMemoryMayBeFull(t *testing.T) {
 	t.Parallel()
-	client := connect(t)
+	client := devicetest.Connect(t)
 	words := must(client.Device(t.Context()))(t).LocalMemory / 4
 	r := openText(t, client, fmt.Sprintf(`// cldbg: --global 16 --local 8 --arg out[16] --arg n=8
 		kernel void k(global int *out, int n) {
@@ -49,7 +50,7 @@ func TestLocalMemoryMayBeFull(t *testing.T) {
 
 func TestParametersMayBeFull(t *testing.T) {
 	t.Parallel()
-	client := connect(t)
+	client := devicetest.Connect(t)
 	words := (must(client.Device(t.Context()))(t).MaxParameterSize - 16) / 4
 	r := openText(t, client, fmt.Sprintf(`// cldbg: --global 8 --arg out[8] --arg 'table={{3, 1, 4, 1, 5, 9, 2, 6}}' --arg scale=7
 		typedef struct { int at[%d]; } Table;
@@ -62,7 +63,7 @@ func TestParametersMayBeFull(t *testing.T) {
 
 func TestPrivateMemoryMayBeLarge(t *testing.T) {
 	t.Parallel()
-	checkTransparent(t, openText(t, connect(t), `// cldbg: --global 256 --local 256 --arg out[256]=i*70
+	checkTransparent(t, openText(t, devicetest.Connect(t), `// cldbg: --global 256 --local 256 --arg out[256]=i*70
 		kernel void k(global int *out) {
 			uchar own[24000];
 			for (int i = 0; i < 24000; i++) own[i] = i * get_global_id(0);
@@ -84,7 +85,7 @@ const ids = `// cldbg: --global 12,10,6 --local 4,2,3 --offset 5,0,7 --arg out[7
 
 func TestASplitLaunchIsTheSameLaunch(t *testing.T) {
 	t.Parallel()
-	client := connect(t)
+	client := devicetest.Connect(t)
 	r := openText(t, client, ids)
 	r.options.watchdog = time.Second
 	checkTransparent(t, r)
@@ -98,7 +99,7 @@ func TestASplitLaunchIsTheSameLaunch(t *testing.T) {
 
 func TestALongLoopStopsShortOfTheWatchdog(t *testing.T) {
 	t.Parallel()
-	r := openText(t, connect(t), `// cldbg: --global 1 --arg out[1] --timeout 10m
+	r := openText(t, devicetest.Connect(t), `// cldbg: --global 1 --arg out[1] --timeout 10m
 		kernel void k(global ulong *out) { for (ulong i = 1; i != out[0]; i += 2); }`)
 	r.options.watchdog = 100 * time.Millisecond
 	if f := checkKinds(t, r, diag.Unchecked)[0]; !strings.Contains(f.Message, "watchdog") {
@@ -117,7 +118,7 @@ const mirror = `// cldbg: --global 16 --local 8 --arg out[16]=i
 
 func TestLeanBuildsComputeTheSame(t *testing.T) {
 	t.Parallel()
-	client := connect(t)
+	client := devicetest.Connect(t)
 	for _, r := range []*Runner{openText(t, client, ids), openText(t, client, mirror)} {
 		want := must(r.RealOutput(t.Context(), 0))(t)
 		for thrift, findings := range map[instrument.Thrift][]diag.Kind{instrument.SparesGroup: nil, instrument.SparesPrivate: {diag.Unchecked}} {

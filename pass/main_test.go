@@ -5,18 +5,13 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
 func TestMain(m *testing.M) {
 	cl.RunWorkerIfAsked()
 	os.Exit(m.Run())
-}
-
-func connect(t testing.TB) *cl.Client {
-	client := cl.Connect(cl.Config{Device: os.Getenv("CLDBG_DEVICE")})
-	t.Cleanup(func() { _ = client.Close() })
-	return client
 }
 
 func must[T any](v T, err error) func(testing.TB) T {
@@ -36,7 +31,7 @@ func open(t testing.TB, client *cl.Client, path string, flags launch.Flags) *Run
 
 // eachKernel runs a subtest for each kernel of a file.
 func eachKernel(t *testing.T, path string, test func(*testing.T, *Runner)) {
-	client := connect(t)
+	client := devicetest.Connect(t)
 	request := must(launch.Load(path, launch.Flags{}))(t)
 	for _, kernel := range must(Compile(t.Context(), client, request.Source))(t).Unit.Kernels() {
 		t.Run(kernel.Name, func(t *testing.T) { test(t, open(t, client, path, launch.Flags{Kernel: kernel.Name})) })

@@ -31,8 +31,8 @@ func (d *departure) String() string {
 }
 
 // miscompile returns the finding for a departure that optimising causes. known says that it is the driver's fault.
-func (r *Runner) miscompile(ctx context.Context, d *departure, known bool) (diag.Finding, error) {
-	kernel, l := r.Table.Kernel, r.Launch()
+func (v *verifier) miscompile(ctx context.Context, d *departure, known bool) (diag.Finding, error) {
+	kernel, l := v.runner.Table.Kernel, v.runner.Launch()
 	f := diag.Finding{Kind: diag.Miscompile, Severity: diag.SeverityError, Kernel: kernel.Name, Function: kernel.Name, Pos: kernel.Pos}
 	note := func(message string) { f.Related = append(f.Related, diag.Note{Pos: kernel.Pos, Message: message}) }
 	switch {
@@ -41,7 +41,7 @@ func (r *Runner) miscompile(ctx context.Context, d *departure, known bool) (diag
 		if d.elements > 1 {
 			f.Message += fmt.Sprintf("; %d elements of %s differ", d.elements, l.Args[d.arg].Param.Name)
 		}
-		if err := r.placeAtStore(ctx, &f, d.difference); err != nil {
+		if err := v.placeAtStore(ctx, &f, d.difference); err != nil {
 			return f, err
 		}
 	case d.hangs:
@@ -62,7 +62,8 @@ func (r *Runner) miscompile(ctx context.Context, d *departure, known bool) (diag
 }
 
 // placeAtStore moves a finding to the store that gives the differing element its right value.
-func (r *Runner) placeAtStore(ctx context.Context, f *diag.Finding, d *difference) error {
+func (v *verifier) placeAtStore(ctx context.Context, f *diag.Finding, d *difference) error {
+	r := v.runner
 	l := r.Launch()
 	object := r.Table.Buffer(l.Args[d.arg].Param)
 	fn, pos := r.Table.FirstStore(object)
@@ -96,7 +97,8 @@ func (r *Runner) placeAtStore(ctx context.Context, f *diag.Finding, d *differenc
 				f.Function, f.Pos = r.Table.FunctionOf(e.Node).Name, e.Pos
 			}
 		}
-		if from = window.Next; window.Last {
+		from = window.Next
+		if window.Last {
 			return nil
 		}
 	}

@@ -6,12 +6,13 @@ import (
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
 // Any device can record pointers as one whose local pointers take 4 bytes would.
 func TestNarrowPointersAreRecorded(t *testing.T) {
-	client, request := connect(t), must(launch.Load("testdata/narrow.cl", launch.Flags{}))(t)
+	client, request := devicetest.Connect(t), must(launch.Load("testdata/narrow.cl", launch.Flags{}))(t)
 	dialect := must(client.Dialect(t.Context(), "", []string{"__OPENCL_C_VERSION__"}))(t)
 	dialect.Pointers.Local = cl.Pointer{Size: 4, AddressBits: 32}
 	program := must(compileIn(dialect, request.Source))(t)

@@ -86,7 +86,8 @@ func rejection(err error, message string) error {
 	}
 	rejected := &diag.Error{Message: message}
 	for line := range strings.Lines(failed.Log) {
-		if line = strings.TrimSpace(line); line != "" && len(rejected.Notes) < maxLogLines {
+		line = strings.TrimSpace(line)
+		if line != "" && len(rejected.Notes) < maxLogLines {
 			rejected.Notes = append(rejected.Notes, diag.Note{Message: line})
 		}
 	}
@@ -136,8 +137,10 @@ func New(client *cl.Client, program *clc.Program, l *launch.Launch, options Opti
 	if options.Progress == nil {
 		options.Progress = func(string) {}
 	}
-	shared := &bench{client: client, turn: make(chan struct{}, 1), memories: map[*launch.Memory]*cl.Memory{}}
-	return &Runner{Program: program, Table: table, options: options, bench: shared, launch: l, programs: map[programKey]*instrument.Program{}}, nil
+	shared := &resources{client: client, turn: make(chan struct{}, 1), memories: map[*launch.Memory]*cl.Memory{}}
+	return &Runner{executor: &executor{
+		Program: program, Table: table, options: options, resources: shared, launch: l, programs: map[programKey]*instrument.Program{},
+	}}, nil
 }
 
 // profileOf returns what the rewriter needs to know of a device, but for what the self-test shows.

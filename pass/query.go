@@ -93,7 +93,8 @@ func (r *Runner) Across(ctx context.Context, place instrument.Place, visits uint
 	sample := &Sample{table: r.Table}
 	err := r.query(ctx, plan, instrument.Settings{Place: place, Visits: visits}, func(done finished, job *run) error {
 		where, err := done.items(0, 4*job.launch.Items())
-		if sample.Where = asWords(where); err == nil && expr != nil {
+		sample.Where = asWords(where)
+		if err == nil && expr != nil {
 			sample.Type = expr.Type().Unqualified()
 			sample.Values, err = done.bulk(0, job.launch.Items()*uint64(sample.Type.Size()))
 		}
@@ -128,7 +129,8 @@ func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings instr
 			if err != nil {
 				return err
 			}
-			if complete = !summary.Dry || hopeless; complete {
+			complete = !summary.Dry || hopeless
+			if complete {
 				return collect(done, &job)
 			}
 			job.settings.Budget = nextBudget(job.settings.Budget, done.elapsed, r.options.Timeout)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -57,7 +58,7 @@ func scriptRaces(script []byte) bool {
 // The quick survey and the detailed one watch local memory in different ways, and both must be right.
 func TestLocalRacesAreFoundExactly(t *testing.T) {
 	t.Parallel()
-	client, random, path := connect(t), rand.New(rand.NewPCG(1, 1)), filepath.Join(t.TempDir(), "script.bin")
+	client, random, path := devicetest.Connect(t), rand.New(rand.NewPCG(1, 1)), filepath.Join(t.TempDir(), "script.bin")
 	verdicts := map[bool]int{}
 	for round := range 200 {
 		script := randomScript(random)
@@ -65,8 +66,8 @@ func TestLocalRacesAreFoundExactly(t *testing.T) {
 			t.Fatal(err)
 		}
 		r, want := open(t, client, "testdata/scripted.cl", launch.Flags{Args: []string{"script=@" + path}}), scriptRaces(script)
-		suspected := must(r.surveyOnce(t.Context(), recipe{}, 0, firstBudget))(t).Suspects != 0
-		found := must(r.surveyOnce(t.Context(), recipe{}, instrument.SuspectFault, firstBudget))(t).HasRaces()
+		suspected := must(r.surveyor().surveyOnce(t.Context(), recipe{}, 0, firstBudget))(t).Suspects != 0
+		found := must(r.surveyor().surveyOnce(t.Context(), recipe{}, instrument.SuspectFault, firstBudget))(t).HasRaces()
 		if suspected != want || found != want {
 			t.Errorf("script %d: a race is %t, but suspected is %t and found is %t", round, want, suspected, found)
 		}
@@ -84,7 +85,7 @@ func surveyText(t *testing.T, body string) []diag.Finding {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r := open(t, connect(t), path, launch.Flags{Global: "2", Local: "2", Args: []string{"a[256]"}})
+	r := open(t, devicetest.Connect(t), path, launch.Flags{Global: "2", Local: "2", Args: []string{"a[256]"}})
 	return must(r.Survey(t.Context()))(t).Findings
 }
 
@@ -112,7 +113,7 @@ func TestManyFaultsAreAllNamed(t *testing.T) {
 func TestDifferentValuesNeverAgree(t *testing.T) {
 	t.Parallel()
 	const pairs = 1 << 20
-	r := open(t, connect(t), "testdata/pairs.cl", launch.Flags{Global: fmt.Sprint(2 * pairs), Local: "64", Args: []string{fmt.Sprintf("out[%d]", pairs)}})
+	r := open(t, devicetest.Connect(t), "testdata/pairs.cl", launch.Flags{Global: fmt.Sprint(2 * pairs), Local: "64", Args: []string{fmt.Sprintf("out[%d]", pairs)}})
 	findings := must(r.Survey(t.Context()))(t).Findings
 	if len(findings) != 1 || findings[0].WorkItems != pairs {
 		t.Errorf("want one race in %d work-items, got %+v", pairs, findings)

@@ -2,34 +2,23 @@ package pass
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"sync"
+	"time"
 
-	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/instrument"
-	"github.com/cldbg/cldbg/launch"
 )
 
 // Runner runs the passes of one launch. Its methods may be called from several
 // goroutines, which then take turns on the device.
 type Runner struct {
-	Program *clc.Program
-	Table   *instrument.Table
+	*executor
 
-	options Options
-	edits   []instrument.Edit
-	bench   *bench
-
-	mu       sync.Mutex
-	launch   *launch.Launch
-	programs map[programKey]*instrument.Program
-	notes    []string
-	learned  learned
-	recipe   recipe // for all builds with probes
-	thrift   instrument.Thrift
-	result   *run // the latest that ran the whole launch for its outputs
-	traced   *run // the latest Trace
-	real     *run // of the user's own text
+	mu      sync.Mutex
+	learned learned
+	result  *run // the latest that ran the whole launch for its outputs
+	traced  *run // the latest Trace
+	real    *run // of the user's own text
 }
 
 // learned is what a survey has shown of the launch.
@@ -43,57 +32,16 @@ type learned struct {
 	baseline *baseline // nil if there is no survey whose outputs others must repeat
 }
 
-type programKey struct {
-	launch *launch.Launch
-	pass   instrument.Pass
-	detail instrument.Suspects
-	across bool
-	thrift instrument.Thrift
-}
-
-// Launch returns the current launch. A survey may grow its assumed buffers.
-func (r *Runner) Launch() *launch.Launch {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.launch
-}
-
 func (r *Runner) known() learned {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.learned
 }
 
-// Notes returns what the user should be told once about how the kernel runs.
-func (r *Runner) Notes() (notes []string) {
-	notes = slices.Clone(r.Launch().Notes())
-	if r.Table.ComputesHalf() {
-		if profile, err := r.bench.profile(context.Background()); err == nil && profile.EmulatesHalf {
-			notes = append(notes, "half is emulated, since this device lacks cl_khr_fp16")
-		}
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return append(notes, r.notes...)
-}
-
-func (r *Runner) note(text string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !slices.Contains(r.notes, text) {
-		r.notes = append(r.notes, text)
-	}
-}
-
 // WithEdits returns a runner of the same launch that repeats these assignments.
 func (r *Runner) WithEdits(edits []instrument.Edit) *Runner {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return &Runner{
-		Program: r.Program, Table: r.Table, options: r.options, edits: slices.Clone(edits), bench: r.bench,
-		recipe: r.recipe, thrift: r.thrift,
-		launch: r.launch, programs: map[programKey]*instrument.Program{}, learned: learned{reach: r.learned.reach, bitwise: r.learned.bitwise},
-	}
+	known := r.known()
+	return &Runner{executor: r.withEdits(edits), learned: learned{reach: known.reach, bitwise: known.bitwise}}
 }
 
 // Source returns what the device gets for a pass. For a Survey that is the detailed one, which says where each fault is.
@@ -109,64 +57,6 @@ func (r *Runner) Source(pass instrument.Pass) (string, error) {
 	return job.program.Source, nil
 }
 
-// rewrite completes a plan and returns a run of its program.
-func (r *Runner) rewrite(ctx context.Context, plan instrument.Plan) (run, error) {
-	profile, err := r.bench.profile(ctx)
-	if err != nil {
-		return run{}, err
-	}
-	plan.Device, plan.Checks, plan.Launch = profile, r.options.planned(), r.Launch()
-	var how recipe
-	if plan.Pass != instrument.Plain {
-		r.mu.Lock()
-		plan.Edits, plan.Thrift, how = r.edits, r.thrift, r.recipe
-		r.mu.Unlock()
-	}
-	// Only barriers meet the faults that the self-test looks for.
-	if plan.Pass != instrument.Plain && r.Table.MayHaveBarriers() && !r.options.skipsSelfTest {
-		tested, err := testedQuirks(ctx, r.bench.client, r.options.Progress)
-		if err != nil {
-			return run{}, err
-		}
-		plan.Device.Quirks |= tested
-	}
-	key := programKey{plan.Launch, plan.Pass, plan.Detail, plan.Across != nil, plan.Thrift}
-	// The client keeps builds by their source, so a plan with expressions costs only its rewriting.
-	reusable := !plan.Digest && plan.Writers == nil && len(plan.Conditions) == 0 && (plan.Across == nil || plan.Across.Cond == nil)
-	r.mu.Lock()
-	program := r.programs[key]
-	r.mu.Unlock()
-	if program == nil || !reusable {
-		if program, err = instrument.Rewrite(r.Table, plan); err != nil {
-			return run{}, err
-		}
-	}
-	if reusable {
-		r.mu.Lock()
-		r.programs[key] = program
-		r.mu.Unlock()
-	}
-	return run{program: program, plan: plan, recipe: how, launch: plan.Launch}, nil
-}
-
-// economize makes later plans as lean as one that the device has taken.
-func (r *Runner) economize(thrift instrument.Thrift) {
-	if thrift >= instrument.SparesPrivate {
-		r.note("the device has no room to follow uninitialised values, so they show as zeros")
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.thrift = max(r.thrift, thrift)
-}
-
-// distrustOptimizer makes all later builds with probes unoptimised.
-func (r *Runner) distrustOptimizer() {
-	r.note("the driver's optimiser gets cldbg's probes wrong in this kernel, so they are built without it")
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.recipe.unoptimized = true
-}
-
 // Plain runs the kernel with no probes, and returns what it printed.
 func (r *Runner) Plain(ctx context.Context) (printed string, err error) {
 	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Plain})
@@ -175,7 +65,8 @@ func (r *Runner) Plain(ctx context.Context) (printed string, err error) {
 	}
 	r.options.Progress("running " + r.Table.Kernel.Name)
 	err = r.execute(ctx, &job, func(done finished) error {
-		if printed = done.Output; done.OutputCut {
+		printed = done.Output
+		if done.OutputCut {
 			r.note("the kernel printed more than can be kept, and the rest is lost")
 		}
 		return nil
@@ -221,4 +112,28 @@ func (r *Runner) RealOutput(ctx context.Context, arg int) ([]byte, error) {
 		r.mu.Unlock()
 	}
 	return r.read(ctx, job, arg)
+}
+
+// TimeLatest repeats the last run of the latest Plain, Survey or TraceAll, and returns its time as the device measured it.
+func (r *Runner) TimeLatest(ctx context.Context) (elapsed time.Duration, err error) {
+	r.mu.Lock()
+	job := r.result
+	r.mu.Unlock()
+	if job == nil {
+		return 0, errors.New("no pass has run yet")
+	}
+	err = r.execute(ctx, job, func(done finished) error {
+		elapsed = done.KernelTime
+		return nil
+	})
+	return elapsed, err
+}
+
+// TimeSource runs the user's own text, and returns its time as the device measured it.
+func (r *Runner) TimeSource(ctx context.Context) (elapsed time.Duration, err error) {
+	err = r.runOriginal(ctx, r.original(recipe{}), func(done finished) error {
+		elapsed = done.KernelTime
+		return nil
+	})
+	return elapsed, err
 }

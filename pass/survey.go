@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -23,16 +22,6 @@ const (
 	// After a pass this long that still runs dry, it is worth a build to try to prove the loop endless.
 	patience = 200 * time.Millisecond
 )
-
-// Report is the result of a survey.
-type Report struct {
-	Findings []diag.Finding
-	Failed   ItemSet // the work-items with any finding
-
-	Unoptimized bool // the optimiser is not to be trusted with this kernel, so earlier answers may be wrong
-
-	job *run // that found them
-}
 
 // surveyed is one run of a survey.
 type surveyed struct {
@@ -75,48 +64,26 @@ func (s *surveyed) outputs(ctx context.Context, c *comparer) (outputs, error) {
 	return *s.digests, nil
 }
 
-// Survey checks every work-item, and verifies the verdict.
-func (r *Runner) Survey(ctx context.Context) (*Report, error) {
-	r.mu.Lock()
-	how := r.recipe
-	r.mu.Unlock()
-	s, err := r.investigate(ctx, how, 0)
-	if breaksDown(err) && !errors.Is(err, ErrTimeout) && !how.unoptimized {
-		// Probes guard every access, so a crash is the driver's doing.
-		if second, failure := r.investigate(ctx, recipe{unoptimized: true}, 0); failure == nil {
-			r.distrustOptimizer()
-			s, err = second, nil
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	r.learn(s, nil)
-	v := &verifier{runner: r, comparer: newComparer(r), fragile: r.Table.MayHaveBarriers() && s.job.plan.Device.Miscompiles()}
-	if s, err = v.verify(ctx, s); err != nil {
-		return nil, err
-	}
-	var base *baseline
-	if s.isRepeatable() && len(v.comparer.freedoms) > 0 {
-		base = &baseline{survey: s, comparer: v.comparer, fragile: v.fragile, vouched: map[*instrument.Program]bool{}}
-	}
-	r.learn(s, base)
-	return r.report(ctx, s)
+// A surveyor runs surveys of one launch.
+type surveyor struct {
+	*executor
+	budget int64 // that an earlier survey needed
 }
 
 // investigate runs a survey until its answer is complete. A quick build settles a correct
 // kernel in one run; anything that it suspects is then looked into by a detailed one.
-func (r *Runner) investigate(ctx context.Context, how recipe, detail instrument.Suspects) (*surveyed, error) {
-	s, err := r.narrowDown(ctx, how, detail)
+func (v surveyor) investigate(ctx context.Context, how recipe, detail instrument.Suspects) (*surveyed, error) {
+	s, err := v.narrowDown(ctx, how, detail)
 	if err == nil {
-		err = r.explain(ctx, *s.job, s.Summary)
+		err = v.explain(ctx, *s.job, s.Summary)
 	}
 	if err != nil {
 		return nil, err
 	}
 	s.findings = s.Findings()
-	if s.untagged = s.job; s.job.plan.Detail&instrument.SuspectNaN != 0 {
-		untagged, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Survey})
+	s.untagged = s.job
+	if s.job.plan.Detail&instrument.SuspectNaN != 0 {
+		untagged, err := v.rewrite(ctx, instrument.Plan{Pass: instrument.Survey})
 		untagged.recipe, untagged.settings = how, s.job.settings
 		s.untagged = &untagged
 		return s, err
@@ -124,25 +91,25 @@ func (r *Runner) investigate(ctx context.Context, how recipe, detail instrument.
 	return s, nil
 }
 
-func (r *Runner) narrowDown(ctx context.Context, how recipe, detail instrument.Suspects) (*surveyed, error) {
-	watchdog, err := r.watchdog(ctx)
+func (v surveyor) narrowDown(ctx context.Context, how recipe, detail instrument.Suspects) (*surveyed, error) {
+	watchdog, err := v.watchdog(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var blamed *surveyed // names the loops that ran dry, in case more time does not end them
-	budget, limit := max(r.known().budget, firstBudget), r.options.Timeout
+	budget, limit := max(v.budget, firstBudget), v.options.Timeout
 	if watchdog != 0 {
-		budget = max(r.known().budget, watchedBudget)
+		budget = max(v.budget, watchedBudget)
 	}
 	for {
-		s, err := r.surveyOnce(ctx, how, detail, budget)
-		if errors.Is(err, ErrTimeout) && r.options.selects(diag.EndlessLoop) {
-			return r.blame(ctx, how, blamed, detail, err)
+		s, err := v.surveyOnce(ctx, how, detail, budget)
+		if errors.Is(err, ErrTimeout) && v.options.selects(diag.EndlessLoop) {
+			return v.blame(ctx, how, blamed, detail, err)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if r.grow(s.Wanted) {
+		if v.grow(s.Wanted) {
 			blamed = nil
 			continue
 		}
@@ -161,7 +128,7 @@ func (r *Runner) narrowDown(ctx context.Context, how recipe, detail instrument.S
 				detail |= instrument.SuspectLoop
 			}
 		case budget == maxBudget:
-			return r.blame(ctx, how, cmp.Or(blamed, s), detail, ErrTimeout)
+			return v.blame(ctx, how, cmp.Or(blamed, s), detail, ErrTimeout)
 		default:
 			if detail != 0 {
 				blamed = s
@@ -176,10 +143,10 @@ func (r *Runner) narrowDown(ctx context.Context, how recipe, detail instrument.S
 }
 
 // blame reports the loops that were still running when a pass timed out. If none is long, the launch is just too large.
-func (r *Runner) blame(ctx context.Context, how recipe, s *surveyed, detail instrument.Suspects, timeout error) (*surveyed, error) {
+func (v surveyor) blame(ctx context.Context, how recipe, s *surveyed, detail instrument.Suspects, timeout error) (*surveyed, error) {
 	if s == nil {
 		var err error
-		if s, err = r.surveyOnce(ctx, how, detail|instrument.SuspectLoop, traceBudget); err != nil {
+		if s, err = v.surveyOnce(ctx, how, detail|instrument.SuspectLoop, traceBudget); err != nil {
 			return nil, err
 		}
 	}
@@ -191,12 +158,12 @@ func (r *Runner) blame(ctx context.Context, how recipe, s *surveyed, detail inst
 }
 
 // watchdog returns how long the device lets one launch run, or 0 for any time.
-func (r *Runner) watchdog(ctx context.Context) (time.Duration, error) {
-	device, err := r.bench.client.Device(ctx)
+func (v surveyor) watchdog(ctx context.Context) (time.Duration, error) {
+	device, err := v.resources.client.Device(ctx)
 	if device.Watchdog {
-		return cmp.Or(r.options.watchdog, shortestWatchdog), err
+		return cmp.Or(v.options.watchdog, shortestWatchdog), err
 	}
-	return r.options.watchdog, err
+	return v.options.watchdog, err
 }
 
 // watchedLimit returns the largest budget with which a launch should still take only half of a watchdog's time.
@@ -212,22 +179,22 @@ func nextBudget(budget int64, elapsed, aim time.Duration) int64 {
 	return int64(min(float64(budget)*min(max(float64(aim)/float64(elapsed), 2), maxGrowth), maxBudget))
 }
 
-func (r *Runner) surveyOnce(ctx context.Context, how recipe, detail instrument.Suspects, budget int64) (*surveyed, error) {
-	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Survey, Detail: detail})
+func (v surveyor) surveyOnce(ctx context.Context, how recipe, detail instrument.Suspects, budget int64) (*surveyed, error) {
+	job, err := v.rewrite(ctx, instrument.Plan{Pass: instrument.Survey, Detail: detail})
 	if err != nil {
 		return nil, err
 	}
 	job.recipe, job.settings = how, instrument.Settings{Budget: budget, GiveUp: true}
 	switch items := diag.Count(job.launch.Items(), "work-item"); {
 	case budget > firstBudget:
-		r.options.Progress(fmt.Sprintf("waiting up to %s for a long loop", r.options.Timeout))
+		v.options.Progress(fmt.Sprintf("waiting up to %s for a long loop", v.options.Timeout))
 	case detail != 0:
-		r.options.Progress("locating faults in " + items)
+		v.options.Progress("locating faults in " + items)
 	default:
-		r.options.Progress("checking " + items)
+		v.options.Progress("checking " + items)
 	}
 	s := &surveyed{job: &job}
-	err = r.execute(ctx, &job, func(done finished) (err error) {
+	err = v.execute(ctx, &job, func(done finished) (err error) {
 		s.elapsed, s.longest = done.elapsed, max(done.Longest, time.Microsecond)
 		if s.Summary, err = job.program.Summarize(done.out); err == nil && detail != 0 {
 			s.failed, err = readItems(done.items, job.launch.Items())
@@ -237,54 +204,14 @@ func (r *Runner) surveyOnce(ctx context.Context, how recipe, detail instrument.S
 	return s, err
 }
 
-// grow gives assumed arguments the room that they were found to need, and reports whether any changed.
-func (r *Runner) grow(wanted map[int]uint64) (grew bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, arg := range slices.Sorted(maps.Keys(wanted)) {
-		if larger, ok := r.launch.Grow(arg, wanted[arg]); ok {
-			r.launch, grew = larger, true
+// explain repeats the job that gave a summary, to find the other access of its races.
+func (v surveyor) explain(ctx context.Context, job run, s *instrument.Summary) error {
+	job.settings.Explain = s
+	for s.Unexplained() {
+		v.options.Progress("finding the other side of each race")
+		if err := v.execute(ctx, &job, func(done finished) error { return s.Explain(done.out) }); err != nil {
+			return err
 		}
 	}
-	return grew
-}
-
-// learn keeps what other passes need to know of a survey.
-func (r *Runner) learn(s *surveyed, base *baseline) {
-	endless := s.Dry || s.Has(diag.EndlessLoop)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.result = s.untagged
-	r.learned = learned{
-		budget: s.job.settings.Budget, reach: s.Reach(), endless: endless, proven: endless && !s.Dry,
-		bitwise: s.Suspects&instrument.SuspectBits != 0, failed: s.failed, baseline: base,
-	}
-}
-
-const meetsWatchdog = "would soon meet the watchdog of a GPU that may drive a display"
-
-func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
-	findings := slices.DeleteFunc(slices.Clone(s.findings), func(f diag.Finding) bool { return !r.options.selects(f.Kind) })
-	if len(findings) > 0 {
-		r.bench.client.Hurry() // the kernel will be edited before its binaries could repay the wait
-	}
-	for i, f := range findings {
-		switch {
-		case f.Kind != diag.EndlessLoop || !s.Dry:
-		case s.timedOut:
-			findings[i].Message += fmt.Sprintf(" (--timeout is %s; later work-items were not checked)", r.options.Timeout)
-		default:
-			findings[i].Kind, findings[i].Severity = diag.Unchecked, diag.SeverityWarning
-			findings[i].Message = "not checked: the rest of the launch: this loop " + meetsWatchdog
-		}
-	}
-	if s.Dry && !s.timedOut && !s.Has(diag.EndlessLoop) {
-		findings = append(findings, r.Table.Unchecked("the rest of the launch: a loop "+meetsWatchdog))
-	}
-	if err := r.vouchForTrace(ctx); err != nil {
-		return nil, err
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return &Report{Findings: findings, Failed: s.failed, Unoptimized: r.recipe.unoptimized, job: s.job}, nil
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -21,7 +22,7 @@ func TestProbesAreTransparent(t *testing.T) {
 }
 
 func TestBenchKernelsAreTransparent(t *testing.T) {
-	client := connect(t)
+	client := devicetest.Connect(t)
 	// Uneven inputs, since constant ones would hide a change in rounding.
 	matrices := []string{"a[4096]=i*0.37f", "b[4096]=1/(i+1.0f)", "c[4096]", "n=64"}
 	for name, flags := range map[string]launch.Flags{
@@ -68,7 +69,7 @@ func checkTransparent(t *testing.T, r *Runner) {
 
 // original runs the user's own text, and returns each buffer that it leaves.
 func original(t *testing.T, r *Runner) map[int][]byte {
-	l, b := r.Launch(), r.bench
+	l, b := r.Launch(), r.resources
 	job := cl.Job{Source: l.Main.Text, Options: l.DeviceOptions(), Kernel: l.Kernel.Name, Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset}
 	for _, arg := range l.Args {
 		job.Args = append(job.Args, b.argument(arg, true))

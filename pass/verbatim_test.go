@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
 func TestFunctionWithoutProbesStillRuns(t *testing.T) {
-	r := open(t, connect(t), "testdata/verbatim.cl", launch.Flags{})
+	r := open(t, devicetest.Connect(t), "testdata/verbatim.cl", launch.Flags{})
 	findings := must(r.Survey(t.Context()))(t).Findings
 	if slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Kind != diag.Unchecked }) ||
 		!slices.ContainsFunc(findings, func(f diag.Finding) bool { return strings.Contains(f.Message, "__builtin_choose_expr") }) {

@@ -55,16 +55,16 @@ func (v *verifier) confirm(ctx context.Context, s *surveyed) (*surveyed, error) 
 		return s, nil
 	}
 	r.options.Progress("confirming the verdict without optimisation")
-	second, err := r.investigate(ctx, recipe{unoptimized: true}, s.job.plan.Detail)
+	second, err := r.surveyor().investigate(ctx, recipe{unoptimized: true}, s.job.plan.Detail)
 	if err != nil || second.Dry || sameVerdict(s, second) {
 		return s, ctx.Err() // a build that fails has no say
 	}
 	if r.Table.ComputesFloats() {
-		optimized, err := r.investigate(ctx, recipe{strict: true}, s.job.plan.Detail)
+		optimized, err := r.surveyor().investigate(ctx, recipe{strict: true}, s.job.plan.Detail)
 		if err != nil {
 			return nil, err
 		}
-		unoptimized, err := r.investigate(ctx, recipe{strict: true, unoptimized: true}, s.job.plan.Detail)
+		unoptimized, err := r.surveyor().investigate(ctx, recipe{strict: true, unoptimized: true}, s.job.plan.Detail)
 		if err != nil || sameVerdict(optimized, unoptimized) {
 			return s, ctx.Err() // rounding decides, and the user's build is an optimised one
 		}
@@ -93,7 +93,7 @@ func (v *verifier) crossCheck(ctx context.Context, s *surveyed) (*surveyed, erro
 	probed := s
 	if strict {
 		r.options.Progress("telling rounding from a wrong result")
-		if probed, err = r.investigate(ctx, recipe{strict: true, unoptimized: s.job.recipe.unoptimized}, 0); err != nil {
+		if probed, err = r.surveyor().investigate(ctx, recipe{strict: true, unoptimized: s.job.recipe.unoptimized}, 0); err != nil {
 			return nil, err
 		}
 		if v.isSound(probed) {
@@ -110,8 +110,8 @@ func (v *verifier) crossCheck(ctx context.Context, s *surveyed) (*surveyed, erro
 func (v *verifier) arbitrate(ctx context.Context, s, probed *surveyed, strict bool) (*surveyed, error) {
 	r := v.runner
 	r.options.Progress("checking again without optimisation")
-	r.bench.restart(ctx)
-	reference, err := r.investigate(ctx, recipe{strict: strict, unoptimized: true}, 0)
+	r.resources.restart(ctx)
+	reference, err := r.surveyor().investigate(ctx, recipe{strict: strict, unoptimized: true}, 0)
 	if err != nil && ctx.Err() == nil {
 		s.add(r.Table.Unchecked("the verdict: the kernel gives another result without probes, and a build without optimisation fails: " + err.Error()))
 		return s, nil
@@ -128,8 +128,9 @@ func (v *verifier) arbitrate(ctx context.Context, s, probed *surveyed, strict bo
 	}
 	if !probesAgree {
 		r.distrustOptimizer()
-		if s = reference; strict {
-			if s, err = r.investigate(ctx, recipe{unoptimized: true}, 0); err != nil {
+		s = reference
+		if strict {
+			if s, err = r.surveyor().investigate(ctx, recipe{unoptimized: true}, 0); err != nil {
 				return nil, err
 			}
 		}
@@ -165,7 +166,7 @@ func (v *verifier) judgeOriginal(ctx context.Context, s, reference *surveyed, st
 	case unoptimized != nil && !known:
 		s.add(r.Table.Unchecked("the verdict: " + optimized.String() + ", whether or not it is optimised"))
 	case r.options.selects(diag.Miscompile):
-		finding, err := r.miscompile(ctx, optimized, known)
+		finding, err := v.miscompile(ctx, optimized, known)
 		if err != nil {
 			return err
 		}
@@ -206,7 +207,7 @@ func (v *verifier) dispute(ctx context.Context, s *surveyed, how recipe) (*depar
 		return nil, nil
 	}
 	if s.job.plan.Device.Has(device.HostMemory) || found.freedom == instrument.Exact {
-		r.bench.restart(ctx)
+		r.resources.restart(ctx)
 	}
 	return &departure{difference: found}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -53,7 +54,7 @@ func TestVerdictsAreVerified(t *testing.T) {
 // A driver may have faults that the self-test does not know.
 func TestTheCrossCheckNeedsNoSelfTest(t *testing.T) {
 	t.Parallel()
-	client := connect(t)
+	client := devicetest.Connect(t)
 	for _, kernel := range []string{"counter_in_helper", "branch_after_histogram"} {
 		r := open(t, client, miscompiled, launch.Flags{Kernel: kernel})
 		r.options.skipsSelfTest = true
@@ -63,7 +64,7 @@ func TestTheCrossCheckNeedsNoSelfTest(t *testing.T) {
 
 func TestSelfTestKnowsPoCL(t *testing.T) {
 	t.Parallel()
-	client := connect(t)
+	client := devicetest.Connect(t)
 	d := must(client.Device(t.Context()))(t)
 	want, known := device.Profiles()[map[string]string{"3.1": "pocl3", "7.1": "pocl7"}[d.DriverVersion[:min(len(d.DriverVersion), 3)]]]
 	if !known || !d.Quirks().Has(device.CompilesAtLaunch) {
@@ -84,7 +85,7 @@ func TestFreedomIsNoMiscompile(t *testing.T) {
 		}
 	}
 	eachKernel(t, path, silent)
-	client := connect(t)
+	client := devicetest.Connect(t)
 	for _, kernel := range []string{"chaos", "cancelling_sum"} {
 		silent(t, open(t, client, path, launch.Flags{Kernel: kernel, Options: []string{"-cl-fast-relaxed-math"}}))
 	}
@@ -93,7 +94,7 @@ func TestFreedomIsNoMiscompile(t *testing.T) {
 // A build of the Trace that computes something else is replaced before any of it is shown.
 func TestAWrongTraceIsReplaced(t *testing.T) {
 	t.Parallel()
-	r := open(t, connect(t), "../testdata/bench/hash.cl", launch.Flags{Global: "256", Local: "64"})
+	r := open(t, devicetest.Connect(t), "../testdata/bench/hash.cl", launch.Flags{Global: "256", Local: "64"})
 	must(r.Survey(t.Context()))(t)
 	job := must(r.rewrite(t.Context(), instrument.Plan{Pass: instrument.Trace}))(t)
 	if again := must(r.vouch(t.Context(), &job))(t); again {

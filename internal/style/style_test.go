@@ -33,8 +33,6 @@ var exempt = []string{
 
 	"instrument",
 
-	"pass",
-
 	"replay",
 
 	"session",

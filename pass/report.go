@@ -1,0 +1,107 @@
+package pass
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/instrument"
+)
+
+// Report is the result of a survey.
+type Report struct {
+	Findings []diag.Finding
+	Failed   ItemSet // the work-items with any finding
+
+	Unoptimized bool // the optimiser is not to be trusted with this kernel, so earlier answers may be wrong
+
+	job *run // that found them
+}
+
+// Survey checks every work-item, and verifies the verdict.
+func (r *Runner) Survey(ctx context.Context) (*Report, error) {
+	how := r.trustedRecipe()
+	s, err := r.surveyor().investigate(ctx, how, 0)
+	if breaksDown(err) && !errors.Is(err, ErrTimeout) && !how.unoptimized {
+		// Probes guard every access, so a crash is the driver's doing.
+		if second, failure := r.surveyor().investigate(ctx, recipe{unoptimized: true}, 0); failure == nil {
+			r.distrustOptimizer()
+			s, err = second, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.learn(s, nil)
+	v := &verifier{runner: r, comparer: newComparer(r.executor), fragile: r.Table.MayHaveBarriers() && s.job.plan.Device.Miscompiles()}
+	if s, err = v.verify(ctx, s); err != nil {
+		return nil, err
+	}
+	var base *baseline
+	if s.isRepeatable() && len(v.comparer.freedoms) > 0 {
+		base = &baseline{survey: s, comparer: v.comparer, fragile: v.fragile, vouched: map[*instrument.Program]bool{}}
+	}
+	r.learn(s, base)
+	return r.report(ctx, s)
+}
+
+// learn keeps what other passes need to know of a survey.
+func (r *Runner) learn(s *surveyed, base *baseline) {
+	endless := s.Dry || s.Has(diag.EndlessLoop)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.result = s.untagged
+	r.learned = learned{
+		budget: s.job.settings.Budget, reach: s.Reach(), endless: endless, proven: endless && !s.Dry,
+		bitwise: s.Suspects&instrument.SuspectBits != 0, failed: s.failed, baseline: base,
+	}
+}
+
+const meetsWatchdog = "would soon meet the watchdog of a GPU that may drive a display"
+
+func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
+	findings := slices.DeleteFunc(slices.Clone(s.findings), func(f diag.Finding) bool { return !r.options.selects(f.Kind) })
+	if len(findings) > 0 {
+		r.resources.client.Hurry() // the kernel will be edited before its binaries could repay the wait
+	}
+	for i, f := range findings {
+		switch {
+		case f.Kind != diag.EndlessLoop || !s.Dry:
+		case s.timedOut:
+			findings[i].Message += fmt.Sprintf(" (--timeout is %s; later work-items were not checked)", r.options.Timeout)
+		default:
+			findings[i].Kind, findings[i].Severity = diag.Unchecked, diag.SeverityWarning
+			findings[i].Message = "not checked: the rest of the launch: this loop " + meetsWatchdog
+		}
+	}
+	if s.Dry && !s.timedOut && !s.Has(diag.EndlessLoop) {
+		findings = append(findings, r.Table.Unchecked("the rest of the launch: a loop "+meetsWatchdog))
+	}
+	if err := r.vouchForTrace(ctx); err != nil {
+		return nil, err
+	}
+	return &Report{Findings: findings, Failed: s.failed, Unoptimized: r.trustedRecipe().unoptimized, job: s.job}, nil
+}
+
+// FindingsOf repeats the survey that gave a report, and returns the findings as one work-item meets them.
+func (r *Runner) FindingsOf(ctx context.Context, report *Report, item uint64) ([]diag.Finding, error) {
+	job := *report.job
+	job.settings.Only, job.settings.Item = true, item
+	r.options.Progress("locating one work-item's faults")
+	var s *instrument.Summary
+	err := r.execute(ctx, &job, func(done finished) (err error) {
+		s, err = job.program.Summarize(done.out)
+		return err
+	})
+	if err == nil {
+		err = r.surveyor().explain(ctx, job, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Findings(), nil
+}
+
+func (r *Runner) surveyor() surveyor { return surveyor{r.executor, r.known().budget} }
