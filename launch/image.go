@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
@@ -16,10 +15,12 @@ import (
 
 // shapeOf returns the shape of an image type, or 0 if hosts cannot make one.
 func shapeOf(t *types.Type) pixel.Shape {
-	return map[string]pixel.Shape{
-		"image1d_t": pixel.Image1D, "image1d_array_t": pixel.Image1DArray, "image1d_buffer_t": pixel.Image1DBuffer,
-		"image2d_t": pixel.Image2D, "image2d_array_t": pixel.Image2DArray, "image3d_t": pixel.Image3D,
-	}[strings.Replace(t.Builtin, "_depth", "", 1)]
+	shape := t.Shape
+	shape.Depth = false // a matter of the format
+	return map[types.ImageShape]pixel.Shape{
+		{Dims: 1}: pixel.Image1D, {Dims: 1, Layered: true}: pixel.Image1DArray, {Dims: 1, Buffer: true}: pixel.Image1DBuffer,
+		{Dims: 2}: pixel.Image2D, {Dims: 2, Layered: true}: pixel.Image2DArray, {Dims: 3}: pixel.Image3D,
+	}[shape]
 }
 
 // channelKind returns the scalar that stores one channel, or one packed pixel.
@@ -69,7 +70,7 @@ func (b binder) bindImage(a *Arg) (err error) {
 		if a.Image.Format, err = pixel.ParseFormat(s.format); err != nil {
 			return err
 		}
-	} else if strings.Contains(a.Param.Type.Builtin, "_depth") {
+	} else if a.Param.Type.Shape.Depth {
 		a.Image.Order = pixel.Depth
 	}
 	var sizes []uint64

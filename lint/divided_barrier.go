@@ -21,7 +21,7 @@ func dividedBarriers(kernel *ir.Func, meets meetings) []diag.Finding {
 	var findings []diag.Finding
 	for _, fn := range facts.Funcs {
 		for _, call := range nodesIn[*ir.Builtin](fn) {
-			if !analysis.Classify(call).Meets() {
+			if !call.Class.Meets() {
 				continue
 			}
 			switch cause := uniformity.Divider(call).(type) {
@@ -74,7 +74,7 @@ func (m meetings) in(fn *ir.Func) bool {
 	meets, known := m[fn]
 	if !known {
 		m[fn] = false
-		meets = slices.ContainsFunc(nodesIn[*ir.Builtin](fn), func(call *ir.Builtin) bool { return analysis.Classify(call).Meets() }) ||
+		meets = slices.ContainsFunc(nodesIn[*ir.Builtin](fn), func(call *ir.Builtin) bool { return call.Class.Meets() }) ||
 			slices.ContainsFunc(nodesIn[*ir.Call](fn), func(call *ir.Call) bool { return m.in(call.Func) })
 		m[fn] = meets
 	}

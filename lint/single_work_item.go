@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
 )
@@ -25,10 +26,10 @@ func singleWorkItem(kernel *ir.Func, options Options) []diag.Finding {
 	}
 	var barriers []diag.Note
 	for _, call := range nodesIn[*ir.Builtin](kernel) {
-		switch call.Name {
-		case "get_global_id", "get_local_id", "get_group_id", "get_local_linear_id":
+		switch {
+		case call.Op.Is(builtin.GetGlobalID, builtin.GetLocalID, builtin.GetGroupID, builtin.GetLocalLinearID):
 			return nil
-		case "barrier", "work_group_barrier":
+		case call.Class == builtin.Barrier:
 			barriers = append(barriers, diag.Note{Pos: call.At, Message: advice})
 		}
 	}

@@ -1,6 +1,10 @@
 package builtin
 
 import (
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +23,89 @@ func TestEveryOverloadResolvesToItself(t *testing.T) {
 			if err != nil || !types.Identical(got.Result, overload.Result) || !slices.EqualFunc(got.Params, overload.Params, types.Identical) {
 				t.Errorf("%s%v resolves to %v, %v", name, overload, got, err)
 			}
+		}
+	}
+}
+
+// resolveCall takes a call with types for arguments, such as "pow(float,int)".
+func resolveCall(call string) (*Func, error) {
+	name, list, _ := strings.Cut(strings.TrimSuffix(call, ")"), "(")
+	var args []*types.Type
+	for arg := range strings.SplitSeq(list, ",") {
+		args = append(args, parseType(arg, types.Void, 1))
+	}
+	return Resolve(name, args)
+}
+
+func TestDescription(t *testing.T) {
+	for call, want := range map[string]Func{
+		"clamp(int,int,int)":                                   {Op: Clamp},
+		"native_sin(float)":                                    {Op: "sin", Variant: Native},
+		"fast_normalize(float3)":                               {Op: Normalize, Variant: Fast},
+		"convert_uchar_sat_rtp(float)":                         {Op: Convert, Saturate: true, Rounding: ToPositive},
+		"as_float(int)":                                        {Op: Reinterpret},
+		"as_ulong(global int*)":                                {Op: Reinterpret, Class: Other},
+		"vload4(int,global int*)":                              {Op: "vload", Class: VectorLoad, Width: 4},
+		"vstorea_half3_rtz(float3,int,global half*)":           {Op: "vstore", Class: VectorStore, Width: 3, Half: true, Aligned: true, Rounding: ToZero},
+		"atom_add(global long*,long)":                          {Op: AtomicAdd, Class: Atomic},
+		"atomic_exchange(global atomic_int*,int)":              {Op: AtomicXchg, Class: Atomic},
+		"atomic_fetch_or_explicit(global atomic_int*,int,int)": {Op: AtomicOr, Class: Atomic},
+		"work_group_barrier(int)":                              {Op: "barrier", Class: Barrier},
+		"work_group_scan_inclusive_add(int)":                   {Op: "work_group_scan_inclusive_add", Class: Collective, Scan: true},
+		"intel_sub_group_shuffle(int,int)":                     {Op: "intel_sub_group_shuffle", Class: SubGroup},
+		"get_local_id(int)":                                    {Op: GetLocalID, Class: WorkItem, Query: true},
+		"get_image_width(image2d_t)":                           {Op: GetImageWidth, Query: true},
+		"read_imageui(image2d_array_t,int4)":                   {Op: "read_image", Class: ImageRead},
+		"mem_fence(int)":                                       {Op: MemFence, Class: Other},
+	} {
+		got, err := resolveCall(call)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want.Name, want.Signature = got.Name, got.Signature
+		if !reflect.DeepEqual(*got, want) {
+			t.Errorf("%s is %+v, want %+v", call, *got, want)
+		}
+	}
+}
+
+func TestOrderAndScopeArguments(t *testing.T) {
+	for call, want := range map[string][2]int{
+		"atomic_add(global int*,int)":                                                    {-1, -1},
+		"atomic_load_explicit(global atomic_int*,int)":                                   {1, -1},
+		"atomic_store_explicit(global atomic_int*,int,int,int)":                          {2, 3},
+		"atomic_compare_exchange_weak_explicit(global atomic_int*,int*,int,int,int,int)": {3, 5},
+		"atomic_work_item_fence(int,int,int)":                                            {1, 2},
+		"work_group_barrier(int,int)":                                                    {-1, 1},
+	} {
+		f, err := resolveCall(call)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := [2]int{f.OrderArg(), f.ScopeArg()}; got != want {
+			t.Errorf("%s has its order and scope at %v, want %v", call, got, want)
+		}
+	}
+}
+
+// TestEveryNamedOperationExists finds a misspelt constant or key.
+func TestEveryNamedOperationExists(t *testing.T) {
+	known := map[Op]bool{Convert: true, Reinterpret: true, "vload": true, "vstore": true}
+	for _, name := range Names() {
+		op, _ := operation(name)
+		known[op] = true
+	}
+	source, err := os.ReadFile("op.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	named := slices.Collect(maps.Keys(classes))
+	for _, match := range regexp.MustCompile(`Op = "(\w+)"`).FindAllSubmatch(source, -1) {
+		named = append(named, Op(match[1]))
+	}
+	for _, op := range named {
+		if !known[op] && !Exists(string(op)) {
+			t.Errorf("no function has the operation %s", op)
 		}
 	}
 }
@@ -57,13 +144,8 @@ func TestResolve(t *testing.T) {
 		"max(int4,uint4)": "", "sin(float,float)": "", "convert_int4(float2)": "", "as_int(short)": "",
 		"write_imagef(image2d_t,int2,float4)": "", "async_work_group_copy(local int*,local int*,int,int)": "",
 	} {
-		name, list, _ := strings.Cut(strings.TrimSuffix(call, ")"), "(")
-		var args []*types.Type
-		for arg := range strings.SplitSeq(list, ",") {
-			args = append(args, parseType(arg, types.Void, 1))
-		}
 		got := ""
-		if signature, err := Resolve(name, args); err == nil {
+		if signature, err := resolveCall(call); err == nil {
 			var params []string
 			for _, param := range signature.Params {
 				params = append(params, param.String())

@@ -27,7 +27,8 @@ func resolvePrintf(args []*types.Type) (Signature, bool) {
 		if !arg.IsNumeric() && arg.Kind != types.Pointer {
 			return Signature{}, false
 		}
-		if params[i] = types.Promote(arg); arg.Kind == types.Half {
+		params[i] = types.Promote(arg)
+		if arg.Kind == types.Half {
 			params[i] = types.Scalar(types.Float)
 		}
 	}

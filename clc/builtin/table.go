@@ -159,20 +159,19 @@ func atomics() []family {
 
 func images() []family {
 	var families []family
-	for _, image := range []struct {
-		name   string
-		coords string // the coordinates' width
-		dims   string // the width of a gradient
-	}{
-		{"image1d_t", "", ""}, {"image1d_buffer_t", "", ""}, {"image1d_array_t", "2", ""},
-		{"image2d_t", "2", "2"}, {"image2d_depth_t", "2", "2"}, {"image2d_msaa_t", "2", "2"}, {"image2d_msaa_depth_t", "2", "2"},
-		{"image2d_array_t", "4", "2"}, {"image2d_array_depth_t", "4", "2"},
-		{"image2d_array_msaa_t", "4", "2"}, {"image2d_array_msaa_depth_t", "4", "2"},
-		{"image3d_t", "4", "4"},
-	} {
-		is := func(what string) bool { return strings.Contains(image.name, what) }
+	widthFor := [...]string{1: "", 2: "2", 3: "4"} // the vector that holds so many coordinates
+	for _, name := range types.Names() {
+		image := types.Lookup(name)
+		if image.Kind != types.Image {
+			continue
+		}
+		shape := image.Shape
+		coords, dims := widthFor[shape.Dims], widthFor[shape.Dims]
+		if shape.Layered {
+			coords = widthFor[shape.Dims+1]
+		}
 		add := func(names, pixel, forms string) {
-			for _, pair := range [...][2]string{{"IMAGE", image.name}, {"PIXEL", pixel}, {"#", image.coords}, {"GRADIENT", "float" + image.dims}} {
+			for _, pair := range [...][2]string{{"IMAGE", name}, {"PIXEL", pixel}, {"#", coords}, {"GRADIENT", "float" + dims}} {
 				forms = strings.ReplaceAll(forms, pair[0], pair[1])
 			}
 			families = append(families, family{names: names, forms: forms})
@@ -180,34 +179,34 @@ func images() []family {
 		query := func(names, result string) { add(names, result, "PIXEL(IMAGE); PIXEL(write_only IMAGE)") }
 
 		pixels := map[string]string{"f": "float4", "i": "int4", "ui": "uint4", "h": "half4"}
-		if is("depth") {
+		if shape.Depth {
 			pixels = map[string]string{"f": "float"}
 		}
 		for suffix, pixel := range pixels {
-			if is("msaa") {
+			if shape.Multisampled {
 				add("read_image"+suffix, pixel, "PIXEL(IMAGE,int#,int)")
 				continue
 			}
 			add("read_image"+suffix, pixel, "PIXEL(IMAGE,int#)")
 			add("write_image"+suffix, pixel, "void(write_only IMAGE,int#,PIXEL)")
-			if !is("buffer") {
+			if !shape.Buffer {
 				add("read_image"+suffix, pixel, `PIXEL(IMAGE,sampler_t,int#); PIXEL(IMAGE,sampler_t,float#);
 					PIXEL(IMAGE,sampler_t,float#,float); PIXEL(IMAGE,sampler_t,float#,GRADIENT,GRADIENT)`)
 				add("write_image"+suffix, pixel, "void(write_only IMAGE,int#,int,PIXEL)")
 			}
 		}
 		query(prefixed("get_image_", "width channel_data_type channel_order num_mip_levels"), "int")
-		if !is("1d") {
+		if shape.Dims > 1 {
 			query("get_image_height", "int")
-			query("get_image_dim", "int"+image.dims)
+			query("get_image_dim", "int"+dims)
 		}
-		if is("3d") {
+		if shape.Dims == 3 {
 			query("get_image_depth", "int")
 		}
-		if is("array") {
+		if shape.Layered {
 			query("get_image_array_size", "size_t")
 		}
-		if is("msaa") {
+		if shape.Multisampled {
 			query("get_image_num_samples", "int")
 		}
 	}

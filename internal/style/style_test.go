@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cldbg/cldbg/clc/types"
 )
 
 const (
@@ -26,8 +28,6 @@ var exempt = []string{
 	"capture", "cl", "clc", "cmd", "dap", "internal", "launch",
 
 	"clc/analysis",
-
-	"clc/builtin",
 
 	"command",
 

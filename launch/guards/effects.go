@@ -1,7 +1,7 @@
 package guards
 
 import (
-	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -25,7 +25,7 @@ func (known effects) of(e ir.Expr) effect {
 	ir.Walk(e, func(n ir.Node) bool {
 		if call, ok := n.(*ir.Builtin); ok {
 			found.works = found.works || isWork(call)
-			found.meets = found.meets || analysis.Classify(call) == analysis.Barrier
+			found.meets = found.meets || call.Class == builtin.Barrier
 		}
 		for _, part := range optionalParts(n) {
 			found.branches = true
@@ -55,10 +55,10 @@ func isLogical(e *ir.Binary) bool {
 
 // isWork reports whether a built-in does something that others can see.
 func isWork(call *ir.Builtin) bool {
-	switch analysis.Classify(call) {
-	case analysis.Pure, analysis.WorkItem, analysis.Barrier, analysis.VectorLoad, analysis.TwoResults, analysis.ImageRead:
+	switch call.Class {
+	case builtin.Pure, builtin.WorkItem, builtin.Barrier, builtin.VectorLoad, builtin.TwoResults, builtin.ImageRead:
 		return false
-	case analysis.VectorStore:
+	case builtin.VectorStore:
 		return call.Args[len(call.Args)-1].Type().Elem.Space != types.Private
 	}
 	return true

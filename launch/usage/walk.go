@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -233,39 +234,44 @@ func (w *walker) builtin(e *ir.Builtin) origin {
 		}
 		mixed.global, mixed.local = mixed.global|args[i].global, mixed.local|args[i].local
 	}
-	if strings.Contains(e.Name, "group") || strings.Contains(e.Name, "_local_") || e.Name == "barrier" {
+	if concernsGroups(e) {
 		w.Groups = true
 	}
-	if o, ok := w.workItem(e.Name, args); ok {
+	if o, ok := w.workItem(e.Op, args); ok {
 		return o
 	}
-	if strings.HasPrefix(e.Name, "convert_") {
+	if e.Op == builtin.Convert {
 		return args[0]
 	}
-	if (e.Name == "mad24" || e.Name == "mul24") && args[1].param != nil && args[0].global > 1 {
+	if e.Op.Is(builtin.Mad24, builtin.Mul24) && args[1].param != nil && args[0].global > 1 {
 		args[1].param.Stride = true
 	}
 	return mixed
 }
 
+func concernsGroups(e *ir.Builtin) bool {
+	return e.Class.Meets() || e.Class == builtin.SubGroup || e.Class == builtin.SubGroupBarrier ||
+		e.Op.Is(builtin.GetGroupID, builtin.GetNumGroups, builtin.GetLocalID, builtin.GetLocalLinearID, builtin.GetLocalSize, builtin.GetEnqueuedLocalSize)
+}
+
 // workItem handles the functions that tell a work-item where it is.
-func (w *walker) workItem(name string, args []origin) (origin, bool) {
+func (w *walker) workItem(op builtin.Op, args []origin) (origin, bool) {
 	dim := 0
 	if len(args) == 1 && args[0].constant && args[0].value < 3 {
 		dim = int(args[0].value)
 	}
 	var o origin
-	switch name {
-	case "get_global_id", "get_global_linear_id":
+	switch op {
+	case builtin.GetGlobalID, builtin.GetGlobalLinearID:
 		o, w.Global = origin{global: 1 << dim, scale: 1}, true
-	case "get_group_id":
+	case builtin.GetGroupID:
 		o, w.Global = origin{global: 1 << dim}, true
-	case "get_local_id", "get_local_linear_id", "get_sub_group_id", "get_sub_group_local_id":
+	case builtin.GetLocalID, builtin.GetLocalLinearID, builtin.GetSubGroupID, builtin.GetSubGroupLocalID:
 		o = origin{local: 1 << dim, scale: 1}
-	case "get_global_size":
+	case builtin.GetGlobalSize:
 		w.AsksGlobalSize = true
 		return o, false
-	case "get_work_dim":
+	case builtin.GetWorkDim:
 		w.AsksWorkDim = true
 		return o, true
 	default:
@@ -275,20 +281,27 @@ func (w *walker) workItem(name string, args []origin) (origin, bool) {
 	return o, true
 }
 
+func texelKind(pixel *types.Type) types.Kind {
+	if kind := pixel.Lane().Kind; kind.IsInteger() {
+		return kind
+	}
+	return types.Float
+}
+
 // passedTo notes that p, a pointer or image, is argument i of a built-in function.
 func (p *Param) passedTo(e *ir.Builtin, args []origin, i int) {
-	name := e.Name
 	switch {
-	case strings.HasPrefix(name, "get_image"):
-	case strings.Contains(name, "_image"):
-		p.Read, p.Written = p.Read || name[0] == 'r', p.Written || name[0] == 'w'
-		p.Texels = map[string]types.Kind{"f": types.Float, "h": types.Float, "i": types.Int, "ui": types.UInt}[name[strings.Index(name, "_image")+len("_image"):]]
-	case strings.HasPrefix(name, "atom"):
+	case e.Query && e.Args[i].Type().Kind == types.Image:
+	case e.Class == builtin.ImageRead:
+		p.Read, p.Texels = true, texelKind(e.Result)
+	case e.Class == builtin.ImageWrite:
+		p.Written, p.Texels = true, texelKind(e.Params[len(e.Params)-1])
+	case e.Class == builtin.Atomic:
 		p.Written, p.Atomic, p.Fixed = true, true, max(p.Fixed, 1)
-	case strings.HasPrefix(name, "vload") && i == 1:
+	case e.Class == builtin.VectorLoad && i == 1:
 		p.Read = true
 		p.indexBy(args[0], uint64(e.T.Lanes()))
-	case strings.HasPrefix(name, "vstore") && i == 2:
+	case e.Class == builtin.VectorStore && i == 2:
 		p.Written = true
 		p.indexBy(args[1], uint64(e.Args[0].Type().Lanes()))
 	default:
