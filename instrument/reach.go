@@ -64,7 +64,7 @@ func (t *Table) HasAtomics(o *Object) bool {
 // AccessedAt returns the objects that the access at a position may touch.
 func (t *Table) AccessedAt(pos diag.Pos) (all []*Object) {
 	for _, a := range t.facts.Accesses {
-		if e, ok := a.Node.(ir.Expr); ok && e.Pos() == pos {
+		if positionOf(a.Node, diag.Pos{}) == pos {
 			for target := range t.facts.Each(a.Targets) {
 				all = append(all, t.objects[target])
 			}

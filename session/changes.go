@@ -11,6 +11,8 @@ import (
 // changesKept bounds a variable's history on each side of the cursor.
 const changesKept = 50
 
+const byDebugger = "the debugger"
+
 // History lists the stores to the lvalue expr in this work-item's history.
 func (s *Session) History(ctx context.Context, expr string) (*Changes, error) {
 	return look(ctx, s, func() (*Changes, error) {
@@ -42,7 +44,9 @@ func (s *Session) changes(ctx context.Context, target location) (*Changes, error
 	}
 	all, item, layout := &Changes{}, s.history.Item, s.run.layout
 	var past, future []store
-	if v := target.object.Var; v != nil && v.Param && v.Func == s.run.launch.Kernel && target.object.Arg < 0 {
+	if s.run.firstStepEdit(item, target.extents()[0]) != nil {
+		past = append(past, store{Change{Moment: s.run.moment(item, at), By: byDebugger}, target.read(at)})
+	} else if v := target.object.Var; v != nil && v.Param && v.Func == s.run.launch.Kernel && target.object.Arg < 0 {
 		first := Change{Moment: s.run.moment(item, at), By: "the launch"}
 		first.Pos = v.Pos
 		past = append(past, store{first, target.read(at)})
@@ -92,7 +96,7 @@ func (s *Session) changeBy(at *replay.State, e *instrument.Event, shared *instru
 	c := Change{Moment: s.run.moment(s.history.Item, at), Future: at.Clock >= s.at.Clock}
 	switch {
 	case e.IsEdit():
-		c.By, c.Pos, c.Function = "the debugger", e.Point.Pos, e.Point.Func.Name
+		c.By, c.Pos, c.Function = byDebugger, e.Point.Pos, e.Point.Func.Name
 		if shared == nil {
 			c.Step = at.Step + 1 // the device repeats an assignment just before it records the step
 		}

@@ -76,6 +76,18 @@ func (r *run) editOf(e *instrument.Event) *instrument.Edit {
 	return nil
 }
 
+// firstStepEdit returns the latest assignment to x that a work-item sees before its first step, where replay shows no events.
+func (r *run) firstStepEdit(item uint64, x replay.Extent) *instrument.Edit {
+	for i, edit := range slices.Backward(r.edits) {
+		shares := edit.Object.Space == types.Global || r.launch.WorkItem(edit.Item).Group == r.launch.WorkItem(item).Group
+		seen := edit.Item == item || edit.Place != nil && shares
+		if edit.Step == 0 && seen && r.layout.Overlap(x, editedBytes(edit)) {
+			return &r.edits[i]
+		}
+	}
+	return nil
+}
+
 func editedBytes(edit instrument.Edit) replay.Extent {
 	return replay.Extent{Object: edit.Object, Offset: edit.Offset, Size: int64(len(edit.Value))}
 }

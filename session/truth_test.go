@@ -123,6 +123,15 @@ func TestValuesThatOthersWriteSaySo(t *testing.T) {
 	equal(t, "the ticket", []string{u.caveat("ticket"), u.caveat("twice[4]")}, []string{"may depend on the order of atomics", ""})
 }
 
+func TestARacedValueSaysSoAfterAnAssignment(t *testing.T) {
+	u := openWith(t, "testdata/tickets.cl", launch.Flags{Defines: []string{"RACE"}})
+	must(u.Survey(u.ctx))
+	check(u.Set(u.ctx, "twice[0] = 9"))
+	must(u.Goto(u.ctx, 3, 1000))
+	equal(t, "caveats", []bool{u.caveat("order[0]") != "", u.caveat("twice[4]") != ""}, []bool{true, false})
+	equal(t, "history", must(u.History(u.ctx, "twice[0]")).List[0].By, "the debugger")
+}
+
 func TestWhyFinalFindsTheWriter(t *testing.T) {
 	u := open(t, "testdata/tickets.cl")
 	link := must(u.WhyFinal(u.ctx, "twice[1]"))[0]

@@ -167,7 +167,10 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	if err != nil {
 		return nil, err
 	}
-	edit := q.editBehind(r, x, record)
+	edit := q.firstStepEdit(r.item, x)
+	if record != nil {
+		edit = q.editOf(&record.Event)
+	}
 	var wrote replay.Extent
 	switch {
 	case record != nil && record.Kind != instrument.Declare:
@@ -188,21 +191,6 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 		return nil, nil
 	}
 	return q.explainStore(r, x, record)
-}
-
-// editBehind returns the assignment that made the latest write to x, if one did. One at the very first step has no record.
-func (q *inquiry) editBehind(r *reason, x replay.Extent, record *replay.Record) *instrument.Edit {
-	if record != nil {
-		return q.editOf(&record.Event)
-	}
-	for i, edit := range slices.Backward(q.edits) {
-		seen := edit.Item == r.item || edit.Place != nil && q.launch.WorkItem(edit.Item).Group == q.launch.WorkItem(r.item).Group ||
-			edit.Place != nil && edit.Object.Space == types.Global
-		if edit.Step == 0 && seen && q.layout.Overlap(x, editedBytes(edit)) {
-			return &q.edits[i]
-		}
-	}
-	return nil
 }
 
 func (q *inquiry) explainUnwritten(r *reason, x replay.Extent) {

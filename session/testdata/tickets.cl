@@ -8,4 +8,7 @@ kernel void tickets(global int *count, global int *order, global int *twice)
     order[ticket] = i;
 #endif
     twice[7 - i] = 2 * i;
+#ifdef RACE
+    order[0] = i;
+#endif
 }
