@@ -73,53 +73,12 @@ func (t *Table) AccessedAt(pos diag.Pos) (all []*Object) {
 	return all
 }
 
-// DecidedByAtomics returns the objects that may hold what was computed from the result of an atomic operation,
-// or stored under a test of one. Work-items get those results in another order in each run.
+// DecidedByAtomics returns the objects whose values may depend on the order of atomics.
 func (t *Table) DecidedByAtomics() (all []*Object) {
-	used := map[ir.Node]bool{}
-	for _, a := range t.facts.Accesses {
-		if a.Atomic {
-			used[a.Node] = true
-		}
-	}
-	if len(used) == 0 {
-		return nil
-	}
-	for _, point := range t.Points {
-		if call := droppedResult(point.Node); call != nil {
-			delete(used, call)
-		}
-	}
-	influence := t.facts.Influence(analysis.Set{}, func(e ir.Expr) bool { return used[e] }, nil)
-	for _, o := range t.Objects[1:] {
-		if o.Var != nil && influence.Varies(contentsOf(o)) {
-			all = append(all, o)
-		}
+	for target := range t.facts.Each(t.facts.Scheduled()) {
+		all = append(all, t.objects[target])
 	}
 	return all
-}
-
-// droppedResult returns the built-in that a statement calls only for its effect, or nil.
-func droppedResult(statement ir.Node) *ir.Builtin {
-	s, ok := statement.(*ir.ExprStmt)
-	if !ok {
-		return nil
-	}
-	e := s.X
-	if cast, ok := e.(*ir.Convert); ok {
-		e = cast.X
-	}
-	call, _ := e.(*ir.Builtin)
-	return call
-}
-
-// contentsOf returns an expression that reads a variable, or the memory of an argument.
-func contentsOf(o *Object) ir.Expr {
-	read := &ir.Load{Typed: ir.Typed{T: o.Var.Type}, X: &ir.VarRef{Typed: ir.Typed{T: o.Var.Type}, Var: o.Var}}
-	if o.Arg < 0 {
-		return read
-	}
-	return &ir.Load{Typed: ir.Typed{T: o.Type}, X: &ir.Deref{Typed: ir.Typed{T: o.Type}, X: read}}
 }
 
 func hasVerbatim(funcs []*ir.Func) bool {

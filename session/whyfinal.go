@@ -31,18 +31,30 @@ func (q *inquiry) findWriter(o *operand) error {
 		return err
 	}
 	// With no writer, any history will do: it shows the input, or an assignment.
-	item, more := writers.Prev(math.MaxUint64)
-	if !more {
-		item = o.item
+	candidates := lastItems(writers, writersTraced)
+	if len(candidates) == 0 {
+		candidates = []uint64{o.item}
 	}
-	for range writersTraced {
-		o.item = item
-		if o.at, err = q.history(item).At(q.ctx, math.MaxUint64); err != nil || item == 0 || where.read(o.at).Same(o.value.Value) {
+	for _, item := range candidates {
+		end, err := q.history(item).At(q.ctx, math.MaxUint64)
+		if err != nil {
 			return err
 		}
-		if item, more = writers.Prev(item - 1); !more {
+		o.item, o.at = item, end
+		if where.read(end).Same(o.value.Value) {
 			break
 		}
 	}
 	return nil
+}
+
+// lastItems returns up to count members of a set, the highest first.
+func lastItems(set itemSet, count int) (items []uint64) {
+	for item, ok := set.Prev(math.MaxUint64); ok && len(items) < count; item, ok = set.Prev(item - 1) {
+		items = append(items, item)
+		if item == 0 {
+			break
+		}
+	}
+	return items
 }

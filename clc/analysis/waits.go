@@ -77,27 +77,3 @@ func (f *Facts) atomicTargets() (targets Set) {
 	}
 	return targets
 }
-
-func returnsThroughPointer(atomic *ir.Builtin) bool {
-	return Compares(atomic) && atomic.Args[1].Type().Kind == types.Pointer
-}
-
-// Observed returns the targets of atomics whose values the kernel also uses. One that it only counts in is not among them.
-func (f *Facts) Observed() (observed Set) {
-	dropped := map[ir.Node]bool{}
-	f.walk(func(n ir.Node, _ *ir.Func) {
-		if s, ok := n.(*ir.ExprStmt); ok {
-			dropped[s.X] = true
-		} else if cast, ok := n.(*ir.Convert); ok && cast.Type().Kind == types.Void {
-			dropped[cast.X] = true
-		}
-	})
-	for _, a := range f.Accesses {
-		// A comparison's failure leaves the value in its second argument.
-		blind := a.Atomic && dropped[a.Node] && !returnsThroughPointer(a.Node.(*ir.Builtin))
-		if a.Reads && !blind {
-			observed = observed.union(a.Targets)
-		}
-	}
-	return observed.within(f.atomicTargets())
-}
