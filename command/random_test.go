@@ -15,8 +15,8 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -137,7 +137,7 @@ func (m *monkey) try(line string) (succeeded bool) {
 	if err != nil && !errors.Is(err, ErrQuit) {
 		out.WriteString(m.Describe(err))
 		after := m.session.View().Cursor
-		if moved := after.Item != before.Item || after.Step < before.Step; moved && !hadActions && !errors.Is(err, instrument.ErrDiverged) {
+		if moved := after.Item != before.Item || after.Step < before.Step; moved && !hadActions && !errors.Is(err, record.ErrDiverged) {
 			m.t.Fatalf("%q failed with %v, yet moved from %v to %v", line, err, before, after)
 		}
 	}
@@ -153,7 +153,7 @@ func (m *monkey) try(line string) (succeeded bool) {
 
 // isInternal reports whether an error can only be cldbg's own fault.
 func isInternal(err error) bool {
-	return err != nil && (cl.IsDeviceError(err) || errors.Is(err, instrument.ErrRecords) || strings.Contains(err.Error(), "cannot build"))
+	return err != nil && (cl.IsDeviceError(err) || errors.Is(err, record.ErrRecords) || strings.Contains(err.Error(), "cannot build"))
 }
 
 // lookOn asks what the TUI asks, whenever something is typed.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // A baseline is a survey whose outputs every other build with probes must repeat, since the optimiser may get any one of them wrong.
@@ -48,19 +49,19 @@ func (b *baseline) agrees(ctx context.Context, job *run) (bool, error) {
 	want, got := b.survey.untagged, job
 	if job.plan.Pass == instrument.Trace {
 		silent := *job
-		silent.settings.From, silent.settings.Budget, silent.settings.Reach = instrument.Beyond, maxBudget, instrument.WholeLaunch
+		silent.settings.From, silent.settings.Budget, silent.settings.Reach = record.Beyond, maxBudget, record.WholeLaunch
 		got = &silent
-		if b.survey.elapsed > wholeTraceTime && job.settings.Reach != instrument.WholeLaunch {
+		if b.survey.elapsed > wholeTraceTime && job.settings.Reach != record.WholeLaunch {
 			group := *want
 			group.settings.OneGroup, group.settings.Item = true, job.settings.Item
-			want, silent.settings.Reach = &group, instrument.OwnGroup
+			want, silent.settings.Reach = &group, record.OwnGroup
 		}
 	}
 	found, err := b.compare(ctx, want, got)
-	if found != nil && found.freedom != instrument.Exact {
+	if found != nil && found.freedom != record.Exact {
 		found, err = b.comparer.compareJobs(ctx, want.strictly(), got.strictly())
 	}
-	return err == nil && (found == nil || found.freedom == instrument.Approximated && !b.fragile), err
+	return err == nil && (found == nil || found.freedom == record.Approximated && !b.fragile), err
 }
 
 func (b *baseline) compare(ctx context.Context, want, got *run) (*difference, error) {

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // outputs is what a job leaves in the buffers that can be compared between builds.
@@ -17,20 +17,20 @@ type outputs struct {
 // A comparer compares the outputs of different builds of one launch.
 type comparer struct {
 	executor *executor
-	freedoms map[int]instrument.Freedom // of the arguments that it compares
-	partial  bool                       // the kernel has other outputs too
+	freedoms map[int]record.Freedom // of the arguments that it compares
+	partial  bool                   // the kernel has other outputs too
 }
 
 func newComparer(x *executor) *comparer {
 	args, all := x.Launch().Args, x.Table.Freedoms()
-	c := &comparer{executor: x, freedoms: map[int]instrument.Freedom{}}
+	c := &comparer{executor: x, freedoms: map[int]record.Freedom{}}
 	for i, freedom := range all {
 		for j, other := range all {
 			if args[j].Memory == args[i].Memory {
 				freedom = max(freedom, other)
 			}
 		}
-		if freedom == instrument.Unrepeatable {
+		if freedom == record.Unrepeatable {
 			c.partial = true
 		} else if args[i].Memory != nil {
 			c.freedoms[i] = freedom

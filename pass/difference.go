@@ -7,14 +7,14 @@ import (
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // A difference is the first part of a buffer that two builds leave unlike.
 type difference struct {
 	arg       int
-	freedom   instrument.Freedom
+	freedom   record.Freedom
 	name      string // such as out[3].x
 	offset    int64
 	want, got value.Value

@@ -10,6 +10,7 @@ import (
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // ErrTimeout means that one pass took longer than its limit.
@@ -21,7 +22,7 @@ type run struct {
 	plan     instrument.Plan
 	recipe   recipe
 	launch   *launch.Launch
-	settings instrument.Settings
+	settings record.Settings
 	limit    time.Duration // or 0 for the runner's
 }
 
@@ -29,7 +30,7 @@ type run struct {
 type finished struct {
 	cl.Result
 	elapsed          time.Duration
-	out, items, bulk instrument.Reader
+	out, items, bulk record.Reader
 }
 
 // execute runs a job from pristine inputs, and lets collect read its results.
@@ -80,7 +81,7 @@ func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(fin
 	if job.plan.Pass != instrument.Plain {
 		probes := res.probeArguments(job)
 		defer res.releaseProbes(probes)
-		reader := func(arg cl.Arg) instrument.Reader {
+		reader := func(arg cl.Arg) record.Reader {
 			return func(offset, size uint64) ([]byte, error) { return res.client.Read(ctx, arg.Memory, offset, size) }
 		}
 		done.out, done.items, done.bulk = reader(probes[1]), reader(probes[2]), reader(probes[3])
@@ -127,7 +128,7 @@ func (x *executor) reshape(launched *cl.Job, job *run, device cl.Device) {
 			const groupsPerUnit = 32 // groups that wait for each other count on running side by side
 			least *= groupsPerUnit
 		}
-		launched.Split = &cl.Split{Group: job.launch.Local, Arg: len(launched.Args), Offset: instrument.FirstGroupOffset, Least: least}
+		launched.Split = &cl.Split{Group: job.launch.Local, Arg: len(launched.Args), Offset: record.FirstGroupOffset, Least: least}
 	}
 }
 

@@ -9,15 +9,16 @@ import (
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // An executor turns plans for one launch into jobs, and runs them. It remembers what the device would not take.
 type executor struct {
 	Program *clc.Program
-	Table   *instrument.Table
+	Table   *record.Table
 
 	options   Options
-	edits     []instrument.Edit
+	edits     []record.Edit
 	resources *resources
 
 	mu       sync.Mutex
@@ -29,7 +30,7 @@ type executor struct {
 }
 
 // withEdits returns an executor of the same launch that repeats these assignments.
-func (x *executor) withEdits(edits []instrument.Edit) *executor {
+func (x *executor) withEdits(edits []record.Edit) *executor {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return &executor{
@@ -48,7 +49,7 @@ func (x *executor) trustedRecipe() recipe {
 type programKey struct {
 	launch *launch.Launch
 	pass   instrument.Pass
-	detail instrument.Suspects
+	detail record.Suspects
 	across bool
 	thrift instrument.Thrift
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // A line of testdata/faults that ends in "want KIND xCOUNT: PATTERN" must have
@@ -77,11 +77,11 @@ func matches(f diag.Finding, line int32, want []string) bool {
 
 // checkTraced looks for a finding in the history of its first work-item.
 func checkTraced(t *testing.T, r *Runner, f diag.Finding) {
-	window := must(r.Trace(t.Context(), f.Occurrences[0].Item.Linear, instrument.Position{}))(t)
-	var e instrument.Event
+	window := must(r.Trace(t.Context(), f.Occurrences[0].Item.Linear, record.Position{}))(t)
+	var e record.Event
 	for at := 0; at < window.Len(); {
 		next := window.Decode(at, &e)
-		if e.Kind == instrument.Fault && e.Pos == f.Pos && strings.HasPrefix(f.Message, window.Finding(at).Message) {
+		if e.Kind == record.Fault && e.Pos == f.Pos && strings.HasPrefix(f.Message, window.Finding(at).Message) {
 			return
 		}
 		at = next

@@ -4,13 +4,13 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // ItemSet is an immutable set of work-items, by linear id. The zero value is empty.
 type ItemSet struct{ words []uint32 }
 
-func readItems(read instrument.Reader, items uint64) (ItemSet, error) {
+func readItems(read record.Reader, items uint64) (ItemSet, error) {
 	data, err := read(0, 4*((items+31)/32))
 	return ItemSet{asWords(data)}, err
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // A departure is how the user's own text fails to give the result that it gives under probes.
@@ -17,7 +17,7 @@ type departure struct {
 }
 
 func (d *departure) mayBeRounding() bool {
-	return d.difference != nil && d.freedom == instrument.Approximated
+	return d.difference != nil && d.freedom == record.Approximated
 }
 
 func (d *departure) String() string {
@@ -71,7 +71,7 @@ func (v *verifier) placeAtStore(ctx context.Context, f *diag.Finding, d *differe
 	if l.Args[d.arg].Kind != launch.Buffer {
 		return nil
 	}
-	span := instrument.Span{Object: object, Offset: d.offset, Size: int64(d.want.Type.Size())}
+	span := record.Span{Object: object, Offset: d.offset, Size: int64(d.want.Type.Size())}
 	writers, err := r.Writers(ctx, span)
 	if err != nil {
 		return err
@@ -83,17 +83,17 @@ func (v *verifier) placeAtStore(ctx context.Context, f *diag.Finding, d *differe
 	}
 	f.Last = l.WorkItem(item)
 	f.WorkItems, f.Occurrences = 1, []diag.Occurrence{{Item: f.Last}}
-	for from := (instrument.Position{}); ; {
+	for from := (record.Position{}); ; {
 		window, err := r.Trace(ctx, item, from)
 		if errors.Is(err, ErrDiverged) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		var e instrument.Event
+		var e record.Event
 		for at := 0; at < window.Len(); {
 			at = window.Decode(at, &e)
-			if e.Kind == instrument.Store && e.Object.ID == object.ID && e.Offset <= span.Offset && span.Offset < e.Offset+e.Size {
+			if e.Kind == record.Store && e.Object.ID == object.ID && e.Offset <= span.Offset && span.Offset < e.Offset+e.Size {
 				f.Function, f.Pos = r.Table.FunctionOf(e.Node).Name, e.Pos
 			}
 		}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Any device can record pointers as one whose local pointers take 4 bytes would.
@@ -17,12 +17,12 @@ func TestNarrowPointersAreRecorded(t *testing.T) {
 	dialect.Pointers.Local = cl.Pointer{Size: 4, AddressBits: 32}
 	program := must(compileIn(dialect, request.Source))(t)
 	r := must(New(client, program, must(request.Resolve(program, launch.Limits{}))(t), Options{}))(t)
-	window := must(r.Trace(t.Context(), 0, instrument.Position{}))(t)
+	window := must(r.Trace(t.Context(), 0, record.Position{}))(t)
 	stored := map[string]value.Value{}
 	for at := 0; at < window.Len(); {
-		var e instrument.Event
+		var e record.Event
 		at = window.Decode(at, &e)
-		if e.Kind == instrument.Store {
+		if e.Kind == record.Store {
 			stored[e.Object.Name] = value.New(e.Type, e.Value)
 		}
 	}

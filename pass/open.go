@@ -16,6 +16,7 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Options is how passes run.
@@ -127,7 +128,7 @@ func Open(ctx context.Context, client *cl.Client, request *launch.Request, optio
 
 // New returns the runner of a launch.
 func New(client *cl.Client, program *clc.Program, l *launch.Launch, options Options) (*Runner, error) {
-	table, err := instrument.NewTable(program.Unit, l.Kernel)
+	table, err := record.NewTable(program.Unit, l.Kernel)
 	if err != nil {
 		return nil, err
 	}

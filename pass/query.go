@@ -9,10 +9,11 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Stop is a step to stop at, with a condition that was checked in its scope, or nil.
-type Stop = instrument.Stop
+type Stop = record.Stop
 
 // Sample is where each work-item is at one place, and an expression's value there.
 type Sample struct {
@@ -20,11 +21,11 @@ type Sample struct {
 	Type   *types.Type // nil without an expression
 	Values []byte      // Type.Size() bytes for each work-item
 
-	table *instrument.Table
+	table *record.Table
 }
 
 // At reports whether a work-item reached the place. If not, point is its first step after the place, or nil if it had ended.
-func (s *Sample) At(item uint64) (point *instrument.Point, present bool) {
+func (s *Sample) At(item uint64) (point *record.Point, present bool) {
 	point, present, _ = s.table.Whereabouts(s.Where[item])
 	return point, present
 }
@@ -38,7 +39,7 @@ func (s *Sample) Known(item uint64) bool {
 // Stops returns the work-items that meet any of the stops.
 func (r *Runner) Stops(ctx context.Context, stops []Stop) (met ItemSet, err error) {
 	var plan instrument.Plan
-	var settings instrument.Settings
+	var settings record.Settings
 	for _, stop := range stops {
 		if stop.Cond == nil {
 			settings.Steps = append(settings.Steps, stop.Point)
@@ -57,8 +58,8 @@ func (r *Runner) Stops(ctx context.Context, stops []Stop) (met ItemSet, err erro
 }
 
 // Writers returns the work-items that store to any byte of a span.
-func (r *Runner) Writers(ctx context.Context, span instrument.Span) (writers ItemSet, err error) {
-	err = r.query(ctx, instrument.Plan{Writers: &span}, instrument.Settings{}, func(done finished, job *run) (err error) {
+func (r *Runner) Writers(ctx context.Context, span record.Span) (writers ItemSet, err error) {
+	err = r.query(ctx, instrument.Plan{Writers: &span}, record.Settings{}, func(done finished, job *run) (err error) {
 		writers, err = readItems(done.items, job.launch.Items())
 		return err
 	})
@@ -68,18 +69,18 @@ func (r *Runner) Writers(ctx context.Context, span instrument.Span) (writers Ite
 // EditedOutput is Output with the assignments that still lie over the buffer when the launch ends.
 func (r *Runner) EditedOutput(ctx context.Context, arg int) ([]byte, error) {
 	data, err := r.Output(ctx, arg)
-	if err != nil || !slices.ContainsFunc(r.edits, func(e instrument.Edit) bool { return e.Place != nil }) {
+	if err != nil || !slices.ContainsFunc(r.edits, func(e record.Edit) bool { return e.Place != nil }) {
 		return data, err
 	}
 	data = slices.Clone(data)
-	return data, r.query(ctx, instrument.Plan{}, instrument.Settings{}, func(done finished, job *run) error {
+	return data, r.query(ctx, instrument.Plan{}, record.Settings{}, func(done finished, job *run) error {
 		return job.program.ApplyOverlays(done.items, arg, data)
 	})
 }
 
 // Digests returns a hash of each work-item's steps and values. Equal ones mean that two runners compute alike there.
 func (r *Runner) Digests(ctx context.Context) (digests []uint32, err error) {
-	err = r.query(ctx, instrument.Plan{Digest: true}, instrument.Settings{}, func(done finished, job *run) error {
+	err = r.query(ctx, instrument.Plan{Digest: true}, record.Settings{}, func(done finished, job *run) error {
 		data, err := done.items(0, 4*job.launch.Items())
 		digests = asWords(data)
 		return err
@@ -88,10 +89,10 @@ func (r *Runner) Digests(ctx context.Context) (digests []uint32, err error) {
 }
 
 // Across finds each work-item at a place, after some earlier visits to it, and evaluates expr there unless it is nil.
-func (r *Runner) Across(ctx context.Context, place instrument.Place, visits uint64, expr ir.Expr) (*Sample, error) {
+func (r *Runner) Across(ctx context.Context, place record.Place, visits uint64, expr ir.Expr) (*Sample, error) {
 	plan := instrument.Plan{Across: &Stop{Point: r.Table.Points[place[len(place)-1]], Cond: expr}}
 	sample := &Sample{table: r.Table}
-	err := r.query(ctx, plan, instrument.Settings{Place: place, Visits: visits}, func(done finished, job *run) error {
+	err := r.query(ctx, plan, record.Settings{Place: place, Visits: visits}, func(done finished, job *run) error {
 		where, err := done.items(0, 4*job.launch.Items())
 		sample.Where = asWords(where)
 		if err == nil && expr != nil {
@@ -109,7 +110,7 @@ func asWords(data []byte) []uint32 {
 }
 
 // query runs a Query with enough budget for every work-item that ends.
-func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings instrument.Settings, collect func(finished, *run) error) error {
+func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings record.Settings, collect func(finished, *run) error) error {
 	known := r.known()
 	plan.Pass, plan.Detail = instrument.Query, known.detail()
 	job, err := r.rewrite(ctx, plan)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Runner runs the passes of one launch. Its methods may be called from several
@@ -24,7 +25,7 @@ type Runner struct {
 // learned is what a survey has shown of the launch.
 type learned struct {
 	budget   int64 // enough for every work-item that ends
-	reach    instrument.Reach
+	reach    record.Reach
 	endless  bool      // some loop never ends
 	proven   bool      // and all such loops are stopped by proof
 	bitwise  bool      // unset values must be followed bit by bit
@@ -39,7 +40,7 @@ func (r *Runner) known() learned {
 }
 
 // WithEdits returns a runner of the same launch that repeats these assignments.
-func (r *Runner) WithEdits(edits []instrument.Edit) *Runner {
+func (r *Runner) WithEdits(edits []record.Edit) *Runner {
 	known := r.known()
 	return &Runner{executor: r.withEdits(edits), learned: learned{reach: known.reach, bitwise: known.bitwise}}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 const (
@@ -72,7 +73,7 @@ type surveyor struct {
 
 // investigate runs a survey until its answer is complete. A quick build settles a correct
 // kernel in one run; anything that it suspects is then looked into by a detailed one.
-func (v surveyor) investigate(ctx context.Context, how recipe, detail instrument.Suspects) (*surveyed, error) {
+func (v surveyor) investigate(ctx context.Context, how recipe, detail record.Suspects) (*surveyed, error) {
 	s, err := v.narrowDown(ctx, how, detail)
 	if err == nil {
 		err = v.explain(ctx, *s.job, s.Summary)
@@ -91,7 +92,7 @@ func (v surveyor) investigate(ctx context.Context, how recipe, detail instrument
 	return s, nil
 }
 
-func (v surveyor) narrowDown(ctx context.Context, how recipe, detail instrument.Suspects) (*surveyed, error) {
+func (v surveyor) narrowDown(ctx context.Context, how recipe, detail record.Suspects) (*surveyed, error) {
 	watchdog, err := v.watchdog(ctx)
 	if err != nil {
 		return nil, err
@@ -143,7 +144,7 @@ func (v surveyor) narrowDown(ctx context.Context, how recipe, detail instrument.
 }
 
 // blame reports the loops that were still running when a pass timed out. If none is long, the launch is just too large.
-func (v surveyor) blame(ctx context.Context, how recipe, s *surveyed, detail instrument.Suspects, timeout error) (*surveyed, error) {
+func (v surveyor) blame(ctx context.Context, how recipe, s *surveyed, detail record.Suspects, timeout error) (*surveyed, error) {
 	if s == nil {
 		var err error
 		if s, err = v.surveyOnce(ctx, how, detail|instrument.SuspectLoop, traceBudget); err != nil {
@@ -179,12 +180,12 @@ func nextBudget(budget int64, elapsed, aim time.Duration) int64 {
 	return int64(min(float64(budget)*min(max(float64(aim)/float64(elapsed), 2), maxGrowth), maxBudget))
 }
 
-func (v surveyor) surveyOnce(ctx context.Context, how recipe, detail instrument.Suspects, budget int64) (*surveyed, error) {
+func (v surveyor) surveyOnce(ctx context.Context, how recipe, detail record.Suspects, budget int64) (*surveyed, error) {
 	job, err := v.rewrite(ctx, instrument.Plan{Pass: instrument.Survey, Detail: detail})
 	if err != nil {
 		return nil, err
 	}
-	job.recipe, job.settings = how, instrument.Settings{Budget: budget, GiveUp: true}
+	job.recipe, job.settings = how, record.Settings{Budget: budget, GiveUp: true}
 	switch items := diag.Count(job.launch.Items(), "work-item"); {
 	case budget > firstBudget:
 		v.options.Progress(fmt.Sprintf("waiting up to %s for a long loop", v.options.Timeout))

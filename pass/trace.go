@@ -4,28 +4,29 @@ import (
 	"context"
 
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // ErrDiverged means that a work-item's past differs from the run that a Position came from.
-var ErrDiverged = instrument.ErrDiverged
+var ErrDiverged = record.ErrDiverged
 
 // traceBudget is enough for most kernels, and keeps the history of an endless loop short enough to look through.
 const traceBudget = 1 << 16
 
 // Trace records one window of a work-item's history.
-func (r *Runner) Trace(ctx context.Context, item uint64, from instrument.Position) (*instrument.Window, error) {
-	window, _, err := r.trace(ctx, instrument.Settings{Item: item, From: from, Reach: max(r.Table.ReachWith(r.edits), r.known().reach)})
+func (r *Runner) Trace(ctx context.Context, item uint64, from record.Position) (*record.Window, error) {
+	window, _, err := r.trace(ctx, record.Settings{Item: item, From: from, Reach: max(r.Table.ReachWith(r.edits), r.known().reach)})
 	return window, err
 }
 
 // TraceAll runs the Trace build over the whole launch, so that Output gives what it computes.
 func (r *Runner) TraceAll(ctx context.Context) error {
-	_, job, err := r.trace(ctx, instrument.Settings{Reach: instrument.WholeLaunch})
+	_, job, err := r.trace(ctx, record.Settings{Reach: record.WholeLaunch})
 	r.keep(job)
 	return err
 }
 
-func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (window *instrument.Window, _ *run, err error) {
+func (r *Runner) trace(ctx context.Context, settings record.Settings) (window *record.Window, _ *run, err error) {
 	known := r.known()
 	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Trace, Detail: known.detail()})
 	if err != nil {
@@ -36,7 +37,7 @@ func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (windo
 	hopeless := known.endless && !known.proven
 	stuck := hopeless && known.failed.Has(settings.Item)
 	// A work-item that runs alone is stopped by the end of its window.
-	if settings.Reach == instrument.OwnItem && !stuck {
+	if settings.Reach == record.OwnItem && !stuck {
 		job.settings.Budget = maxBudget
 	}
 	again, err := r.vouch(ctx, &job)
@@ -64,7 +65,7 @@ func (r *Runner) trace(ctx context.Context, settings instrument.Settings) (windo
 }
 
 // detail returns what other passes need to agree with the survey: to stop the loops that it proved endless, and on what is unset.
-func (l learned) detail() (detail instrument.Suspects) {
+func (l learned) detail() (detail record.Suspects) {
 	if l.endless {
 		detail |= instrument.SuspectLoop
 	}

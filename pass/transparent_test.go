@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // A correct kernel has no findings, and gives the same bytes under every pass as its own text does.
@@ -55,12 +55,12 @@ func checkTransparent(t *testing.T, r *Runner) {
 	}
 	compare("Trace")
 
-	window := must(r.Trace(ctx, r.Launch().Items()-1, instrument.Position{}))(t)
-	var e instrument.Event
+	window := must(r.Trace(ctx, r.Launch().Items()-1, record.Position{}))(t)
+	var e record.Event
 	depth := 1
 	for at := 0; at < window.Len(); {
 		at = window.Decode(at, &e)
-		depth += map[instrument.EventKind]int{instrument.Call: 1, instrument.Return: -1}[e.Kind]
+		depth += map[record.EventKind]int{record.Call: 1, record.Return: -1}[e.Kind]
 	}
 	if !window.Last || window.Cut || depth != 0 {
 		t.Errorf("the last work-item's history is not whole: last %t, cut %t, %d calls open", window.Last, window.Cut, depth)

@@ -9,6 +9,7 @@ import (
 	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Probes pass through the driver's optimiser, which has bugs. So a survey's verdict stands only
@@ -124,7 +125,7 @@ func (v *verifier) arbitrate(ctx context.Context, s, probed *surveyed, strict bo
 		if err != nil {
 			return nil, err
 		}
-		probesAgree = found == nil || found.freedom == instrument.Approximated && !v.fragile
+		probesAgree = found == nil || found.freedom == record.Approximated && !v.fragile
 	}
 	if !probesAgree {
 		r.distrustOptimizer()
@@ -206,7 +207,7 @@ func (v *verifier) dispute(ctx context.Context, s *surveyed, how recipe) (*depar
 	case found == nil:
 		return nil, nil
 	}
-	if s.job.plan.Device.Has(device.HostMemory) || found.freedom == instrument.Exact {
+	if s.job.plan.Device.Has(device.HostMemory) || found.freedom == record.Exact {
 		r.resources.restart(ctx)
 	}
 	return &departure{difference: found}, nil

@@ -1,6 +1,6 @@
 package replay
 
-import "github.com/cldbg/cldbg/instrument"
+import "github.com/cldbg/cldbg/record"
 
 // Doubt says why the launch may hold another value than the one that a work-item is shown.
 type Doubt uint8
@@ -61,14 +61,14 @@ func (s *State) isUnordered(x Extent) bool {
 }
 
 // Contend says that work-items write an object in no order that a trace shows, as in a race.
-func (l *Layout) Contend(o *instrument.Object) {
+func (l *Layout) Contend(o *record.Object) {
 	for _, other := range l.Aliases(o) {
 		l.regions[other.ID].contended, l.regions[other.ID].fixed = true, false
 	}
 }
 
 // Aliases returns the objects that share memory with o, itself included.
-func (l *Layout) Aliases(o *instrument.Object) (all []*instrument.Object) {
+func (l *Layout) Aliases(o *record.Object) (all []*record.Object) {
 	for _, other := range l.Table.Objects[1:] {
 		if l.Overlap(Extent{o, 0, l.Size(o)}, Extent{other, 0, l.Size(other)}) {
 			all = append(all, other)

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // storesIn returns the group's stores that were made after a number of barriers.
-func storesIn(w *instrument.Window, epoch uint32) []instrument.SharedStore {
+func storesIn(w *record.Window, epoch uint32) []record.SharedStore {
 	from := sort.Search(len(w.Shared), func(i int) bool { return w.Shared[i].Before >= epoch })
 	to := sort.Search(len(w.Shared), func(i int) bool { return w.Shared[i].Before > epoch })
 	return w.Shared[from:to]
@@ -18,12 +18,12 @@ func storesIn(w *instrument.Window, epoch uint32) []instrument.SharedStore {
 
 // share applies the stores that the rest of the group made between two barriers.
 // Only atomics are ordered, so where other stores disagree the result is unknown.
-func (s *State) share(stores []instrument.SharedStore, visit Visitor) {
+func (s *State) share(stores []record.SharedStore, visit Visitor) {
 	type address struct {
 		object int
 		offset int64
 	}
-	latest := make(map[address]*instrument.SharedStore, len(stores))
+	latest := make(map[address]*record.SharedStore, len(stores))
 	var doubtful []Extent
 	overlays := s.history.overlaysIn(stores)
 	passed := map[uint64]int{} // how many of them each work-item has passed
@@ -53,7 +53,7 @@ func (s *State) share(stores []instrument.SharedStore, visit Visitor) {
 	s.work += 8 * len(stores)
 }
 
-func (s *State) applyShared(store *instrument.SharedStore, visit Visitor) {
+func (s *State) applyShared(store *record.SharedStore, visit Visitor) {
 	if visit != nil {
 		visit(s, &store.Event, store)
 	}
@@ -62,7 +62,7 @@ func (s *State) applyShared(store *instrument.SharedStore, visit Visitor) {
 }
 
 // restoreOverlay puts an assigned value back over bytes that were stored before its place.
-func (s *State) restoreOverlay(overlay instrument.SharedStore, stored Extent, visit Visitor) {
+func (s *State) restoreOverlay(overlay record.SharedStore, stored Extent, visit Visitor) {
 	layout := s.history.layout
 	both := layout.Intersect(layout.ExtentOf(&overlay.Event), stored)
 	if both.Size > 0 {
@@ -72,12 +72,12 @@ func (s *State) restoreOverlay(overlay instrument.SharedStore, stored Extent, vi
 }
 
 // isOverlay reports whether an event says that a work-item has passed the place of an assignment that all share.
-func (h *History) isOverlay(e *instrument.Event) bool {
-	return e.IsEdit() && slices.ContainsFunc(h.edits, func(edit instrument.Edit) bool { return edit.Place != nil && edit.Object.ID == e.Object.ID })
+func (h *History) isOverlay(e *record.Event) bool {
+	return e.IsEdit() && slices.ContainsFunc(h.edits, func(edit record.Edit) bool { return edit.Place != nil && edit.Object.ID == e.Object.ID })
 }
 
 // overlaysIn returns the overlays of one epoch in order. Every work-item logs the same ones.
-func (h *History) overlaysIn(stores []instrument.SharedStore) (overlays []instrument.SharedStore) {
+func (h *History) overlaysIn(stores []record.SharedStore) (overlays []record.SharedStore) {
 	for i := range stores {
 		if h.isOverlay(&stores[i].Event) && (len(overlays) == 0 || overlays[0].Item == stores[i].Item) {
 			overlays = append(overlays, stores[i])
@@ -89,7 +89,7 @@ func (h *History) overlaysIn(stores []instrument.SharedStore) (overlays []instru
 // unordered is the bytes that the rest of the group store to in one epoch. A work-item may see them old or new.
 type unordered struct {
 	epoch  uint32
-	window *instrument.Window
+	window *record.Window
 	bytes  tree
 }
 

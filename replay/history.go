@@ -15,8 +15,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 
 // Tracer records a window of a work-item's history. *pass.Runner is one.
 type Tracer interface {
-	Trace(ctx context.Context, item uint64, from instrument.Position) (*instrument.Window, error)
+	Trace(ctx context.Context, item uint64, from record.Position) (*record.Window, error)
 }
 
 // History is the past and future of one work-item, recorded as far as it is needed.
@@ -38,7 +38,7 @@ type History struct {
 
 	layout   *Layout
 	tracer   Tracer
-	edits    []instrument.Edit
+	edits    []record.Edit
 	progress func(what string)
 
 	windows   []window
@@ -53,14 +53,14 @@ type History struct {
 }
 
 type window struct {
-	events *instrument.Window // nil once evicted
-	next   instrument.Position
+	events *record.Window // nil once evicted
+	next   record.Position
 	length int
 	step   uint64 // the latest before it
 }
 
 // New returns the history of a work-item. edits are those that tracer repeats, and progress is told of long waits.
-func New(layout *Layout, tracer Tracer, item uint64, edits []instrument.Edit, progress func(what string)) *History {
+func New(layout *Layout, tracer Tracer, item uint64, edits []record.Edit, progress func(what string)) *History {
 	h := &History{Item: item, layout: layout, tracer: tracer, edits: edits, progress: progress, index: newIndex(layout)}
 	h.frontier = &State{
 		Frames:     []Frame{{Func: layout.Table.Kernel}},
@@ -118,7 +118,7 @@ func (h *History) record(ctx context.Context, step uint64) error {
 }
 
 // window returns the events of window i, which is at most one past those seen so far.
-func (h *History) window(ctx context.Context, i int) (*instrument.Window, error) {
+func (h *History) window(ctx context.Context, i int) (*record.Window, error) {
 	if n := len(h.recent); n > 0 && h.recent[n-1] == i {
 		return h.windows[i].events, nil
 	}
@@ -133,7 +133,7 @@ func (h *History) window(ctx context.Context, i int) (*instrument.Window, error)
 }
 
 func (h *History) fetch(ctx context.Context, i int) error {
-	var from instrument.Position
+	var from record.Position
 	step := h.frontier.Step
 	if i < len(h.windows) {
 		step = h.windows[i].step

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 )
 
 func TestMain(m *testing.M) {
@@ -25,7 +25,7 @@ type fickle struct {
 	other Tracer
 }
 
-func (f *fickle) Trace(ctx context.Context, item uint64, from instrument.Position) (*instrument.Window, error) {
+func (f *fickle) Trace(ctx context.Context, item uint64, from record.Position) (*record.Window, error) {
 	if f.other != nil {
 		return f.other.Trace(ctx, item, from)
 	}

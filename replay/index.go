@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 type Fault struct {
 	Step    uint64 // of the statement that holds it
 	Finding diag.Finding
-	Stray   instrument.Event // the Load or Store that was refused, if its Object is not nil
+	Stray   record.Event // the Load or Store that was refused, if its Object is not nil
 }
 
 type printed struct {
@@ -47,21 +47,21 @@ func newIndex(layout *Layout) index {
 	}
 }
 
-func (x *index) noter(w *instrument.Window) Visitor {
-	return func(s *State, e *instrument.Event, _ *instrument.SharedStore) {
+func (x *index) noter(w *record.Window) Visitor {
+	return func(s *State, e *record.Event, _ *record.SharedStore) {
 		switch e.Kind {
-		case instrument.Step:
+		case record.Step:
 			x.lastVisit[e.Point.ID] = s.Step + 1
-		case instrument.LoopStart, instrument.LoopNext:
+		case record.LoopStart, record.LoopNext:
 			rounds := &x.rounds[e.Point.ID]
 			if rounds[0], rounds[1] = rounds[1], s.Step+1; !s.started {
 				rounds[1] = 0
 			}
-		case instrument.Declare, instrument.Store, instrument.Clobber:
+		case record.Declare, record.Store, record.Clobber:
 			if e.Object != nil {
 				x.lastStore[e.Object.ID] = s.Step
 			}
-		case instrument.Print:
+		case record.Print:
 			if x.output.Len() < outputLimit {
 				x.output.WriteString(w.Output(s.at))
 				if x.output.Len() >= outputLimit {
@@ -69,7 +69,7 @@ func (x *index) noter(w *instrument.Window) Visitor {
 				}
 				x.prints = append(x.prints, printed{s.Step, x.output.Len()})
 			}
-		case instrument.Fault:
+		case record.Fault:
 			if x.faultCount[e.Pos]++; x.faultCount[e.Pos] <= faultsPerSite {
 				stray, _ := w.Stray(s.at)
 				x.addFault(s, w.Finding(s.at), stray)
@@ -79,7 +79,7 @@ func (x *index) noter(w *instrument.Window) Visitor {
 }
 
 // addFault puts an endless loop at the start of its last whole iteration, so that there is one to step through.
-func (x *index) addFault(s *State, finding diag.Finding, stray instrument.Event) {
+func (x *index) addFault(s *State, finding diag.Finding, stray record.Event) {
 	step := s.Statement()
 	if finding.Kind == diag.EndlessLoop && s.Point() != nil {
 		for _, loop := range s.Point().Loops {
@@ -128,4 +128,4 @@ func (x *index) Output(from, to uint64) string {
 }
 
 // LastVisit returns a step after which no recorded step is at the point.
-func (x *index) LastVisit(point *instrument.Point) uint64 { return x.lastVisit[point.ID] }
+func (x *index) LastVisit(point *record.Point) uint64 { return x.lastVisit[point.ID] }

@@ -6,15 +6,15 @@ import (
 	"sync"
 
 	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/launch/pixel"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Layout says where each object of a launch lives and what it holds at first.
 // Every work-item's history shares one.
 type Layout struct {
-	Table *instrument.Table
+	Table *record.Table
 
 	regions []region // by object ID
 	sizes   [2]int64 // of the private and the shared memory
@@ -41,10 +41,10 @@ type region struct {
 }
 
 // NewLayout lays out a launch's objects. constant gives the bytes of an object's initialiser, or nil if it cannot.
-func NewLayout(table *instrument.Table, l *launch.Launch, constant func(*instrument.Object) []byte) *Layout {
+func NewLayout(table *record.Table, l *launch.Launch, constant func(*record.Object) []byte) *Layout {
 	layout := &Layout{Table: table, regions: make([]region, len(table.Objects)), loops: make([]int, len(table.Points))}
 	for _, p := range table.Points {
-		if p != nil && p.Kind == instrument.LoopPoint {
+		if p != nil && p.Kind == record.LoopPoint {
 			layout.loops[p.ID] = layout.nLoops
 			layout.nLoops++
 		}
@@ -113,7 +113,7 @@ func inputStatus(fixed bool, l *launch.Launch) Status {
 }
 
 // staticInput evaluates an initialiser when it is first looked at, since a program may have megabytes of tables.
-func staticInput(o *instrument.Object, constant func(*instrument.Object) []byte) func() io.ReaderAt {
+func staticInput(o *record.Object, constant func(*record.Object) []byte) func() io.ReaderAt {
 	return sync.OnceValue(func() io.ReaderAt {
 		if o.Init == nil {
 			return bytes.NewReader(make([]byte, o.Type.Size()))
@@ -132,22 +132,22 @@ func (l *Layout) reserve(memory int, size int64) (base int64) {
 }
 
 // Size returns the size of an object in bytes.
-func (l *Layout) Size(o *instrument.Object) int64 { return l.regions[o.ID].size }
+func (l *Layout) Size(o *record.Object) int64 { return l.regions[o.ID].size }
 
 // Extent is some bytes of an object.
 type Extent struct {
-	Object       *instrument.Object
+	Object       *record.Object
 	Offset, Size int64
 }
 
 // ExtentOf returns the bytes that a Load, Store, Clobber or Declare is about.
-func (l *Layout) ExtentOf(e *instrument.Event) Extent {
+func (l *Layout) ExtentOf(e *record.Event) Extent {
 	switch {
 	case e.Object == nil:
 		return Extent{}
-	case e.Kind == instrument.Declare:
+	case e.Kind == record.Declare:
 		return Extent{e.Object, 0, l.Size(e.Object)}
-	case e.Kind == instrument.Clobber:
+	case e.Kind == record.Clobber:
 		return Extent{e.Object, e.Offset, e.Size}
 	case l.regions[e.Object.ID].image != nil:
 		size := int64(l.regions[e.Object.ID].image.PixelSize())
@@ -209,4 +209,4 @@ func fill[T any](s []T, v T) {
 }
 
 // Mutable reports whether the kernel may change an object, perhaps through another argument.
-func (l *Layout) Mutable(o *instrument.Object) bool { return !l.regions[o.ID].fixed }
+func (l *Layout) Mutable(o *record.Object) bool { return !l.regions[o.ID].fixed }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch/pixel"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Status says how far a byte of memory can be trusted.
@@ -55,7 +55,7 @@ func (s *State) Read(x Extent) Bytes {
 }
 
 // Write changes memory in this state alone, to show an assignment before the launch is replayed with it.
-func (s *State) Write(o *instrument.Object, offset int64, data []byte) {
+func (s *State) Write(o *record.Object, offset int64, data []byte) {
 	s.assign(Extent{o, offset, int64(len(data))}, data)
 }
 
@@ -101,19 +101,19 @@ func (s *State) put(x Extent, data, unset []byte, status Status) {
 }
 
 // remember applies an event about memory.
-func (s *State) remember(e *instrument.Event) {
+func (s *State) remember(e *record.Event) {
 	layout := s.history.layout
 	x := layout.ExtentOf(e)
 	switch {
 	case x.Object == nil:
-	case e.Kind == instrument.Declare:
+	case e.Kind == record.Declare:
 		s.put(x, nil, nil, untold)
-	case e.Kind == instrument.Clobber:
+	case e.Kind == record.Clobber:
 		x.Size = min(x.Size, layout.Size(x.Object)-x.Offset)
 		s.put(x, nil, nil, Unknown)
 	case e.IsEdit():
 		s.assign(x, e.Value)
-	case e.Kind == instrument.Load && layout.regions[x.Object.ID].fixed:
+	case e.Kind == record.Load && layout.regions[x.Object.ID].fixed:
 	case layout.regions[x.Object.ID].image != nil:
 		s.paint(x, e)
 	default:
@@ -122,7 +122,7 @@ func (s *State) remember(e *instrument.Event) {
 }
 
 // paint stores a colour, which is recorded as the kernel gave it, in the image's format.
-func (s *State) paint(x Extent, e *instrument.Event) {
+func (s *State) paint(x Extent, e *record.Event) {
 	given := value.New(e.Type, e.Value)
 	var color pixel.Color
 	for i := range color {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sort"
 
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Forward returns the first state after from that matches, or else the ended state. visit may be nil.
@@ -78,7 +78,7 @@ func (h *History) Stretches(before uint64, each func(s *State, end uint64) (done
 
 // Record is a copy of an event, together with when it happened.
 type Record struct {
-	instrument.Event
+	record.Event
 	Before    *State // just before the event; only for reading
 	Statement uint64 // the step that the event belongs to
 	Shared    bool   // it is a store by another work-item:
@@ -100,7 +100,7 @@ func (h *History) LastWrite(ctx context.Context, x Extent, now *State) (*Record,
 	}
 	var clock, step uint64
 	found := false
-	visit := func(s *State, e *instrument.Event, _ *instrument.SharedStore) {
+	visit := func(s *State, e *record.Event, _ *record.SharedStore) {
 		if s.Clock < now.Clock && Writes(e) && h.layout.Overlap(x, h.layout.ExtentOf(e)) {
 			clock, step, found = s.Clock, s.Step, true
 		}
@@ -116,17 +116,17 @@ func (h *History) LastWrite(ctx context.Context, x Extent, now *State) (*Record,
 	if err != nil {
 		return nil, err
 	}
-	var record *Record
-	err = s.Advance(ctx, func(s *State, e *instrument.Event, shared *instrument.SharedStore) {
+	var last *Record
+	err = s.Advance(ctx, func(s *State, e *record.Event, shared *record.SharedStore) {
 		if s.Clock == clock {
-			record = NewRecord(s, e, shared)
+			last = NewRecord(s, e, shared)
 		}
 	})
-	return record, err
+	return last, err
 }
 
 // NewRecord keeps the event that a Visitor is being shown.
-func NewRecord(s *State, e *instrument.Event, shared *instrument.SharedStore) *Record {
+func NewRecord(s *State, e *record.Event, shared *record.SharedStore) *Record {
 	r := &Record{Event: *e, Before: s.Clone(), Statement: s.Statement()}
 	r.Value, r.Unset = append([]byte(nil), e.Value...), append([]byte(nil), e.Unset...)
 	if shared != nil {
@@ -136,8 +136,8 @@ func NewRecord(s *State, e *instrument.Event, shared *instrument.SharedStore) *R
 }
 
 // Writes reports whether an event changes memory.
-func Writes(e *instrument.Event) bool {
-	return e.Kind == instrument.Store || e.Kind == instrument.Clobber || e.Kind == instrument.Declare
+func Writes(e *record.Event) bool {
+	return e.Kind == record.Store || e.Kind == record.Clobber || e.Kind == record.Declare
 }
 
 // RunTo advances s to a step, or to the end if that comes first.

@@ -6,17 +6,17 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Frame is one call that has not returned.
 type Frame struct {
 	Func   *ir.Func
-	Serial uint64            // tells this call from every other in the history
-	Point  *instrument.Point // its current step
-	Step   uint64            // the index of that step
-	First  bool              // that step is the call's first
-	Call   *instrument.Point // the call that it waits for; nil in the innermost frame
+	Serial uint64        // tells this call from every other in the history
+	Point  *record.Point // its current step
+	Step   uint64        // the index of that step
+	First  bool          // that step is the call's first
+	Call   *record.Point // the call that it waits for; nil in the innermost frame
 }
 
 // State is a work-item just before one of its steps, or after the last.
@@ -36,18 +36,18 @@ type State struct {
 	owner      uint64 // of the memory nodes that no other state shares
 	work       int    // since the last mark, in about the time of a word of record
 	copied     int    // bytes of memory nodes made since the last mark
-	event      instrument.Event
+	event      record.Event
 }
 
 // A Visitor is shown each event just before s applies it. For a store by
 // another work-item, shared is not nil. It may Clone s, but only to read it.
-type Visitor func(s *State, e *instrument.Event, shared *instrument.SharedStore)
+type Visitor func(s *State, e *record.Event, shared *record.SharedStore)
 
 // Clone returns a copy that moves on its own. It takes constant time, whatever the size of memory.
 func (s *State) Clone() *State {
 	c := *s
 	c.Frames, c.iterations = slices.Clone(s.Frames), slices.Clone(s.iterations)
-	c.event = instrument.Event{}
+	c.event = record.Event{}
 	s.owner, c.owner = s.history.newOwner(), s.history.newOwner()
 	return &c
 }
@@ -56,13 +56,13 @@ func (s *State) Clone() *State {
 func (s *State) Top() *Frame { return &s.Frames[len(s.Frames)-1] }
 
 // Point returns the step that is about to run, or the last one if the work-item has ended.
-func (s *State) Point() *instrument.Point { return s.Top().Point }
+func (s *State) Point() *record.Point { return s.Top().Point }
 
 // Place returns the step with its calls and loop iterations.
-func (s *State) Place() instrument.Place { return s.AppendPlace(nil) }
+func (s *State) Place() record.Place { return s.AppendPlace(nil) }
 
 // AppendPlace is Place, into memory that the caller can reuse.
-func (s *State) AppendPlace(place instrument.Place) instrument.Place {
+func (s *State) AppendPlace(place record.Place) record.Place {
 	for i := range s.Frames {
 		point := cmp.Or(s.Frames[i].Call, s.Frames[i].Point)
 		for _, loop := range point.Loops {
@@ -97,7 +97,7 @@ func (s *State) Advance(ctx context.Context, visit Visitor) error {
 const pollInterval = 1 << 10
 
 // run applies events of w until it arrives at a step, which it reports, or the window ends.
-func (s *State) run(w *instrument.Window, visit Visitor) (arrived bool) {
+func (s *State) run(w *record.Window, visit Visitor) (arrived bool) {
 	e := &s.event
 	for s.at < w.Len() {
 		next := w.Decode(s.at, e)
@@ -107,7 +107,7 @@ func (s *State) run(w *instrument.Window, visit Visitor) (arrived bool) {
 		s.work += next - s.at
 		s.at = next
 		s.Clock++
-		if e.Kind == instrument.Step {
+		if e.Kind == record.Step {
 			s.arrive(e.Point)
 			return true
 		}
@@ -121,29 +121,29 @@ func (s *State) run(w *instrument.Window, visit Visitor) (arrived bool) {
 	return false
 }
 
-func (s *State) apply(w *instrument.Window, e *instrument.Event, visit Visitor) {
+func (s *State) apply(w *record.Window, e *record.Event, visit Visitor) {
 	switch e.Kind {
-	case instrument.Call:
+	case record.Call:
 		s.Top().Call = e.Point
 		s.Frames = append(s.Frames, Frame{Func: e.Point.Callee, Serial: s.Clock})
-	case instrument.Return:
+	case record.Return:
 		if len(s.Frames) > 1 {
 			s.Frames = s.Frames[:len(s.Frames)-1]
 			s.Top().Call = nil
 		}
-	case instrument.LoopStart:
+	case record.LoopStart:
 		s.iterations[s.history.layout.loops[e.Point.ID]] = 0
-	case instrument.LoopNext:
+	case record.LoopNext:
 		s.iterations[s.history.layout.loops[e.Point.ID]]++
-	case instrument.Declare, instrument.Load, instrument.Store, instrument.Clobber:
+	case record.Declare, record.Load, record.Store, record.Clobber:
 		s.remember(e)
-	case instrument.Barrier:
+	case record.Barrier:
 		s.share(storesIn(w, s.Barriers), visit)
 		s.Barriers++
 	}
 }
 
-func (s *State) arrive(point *instrument.Point) {
+func (s *State) arrive(point *record.Point) {
 	if s.started {
 		s.Step++
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -20,7 +20,7 @@ type cachedField struct {
 // question is an expression at a place, ready to be put to the device.
 type question struct {
 	run    *run
-	place  instrument.Place
+	place  record.Place
 	visits uint64 // before the one that is meant
 	expr   ir.Expr
 	key    string
@@ -131,7 +131,7 @@ func (s *Session) WorkItems(ctx context.Context) ([]Cohort, error) {
 
 func cohorts(sample *pass.Sample, items, current uint64) (all []Cohort) {
 	type spot struct {
-		point *instrument.Point
+		point *record.Point
 		here  bool
 	}
 	spotOf := func(item uint64) (at spot) {

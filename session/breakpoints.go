@@ -10,16 +10,16 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 type breakpoint struct {
 	Breakpoint
 	site
-	conditions []ir.Expr         // Condition, checked at each of the points; a watchpoint has one
-	watched    ir.Expr           // of a watchpoint
-	origin     *instrument.Point // where a watchpoint's names were looked up
-	within     *ir.Func          // the helper whose variables it names, if any
+	conditions []ir.Expr     // Condition, checked at each of the points; a watchpoint has one
+	watched    ir.Expr       // of a watchpoint
+	origin     *record.Point // where a watchpoint's names were looked up
+	within     *ir.Func      // the helper whose variables it names, if any
 }
 
 func (b breakpoint) watches() bool { return b.Enabled && b.Kind == Watchpoint }
@@ -65,11 +65,11 @@ func (s *Session) addBreakpoint(b breakpoint) *breakpoint {
 
 // markers returns a breakpoint for each marker comment that the kernel reaches, in source order.
 func (s *Session) markers() (markers []breakpoint) {
-	for _, point := range s.steps(func(p *instrument.Point) bool { return len(p.Markers) > 0 }) {
+	for _, point := range s.steps(func(p *record.Point) bool { return len(p.Markers) > 0 }) {
 		for _, m := range point.Markers {
 			markers = append(markers, breakpoint{
 				Breakpoint: Breakpoint{Kind: MarkerBreak, MarkerPos: m.Pos, Name: m.Name},
-				site:       site{points: []*instrument.Point{point}},
+				site:       site{points: []*record.Point{point}},
 			})
 		}
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/launch/pixel"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -25,7 +25,7 @@ type Buffer struct {
 	Image   bool
 	Written bool // the kernel may store to it
 
-	object *instrument.Object
+	object *record.Object
 	stored *types.Type // Elem, except that a pixel is bytes
 	stride int
 	format pixel.Format
@@ -78,7 +78,7 @@ func (r *run) buffer(name string) (Buffer, error) {
 	return all[i], nil
 }
 
-func (r *run) describeBuffer(o *instrument.Object) Buffer {
+func (r *run) describeBuffer(o *record.Object) Buffer {
 	b := Buffer{Name: o.Name, Space: o.Space, Elem: o.Type.Unqualified(), Written: o.Written, object: o}
 	var axes []int
 	if o.Arg < 0 {
@@ -203,10 +203,10 @@ func (s *Session) accesses(ctx context.Context, b Buffer) (all []Access, err err
 		}
 	}
 	at, depth := s.at.Clone(), len(s.at.Frames)
-	visit := func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+	visit := func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		own := shared == nil && len(at.Frames) <= depth && !e.IsEdit()
-		if own && e.Object == b.object && (e.Kind == instrument.Load || e.Kind == instrument.Store) {
-			add(s.run.layout.ExtentOf(e), e.Kind == instrument.Store)
+		if own && e.Object == b.object && (e.Kind == record.Load || e.Kind == record.Store) {
+			add(s.run.layout.ExtentOf(e), e.Kind == record.Store)
 		}
 	}
 	// A statement goes on after its calls. A pane does not wait for a very long one.
@@ -215,7 +215,7 @@ func (s *Session) accesses(ctx context.Context, b Buffer) (all []Access, err err
 	}
 	for _, fault := range s.history.FaultsAt(s.at.Step) {
 		if e := fault.Stray; e.Object == b.object {
-			add(replay.Extent{Object: e.Object, Offset: e.Offset, Size: e.Size}, e.Kind == instrument.Store)
+			add(replay.Extent{Object: e.Object, Offset: e.Offset, Size: e.Size}, e.Kind == record.Store)
 		}
 	}
 	return all, err

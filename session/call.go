@@ -14,9 +14,9 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -132,7 +132,7 @@ func (k *callKernel) execute() (*outcome, error) {
 	}
 	out := &outcome{private: len(k.copies) == 0, result: datum{Value: value.Zero(types.Scalar(types.Void))}}
 	var refusal error
-	if at, _, err = h.Forward(from.ctx, at, func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+	if at, _, err = h.Forward(from.ctx, at, func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		if shared == nil && refusal == nil {
 			refusal = k.observe(out, at, e)
 		}
@@ -155,11 +155,11 @@ func (k *callKernel) execute() (*outcome, error) {
 }
 
 // observe collects what the call does to the launch's memory.
-func (k *callKernel) observe(out *outcome, at *replay.State, e *instrument.Event) error {
-	if e.Kind == instrument.Barrier {
+func (k *callKernel) observe(out *outcome, at *replay.State, e *record.Event) error {
+	if e.Kind == record.Barrier {
 		return errors.New("it waits at a barrier")
 	}
-	if e.Object == nil || e.Kind == instrument.Declare || len(at.Frames) == 1 && !isBuiltin(e.Node) {
+	if e.Object == nil || e.Kind == record.Declare || len(at.Frames) == 1 && !isBuiltin(e.Node) {
 		return nil
 	}
 	o := k.original(e.Object)
@@ -169,11 +169,11 @@ func (k *callKernel) observe(out *outcome, at *replay.State, e *instrument.Event
 	out.private = false
 	x := replay.Extent{Object: o, Offset: e.Offset, Size: int64(len(e.Value))}
 	switch {
-	case e.Kind == instrument.Clobber, e.Kind == instrument.Store && o.Type.Kind == types.Image:
+	case e.Kind == record.Clobber, e.Kind == record.Store && o.Type.Kind == types.Image:
 		return fmt.Errorf("what it stores in %s cannot be replayed", o.Name)
-	case e.Kind == instrument.Store && holdsPointers(e.Type):
+	case e.Kind == record.Store && holdsPointers(e.Type):
 		return fmt.Errorf("it stores a pointer in %s, which cannot be replayed", o.Name)
-	case e.Kind == instrument.Store:
+	case e.Kind == record.Store:
 		out.writes = append(out.writes, write{o, e.Offset, eventDatum(e, e.Type).Value})
 	case k.copies[o] == nil && !bytes.Equal(k.from.at.Read(x).Data, k.from.run.layout.Input(x).Data):
 		return fmt.Errorf("it reads %s, which has changed since the launch began", o.Name)

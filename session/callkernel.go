@@ -21,8 +21,8 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -38,14 +38,14 @@ type callKernel struct {
 	in       []byte
 	outer    []ir.Stmt
 	guarded  []ir.Stmt
-	copies   map[*instrument.Object]*ir.Var
+	copies   map[*record.Object]*ir.Var
 	result   *ir.Var
 	doubtful value.State // the worst of the bytes that filler stands in for
 }
 
 // newCallKernel builds the kernel around the expression that call makes of the arguments.
 func newCallKernel(from *viewpoint, filler byte, args []value.Value, call func([]ir.Expr) ir.Expr) (*callKernel, error) {
-	k := &callKernel{from: from, filler: filler, copies: map[*instrument.Object]*ir.Var{}}
+	k := &callKernel{from: from, filler: filler, copies: map[*record.Object]*ir.Var{}}
 	k.kernel = &ir.Func{Name: "cldbg_call", Pos: from.run.launch.Kernel.Pos, Kernel: true, Result: types.Scalar(types.Void)}
 	k.param(bytePointer(types.Global), launch.Arg{Kind: launch.Buffer})
 	exprs := make([]ir.Expr, len(args))
@@ -233,7 +233,7 @@ func (k *callKernel) reference(t *types.Type, p value.Pointer) (ir.Expr, error) 
 	return k.cast(t, k.plus(k.bytesOf(k.copies[o]), k.input(value.FromInt(types.Scalar(types.Long), p.Offset)))), nil
 }
 
-func (k *callKernel) copyIn(o *instrument.Object) error {
+func (k *callKernel) copyIn(o *record.Object) error {
 	whole := replay.Extent{Object: o, Size: k.from.run.layout.Size(o)}
 	d := newDatum(k.from.at.Read(whole), o.Type)
 	k.from.reads = append(k.from.reads, whole)
@@ -258,7 +258,7 @@ func (k *callKernel) copyIn(o *instrument.Object) error {
 }
 
 // elementOf returns the type in which faults in a copy of o should count.
-func elementOf(o *instrument.Object) *types.Type {
+func elementOf(o *record.Object) *types.Type {
 	t := o.Type
 	for t.Kind == types.Array {
 		t = t.Elem
@@ -270,7 +270,7 @@ func elementOf(o *instrument.Object) *types.Type {
 }
 
 // original returns the session's object that an object of this kernel is a copy of, or nil.
-func (k *callKernel) original(o *instrument.Object) *instrument.Object {
+func (k *callKernel) original(o *record.Object) *record.Object {
 	for original, v := range k.copies {
 		if o.Var == v && v.Param == (o.Arg >= 0) {
 			return original

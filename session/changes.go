@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -68,8 +68,8 @@ func (s *Session) changes(ctx context.Context, target location) (*Changes, error
 		pending = nil
 	}
 	extents := target.extents()
-	visit := func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
-		if e.Kind != instrument.Store && e.Kind != instrument.Clobber ||
+	visit := func(at *replay.State, e *record.Event, shared *record.SharedStore) {
+		if e.Kind != record.Store && e.Kind != record.Clobber ||
 			!slices.ContainsFunc(extents, func(x replay.Extent) bool { return layout.Overlap(x, layout.ExtentOf(e)) }) {
 			return
 		}
@@ -92,7 +92,7 @@ func (s *Session) changes(ctx context.Context, target location) (*Changes, error
 	return all, nil
 }
 
-func (s *Session) changeBy(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) Change {
+func (s *Session) changeBy(at *replay.State, e *record.Event, shared *record.SharedStore) Change {
 	c := Change{Moment: s.run.moment(s.history.Item, at), Future: at.Clock >= s.at.Clock}
 	switch {
 	case e.IsEdit():

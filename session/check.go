@@ -12,7 +12,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -87,7 +87,7 @@ func assigns(e ir.Expr) (found bool) {
 }
 
 // checkForDevice checks an expression that every work-item evaluates.
-func (s *Session) checkForDevice(text string, point *instrument.Point) (ir.Expr, error) {
+func (s *Session) checkForDevice(text string, point *record.Point) (ir.Expr, error) {
 	e, err := s.checkPure(text, point.Scope)
 	if err != nil {
 		return nil, cmp.Or(s.tooEarly(text, point), err)
@@ -108,7 +108,7 @@ func (s *Session) checkForDevice(text string, point *instrument.Point) (ir.Expr,
 }
 
 // tooEarly returns an error if text names a variable that is declared further down than a step.
-func (s *Session) tooEarly(text string, point *instrument.Point) (err error) {
+func (s *Session) tooEarly(text string, point *record.Point) (err error) {
 	visible := s.run.names(point)
 	if e, invalid := s.check(text, visible.scope); invalid == nil {
 		ir.Walk(e, func(n ir.Node) bool {

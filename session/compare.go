@@ -12,7 +12,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -49,13 +49,13 @@ func (s *side) advance(ctx context.Context) error {
 	if _, ok := s.at.Point().Node.(*ir.Return); ok || s.at.Top().First {
 		s.returning[len(s.at.Frames)] = s.moment(s.history.Item, s.at)
 	}
-	return s.at.Advance(ctx, func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
-		if shared != nil || len(e.Value) == 0 || e.Kind != instrument.Store && e.Kind != instrument.Return {
+	return s.at.Advance(ctx, func(at *replay.State, e *record.Event, shared *record.SharedStore) {
+		if shared != nil || len(e.Value) == 0 || e.Kind != record.Store && e.Kind != record.Return {
 			return
 		}
 		p := product{to: s.layout.ExtentOf(e), pos: e.Pos, moment: s.moment(s.history.Item, at)}
 		switch {
-		case e.Kind == instrument.Return:
+		case e.Kind == record.Return:
 			p.value, p.moment = eventDatum(e, at.Top().Func.Result).Value, s.returning[len(at.Frames)]
 		case replay.IsAtomic(e.Node) && e.Object.Space != types.Private:
 			call := e.Node.(*ir.Builtin)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -37,7 +37,7 @@ func readDatum(at *replay.State, x replay.Extent, t *types.Type) datum {
 }
 
 // eventDatum copies the value of an event.
-func eventDatum(e *instrument.Event, t *types.Type) datum {
+func eventDatum(e *record.Event, t *types.Type) datum {
 	if len(e.Value) == 0 {
 		return datum{Value: value.Missing(t, value.Unknown)}
 	}
@@ -51,7 +51,7 @@ func eventDatum(e *instrument.Event, t *types.Type) datum {
 }
 
 // hasNaN reports whether an event's value is or holds a NaN.
-func hasNaN(e *instrument.Event) bool {
+func hasNaN(e *record.Event) bool {
 	return e.Type != nil && len(e.Value) > 0 && anyScalar(eventDatum(e, e.Type).Value, isNaN)
 }
 

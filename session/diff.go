@@ -15,8 +15,8 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 )
 
 // diffTraced is how many work-items that differ only within the tolerance Diff traces, before it goes by the outputs.
@@ -164,7 +164,7 @@ func (d *differ) followOutputs() (found *Difference, output *Pair, err error) {
 }
 
 // firstDiffering returns the first element that differs between the contents that the two sides give an argument.
-func (d *differ) firstDiffering(arg int, contents [2][]byte) (element instrument.Span, pair *Pair) {
+func (d *differ) firstDiffering(arg int, contents [2][]byte) (element record.Span, pair *Pair) {
 	if contents[0] == nil || contents[1] == nil {
 		return element, nil
 	}
@@ -181,7 +181,7 @@ func (d *differ) firstDiffering(arg int, contents [2][]byte) (element instrument
 		}
 		va, vb := a.decode(value.New(a.stored, x)), b.decode(value.New(b.stored, y))
 		if distance(va, vb) > d.ulps {
-			element = instrument.Span{Object: a.object, Offset: int64(i * a.stride), Size: int64(a.stride)}
+			element = record.Span{Object: a.object, Offset: int64(i * a.stride), Size: int64(a.stride)}
 			return element, &Pair{Name: fmt.Sprintf("%s[%d]", a.Name, i), A: d.runs[0].show(datum{Value: va}, 0), B: d.runs[1].show(datum{Value: vb}, 0)}
 		}
 	}

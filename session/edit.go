@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -16,7 +16,7 @@ func (s *Session) edit(v *viewpoint) error {
 		return errors.New("the work-item has ended; step back before assigning")
 	}
 	// This work-item's later assignments were made in a future that may no longer come.
-	edits := slices.DeleteFunc(slices.Clone(s.run.edits), func(e instrument.Edit) bool { return e.Item == v.item && e.Step > s.at.Step })
+	edits := slices.DeleteFunc(slices.Clone(s.run.edits), func(e record.Edit) bool { return e.Item == v.item && e.Step > s.at.Step })
 	if len(edits) < len(s.run.edits) {
 		s.news.note("Assignments made at later steps are forgotten.")
 	}
@@ -31,7 +31,7 @@ func (s *Session) edit(v *viewpoint) error {
 		case holdsPointers(w.value.Type) || w.value.Type.Kind > types.Image:
 			return fmt.Errorf("cannot assign a value of type %s; only numbers, aggregates of them and single pointers can be replayed", w.value.Type)
 		}
-		edit := instrument.Edit{
+		edit := record.Edit{
 			Item: v.item, Step: s.at.Step, Point: s.at.Point(),
 			Object: w.object, Offset: w.offset, Type: w.value.Type.Unqualified(), Value: w.value.Bytes,
 		}
@@ -40,7 +40,7 @@ func (s *Session) edit(v *viewpoint) error {
 		} else if w.object.Space != types.Private && s.run.launch.Items() > 1 {
 			s.news.note("This counts as a store by %s; which others see it depends on the order in which they run.", s.run.itemName(v.item))
 		}
-		edits = append(slices.DeleteFunc(edits, func(e instrument.Edit) bool {
+		edits = append(slices.DeleteFunc(edits, func(e record.Edit) bool {
 			return e.Item == edit.Item && e.Step == edit.Step && e.Object == edit.Object && e.Offset == edit.Offset && len(e.Value) <= len(edit.Value)
 		}), edit)
 	}
@@ -60,14 +60,14 @@ func (s *Session) forgetEdits() {
 
 // canOverlay reports whether all the work-items that share the memory of an edit can see it from the same place on.
 // That takes places that come in order, and memory that only plain loads and stores of numbers touch.
-func (r *run) canOverlay(edit instrument.Edit) bool {
+func (r *run) canOverlay(edit record.Edit) bool {
 	table, o := r.runner.Table, edit.Object
 	return o.Space != types.Private && !holdsPointers(o.Type) && !holdsPointers(edit.Type) &&
 		table.SeesAllAccesses() && !r.hasGoto() && !slices.ContainsFunc(r.layout.Aliases(o), table.HasAtomics)
 }
 
 // editOf returns the assignment that an event repeats.
-func (r *run) editOf(e *instrument.Event) *instrument.Edit {
+func (r *run) editOf(e *record.Event) *record.Edit {
 	for i, edit := range slices.Backward(r.edits) {
 		if e.IsEdit() && edit.Point == e.Point && r.layout.Overlap(editedBytes(edit), r.layout.ExtentOf(e)) {
 			return &r.edits[i]
@@ -77,7 +77,7 @@ func (r *run) editOf(e *instrument.Event) *instrument.Edit {
 }
 
 // firstStepEdit returns the latest assignment to x that a work-item sees before its first step, where replay shows no events.
-func (r *run) firstStepEdit(item uint64, x replay.Extent) *instrument.Edit {
+func (r *run) firstStepEdit(item uint64, x replay.Extent) *record.Edit {
 	for i, edit := range slices.Backward(r.edits) {
 		shares := edit.Object.Space == types.Global || r.launch.WorkItem(edit.Item).Group == r.launch.WorkItem(item).Group
 		seen := edit.Item == item || edit.Place != nil && shares
@@ -88,10 +88,10 @@ func (r *run) firstStepEdit(item uint64, x replay.Extent) *instrument.Edit {
 	return nil
 }
 
-func editedBytes(edit instrument.Edit) replay.Extent {
+func editedBytes(edit record.Edit) replay.Extent {
 	return replay.Extent{Object: edit.Object, Offset: edit.Offset, Size: int64(len(edit.Value))}
 }
 
-func (r *run) momentOf(edit *instrument.Edit) Moment {
+func (r *run) momentOf(edit *record.Edit) Moment {
 	return Moment{Item: r.launch.WorkItem(edit.Item), Step: edit.Step, Pos: edit.Point.Pos, Function: edit.Point.Func.Name}
 }

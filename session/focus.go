@@ -8,7 +8,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -98,7 +98,7 @@ func (s *Session) samePlace(ctx context.Context, item uint64) (at *replay.State,
 }
 
 // earlierVisits counts how often a place has been reached before a step, which takes a loop made with goto.
-func (s *Session) earlierVisits(ctx context.Context, place instrument.Place, step uint64) (visits uint64, err error) {
+func (s *Session) earlierVisits(ctx context.Context, place record.Place, step uint64) (visits uint64, err error) {
 	if !s.run.hasGoto() {
 		return 0, nil
 	}
@@ -112,8 +112,8 @@ func (s *Session) earlierVisits(ctx context.Context, place instrument.Place, ste
 	return visits, err
 }
 
-func isAt(target instrument.Place) goal {
-	var place instrument.Place
+func isAt(target record.Place) goal {
+	var place record.Place
 	return func(at *replay.State) bool {
 		place = at.AppendPlace(place[:0])
 		return !at.Ended && slices.Equal(place, target)
@@ -121,8 +121,8 @@ func isAt(target instrument.Place) goal {
 }
 
 // seekPlace returns a work-item's state at a place or, if it never gets there, the first one past it.
-func (r *run) seekPlace(ctx context.Context, h *history, target instrument.Place) (at *replay.State, exact bool, err error) {
-	var place instrument.Place
+func (r *run) seekPlace(ctx context.Context, h *history, target record.Place) (at *replay.State, exact bool, err error) {
+	var place record.Place
 	order := func(at *replay.State) int {
 		place = at.AppendPlace(place[:0])
 		return slices.Compare(place, target)
@@ -150,7 +150,7 @@ func (r *run) seekPlace(ctx context.Context, h *history, target instrument.Place
 
 // hasGoto reports whether a place that has been passed might still be reached.
 func (r *run) hasGoto() bool {
-	return slices.ContainsFunc(r.runner.Table.Points, func(p *instrument.Point) bool {
+	return slices.ContainsFunc(r.runner.Table.Points, func(p *record.Point) bool {
 		jump, ok := p.Node.(*ir.Jump)
 		if ok {
 			_, ok = jump.Target.(*ir.Label)
@@ -163,7 +163,7 @@ func (r *run) hasGoto() bool {
 // Branches that they took differently and then came back together from do not count.
 func lastShared(ctx context.Context, mine, other *history, end uint64) (step uint64, err error) {
 	a, b, err := starts(ctx, mine.History, other.History)
-	var placeA, placeB instrument.Place
+	var placeA, placeB record.Place
 	for err == nil && a.Step < end && !b.Ended {
 		placeA, placeB = a.AppendPlace(placeA[:0]), b.AppendPlace(placeB[:0])
 		order := slices.Compare(placeA, placeB)

@@ -10,13 +10,13 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
 // site is the steps that a location stands for: one in each function that it names.
 type site struct {
-	points []*instrument.Point
+	points []*record.Point
 	entry  bool // only as the first step of a call, although the step may be a loop's test
 }
 
@@ -94,7 +94,7 @@ func (s *Session) file(name string) (*diag.File, error) {
 // resolve finds where a breakpoint stops. On a line with several steps that is the first where the condition has a meaning.
 func (s *Session) resolve(location, condition string) (site, error) {
 	if strings.TrimSpace(location) == "" {
-		return site{points: []*instrument.Point{s.current().Point}}, nil
+		return site{points: []*record.Point{s.current().Point}}, nil
 	}
 	pos, function, err := s.locate(location)
 	if err != nil {
@@ -107,7 +107,7 @@ func (s *Session) resolve(location, condition string) (site, error) {
 }
 
 func (s *Session) functionSite(name string) (site, error) {
-	points := firstInEachFunction(s.steps(func(p *instrument.Point) bool { return p.Func.Name == name }))
+	points := firstInEachFunction(s.steps(func(p *record.Point) bool { return p.Func.Name == name }))
 	if len(points) == 0 {
 		return site{}, s.notReached(name)
 	}
@@ -124,7 +124,7 @@ func (s *Session) notReached(function string) error {
 }
 
 func (s *Session) lineSite(pos diag.Pos, condition string) (site, error) {
-	later := s.steps(func(p *instrument.Point) bool { return p.Pos.File == pos.File && p.Pos.Line >= pos.Line })
+	later := s.steps(func(p *record.Point) bool { return p.Pos.File == pos.File && p.Pos.Line >= pos.Line })
 	line := int32(0)
 	for _, p := range later {
 		if line == 0 || p.Pos.Line < line {
@@ -139,14 +139,14 @@ func (s *Session) lineSite(pos diag.Pos, condition string) (site, error) {
 	if line == 0 {
 		return site{}, fmt.Errorf("no statement of kernel %s is at or after line %d of %s", s.run.launch.Kernel.Name, pos.Line, pos.File.Name)
 	}
-	onLine := slices.DeleteFunc(later, func(p *instrument.Point) bool { return p.Pos.Line != line })
+	onLine := slices.DeleteFunc(later, func(p *record.Point) bool { return p.Pos.Line != line })
 	if line != pos.Line {
-		if around := s.steps(func(p *instrument.Point) bool { return runsOver(p, pos) }); len(around) > 0 {
+		if around := s.steps(func(p *record.Point) bool { return runsOver(p, pos) }); len(around) > 0 {
 			onLine = around
 		}
 	}
 	if condition != "" {
-		meaningful := slices.DeleteFunc(slices.Clone(onLine), func(p *instrument.Point) bool {
+		meaningful := slices.DeleteFunc(slices.Clone(onLine), func(p *record.Point) bool {
 			_, err := asCondition(s.checkForDevice(condition, p))
 			return err != nil
 		})
@@ -158,7 +158,7 @@ func (s *Session) lineSite(pos diag.Pos, condition string) (site, error) {
 }
 
 // runsOver reports whether a step that begins on an earlier line has an expression on pos's line, or beyond.
-func runsOver(p *instrument.Point, pos diag.Pos) (found bool) {
+func runsOver(p *record.Point, pos diag.Pos) (found bool) {
 	if p.Pos.File != pos.File || p.Pos.Line >= pos.Line {
 		return false
 	}
@@ -174,18 +174,18 @@ func spans(f *ir.Func, pos diag.Pos) bool {
 	return f.Body != nil && f.Pos.File == pos.File && f.Pos.Line <= pos.Line && pos.Line <= f.Body.End.Pos.Line
 }
 
-func (s *Session) steps(keep func(*instrument.Point) bool) (points []*instrument.Point) {
+func (s *Session) steps(keep func(*record.Point) bool) (points []*record.Point) {
 	for _, p := range s.run.runner.Table.Points {
-		if p.Kind == instrument.StepPoint && p.Func != nil && keep(p) {
+		if p.Kind == record.StepPoint && p.Func != nil && keep(p) {
 			points = append(points, p)
 		}
 	}
 	return points
 }
 
-func firstInEachFunction(points []*instrument.Point) []*instrument.Point {
+func firstInEachFunction(points []*record.Point) []*record.Point {
 	seen := map[*ir.Func]bool{}
-	return slices.DeleteFunc(points, func(p *instrument.Point) bool {
+	return slices.DeleteFunc(points, func(p *record.Point) bool {
 		again := seen[p.Func]
 		seen[p.Func] = true
 		return again

@@ -8,7 +8,7 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -135,7 +135,7 @@ func (s *Session) move(ctx context.Context, motion Motion, direction Direction) 
 
 // isPast reports whether until may stop at a step. From the increment of a for
 // loop, which runs last although it is written first, that is the end of the loop.
-func isPast(point, from *instrument.Point) bool {
+func isPast(point, from *record.Point) bool {
 	if n := len(from.Loops); n > 0 {
 		if loop, ok := from.Loops[n-1].Node.(*ir.Loop); ok && !loop.TestsLast && (from.Node == ir.Node(loop.Cond) || from.Node == ir.Node(loop.Post)) {
 			return !slices.Contains(point.Loops, from.Loops[n-1])
@@ -155,8 +155,8 @@ func (s *Session) finish(ctx context.Context, direction Direction) (*Stop, error
 	}
 	left := func(at *replay.State) bool { return !activation{depth - 1, callee.Serial}.holds(at) }
 	var result *datum
-	stop, err := s.travel(ctx, Forward, left, func(at *replay.State, e *instrument.Event, _ *instrument.SharedStore) {
-		if e.Kind == instrument.Return && at.Top().Serial == callee.Serial && callee.Func.Result.Kind != types.Void && len(e.Value) > 0 {
+	stop, err := s.travel(ctx, Forward, left, func(at *replay.State, e *record.Event, _ *record.SharedStore) {
+		if e.Kind == record.Return && at.Top().Serial == callee.Serial && callee.Func.Result.Kind != types.Void && len(e.Value) > 0 {
 			d := eventDatum(e, callee.Func.Result)
 			result = &d
 		}

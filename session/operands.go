@@ -9,7 +9,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -44,7 +44,7 @@ func (r *run) replayStatement(ctx context.Context, h *history, step, until uint6
 	st := &statement{ctx: ctx, run: r, item: h.Item, start: at.Clone(), events: map[ir.Node][]*replay.Record{}}
 	st.last = st.start
 	depth := len(at.Frames)
-	visit := func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+	visit := func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		node := e.Node
 		switch {
 		case at.Clock == until:
@@ -52,9 +52,9 @@ func (r *run) replayStatement(ctx context.Context, h *history, step, until uint6
 			return
 		case at.Clock > until || shared != nil:
 			return
-		case e.Kind == instrument.Return && len(at.Frames) == depth+1:
+		case e.Kind == record.Return && len(at.Frames) == depth+1:
 			node = at.Frames[depth-1].Call.Node
-		case len(at.Frames) != depth || e.Kind != instrument.Load && e.Kind != instrument.Store:
+		case len(at.Frames) != depth || e.Kind != record.Load && e.Kind != record.Store:
 			return
 		}
 		st.events[node] = append(st.events[node], replay.NewRecord(at, e, nil))
@@ -94,9 +94,9 @@ func (st *statement) walk(n ir.Node) {
 		}
 		st.walk(e.Y)
 	case *ir.Call:
-		for _, record := range st.events[e] {
+		for _, entry := range st.events[e] {
 			st.operands = append(st.operands, operand{
-				name: e.Func.Name + "()", value: eventDatum(&record.Event, e.T), item: st.item, at: record.Before, returned: record,
+				name: e.Func.Name + "()", value: eventDatum(&entry.Event, e.T), item: st.item, at: entry.Before, returned: entry,
 			})
 		}
 		if e.Func.Body == nil {
@@ -185,7 +185,7 @@ func builtinOf(n ir.Node, class analysis.Class) *ir.Builtin {
 }
 
 // accessType returns the type of what an event loads or stores. The record's own has the bits of halves as integers.
-func accessType(e *instrument.Event) *types.Type {
+func accessType(e *record.Event) *types.Type {
 	call := cmp.Or(builtinOf(e.Node, analysis.VectorLoad), builtinOf(e.Node, analysis.VectorStore))
 	if call == nil {
 		return e.Type
@@ -201,14 +201,14 @@ func (st *statement) isLaunchPointer(where location) bool {
 
 // loads adds the recorded loads of a node, and reports whether it has any.
 func (st *statement) loads(node ir.Node) (found bool) {
-	for _, record := range st.events[node] {
-		if record.Kind != instrument.Load || record.Object == nil || record.Type == nil {
+	for _, entry := range st.events[node] {
+		if entry.Kind != record.Load || entry.Object == nil || entry.Type == nil {
 			continue
 		}
 		found = true
-		where := location{object: record.Object, offset: record.Offset, typ: accessType(&record.Event)}
+		where := location{object: entry.Object, offset: entry.Offset, typ: accessType(&entry.Event)}
 		name := st.run.nameOf(where.extents()[0], where.typ)
-		st.add(operand{name: name, value: eventDatum(&record.Event, where.typ), item: st.item, at: record.Before, where: where})
+		st.add(operand{name: name, value: eventDatum(&entry.Event, where.typ), item: st.item, at: entry.Before, where: where})
 	}
 	return found
 }
@@ -220,7 +220,7 @@ func (st *statement) add(o operand) {
 }
 
 // expressionsOf returns what a step evaluates.
-func expressionsOf(point *instrument.Point) (exprs []ir.Expr) {
+func expressionsOf(point *record.Point) (exprs []ir.Expr) {
 	if e, ok := point.Node.(ir.Expr); ok {
 		return []ir.Expr{e}
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 )
 
 // SetArg changes an argument, given as to --arg, and keeps the place.
@@ -145,7 +145,7 @@ func (s *Session) carryBreakpoints(move mover) {
 	}
 }
 
-func (s *Session) movedSite(move mover, point *instrument.Point, condition string) (site, error) {
+func (s *Session) movedSite(move mover, point *record.Point, condition string) (site, error) {
 	pos := move.pos(point.Pos)
 	if pos.File == nil {
 		return site{}, fmt.Errorf("%s is no longer part of the program", point.Pos.File.Name)
@@ -155,7 +155,7 @@ func (s *Session) movedSite(move mover, point *instrument.Point, condition strin
 
 // mover finds the places of one version of a program in the next.
 type mover struct {
-	from, to *instrument.Table
+	from, to *record.Table
 	files    []*diag.File
 }
 
@@ -199,9 +199,9 @@ func movedLine(before, now []string, i int) int {
 }
 
 // point returns the point with the same kind and rank on the corresponding line, or nil.
-func (m mover) point(old *instrument.Point) *instrument.Point {
-	peers := func(table *instrument.Table, pos diag.Pos) []*instrument.Point {
-		return slices.DeleteFunc(slices.Clone(table.Points), func(p *instrument.Point) bool {
+func (m mover) point(old *record.Point) *record.Point {
+	peers := func(table *record.Table, pos diag.Pos) []*record.Point {
+		return slices.DeleteFunc(slices.Clone(table.Points), func(p *record.Point) bool {
 			return p.Kind != old.Kind || p.Pos.File != pos.File || p.Pos.Line != pos.Line || p.Func == nil || p.Func.Name != old.Func.Name
 		})
 	}
@@ -213,13 +213,13 @@ func (m mover) point(old *instrument.Point) *instrument.Point {
 }
 
 // place translates as much of a place as still exists.
-func (m mover) place(old instrument.Place) (place instrument.Place) {
+func (m mover) place(old record.Place) (place record.Place) {
 	for i := 0; i < len(old); i++ {
 		point := m.point(m.from.Points[old[i]])
 		if point == nil {
 			break
 		}
-		if place = append(place, uint32(point.ID)); point.Kind == instrument.LoopPoint {
+		if place = append(place, uint32(point.ID)); point.Kind == record.LoopPoint {
 			i++
 			place = append(place, old[i])
 		}

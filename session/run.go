@@ -7,9 +7,9 @@ import (
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -25,7 +25,7 @@ type run struct {
 	runner   *pass.Runner
 	launch   *launch.Launch
 	layout   *replay.Layout
-	edits    []instrument.Edit
+	edits    []record.Edit
 	progress func(what string)
 	limits   *PrintLimits // the session's
 	survey   *survey
@@ -36,7 +36,7 @@ type run struct {
 	focused   *history   // the cursor's, which is never dropped
 	stops     map[string]pass.ItemSet
 	fields    []cachedField // latest used last
-	scopes    map[*instrument.Point]*names
+	scopes    map[*record.Point]*names
 	calls     map[string]datum
 	outputs   map[int][]byte // by argument
 }
@@ -53,14 +53,14 @@ type survey struct {
 	report atomic.Pointer[pass.Report]
 }
 
-func newRun(runner *pass.Runner, edits []instrument.Edit, progress func(string)) *run {
+func newRun(runner *pass.Runner, edits []record.Edit, progress func(string)) *run {
 	l := runner.Launch()
 	r := &run{
 		runner: runner, launch: l, edits: edits, progress: progress,
-		layout:  replay.NewLayout(runner.Table, l, func(o *instrument.Object) []byte { return initialBytes(runner.Table, o) }),
+		layout:  replay.NewLayout(runner.Table, l, func(o *record.Object) []byte { return initialBytes(runner.Table, o) }),
 		survey:  &survey{turn: make(turn, 1)},
 		stops:   map[string]pass.ItemSet{},
-		scopes:  map[*instrument.Point]*names{},
+		scopes:  map[*record.Point]*names{},
 		calls:   map[string]datum{},
 		outputs: map[int][]byte{},
 	}
@@ -86,7 +86,7 @@ func (r *run) noteRaces(findings []diag.Finding) {
 }
 
 // edited returns r with other assignments. What depends on the program and its inputs alone is shared.
-func (r *run) edited(runner *pass.Runner, edits []instrument.Edit) *run {
+func (r *run) edited(runner *pass.Runner, edits []record.Edit) *run {
 	edited := newRun(runner, edits, r.progress)
 	edited.scopes, edited.calls = r.scopes, r.calls
 	edited.noteRaces(r.races)

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // saved is the debugger's part of a .cldbg file.
@@ -131,7 +131,7 @@ func (s *Session) restoreBreakpoint(entry savedBreakpoint) (b breakpoint, err er
 		b.site, err = s.functionSite(entry.Function)
 		return b, err
 	}
-	if b.points = firstInEachFunction(s.steps(func(p *instrument.Point) bool { return p.Pos == pos })); len(b.points) == 0 {
+	if b.points = firstInEachFunction(s.steps(func(p *record.Point) bool { return p.Pos == pos })); len(b.points) == 0 {
 		if b.site, err = s.lineSite(pos, entry.Condition); err != nil {
 			return b, err
 		}

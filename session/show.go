@@ -11,8 +11,8 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -102,7 +102,7 @@ func (r *run) describe(v value.Value) string {
 }
 
 // address spells a pointer to a t, as &a[12].
-func (r *run) address(o *instrument.Object, offset int64, t *types.Type) string {
+func (r *run) address(o *record.Object, offset int64, t *types.Type) string {
 	if _, isString := o.Init.(*ir.String); isString && o.Var == nil && offset == 0 {
 		return diag.CleanLine(o.Name)
 	}
@@ -164,7 +164,7 @@ func (r *run) elementName(x replay.Extent, t *types.Type) string {
 }
 
 // pathTo names the part of an object that holds an offset, going in until it has type t. rest is how far the offset lies past the part's start.
-func pathTo(o *instrument.Object, offset int64, t *types.Type) (name string, part *types.Type, rest int64) {
+func pathTo(o *record.Object, offset int64, t *types.Type) (name string, part *types.Type, rest int64) {
 	name, rest = diag.CleanLine(o.Name), offset
 	part = o.Type
 	if o.Arg >= 0 {
@@ -215,7 +215,7 @@ func laneName(vector *types.Type, lane int) string {
 }
 
 // bounds says how large an object is.
-func (r *run) bounds(o *instrument.Object) string {
+func (r *run) bounds(o *record.Object) string {
 	size := r.layout.Size(o)
 	switch {
 	case o.Arg >= 0 && r.launch.Args[o.Arg].Kind == launch.Null:

@@ -10,8 +10,8 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -20,7 +20,7 @@ func leavesNoEvent(f diag.Finding) bool {
 }
 
 // maySite reports whether a step has such a finding in some work-item.
-func (r *run) maySite(point *instrument.Point) bool {
+func (r *run) maySite(point *record.Point) bool {
 	report := r.survey.report.Load()
 	return report != nil && slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return leavesNoEvent(f) && covers(point, f.Pos) })
 }
@@ -80,8 +80,8 @@ func (r *run) untracedHits(ctx context.Context, report *pass.Report, h *history)
 // findSite returns the step that best fits a finding with no event of its own: the first run of its
 // statement that touches the element it names, or makes a NaN; failing that, simply the first.
 func (s *Session) findSite(ctx context.Context, h *history, f diag.Finding) (step uint64, ok bool, err error) {
-	holders := map[*instrument.Point]bool{}
-	holds := func(point *instrument.Point) bool {
+	holders := map[*record.Point]bool{}
+	holds := func(point *record.Point) bool {
 		held, known := holders[point]
 		if !known && point != nil {
 			held = covers(point, f.Pos)
@@ -96,12 +96,12 @@ func (s *Session) findSite(ctx context.Context, h *history, f diag.Finding) (ste
 		}
 	}
 	const runs, touches, fits = 1, 2, 3
-	visit := func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+	visit := func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		switch {
-		case shared != nil || e.Kind == instrument.Step:
+		case shared != nil || e.Kind == record.Step:
 		case f.Kind == diag.NaN:
 			// A NaN may be returned from the closing brace, or passed to a call, before it is stored.
-			if made := e.Kind == instrument.Store || e.Kind == instrument.Return; made && best > 0 && hasNaN(e) {
+			if made := e.Kind == record.Store || e.Kind == record.Return; made && best > 0 && hasNaN(e) {
 				consider(fits, step)
 			}
 		case e.Object != nil && e.Pos == f.Pos:
@@ -135,7 +135,7 @@ func (s *Session) findSite(ctx context.Context, h *history, f diag.Finding) (ste
 }
 
 // covers reports whether the code that a step runs includes pos.
-func covers(point *instrument.Point, pos diag.Pos) bool {
+func covers(point *record.Point, pos diag.Pos) bool {
 	found := point.Pos == pos
 	ir.Walk(point.Node, func(n ir.Node) bool {
 		if e, ok := n.(ir.Expr); ok {

@@ -7,13 +7,13 @@ import (
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // tableEnv knows where things are but not what they hold, which is enough for the initialiser of a static variable.
 type tableEnv struct {
 	eval.Constants
-	table *instrument.Table
+	table *record.Table
 }
 
 func (t tableEnv) Variable(v *ir.Var) (value.Pointer, error) {
@@ -24,7 +24,7 @@ func (t tableEnv) Variable(v *ir.Var) (value.Pointer, error) {
 }
 
 func (t tableEnv) Literal(e *ir.String) (value.Pointer, bool) {
-	i := slices.IndexFunc(t.table.Objects, func(o *instrument.Object) bool {
+	i := slices.IndexFunc(t.table.Objects, func(o *record.Object) bool {
 		text, ok := o.Init.(*ir.String)
 		return ok && o.Var == nil && text == e
 	})
@@ -32,7 +32,7 @@ func (t tableEnv) Literal(e *ir.String) (value.Pointer, bool) {
 }
 
 // initialBytes returns what a static object holds at first, or nil.
-func initialBytes(table *instrument.Table, o *instrument.Object) []byte {
+func initialBytes(table *record.Table, o *record.Object) []byte {
 	v, err := eval.Initial(o.Type, o.Init, tableEnv{table: table})
 	if err != nil || v.State() != value.Known {
 		// Without addresses, other constants are computed from their initialisers.

@@ -9,7 +9,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -178,7 +178,7 @@ func (t *stops) ceiling(reached goal) uint64 {
 func (s *Session) searchForward(ctx context.Context, match goal, visit replay.Visitor) (found bool, hit *WatchHit, err error) {
 	if w := s.watching(ctx, s.at); w != nil {
 		otherVisit, otherMatch := visit, match
-		visit = func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+		visit = func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 			if w.visit(at, e, shared); otherVisit != nil {
 				otherVisit(at, e, shared)
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -21,7 +21,7 @@ type names struct {
 	unborn    []*ir.Var // those declared further down
 }
 
-func (r *run) names(point *instrument.Point) *names {
+func (r *run) names(point *record.Point) *names {
 	if n := r.scopes[point]; n != nil {
 		return n
 	}

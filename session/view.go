@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -52,7 +52,7 @@ func (s *Session) where() Cursor {
 }
 
 // place returns the place of the selected frame's statement.
-func (s *Session) place() instrument.Place {
+func (s *Session) place() record.Place {
 	place := s.at.Place()
 	end := 0
 	for _, f := range s.at.Frames[:s.depth()] {

@@ -12,8 +12,8 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -33,7 +33,7 @@ type viewpoint struct {
 }
 
 type write struct {
-	object *instrument.Object
+	object *record.Object
 	offset int64
 	value  value.Value
 }
@@ -72,7 +72,7 @@ func isDeviceFailure(err error) bool {
 
 // location is where an lvalue is.
 type location struct {
-	object *instrument.Object
+	object *record.Object
 	offset int64
 	typ    *types.Type
 	lanes  []int // of a swizzle with several; offset is then the whole vector's
@@ -128,7 +128,7 @@ func (l location) read(at *replay.State) datum {
 }
 
 // object returns what a pointer points into.
-func (r *run) object(p value.Pointer) (*instrument.Object, error) {
+func (r *run) object(p value.Pointer) (*record.Object, error) {
 	if objects := r.runner.Table.Objects; p.Object > 0 && p.Object < len(objects) {
 		return objects[p.Object], nil
 	}

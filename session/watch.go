@@ -12,7 +12,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -49,7 +49,7 @@ func isInMemory(e ir.Expr) bool {
 	return ir.IsLvalue(e) && !literal
 }
 
-func (s *Session) aim(b *breakpoint, origin *instrument.Point) (err error) {
+func (s *Session) aim(b *breakpoint, origin *record.Point) (err error) {
 	b.origin, b.within = origin, nil
 	if b.watched, err = s.checkPure(b.Name, s.run.names(origin).scope); err != nil {
 		return err
@@ -147,7 +147,7 @@ func (w *watcher) refresh(ctx context.Context, x *watch, at *replay.State) {
 	x.reads, x.touched = v.reads, false
 }
 
-func (w *watcher) visit(at *replay.State, e *instrument.Event, _ *instrument.SharedStore) {
+func (w *watcher) visit(at *replay.State, e *record.Event, _ *record.SharedStore) {
 	if e.Object == nil {
 		return
 	}

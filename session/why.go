@@ -11,7 +11,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
@@ -23,8 +23,8 @@ const (
 type reason struct {
 	operand
 	link   Link
-	node   ir.Node           // that made the store
-	caller *instrument.Point // the call that it was made in
+	node   ir.Node       // that made the store
+	caller *record.Point // the call that it was made in
 	parent *reason
 	causes []*reason
 }
@@ -163,18 +163,18 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 		ir.Children(r.node, st.walk) // only the root has a node yet; the others' indexes are their siblings
 		return st.operands, nil
 	}
-	record, err := q.history(r.item).LastWrite(q.ctx, x, r.at)
+	entry, err := q.history(r.item).LastWrite(q.ctx, x, r.at)
 	if err != nil {
 		return nil, err
 	}
 	edit := q.firstStepEdit(r.item, x)
-	if record != nil {
-		edit = q.editOf(&record.Event)
+	if entry != nil {
+		edit = q.editOf(&entry.Event)
 	}
 	var wrote replay.Extent
 	switch {
-	case record != nil && record.Kind != instrument.Declare:
-		wrote = q.layout.Intersect(x, q.layout.ExtentOf(&record.Event))
+	case entry != nil && entry.Kind != record.Declare:
+		wrote = q.layout.Intersect(x, q.layout.ExtentOf(&entry.Event))
 	case edit != nil:
 		wrote = q.layout.Intersect(x, editedBytes(*edit))
 	default:
@@ -190,7 +190,7 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 		r.link.Origin, r.link.Note, r.link.Moment = FromEdit, "set in the debugger", q.momentOf(edit)
 		return nil, nil
 	}
-	return q.explainStore(r, x, record)
+	return q.explainStore(r, x, entry)
 }
 
 func (q *inquiry) explainUnwritten(r *reason, x replay.Extent) {
@@ -229,13 +229,13 @@ func (q *inquiry) inParts(r *reason) (parts []operand, err error) {
 			name: q.nameOf(where.extents()[0], t), value: datum{r.value.At(i), r.partDoubt(where)}, item: r.item, at: r.at, where: where, final: r.final,
 		})
 		if x := where.extents()[0]; together {
-			record, err := q.history(r.item).LastWrite(q.ctx, x, r.at)
+			entry, err := q.history(r.item).LastWrite(q.ctx, x, r.at)
 			if err != nil {
 				return nil, err
 			}
-			first = cmp.Or(first, record)
-			together = record != nil && record.Kind == instrument.Store && !record.Shared && !record.IsEdit() &&
-				record.Node == first.Node && record.Statement == first.Statement && q.layout.Intersect(x, q.layout.ExtentOf(&record.Event)) == x
+			first = cmp.Or(first, entry)
+			together = entry != nil && entry.Kind == record.Store && !entry.Shared && !entry.IsEdit() &&
+				entry.Node == first.Node && entry.Statement == first.Statement && q.layout.Intersect(x, q.layout.ExtentOf(&entry.Event)) == x
 		}
 	}
 	if together {
@@ -272,7 +272,7 @@ func (q *inquiry) inPieces(r *reason, wrote replay.Extent) (pieces []operand) {
 }
 
 // scalarAt returns the type of an object's own scalar of a size at an offset, or else the unsigned integer of that size.
-func scalarAt(o *instrument.Object, offset int64, size int) *types.Type {
+func scalarAt(o *record.Object, offset int64, size int) *types.Type {
 	unsigned := types.Scalar(map[int]types.Kind{1: types.UChar, 2: types.UShort, 4: types.UInt, 8: types.ULong}[size])
 	if _, part, rest := pathTo(o, offset, unsigned); rest == 0 && part.IsNumeric() && part.Size() == size {
 		return part.Unqualified()

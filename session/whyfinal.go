@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 )
 
 // writersTraced is how many of the work-items that store to an element are traced, to find the one whose value stayed.
@@ -26,7 +26,7 @@ func (q *inquiry) findWriter(o *operand) error {
 		return err
 	}
 	o.value = newDatum(left, where.typ)
-	writers, err := q.runner.Writers(q.ctx, instrument.Span(x))
+	writers, err := q.runner.Writers(q.ctx, record.Span(x))
 	if err != nil {
 		return err
 	}

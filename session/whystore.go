@@ -9,60 +9,60 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
 const leftByAtomics = "left by the atomic operations of other work-items"
 
 // explainStore fills in a link whose value a store made, here or in another work-item, and returns the store's operands.
-func (q *inquiry) explainStore(r *reason, x replay.Extent, record *replay.Record) (causes []operand, err error) {
+func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record) (causes []operand, err error) {
 	item := r.item
-	if record.Kind == instrument.Store && q.layout.ExtentOf(&record.Event) == x && len(record.Value) == len(r.value.Bytes) &&
-		r.value.State() == value.Known && !eventDatum(&record.Event, r.where.typ).Same(r.value.Value) {
-		r.link.Origin, r.link.Note = FromUnknown, "changed by another work-item after the store at "+record.Pos.String()
+	if entry.Kind == record.Store && q.layout.ExtentOf(&entry.Event) == x && len(entry.Value) == len(r.value.Bytes) &&
+		r.value.State() == value.Known && !eventDatum(&entry.Event, r.where.typ).Same(r.value.Value) {
+		r.link.Origin, r.link.Note = FromUnknown, "changed by another work-item after the store at "+entry.Pos.String()
 		if r.parent != nil && replay.IsAtomic(r.parent.node) {
 			r.link.Note = leftByAtomics
 		}
 		return nil, nil
 	}
-	if record.Shared {
-		seen := record
+	if entry.Shared {
+		seen := entry
 		if item = seen.Item; item != r.item {
 			r.link.Origin = FromOtherItem
 		}
-		if record, err = q.ownStore(q.ctx, x, seen); err != nil {
+		if entry, err = q.ownStore(q.ctx, x, seen); err != nil {
 			return nil, err
 		}
-		if record == nil {
+		if entry == nil {
 			r.link.Origin, r.link.Note = FromUnknown, "stored by "+q.itemName(item)+" at "+seen.Pos.String()+", which it did not repeat when traced"
 			return nil, nil
 		}
 	}
 	h := q.history(item)
-	if frames := record.Before.Frames; len(frames) > 1 {
+	if frames := entry.Before.Frames; len(frames) > 1 {
 		r.caller = frames[len(frames)-2].Call
 	}
-	if r.node = record.Node; r.repeats() && isBad(r.value.Value) && !record.Shared && item == r.item {
-		if record, err = q.turnedBad(h, r, record); err != nil {
+	if r.node = entry.Node; r.repeats() && isBad(r.value.Value) && !entry.Shared && item == r.item {
+		if entry, err = q.turnedBad(h, r, entry); err != nil {
 			return nil, err
 		}
 	} else if r.repeats() {
-		r.link.Moment, r.link.More = q.moment(item, record.Before), true
+		r.link.Moment, r.link.More = q.moment(item, entry.Before), true
 		return nil, nil
 	}
-	r.link.Moment = q.moment(item, record.Before)
-	if record.Kind == instrument.Clobber {
+	r.link.Moment = q.moment(item, entry.Before)
+	if entry.Kind == record.Clobber {
 		r.link.Note = "what was stored is not recorded"
 	}
-	if v, ok := record.Node.(*ir.Var); ok && v.Param {
+	if v, ok := entry.Node.(*ir.Var); ok && v.Param {
 		r.link.Origin = FromArgument
 	}
-	exprs := sources(record)
-	if p, isPart := partStored(exprs, record, r.where); isPart {
-		return q.causesOfPart(r, h, record, record.Statement, exprs[0], p)
+	exprs := sources(entry)
+	if p, isPart := partStored(exprs, entry, r.where); isPart {
+		return q.causesOfPart(r, h, entry, entry.Statement, exprs[0], p)
 	}
-	return q.causes(r, h, record, record.Statement, exprs)
+	return q.causes(r, h, entry, entry.Statement, exprs)
 }
 
 // part is the typ that lies at an offset in some value.
@@ -92,9 +92,9 @@ func (p part) converted(from, to *types.Type) (part, bool) {
 }
 
 // causesOfPart is causes for a part of e's value. It leaves out what only the other parts came from.
-func (q *inquiry) causesOfPart(r *reason, h *history, record *replay.Record, step uint64, e ir.Expr, p part) ([]operand, error) {
+func (q *inquiry) causesOfPart(r *reason, h *history, entry *replay.Record, step uint64, e ir.Expr, p part) ([]operand, error) {
 	e, p.offset = partOf(e, p.offset, int64(p.typ.Size()))
-	causes, err := q.causes(r, h, record, step, []ir.Expr{e})
+	causes, err := q.causes(r, h, entry, step, []ir.Expr{e})
 	if len(causes) == 0 || !isCopy(e) || p.typ.Size() >= e.Type().Size() || e.Type().Lanes() == 1 && !e.Type().IsAggregate() {
 		return causes, err
 	}
@@ -213,7 +213,7 @@ func (q *inquiry) narrowed(source operand, offset int64, t *types.Type) operand 
 	}
 	named := source.where.extents()[0]
 	if source.returned != nil {
-		named.Object = &instrument.Object{Name: source.name, Type: source.value.Type, Arg: -1}
+		named.Object = &record.Object{Name: source.name, Type: source.value.Type, Arg: -1}
 	}
 	source.name, source.value.Value = q.nameOf(named, t), source.value.Slice(int(offset), t)
 	return source
@@ -242,11 +242,11 @@ func (q *inquiry) turnedBad(h *history, r *reason, last *replay.Record) (*replay
 		return nil, err
 	}
 	x, first, continuing := r.where.extents()[0], last, false
-	err = at.RunTo(q.ctx, last.Before.Step+1, func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+	err = at.RunTo(q.ctx, last.Before.Step+1, func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		if at.Clock > last.Before.Clock || !replay.Writes(e) || !q.layout.Overlap(x, q.layout.ExtentOf(e)) {
 			return
 		}
-		bad := shared == nil && e.Node == last.Node && e.Kind == instrument.Store && isBad(eventDatum(e, e.Type).Value)
+		bad := shared == nil && e.Node == last.Node && e.Kind == record.Store && isBad(eventDatum(e, e.Type).Value)
 		if bad && !continuing {
 			first = replay.NewRecord(at, e, nil)
 		}
@@ -262,25 +262,25 @@ func (q *inquiry) turnedBad(h *history, r *reason, last *replay.Record) (*replay
 }
 
 // ownStore finds, in the history of the work-item that made it, a store that was seen at a barrier.
-func (r *run) ownStore(ctx context.Context, x replay.Extent, seen *replay.Record) (record *replay.Record, err error) {
+func (r *run) ownStore(ctx context.Context, x replay.Extent, seen *replay.Record) (entry *replay.Record, err error) {
 	h := r.history(seen.Item)
 	at, err := h.At(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
-	_, _, err = h.Forward(ctx, at, func(at *replay.State, e *instrument.Event, shared *instrument.SharedStore) {
+	_, _, err = h.Forward(ctx, at, func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		if shared == nil && at.Barriers == seen.Epoch && replay.Writes(e) && e.Pos == seen.Pos && r.layout.Overlap(x, r.layout.ExtentOf(e)) {
-			record = replay.NewRecord(at, e, nil)
+			entry = replay.NewRecord(at, e, nil)
 		}
 	}, func(at *replay.State) bool { return at.Barriers > seen.Epoch })
-	return record, err
+	return entry, err
 }
 
 // sources returns the expressions that a store took its value from.
-func sources(record *replay.Record) []ir.Expr {
-	switch node := record.Node.(type) {
+func sources(entry *replay.Record) []ir.Expr {
+	switch node := entry.Node.(type) {
 	case *ir.Var:
-		frames := record.Before.Frames
+		frames := entry.Before.Frames
 		if i := slices.Index(node.Func.Params, node); i >= 0 && len(frames) > 1 {
 			return frames[len(frames)-2].Call.Node.(*ir.Call).Args[i : i+1]
 		}
@@ -300,18 +300,18 @@ func sources(record *replay.Record) []ir.Expr {
 }
 
 // causes returns the operands of exprs, which the statement at a step evaluated to make a record. Each is given once.
-func (q *inquiry) causes(r *reason, h *history, record *replay.Record, step uint64, exprs []ir.Expr) ([]operand, error) {
-	st, err := q.replayStatement(q.ctx, h, step, record.Before.Clock)
+func (q *inquiry) causes(r *reason, h *history, entry *replay.Record, step uint64, exprs []ir.Expr) ([]operand, error) {
+	st, err := q.replayStatement(q.ctx, h, step, entry.Before.Clock)
 	if err != nil {
 		return nil, err
 	}
-	for i, e := range slices.Backward(st.events[record.Node]) {
-		if e.Kind != instrument.Store {
+	for i, e := range slices.Backward(st.events[entry.Node]) {
+		if e.Kind != record.Store {
 			continue
 		}
 		// An asynchronous copy reads and stores one element after another, while a swizzle is read before its first lane is stored.
-		if isBuiltin(record.Node) {
-			st.events[record.Node] = st.events[record.Node][i+1:]
+		if isBuiltin(entry.Node) {
+			st.events[entry.Node] = st.events[entry.Node][i+1:]
 			break
 		}
 		st.last = e.Before
