@@ -74,10 +74,6 @@ func (p *Program) layOut() {
 	}
 
 	races := p.plan.Pass == Survey && p.plan.checks(diag.DataRace)
-	if races && !p.plan.Device.Atomics64 {
-		races = false
-		p.skipped = append(p.skipped, "data races: the device lacks cl_khr_int64_base_atomics")
-	}
 	if races {
 		p.layOutGlobal()
 		p.peeks = facts.Peeks()

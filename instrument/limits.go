@@ -11,6 +11,7 @@ const (
 	limitOrder
 	limitHushed
 	limitDivergence
+	limitContention
 	limitWitnesses // found by the host
 )
 
@@ -28,6 +29,7 @@ func (l limits) reasons() (reasons []string) {
 		{limitOrder, "whether locks or flags order some accesses that may race: there are too many to follow"},
 		{limitHushed, "faults that may only follow from an earlier one, which is allowed or was not selected"},
 		{limitDivergence, "the rest of a group that was stopped at a barrier which only some of it reached"},
+		{limitContention, "some accesses, for races: too many came at once for a device without 64-bit atomics"},
 		{limitWitnesses, "some accesses that may race: the first were found to be in order, and the rest were not looked into"},
 	} {
 		if l&known.limit != 0 {

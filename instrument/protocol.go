@@ -188,6 +188,6 @@ func protocolDefines() []define {
 		{"SUSPECT_EPOCHS", SuspectEpochs}, {"SPOILER_REPORTED", spoilerReported}, {"NO_RESULT", noResult},
 		{"O_LIMITS", outLimits}, {"O_ORDER_FULL", outOrderFull}, {"O_RELEASED", outReleased}, {"MAX_STRAYS", maxStrays},
 		{"LIMIT_STRAYS", limitStrays}, {"LIMIT_EVENTS", limitEvents}, {"LIMIT_ORDER", limitOrder},
-		{"LIMIT_HUSHED", limitHushed}, {"LIMIT_DIVERGENCE", limitDivergence},
+		{"LIMIT_CONTENTION", limitContention}, {"LIMIT_HUSHED", limitHushed}, {"LIMIT_DIVERGENCE", limitDivergence},
 	}
 }

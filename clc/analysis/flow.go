@@ -14,6 +14,7 @@ type Flow struct {
 	source  func(ir.Expr) bool
 	immune  func(ir.Expr) bool // whatever it is computed from; may be nil
 	holders Set                // the only targets that can hold the property
+	ignored write              // which does not pass it on
 	marked  Set
 	results map[*ir.Func]bool
 }
@@ -89,7 +90,7 @@ func (fl *Flow) solve() *Flow {
 	for changed := true; changed; {
 		changed = false
 		for _, w := range fl.facts.writes {
-			changed = fl.apply(w, false) || changed
+			changed = w != fl.ignored && fl.apply(w, false) || changed
 		}
 	}
 	return fl

@@ -60,8 +60,11 @@ func (f *Facts) Waits() map[ir.Node]bool {
 	waits := map[ir.Node]bool{}
 	for _, a := range f.Accesses {
 		if a.Atomic || !a.Writes && a.Type.Volatile && a.Targets.Overlaps(atomic) {
-			flow := f.newFlow(nil, f.all(), func(e ir.Expr) bool { return e == a.Node }).solve()
-			if slices.ContainsFunc(conditions, flow.Carries) {
+			flow := f.newFlow(nil, f.all(), func(e ir.Expr) bool { return e == a.Node })
+			if call, ok := a.Node.(*ir.Builtin); ok {
+				flow.ignored = write{through{call.Args[0]}, call} // what it stores is not what it learns
+			}
+			if slices.ContainsFunc(conditions, flow.solve().Carries) {
 				waits[a.Node] = true
 			}
 		}

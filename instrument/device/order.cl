@@ -8,8 +8,6 @@
 //
 // A sub-group's barrier, which the race words know nothing of, is followed here too.
 
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-
 enum { CLDBG_NOBODY, CLDBG_ONE_ITEM, CLDBG_ONE_SUB_GROUP, CLDBG_ONE_GROUP, CLDBG_ANYONE };
 enum { CLDBG_GRAIN_KEY, CLDBG_ITEM_RELEASE, CLDBG_GROUP_RELEASE, CLDBG_GROUP_ACQUIRE };
 enum { CLDBG_OVER, CLDBG_MAYBE_OVER, CLDBG_NOT_OVER };
@@ -25,13 +23,13 @@ typedef struct {
 
 // An entry of one hash table.
 typedef struct {
-    ulong key;
+    uint key[2];
     uint unsure; // of a grain: some reads were dropped that may not be over
     uint raced;  // of a grain: it has a finding, so doubts about it need no warning
     union {
         cldbg_visit visits[4];
         struct { uint group_fences[3], device_fences[3], barriers, fenced_at; } release;
-        struct { ulong word; uint barriers, displaced; } acquired;
+        struct { ulong word; uint barriers, hash, displaced; } acquired;
     };
 } cldbg_entry;
 
@@ -47,13 +45,20 @@ typedef volatile __global cldbg_visit *cldbg_visit_ref;
 // Returns null if there is no such entry, or no room for it.
 CLDBG_COLD cldbg_entry_ref cldbg_lookup(CLDBG_C, uint role, ulong place, ulong owner, bool creates)
 {
-    ulong key = ((place * 0x9e3779b97f4a7c15ul ^ owner) * 0xbf58476d1ce4e5b9ul ^ role) * 0x94d049bb133111ebul | 1;
+    ulong key = ((place * 0x9e3779b97f4a7c15ul ^ owner) * 0xbf58476d1ce4e5b9ul ^ role) * 0x94d049bb133111ebul;
+    uint low = (uint)key | 1, high = (uint)(key >> 32) | 1;
     cldbg_entry_ref table = (cldbg_entry_ref)(c->bulk + c->params[CLDBG_P_ORDER_AT]);
     for (uint probe = 0; probe < 64; probe++) {
         cldbg_entry_ref entry = table + ((key >> 40) + probe & (c->params[CLDBG_P_ORDER_ENTRIES] - 1));
-        ulong found = creates ? atom_cmpxchg(&entry->key, 0ul, key) : entry->key;
-        if (found == key || !found)
-            return found || creates ? entry : 0;
+        // The key is claimed half by half, since a device may lack 64-bit atomics.
+        uint found = creates ? atomic_cmpxchg(entry->key, 0u, low) : entry->key[0];
+        if (!found && !creates)
+            return 0;
+        if (found && found != low)
+            continue;
+        found = creates ? atomic_cmpxchg(entry->key + 1, 0u, high) : entry->key[1];
+        if (found == high || (!found && creates))
+            return entry;
     }
     if (creates)
         c->out[CLDBG_O_ORDER_FULL] = 1;
@@ -124,8 +129,9 @@ CLDBG_COLD void cldbg_acquire(CLDBG_C, cldbg_object o, ulong offset)
     cldbg_entry_ref shared = CLDBG_MEETS ? cldbg_lookup(c, CLDBG_GROUP_ACQUIRE, slot, c->group, true) : 0;
     if (shared && shared->acquired.word != word) {
         shared->acquired.barriers = c->barriers;
-        ulong displaced = atom_xchg(&shared->acquired.word, word);
-        if (displaced && displaced != word)
+        shared->acquired.word = word;
+        uint hash = (uint)(word * 0x9e3779b97f4a7c15ul >> 32) | 1, displaced = atomic_xchg(&shared->acquired.hash, hash);
+        if (displaced && displaced != hash)
             shared->acquired.displaced = 1;
     }
 }

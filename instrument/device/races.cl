@@ -9,7 +9,9 @@
 //
 // Stores agree if their tags do. A write's tag is a hash of the grain's bytes, and an atomic's says its size.
 
+#if CLDBG_ATOMICS64
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
 
 #define CLDBG_KINDS 15u
 #define CLDBG_STORES (CLDBG_WRITE | CLDBG_ATOMIC)
@@ -18,11 +20,13 @@
 #define CLDBG_MANY_GROUPS 0x200u // several groups have taken part
 #define CLDBG_MIXED_NOW 0x400u   // the stores of this epoch disagree
 #define CLDBG_MIXED_EVER 0x800u  // no store of another group can agree with all so far
-#define CLDBG_RACER_SHIFT 12
+#define CLDBG_LOCKED 0x1000u     // only on a device without 64-bit atomics: the word is being changed
+#define CLDBG_RACER_SHIFT (CLDBG_ATOMICS64 ? 12 : 13)
 #define CLDBG_STATE ((1u << CLDBG_RACER_SHIFT) - 1)
 
-// A verdict holds the kinds that an access conflicts with, CLDBG_UNPROVEN, and this.
+// A verdict holds the kinds that an access conflicts with, CLDBG_UNPROVEN, and these.
 #define CLDBG_UNWRITTEN 0x100u
+#define CLDBG_GAVE_UP 0x200u
 
 // Where the fields of a word lie. The group is the upper part of the racer, and local memory has none.
 typedef struct { ulong racer, group, epoch, tag; } cldbg_masks;
@@ -115,6 +119,7 @@ CLDBG_HOT ulong cldbg_after(ulong old, uint access, ulong stamp, cldbg_masks m, 
     return ((tags ? stamp : old) & m.tag) | ((crowd ? old : stamp) & (m.racer | m.epoch)) | state;
 }
 
+#if CLDBG_ATOMICS64
 #define CLDBG_UPDATE(name, space)                                                         \
     static uint name(volatile space ulong *word, uint access, ulong stamp, cldbg_masks m) \
     {                                                                                     \
@@ -127,19 +132,46 @@ CLDBG_HOT ulong cldbg_after(ulong old, uint access, ulong stamp, cldbg_masks m, 
             old = found;                                                                  \
         }                                                                                 \
     }
+#else
+// The low half locks the word. Each round takes the lock and frees it, so lanes that run in step cannot block each other.
+// The rounds are counted, since some drivers end a long loop without a word.
+#define CLDBG_UPDATE(name, space)                                                         \
+    static uint name(volatile space ulong *word, uint access, ulong stamp, cldbg_masks m) \
+    {                                                                                     \
+        volatile space uint *low = (volatile space uint *)word, *high = low + 1;          \
+        uint result = CLDBG_GAVE_UP, verdict;                                             \
+        for (uint tries = 0; tries < 4096 && result == CLDBG_GAVE_UP; tries++) {          \
+            uint seen = atomic_or(low, 0u);                                               \
+            ulong old = upsample(atomic_or(high, 0u), seen);                              \
+            bool usable = !(seen & CLDBG_LOCKED);                                         \
+            ulong next = cldbg_after(old, access, stamp, m, &verdict);                    \
+            if (usable && next == old) {                                                  \
+                result = atomic_or(low, 0u) == seen ? verdict : result;                   \
+            } else if (usable && atomic_cmpxchg(low, seen, seen | CLDBG_LOCKED) == seen) { \
+                bool same = atomic_cmpxchg(high, (uint)(old >> 32), (uint)(next >> 32)) == old >> 32; \
+                mem_fence(CLDBG_ALL_FENCES);                                              \
+                atomic_xchg(low, same ? (uint)next : seen);                               \
+                result = same ? verdict : result;                                         \
+            }                                                                             \
+        }                                                                                 \
+        return result;                                                                    \
+    }
+#endif
 CLDBG_UPDATE(cldbg_update_global, __global)
 CLDBG_UPDATE(cldbg_update_area, CLDBG_AREA)
 
 #if CLDBG_GRAIN_WORDS > 1
 // Epochs whose low bits are equal look like one, which can only invent a race. After such a race each grain gets a
-// second word, which counts the epochs that touched it. That count stands for the epoch, and never skips a number.
-#define CLDBG_COUNT_EPOCH(name, space)                                     \
-    static uint name(volatile space ulong *word, uint epoch)               \
-    {                                                                      \
-        ulong old;                                                         \
-        while ((uint)(old = *word) != epoch)                               \
-            atom_cmpxchg(word, old, upsample((uint)(old >> 32) + 1, epoch)); \
-        return old >> 32;                                                  \
+// second word, with the last epoch that touched it and a bit that flips at each new one. That bit stands for the epoch.
+#define CLDBG_COUNT_EPOCH(name, space)                                        \
+    static uint name(volatile space ulong *word, uint epoch)                  \
+    {                                                                         \
+        volatile space uint *last = (volatile space uint *)word;              \
+        uint old = *last;                                                     \
+        if ((old & ~1u) == epoch << 1)                                        \
+            return old & 1;                                                   \
+        uint next = epoch << 1 | (~old & 1), found = atomic_cmpxchg(last, old, next); \
+        return (found == old ? next : found) & 1;                             \
     }
 CLDBG_COUNT_EPOCH(cldbg_count_global_epoch, __global)
 CLDBG_COUNT_EPOCH(cldbg_count_area_epoch, CLDBG_AREA)
@@ -190,10 +222,16 @@ CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, 
         bool tags_differ = access & CLDBG_STORES && known->access & CLDBG_STORES && tag != known->tag;
         if (!cldbg_conflicts(access & CLDBG_KINDS, known->access & CLDBG_KINDS, in_scope && !tags_differ))
             continue;
+#if CLDBG_ATOMICS64
         volatile __global ulong *best = (volatile __global ulong *)(out + CLDBG_O_PARTNERS) + i;
         ulong mine = ~((ulong)item << 32 | site);
         for (ulong old = *best; mine > old; old = *best)
             atom_cmpxchg(best, old, mine);
+#else
+        volatile __global uint *first = out + CLDBG_O_PARTNERS + 2 * i;
+        if (atomic_cmpxchg(first + 1, 0u, ~item) == 0)
+            first[0] = ~site;
+#endif
     }
 }
 #endif
@@ -256,6 +294,8 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
                 continue;
             verdict = cldbg_update_global(c->bulk + index, access, stamp, m);
         }
+        if (!CLDBG_ATOMICS64 && verdict & CLDBG_GAVE_UP)
+            cldbg_limit(c, CLDBG_LIMIT_CONTENTION);
         if (!(verdict & CLDBG_KINDS))
             continue;
         if (epoch >= 1ul << popcount(m.epoch))
