@@ -81,16 +81,17 @@ __kernel void one_bug_one_race(__global int *a, __global int *out)
     out[i] += a[i];
 }
 
-// A race word holds only an epoch's low bits.
-// cldbg: --global 2 --local 2 --arg good[1] --arg a[1] --arg n=1048576
+// In a launch of this size, a race word holds 12 bits of the epoch.
+// cldbg: --global 65536 --local 2 --arg good[1] --arg a[1] --arg n=4096
 __kernel void far_epochs(__global int *good, __global int *a, int n)
 {
-    int l = get_local_id(0);
-    if (l == 0)
+    int i = get_global_id(0);
+    if (i == 0)
         *good = 1;
-    for (int i = 0; i < n; i++)
+    for (int left = get_group_id(0) ? 0 : n; left > 0; left--)
         barrier(CLK_GLOBAL_MEM_FENCE);
-    if (l == 1)
+    if (i == 1)
         *good = 2;
-    *a = l; // want data-race: writes a\[0\]
+    if (i < 2)
+        *a = i; // want data-race: writes a\[0\]
 }
