@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"math"
-
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
@@ -56,14 +54,6 @@ func (c *compiler) columns(e ir.Expr, lane int) columns {
 }
 
 func convertColumn(from, to types.Kind) func(out, x *column) *column {
-	if from.IsInteger() && from != types.ULong && to == types.Float {
-		return func(out, x *column) *column {
-			for i := range out {
-				out[i] = uint64(math.Float32bits(float32(int64(x[i]))))
-			}
-			return out
-		}
-	}
 	convert := value.Converter(from, to)
 	return func(out, x *column) *column {
 		for i := range out {
@@ -79,52 +69,10 @@ func binaryColumn(e *ir.Binary) func(out, x, y *column) *column {
 	if !t.IsNumeric() || !e.Y.Type().IsNumeric() || e.Op == "," || e.Op == "&&" || e.Op == "||" || mayDivideByZero(e) {
 		return nil
 	}
-	switch k := t.Lane().Kind; {
-	case k == types.Float && (e.Op == "+" || e.Op == "*" || e.Op == "/"):
-		return floatColumn(e.Op[0])
-	case k == types.Int && (e.Op == "+" || e.Op == "*" || e.Op == "%"):
-		return intColumn(e.Op[0])
-	}
 	apply := value.BinaryLane(e.Op, t)
 	return func(out, x, y *column) *column {
 		for i := range out {
 			out[i] = apply(x[i], y[i])
-		}
-		return out
-	}
-}
-
-func floatColumn(op byte) func(out, x, y *column) *column {
-	return func(out, x, y *column) *column {
-		for i := range out {
-			a, b := math.Float32frombits(uint32(x[i])), math.Float32frombits(uint32(y[i]))
-			switch op {
-			case '+':
-				a += b
-			case '*':
-				a *= b
-			default:
-				a /= b
-			}
-			out[i] = uint64(math.Float32bits(a))
-		}
-		return out
-	}
-}
-
-func intColumn(op byte) func(out, x, y *column) *column {
-	return func(out, x, y *column) *column {
-		for i := range out {
-			a, b := int32(x[i]), int32(y[i])
-			switch op {
-			case '+':
-				a += b
-			case '*':
-				a *= b
-			default:
-				a %= b
-			}
-			out[i] = uint64(a)
 		}
 		return out
 	}

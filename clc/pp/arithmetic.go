@@ -1,20 +1,28 @@
 package pp
 
-// The expression of an #if, by precedence climbing over 64-bit integers.
+// The expression of an #if, by precedence climbing over 64-bit integers. Package value does the arithmetic.
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/token"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
 )
 
 // integer is an intmax_t or a uintmax_t.
 type integer struct {
 	bits     uint64
 	unsigned bool
+}
+
+func (n integer) cType() *types.Type {
+	if n.unsigned {
+		return types.Scalar(types.ULong)
+	}
+	return types.Scalar(types.Long)
 }
 
 func boolean(b bool) integer {
@@ -114,7 +122,7 @@ func apply(operator token.Token, x, y integer, live bool) integer {
 	switch operator.Text {
 	case ",":
 		return y
-	case "<<":
+	case "<<": // unlike in OpenCL C, a count past the width shifts everything out
 		return integer{x.bits << y.bits, x.unsigned}
 	case ">>":
 		if x.unsigned {
@@ -129,36 +137,12 @@ func apply(operator token.Token, x, y integer, live bool) integer {
 			y.bits = 1
 		}
 	}
-	if x.unsigned || y.unsigned {
-		return arithmetic(operator.Text, x.bits, y.bits, true)
+	op, result := ir.Op(operator.Text), integer{unsigned: x.unsigned || y.unsigned}
+	result.bits = value.BinaryLane(op, result.cType())(x.bits, y.bits)
+	if value.Compares(op) {
+		result.unsigned = false
 	}
-	return arithmetic(operator.Text, int64(x.bits), int64(y.bits), false)
-}
-
-func arithmetic[T int64 | uint64](operator string, x, y T, unsigned bool) integer {
-	switch operator {
-	case "+":
-		x += y
-	case "-":
-		x -= y
-	case "*":
-		x *= y
-	case "/":
-		x /= y
-	case "%":
-		x %= y
-	case "&":
-		x &= y
-	case "|":
-		x |= y
-	case "^":
-		x ^= y
-	case "!=":
-		return boolean(x != y)
-	default: // a comparison holds if its spelling has the sign for the operands' order
-		return boolean(strings.IndexByte(operator, "<=>"[cmp.Compare(x, y)+1]) >= 0)
-	}
-	return integer{uint64(x), unsigned}
+	return result
 }
 
 func (c *calculator) unary(live bool) integer {
@@ -187,15 +171,7 @@ func (c *calculator) unary(live bool) integer {
 		return inner
 	}
 	x := c.unary(live)
-	switch t.Text {
-	case "-":
-		x.bits = -x.bits
-	case "~":
-		x.bits = ^x.bits
-	case "!":
-		x = boolean(x.bits == 0)
-	}
-	return x
+	return integer{value.UnaryLane(ir.Op(t.Text), x.cType())(x.bits), x.unsigned && !t.Is("!")}
 }
 
 func parseInteger(t token.Token) integer {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -82,8 +81,8 @@ func BinaryLane(op ir.Op, t *types.Type) func(x, y uint64) uint64 {
 		return func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) && IsTrue(k, y)) * truth }
 	case "||":
 		return func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) || IsTrue(k, y)) * truth }
-	case "==", "!=", "<", "<=", ">", ">=":
-		holds := relation(op)
+	}
+	if holds, ok := relations[op]; ok {
 		return func(x, y uint64) uint64 { return boolBits(holds[Compare(k, x, y)]) * truth }
 	}
 	switch k {
@@ -121,13 +120,18 @@ func Compare(k types.Kind, x, y uint64) Order {
 	return Order(cmp.Compare(x, y) + 1)
 }
 
-// relation says for each Order whether a comparison holds.
-func relation(op ir.Op) [4]bool {
-	if op == "!=" {
-		return [4]bool{Less: true, Greater: true, Unordered: true}
-	}
-	return [4]bool{Less: op[0] == '<', Equal: strings.HasSuffix(string(op), "="), Greater: op[0] == '>'}
+// relations says for each Order whether a comparison holds.
+var relations = map[ir.Op][4]bool{
+	"==": {Equal: true},
+	"!=": {Less: true, Greater: true, Unordered: true},
+	"<":  {Less: true},
+	"<=": {Less: true, Equal: true},
+	">":  {Greater: true},
+	">=": {Greater: true, Equal: true},
 }
+
+// Compares reports whether op is a comparison.
+func Compares(op ir.Op) bool { return relations[op] != [4]bool{} }
 
 func single(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
 
@@ -213,7 +217,7 @@ func pointerBinary(op ir.Op, t *types.Type, x, y Value) Value {
 	case op == "==" || op == "!=":
 		bits, known = boolBits((p == q) == (op == "==")), true
 	default:
-		bits = boolBits(relation(op)[Compare(types.Long, uint64(p.Offset), uint64(q.Offset))])
+		bits = boolBits(relations[op][Compare(types.Long, uint64(p.Offset), uint64(q.Offset))])
 		known = p.Object == q.Object
 	}
 	return Build(t, func(int) (uint64, State) { return bits, max(x.State(), y.State(), unknownUnless(known)) })
