@@ -38,7 +38,7 @@ func deref(pointer ir.Expr, pos diag.Pos) ir.Expr {
 	return &ir.Deref{Typed: typed(pointer.Type().Elem, pos), X: pointer}
 }
 
-func (c *checker) address(x ir.Expr, pos diag.Pos) ir.Expr {
+func (c *exprChecker) address(x ir.Expr, pos diag.Pos) ir.Expr {
 	switch x.(type) {
 	case *ir.Swizzle, *ir.Lane:
 		failf(pos, "a vector's lane has no address")
@@ -50,7 +50,7 @@ func (c *checker) address(x ir.Expr, pos diag.Pos) ir.Expr {
 	return &ir.Addr{Typed: typed(c.Pointers.PointerTo(x.Type()), pos), X: x}
 }
 
-func (c *checker) index(e *syntax.Index) ir.Expr {
+func (c *exprChecker) index(e *syntax.Index) ir.Expr {
 	x, index := c.expr(e.X), c.expr(e.Index)
 	pos := x.Pos()
 	if x.Type().Kind.IsInteger() && (index.Type().Kind == types.Pointer || index.Type().Kind == types.Array) {
@@ -70,7 +70,7 @@ func (c *checker) index(e *syntax.Index) ir.Expr {
 	return nil
 }
 
-func (c *checker) member(e *syntax.Member) ir.Expr {
+func (c *exprChecker) member(e *syntax.Member) ir.Expr {
 	x, pos := c.expr(e.X), c.at(e)
 	// As in GDB, the debugger's "." looks through a pointer.
 	if e.Arrow || c.debugging() && x.Type().Kind == types.Pointer {
@@ -148,7 +148,7 @@ func swizzleLanes(name string, width int) (lanes []int) {
 }
 
 // modifiable checks e as the target of an assignment.
-func (c *checker) modifiable(e syntax.Expr) ir.Expr {
+func (c *exprChecker) modifiable(e syntax.Expr) ir.Expr {
 	x := c.expr(e)
 	t, why := x.Type(), ""
 	switch {
@@ -192,12 +192,12 @@ func repeatsLane(x ir.Expr) bool {
 }
 
 // artificialArray checks the debugger's X@n.
-func (c *checker) artificialArray(e *syntax.Binary, pos diag.Pos) ir.Expr {
+func (c *exprChecker) artificialArray(e *syntax.Binary, pos diag.Pos) ir.Expr {
 	if !c.debugging() {
 		failf(pos, "stray character '@'")
 	}
 	x := c.expr(e.X)
 	c.address(x, pos)
 	needComplete(x.Type(), "the element", pos)
-	return &ir.Repeat{Typed: typed(sizedArray(x.Type(), c.positive(e.Y, "the count after '@'"), pos), x.Pos()), X: x}
+	return &ir.Repeat{Typed: typed(sizedArray(x.Type(), c.types.positive(e.Y, "the count after '@'"), pos), x.Pos()), X: x}
 }

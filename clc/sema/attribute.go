@@ -27,7 +27,7 @@ type attributes struct {
 	required             [3]int
 }
 
-func (c *checker) attributes(into *attributes, groups []*syntax.Attributes) {
+func (c *typeChecker) attributes(into *attributes, groups []*syntax.Attributes) {
 	for _, group := range groups {
 		for _, a := range group.List {
 			if len(into.texts) == maxAttributes {
@@ -40,7 +40,7 @@ func (c *checker) attributes(into *attributes, groups []*syntax.Attributes) {
 }
 
 // attribute notes a's meaning and returns its text, with no name of the user's left in it.
-func (c *checker) attribute(into *attributes, a *syntax.Attribute) string {
+func (c *typeChecker) attribute(into *attributes, a *syntax.Attribute) string {
 	pos, name := c.pos(a.Pos.Offset), strings.TrimSuffix(strings.TrimPrefix(a.Name, "__"), "__")
 	args := func(n int) []syntax.Argument {
 		if len(a.Args) != n {
@@ -76,7 +76,7 @@ func (c *checker) attribute(into *attributes, a *syntax.Attribute) string {
 	case "intel_reqd_sub_group_size":
 		return fmt.Sprintf("%s(%d)", name, c.positive(args(1)[0], "a sub-group's size"))
 	case "vec_type_hint":
-		t, _ := c.operandType(args(1)[0])
+		t, _ := c.exprs.operandType(args(1)[0])
 		return fmt.Sprintf("%s(%s)", name, t.Resolved())
 	case "cleanup", "mode", "address_space":
 		unsupported(pos, "cldbg does not support the attribute %s", name)
@@ -84,7 +84,7 @@ func (c *checker) attribute(into *attributes, a *syntax.Attribute) string {
 	return token.Spell(c.tokens[a.Pos.Offset:a.EndPos.Offset])
 }
 
-func (c *checker) positive(e syntax.Expr, what string) int64 {
+func (c *typeChecker) positive(e syntax.Expr, what string) int64 {
 	n := c.integer(e, what)
 	if n < 1 || n > maxGroupSize {
 		failf(c.at(e), "%s cannot be %d", what, n)
@@ -92,7 +92,7 @@ func (c *checker) positive(e syntax.Expr, what string) int64 {
 	return n
 }
 
-func (c *checker) alignment(arg syntax.Expr) int {
+func (c *typeChecker) alignment(arg syntax.Expr) int {
 	if name, ok := arg.(*syntax.TypeName); ok {
 		return c.typeName(name).Align()
 	}
@@ -104,7 +104,7 @@ func (c *checker) alignment(arg syntax.Expr) int {
 }
 
 // vectorize applies ext_vector_type or vector_size, if attrs has one.
-func (c *checker) vectorize(t *types.Type, attrs attributes, pos diag.Pos) *types.Type {
+func (c *typeChecker) vectorize(t *types.Type, attrs attributes, pos diag.Pos) *types.Type {
 	if attrs.lanes == 0 && attrs.vectorBytes == 0 {
 		return t
 	}

@@ -11,14 +11,20 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
-func (c *checker) call(e *syntax.Call) ir.Expr {
+// callChecker finds the function that a call means, and checks its arguments.
+type callChecker struct {
+	*checker
+	resolved map[builtinUse]*builtin.Func
+}
+
+func (c *callChecker) call(e *syntax.Call) ir.Expr {
 	callee := e.Func
 	for paren, ok := callee.(*syntax.Paren); ok; paren, ok = callee.(*syntax.Paren) {
 		callee = paren.X
 	}
 	ident, ok := callee.(*syntax.Ident)
 	if !ok {
-		failf(c.at(e), "%s is not a function", c.expr(callee).Type().Unqualified())
+		failf(c.at(e), "%s is not a function", c.exprs.expr(callee).Type().Unqualified())
 	}
 	name, pos := ident.Name, c.at(ident)
 	entry := c.lookup(name)
@@ -43,10 +49,10 @@ func (c *checker) call(e *syntax.Call) ir.Expr {
 	return c.callBuiltin(name, c.values(e.Args), pos)
 }
 
-func (c *checker) values(list []syntax.Expr) []ir.Expr {
+func (c *callChecker) values(list []syntax.Expr) []ir.Expr {
 	values := make([]ir.Expr, len(list))
 	for i, e := range list {
-		values[i] = c.value(e)
+		values[i] = c.exprs.value(e)
 	}
 	return values
 }
@@ -66,7 +72,7 @@ type builtinUse struct {
 }
 
 // resolve chooses an overload once for each use, as unrolled code makes the same call thousands of times.
-func (c *checker) resolve(name string, args []ir.Expr, pos diag.Pos) *builtin.Func {
+func (c *callChecker) resolve(name string, args []ir.Expr, pos diag.Pos) *builtin.Func {
 	use, given := builtinUse{name: name}, typesOf(args)
 	whole := copy(use.args[:], given) == len(given)
 	overload, known := c.resolved[use]
@@ -83,20 +89,20 @@ func (c *checker) resolve(name string, args []ir.Expr, pos diag.Pos) *builtin.Fu
 	return overload
 }
 
-func (c *checker) callBuiltin(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
+func (c *callChecker) callBuiltin(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
 	overload := c.resolve(name, args, pos)
 	for i, param := range overload.Params {
 		if param.Kind == types.Vector {
 			args[i] = coerce(args[i], param)
 		} else {
-			args[i] = c.assignable(args[i], param)
+			args[i] = c.casts.assignable(args[i], param)
 		}
 	}
 	return &ir.Builtin{Typed: typed(overload.Result, pos), Func: overload, Args: args}
 }
 
 // callOwn calls one of the program's functions, or a built-in of that name if it fits better.
-func (c *checker) callOwn(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
+func (c *callChecker) callOwn(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
 	funcs := c.functions(name)
 	f, ambiguous := bestOverload(funcs, args)
 	if builtin.Exists(name) && (f == nil || slices.Max(append(fits(f, args), types.Exact)) != types.Exact) {
@@ -118,17 +124,17 @@ func (c *checker) callOwn(name string, args []ir.Expr, pos diag.Pos) ir.Expr {
 			diag.Errorf(pos, "'%s' takes %s, but is given %d", name, diag.Count(len(f.Params), "argument"), len(args)))
 	}
 	for i, param := range f.Params {
-		args[i] = c.assignable(args[i], param.Type)
+		args[i] = c.casts.assignable(args[i], param.Type)
 	}
 	call := &ir.Call{Typed: typed(f.Result, pos), Func: f, Args: args}
 	if c.body != nil && c.unevaluated == 0 {
-		c.calls[c.body.Func] = append(c.calls[c.body.Func], call)
+		c.callSites[c.body.Func] = append(c.callSites[c.body.Func], call)
 	}
 	return call
 }
 
 // functions returns the overloads of one of the program's functions.
-func (c *checker) functions(name string) (funcs []*ir.Func) {
+func (c *callChecker) functions(name string) (funcs []*ir.Func) {
 	if !c.debugging() {
 		return c.overload[name]
 	}

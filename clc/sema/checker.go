@@ -30,6 +30,7 @@ type Dialect struct {
 	Pointers *types.PointerFormats
 }
 
+// checker holds what all parts of the check share. Each kind of syntax has a checker of its own, and they call each other as the grammar nests.
 type checker struct {
 	Dialect
 	scopes
@@ -39,48 +40,61 @@ type checker struct {
 	body   *body // of the function being checked, or nil
 
 	externs    func(name string) *types.Type
-	overload   map[string][]*ir.Func // every function declared so far
-	globals    map[string]*ir.Var
+	overload   map[string][]*ir.Func  // every function declared so far
 	defined    func() map[string]bool // the names of the functions that have a body somewhere
-	calls      map[*ir.Func][]*ir.Call
+	callSites  map[*ir.Func][]*ir.Call
 	skipped    map[string]skip            // names whose declarations could not be expressed
 	private    map[*types.Type]bool       // types that say "private", which Type.Space cannot tell from saying nothing
 	spans      map[*ir.Func][]token.Token // of each definition
 	prototypes map[*ir.Func][]token.Token
-	plain      map[*types.Type]*types.Type // unqualified types, so that each is made once
 	records    map[*types.Record]recordFacts
 	literals   map[*syntax.Paren]vectorCast
-	resolved   map[builtinUse]*builtin.Func
 
 	markers, pragmas []pp.Annotation // those not yet placed
 	packing          packing
 	constants        constants
-	stubs            int // how many functions unknownCall has made
 	depth            int
 	unevaluated      int // how many operands of sizeof and its kin enclose this point
-	ranges, repeats  int // how many range designators enclose it, and the expressions that they have repeated
+	ranges           int // how many range designators enclose it
+
+	exprs     exprChecker
+	operators operatorChecker
+	casts     castChecker
+	calls     callChecker
+	types     typeChecker
+	decls     declChecker
+	inits     initChecker
+	stmts     stmtChecker
+	verbatim  verbatimKeeper
 }
 
 func newChecker(dialect Dialect, tokens []token.Token) *checker {
-	return &checker{
+	c := &checker{
 		Dialect:    dialect,
 		scopes:     scopes{names: map[string]*binding{}},
 		tokens:     tokens,
 		unit:       &ir.Unit{Version: dialect.Version, Pointers: dialect.Pointers},
 		constants:  constants{objects: map[*ir.Var]int{}},
 		overload:   map[string][]*ir.Func{},
-		globals:    map[string]*ir.Var{},
 		defined:    func() map[string]bool { return nil },
-		calls:      map[*ir.Func][]*ir.Call{},
+		callSites:  map[*ir.Func][]*ir.Call{},
 		skipped:    map[string]skip{},
 		private:    map[*types.Type]bool{},
 		spans:      map[*ir.Func][]token.Token{},
 		prototypes: map[*ir.Func][]token.Token{},
-		plain:      map[*types.Type]*types.Type{},
 		records:    map[*types.Record]recordFacts{},
-		resolved:   map[builtinUse]*builtin.Func{},
 		literals:   map[*syntax.Paren]vectorCast{},
 	}
+	c.exprs = exprChecker{checker: c, plain: map[*types.Type]*types.Type{}}
+	c.operators = operatorChecker{checker: c}
+	c.casts = castChecker{checker: c}
+	c.calls = callChecker{checker: c, resolved: map[builtinUse]*builtin.Func{}}
+	c.types = typeChecker{checker: c}
+	c.decls = declChecker{checker: c, globals: map[string]*ir.Var{}}
+	c.inits = initChecker{checker: c}
+	c.stmts = stmtChecker{checker: c}
+	c.verbatim = verbatimKeeper{checker: c}
+	return c
 }
 
 // Check parses and checks a preprocessed program. An error is a *diag.Error.
@@ -109,9 +123,9 @@ func (c *checker) program() *ir.Unit {
 		fail(fault)
 	}
 	c.filePragmas(len(c.tokens))
-	c.checkCalls()
-	c.keepTexts()
-	c.wrapKernels()
+	c.decls.checkCalls()
+	c.verbatim.keepTexts()
+	c.verbatim.wrapKernels()
 	for _, comment := range c.source.Comments {
 		c.unit.Comments = append(c.unit.Comments, ir.Comment{Pos: comment.Pos, Text: comment.Text})
 	}
@@ -123,10 +137,10 @@ func (c *checker) program() *ir.Unit {
 func (c *checker) external(node syntax.Stmt) {
 	d, ok := node.(*syntax.Declaration)
 	if !ok {
-		c.staticAssert(node.(*syntax.StaticAssert))
+		c.decls.staticAssert(node.(*syntax.StaticAssert))
 		return
 	}
-	why := c.attempt(func() { c.declaration(d) })
+	why := c.attempt(func() { c.decls.declaration(d) })
 	if why == nil {
 		return
 	}
@@ -139,8 +153,8 @@ func (c *checker) external(node syntax.Stmt) {
 		c.skipped[name.Text] = reason
 		if d.Body != nil {
 			f := &ir.Func{Name: name.Text, Pos: c.pos(name.Pos.Offset), Kernel: d.Specifiers.Has("kernel"), Result: types.Scalar(types.Void)}
-			c.addDefinition(f, d)
-			c.skipBody(f, d.Body, why)
+			c.decls.addDefinition(f, d)
+			c.verbatim.skipBody(f, d.Body, why)
 		}
 	}
 }

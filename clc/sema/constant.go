@@ -13,7 +13,7 @@ import (
 
 // integer returns the value of an integer constant expression.
 func (c *checker) integer(e syntax.Expr, what string) int64 {
-	return c.fold(needInteger(c.value(e), what), what)
+	return c.fold(needInteger(c.exprs.value(e), what), what)
 }
 
 func needInteger(x ir.Expr, what string) ir.Expr {

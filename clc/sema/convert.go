@@ -11,6 +11,9 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+// castChecker checks conversions, both written and implied.
+type castChecker struct{ *checker }
+
 // coerce converts the value x to t, which the caller knows to be possible.
 func coerce(x ir.Expr, t *types.Type) ir.Expr {
 	if types.Identical(x.Type(), t) {
@@ -95,7 +98,7 @@ func encloses(outer, inner types.Space) bool {
 }
 
 // assignable converts the value x as an assignment to a t does.
-func (c *checker) assignable(x ir.Expr, t *types.Type) ir.Expr {
+func (c *castChecker) assignable(x ir.Expr, t *types.Type) ir.Expr {
 	switch fitOf(x, t) {
 	case types.Exact:
 		return x
@@ -128,19 +131,19 @@ func cannotConvert(from, to *types.Type, pos diag.Pos) {
 	fail(err)
 }
 
-func (c *checker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
-	t := c.typeName(e.Type)
+func (c *castChecker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
+	t := c.types.typeName(e.Type)
 	if list, ok := e.X.(*syntax.InitList); ok {
 		return c.compound(t, list, pos)
 	}
 	if paren := leadingParen(e.X); paren != nil && t.Kind == types.Vector {
 		c.literals[paren] = vectorCast{t.Unqualified(), pos}
-		return c.expr(e.X)
+		return c.exprs.expr(e.X)
 	}
-	x := c.valueAs(e.X, t)
+	x := c.verbatim.valueAs(e.X, t)
 	from := x.Type()
 	if t.Kind == types.Pointer && from.Kind == types.Pointer {
-		if c.debugging() && (t.Elem.Space == types.Generic || !c.hasSpace(t.Elem)) {
+		if c.debugging() && (t.Elem.Space == types.Generic || !c.types.hasSpace(t.Elem)) {
 			t = t.Retargeted(t.Elem.In(from.Elem.Space)) // (int *)p looks at p's own memory
 		}
 		if encloses(from.Elem.Space, t.Elem.Space) {
@@ -148,7 +151,7 @@ func (c *checker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
 		}
 	}
 	if t.Kind == types.Union && !types.Identical(from, t) {
-		return c.castToUnion(x, t, pos)
+		return c.exprs.castToUnion(x, t, pos)
 	}
 	if t.Kind != types.Void && fitOf(x, t) == types.Impossible {
 		cannotConvert(from, t, pos)
@@ -156,14 +159,14 @@ func (c *checker) cast(e *syntax.Cast, pos diag.Pos) ir.Expr {
 	return convert(allBitsIfTrue(x, t), t, true, pos)
 }
 
-func (c *checker) compound(t *types.Type, list *syntax.InitList, pos diag.Pos) ir.Expr {
+func (c *castChecker) compound(t *types.Type, list *syntax.InitList, pos diag.Pos) ir.Expr {
 	if t.Len >= 0 {
 		needComplete(t, "the compound literal", pos)
 	}
-	if c.body == nil && !c.debugging() && !c.hasSpace(t) {
+	if c.body == nil && !c.debugging() && !c.types.hasSpace(t) {
 		t = t.In(types.Constant)
 	}
-	init := c.initializer(list, t)
+	init := c.inits.initializer(list, t)
 	return &ir.Compound{Typed: typed(completed(t, init), pos), Init: init}
 }
 
@@ -192,14 +195,14 @@ func leadingParen(e syntax.Expr) *syntax.Paren {
 	}
 }
 
-func (c *checker) vectorLiteral(cast vectorCast, inside syntax.Expr) ir.Expr {
+func (c *castChecker) vectorLiteral(cast vectorCast, inside syntax.Expr) ir.Expr {
 	var written []syntax.Expr
 	for comma, ok := inside.(*syntax.Binary); ok && comma.Op == ","; comma, ok = inside.(*syntax.Binary) {
 		written, inside = append(written, comma.Y), comma.X
 	}
 	var values []ir.Expr
 	for _, e := range slices.Backward(append(written, inside)) {
-		values = append(values, c.value(e))
+		values = append(values, c.exprs.value(e))
 	}
 	if len(values) > 1 {
 		return c.vectorOf(cast.t, values, cast.pos)
@@ -211,7 +214,7 @@ func (c *checker) vectorLiteral(cast vectorCast, inside syntax.Expr) ir.Expr {
 }
 
 // vectorOf joins scalars and shorter vectors into a t.
-func (c *checker) vectorOf(t *types.Type, values []ir.Expr, pos diag.Pos) ir.Expr {
+func (c *castChecker) vectorOf(t *types.Type, values []ir.Expr, pos diag.Pos) ir.Expr {
 	lanes := 0
 	for i, x := range values {
 		lanes += x.Type().Lanes()

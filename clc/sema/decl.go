@@ -9,16 +9,22 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+// declChecker declares variables, typedefs and functions.
+type declChecker struct {
+	*checker
+	globals map[string]*ir.Var
+}
+
 // declaration returns the variables that d adds to the function being checked.
-func (c *checker) declaration(d *syntax.Declaration) (vars []*ir.Var) {
+func (c *declChecker) declaration(d *syntax.Declaration) (vars []*ir.Var) {
 	if d.Specifiers.Has("__auto_type") {
-		return []*ir.Var{c.inferred(d)}
+		return []*ir.Var{c.exprs.inferred(d)}
 	}
-	s := c.specifiers(d.Specifiers)
+	s := c.types.specifiers(d.Specifiers)
 	for _, item := range d.Items {
 		name := item.Declarator.Identifier()
 		pos, isFunc := c.pos(name.Pos.Offset), item.Declarator.Function() != nil
-		t, attrs := c.derive(s, item.Declarator)
+		t, attrs := c.types.derive(s, item.Declarator)
 		switch {
 		case item.Renamed:
 			unsupported(pos, "cldbg does not support asm labels")
@@ -45,7 +51,7 @@ func (c *checker) declaration(d *syntax.Declaration) (vars []*ir.Var) {
 	return vars
 }
 
-func (c *checker) typedef(name string, t *types.Type, attrs attributes, pos diag.Pos) {
+func (c *declChecker) typedef(name string, t *types.Type, attrs attributes, pos diag.Pos) {
 	if old := c.inBlock(name); old != nil {
 		if old.Type == nil || !types.Identical(types.PointerTo(old.Type), types.PointerTo(t)) {
 			redefined(name, pos, old.pos)
@@ -66,7 +72,7 @@ func (c *checker) typedef(name string, t *types.Type, attrs attributes, pos diag
 }
 
 // global declares a program-scope variable, which may have been declared before.
-func (c *checker) global(v *ir.Var, s specified, init syntax.Expr) {
+func (c *declChecker) global(v *ir.Var, s specified, init syntax.Expr) {
 	if c.body != nil && init != nil {
 		failf(v.Pos, "extern variable '%s' cannot have an initialiser here", v.Name)
 	}
@@ -124,24 +130,24 @@ func redeclare(old, again *ir.Var, defines bool) *ir.Var {
 }
 
 // makeStatic gives v one instance for the program, in a space that allows it.
-func (c *checker) makeStatic(v *ir.Var) {
+func (c *declChecker) makeStatic(v *ir.Var) {
 	v.Static = true
 	switch t := v.Type; {
-	case t.Kind == types.Sampler && !c.hasSpace(t):
+	case t.Kind == types.Sampler && !c.types.hasSpace(t):
 		v.Type = t.In(types.Constant)
 	case t.Space == types.Constant:
 	case !c.GlobalVariables:
 		err := diag.Errorf(v.Pos, "'%s' outlives a work-item, so it must be in the constant address space", v.Name)
 		err.Hint = "declare it __constant, or build with --options -cl-std=CL2.0"
 		fail(err)
-	case !c.hasSpace(t):
+	case !c.types.hasSpace(t):
 		v.Type = t.In(types.Global)
 	case t.Space != types.Global:
 		failf(v.Pos, "'%s' outlives a work-item, so it must be in the global or constant address space", v.Name)
 	}
 }
 
-func (c *checker) local(v *ir.Var, s specified, init syntax.Expr) {
+func (c *declChecker) local(v *ir.Var, s specified, init syntax.Expr) {
 	f := c.body.Func
 	switch space := v.Type.Space; {
 	case s.Has("static"):
@@ -164,7 +170,7 @@ func (c *checker) local(v *ir.Var, s specified, init syntax.Expr) {
 }
 
 // define gives v its storage and its first value.
-func (c *checker) define(v *ir.Var, init syntax.Expr) {
+func (c *declChecker) define(v *ir.Var, init syntax.Expr) {
 	switch {
 	case v.Type.Kind == types.Image:
 		failf(v.Pos, "an image can only be a parameter")
@@ -176,7 +182,7 @@ func (c *checker) define(v *ir.Var, init syntax.Expr) {
 	if init == nil {
 		return
 	}
-	value := c.initializer(init, v.Type)
+	value := c.inits.initializer(init, v.Type)
 	if v.Static {
 		needConstant(value)
 	}
@@ -191,7 +197,7 @@ func completed(t *types.Type, init ir.Expr) *types.Type {
 	return sizedArray(t.Elem, int64(init.Type().Len), init.Pos())
 }
 
-func (c *checker) staticAssert(s *syntax.StaticAssert) {
+func (c *declChecker) staticAssert(s *syntax.StaticAssert) {
 	if c.integer(s.Cond, "a static assertion") == 0 {
 		failf(c.pos(s.Pos.Offset), "%s", strings.Join(append([]string{"static assertion failed"}, s.Message...), ": "))
 	}

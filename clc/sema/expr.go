@@ -11,20 +11,26 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+// exprChecker checks names, literals and accesses, and hands other expressions to their checkers.
+type exprChecker struct {
+	*checker
+	plain map[*types.Type]*types.Type // unqualified types, so that each is made once
+}
+
 func typed(t *types.Type, pos diag.Pos) ir.Typed { return ir.Typed{T: t, At: pos} }
 
 // expr checks e, and leaves an lvalue as it is.
-func (c *checker) expr(e syntax.Expr) ir.Expr {
+func (c *exprChecker) expr(e syntax.Expr) ir.Expr {
 	c.enter(e.Token())
 	if c.ranges > 0 {
-		c.repeat(e.Token())
+		c.inits.repeat(e.Token())
 	}
 	x := c.dispatch(e, c.at(e))
 	c.leave()
 	return x
 }
 
-func (c *checker) dispatch(node syntax.Expr, pos diag.Pos) ir.Expr {
+func (c *exprChecker) dispatch(node syntax.Expr, pos diag.Pos) ir.Expr {
 	switch e := node.(type) {
 	case *syntax.Ident:
 		return c.ident(e.Name, pos)
@@ -35,25 +41,25 @@ func (c *checker) dispatch(node syntax.Expr, pos diag.Pos) ir.Expr {
 	case *syntax.Paren:
 		if cast, ok := c.literals[e]; ok {
 			delete(c.literals, e)
-			return c.vectorLiteral(cast, e.X)
+			return c.casts.vectorLiteral(cast, e.X)
 		}
 		return c.expr(e.X)
 	case *syntax.Unary:
-		return c.unary(e, pos)
+		return c.operators.unary(e, pos)
 	case *syntax.Postfix:
-		return c.step(e.Op, e.X, true, pos)
+		return c.operators.step(e.Op, e.X, true, pos)
 	case *syntax.Binary:
-		return c.binary(e, pos)
+		return c.operators.binary(e, pos)
 	case *syntax.Cond:
-		return c.conditional(e)
+		return c.operators.conditional(e)
 	case *syntax.Call:
-		return c.call(e)
+		return c.calls.call(e)
 	case *syntax.Index:
 		return c.index(e)
 	case *syntax.Member:
 		return c.member(e)
 	case *syntax.Cast:
-		return c.cast(e, pos)
+		return c.casts.cast(e, pos)
 	case *syntax.StmtExpr:
 		return c.stmtExpr(e, pos)
 	case *syntax.Generic:
@@ -67,10 +73,10 @@ func (c *checker) dispatch(node syntax.Expr, pos diag.Pos) ir.Expr {
 }
 
 // value checks e where its value is needed.
-func (c *checker) value(e syntax.Expr) ir.Expr { return c.load(c.expr(e)) }
+func (c *exprChecker) value(e syntax.Expr) ir.Expr { return c.load(c.expr(e)) }
 
 // load reads an lvalue, and turns an array into a pointer.
-func (c *checker) load(x ir.Expr) ir.Expr {
+func (c *exprChecker) load(x ir.Expr) ir.Expr {
 	t := x.Type()
 	switch lvalue := ir.IsLvalue(x); {
 	case t.Kind == types.Array && !lvalue && !c.debugging():
@@ -85,7 +91,7 @@ func (c *checker) load(x ir.Expr) ir.Expr {
 }
 
 // held returns the type of the value in an object of type t.
-func (c *checker) held(t *types.Type) *types.Type {
+func (c *exprChecker) held(t *types.Type) *types.Type {
 	if t.Atomic {
 		return types.Scalar(t.Kind)
 	}
@@ -102,7 +108,7 @@ func isScalar(t *types.Type) bool {
 	return t.IsNumeric() && t.Kind != types.Vector || t.Kind == types.Pointer
 }
 
-func (c *checker) condition(e syntax.Expr) ir.Expr { return needScalar(c.value(e)) }
+func (c *exprChecker) condition(e syntax.Expr) ir.Expr { return needScalar(c.value(e)) }
 
 func needScalar(x ir.Expr) ir.Expr {
 	if t := x.Type(); !isScalar(t) {
@@ -115,7 +121,7 @@ func needScalar(x ir.Expr) ir.Expr {
 	return x
 }
 
-func (c *checker) ident(name string, pos diag.Pos) ir.Expr {
+func (c *exprChecker) ident(name string, pos diag.Pos) ir.Expr {
 	if entry := c.lookup(name); entry != nil {
 		switch {
 		case entry.Var != nil:
@@ -152,9 +158,9 @@ func (c *checker) ident(name string, pos diag.Pos) ir.Expr {
 }
 
 // operandType returns the type of a type name or of an expression that never runs, and that expression.
-func (c *checker) operandType(e syntax.Expr) (*types.Type, ir.Expr) {
+func (c *exprChecker) operandType(e syntax.Expr) (*types.Type, ir.Expr) {
 	if name, ok := e.(*syntax.TypeName); ok {
-		return c.typeName(name), nil
+		return c.types.typeName(name), nil
 	}
 	c.unevaluated++
 	x := c.expr(e)
@@ -163,7 +169,7 @@ func (c *checker) operandType(e syntax.Expr) (*types.Type, ir.Expr) {
 }
 
 // measure checks sizeof, _Alignof and vec_step.
-func (c *checker) measure(e *syntax.Unary, pos diag.Pos) ir.Expr {
+func (c *exprChecker) measure(e *syntax.Unary, pos diag.Pos) ir.Expr {
 	t, x := c.operandType(e.X)
 	if t.Kind != types.Void {
 		needComplete(t, "the operand of "+e.Op, pos)
@@ -187,7 +193,7 @@ func (c *checker) measure(e *syntax.Unary, pos diag.Pos) ir.Expr {
 	return &ir.Const{Typed: typed(result, pos), Bits: uint64(n), Text: e.Op + "(" + operand + ")"}
 }
 
-func (c *checker) stmtExpr(e *syntax.StmtExpr, pos diag.Pos) ir.Expr {
+func (c *exprChecker) stmtExpr(e *syntax.StmtExpr, pos diag.Pos) ir.Expr {
 	if c.body == nil {
 		failf(pos, "a statement expression can only stand in a function")
 	}
@@ -207,7 +213,7 @@ func (c *checker) stmtExpr(e *syntax.StmtExpr, pos diag.Pos) ir.Expr {
 	}
 	locals := len(c.body.Locals)
 	c.openScope()
-	x := &ir.StmtExpr{Typed: typed(types.Scalar(types.Void), pos), Body: c.statements(e.Body, list, end)}
+	x := &ir.StmtExpr{Typed: typed(types.Scalar(types.Void), pos), Body: c.stmts.statements(e.Body, list, end)}
 	if last != nil {
 		x.Result = c.value(last.X)
 		x.T = x.Result.Type()
@@ -235,13 +241,13 @@ func isEmptyStmt(s syntax.Stmt) bool {
 	return ok && simple.X == nil
 }
 
-func (c *checker) generic(e *syntax.Generic, pos diag.Pos) ir.Expr {
+func (c *exprChecker) generic(e *syntax.Generic, pos diag.Pos) ir.Expr {
 	t, _ := c.operandType(e.X)
 	if t.Kind == types.Array {
 		t = c.Pointers.PointerTo(t.Elem)
 	}
 	i := slices.IndexFunc(e.Choices, func(choice syntax.Choice) bool {
-		return choice.Type != nil && types.Identical(c.typeName(choice.Type), t)
+		return choice.Type != nil && types.Identical(c.types.typeName(choice.Type), t)
 	})
 	if i < 0 {
 		i = slices.IndexFunc(e.Choices, func(choice syntax.Choice) bool { return choice.Type == nil })

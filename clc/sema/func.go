@@ -14,7 +14,7 @@ import (
 const MaxOverloads = 1024
 
 // function declares a function, and checks its body if d has one.
-func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator, result *types.Type, attrs attributes) {
+func (c *declChecker) function(d *syntax.Declaration, declarator *syntax.Declarator, result *types.Type, attrs attributes) {
 	name, list := declarator.Identifier(), declarator.Function()
 	f := &ir.Func{
 		Name: name.Text, Pos: c.pos(name.Pos.Offset), Kernel: d.Specifiers.Has("kernel"),
@@ -45,20 +45,20 @@ func (c *checker) function(d *syntax.Declaration, declarator *syntax.Declarator,
 	}
 	c.addDefinition(f, d)
 	if why := c.attempt(func() { c.functionBody(f, d.Body) }); why != nil {
-		c.skipBody(f, d.Body, why)
+		c.verbatim.skipBody(f, d.Body, why)
 	}
 }
 
-func (c *checker) addDefinition(f *ir.Func, d *syntax.Declaration) {
+func (c *declChecker) addDefinition(f *ir.Func, d *syntax.Declaration) {
 	c.unit.Funcs = append(c.unit.Funcs, f)
 	c.spans[f] = c.tokens[d.Token():d.End]
 	f.Braces = [2]int{d.Body.Token(), d.Body.End.Token()}
 }
 
-func (c *checker) parameters(list *syntax.Suffix) (params []*ir.Var) {
+func (c *declChecker) parameters(list *syntax.Suffix) (params []*ir.Var) {
 	written := list.Parameters()
 	for _, p := range written {
-		t, attrs := c.objectType(c.specifiers(p.Specifiers), p.Declarator)
+		t, attrs := c.types.objectType(c.types.specifiers(p.Specifiers), p.Declarator)
 		v := &ir.Var{Pos: c.at(p), Type: t, Param: true, Aligned: attrs.aligned}
 		if name := p.Declarator.Identifier(); name != nil {
 			v.Name, v.Pos = name.Text, c.pos(name.Pos.Offset)
@@ -78,7 +78,7 @@ func (c *checker) parameters(list *syntax.Suffix) (params []*ir.Var) {
 	return params
 }
 
-func (c *checker) checkKernelParam(param *ir.Var) {
+func (c *declChecker) checkKernelParam(param *ir.Var) {
 	switch t := param.Type; {
 	case t.Kind == types.Pointer && (t.Elem.Space == types.Private || t.Elem.Space == types.Generic):
 		failf(param.Pos, "a kernel's pointer parameter must point to the global, local or constant address space")
@@ -88,7 +88,7 @@ func (c *checker) checkKernelParam(param *ir.Var) {
 }
 
 // merge binds f, or returns the same function's earlier declaration with what f adds.
-func (c *checker) merge(f *ir.Func, overloadable, defines bool) *ir.Func {
+func (c *declChecker) merge(f *ir.Func, overloadable, defines bool) *ir.Func {
 	all := c.overload[f.Name]
 	i := slices.IndexFunc(all, func(old *ir.Func) bool {
 		return slices.EqualFunc(old.Params, f.Params, func(a, b *ir.Var) bool { return types.Identical(a.Type, b.Type) })
@@ -141,7 +141,7 @@ func absorb(old, again *ir.Func, defines bool) {
 	}
 }
 
-func (c *checker) functionBody(f *ir.Func, block *syntax.Block) {
+func (c *declChecker) functionBody(f *ir.Func, block *syntax.Block) {
 	if f.Result.Kind != types.Void {
 		needComplete(f.Result, "the result", f.Pos)
 	}
@@ -156,29 +156,29 @@ func (c *checker) functionBody(f *ir.Func, block *syntax.Block) {
 			c.declare(ir.Scope{Name: param.Name, Var: param}, param.Pos)
 		}
 	}
-	f.Body = c.statements(block, block.List, block.End.Token())
+	f.Body = c.stmts.statements(block, block.List, block.End.Token())
 	c.body.resolveGotos()
 	c.closeScope()
 	c.body = nil
 }
 
 // checkCalls looks at the whole call graph: for functions that have no body, and for recursion.
-func (c *checker) checkCalls() {
+func (c *declChecker) checkCalls() {
 	const entered, left = 1, 2
 	state := map[*ir.Func]int{}
 	var visit func(f *ir.Func, reached bool, depth int)
 	visit = func(f *ir.Func, reached bool, depth int) {
 		state[f] = entered
-		for _, call := range c.calls[f] {
+		for _, call := range c.callSites[f] {
 			switch callee := call.Func; {
-			case c.isUndefined(call):
-				c.giveUp(f, diag.Errorf(call.At, "'%s' is declared, but this program does not define it", callee.Name))
+			case c.verbatim.isUndefined(call):
+				c.verbatim.giveUp(f, diag.Errorf(call.At, "'%s' is declared, but this program does not define it", callee.Name))
 			case state[callee] == entered:
 				why := diag.Errorf(call.At, "this call of '%s' is recursive, which OpenCL C does not allow", callee.Name)
 				if reached {
 					fail(why)
 				}
-				c.giveUp(f, why)
+				c.verbatim.giveUp(f, why)
 			case depth == syntax.MaxDepth:
 				exceedf(call.At, "calls are nested deeper than the limit of %d", syntax.MaxDepth)
 			case state[callee] != left:

@@ -11,6 +11,12 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+// initChecker matches initialisers with the parts of an object.
+type initChecker struct {
+	*checker
+	repeats int // the expressions that range designators have repeated
+}
+
 // A list in braces is read with a cursor: a stack of the aggregates that it is
 // inside. A value that does not fit an aggregate member enters it, a full
 // aggregate is left, and a designator starts again from the braces' own object.
@@ -34,17 +40,17 @@ type part struct {
 	inner *draft
 }
 
-func (c *checker) initializer(e syntax.Expr, t *types.Type) ir.Expr {
+func (c *initChecker) initializer(e syntax.Expr, t *types.Type) ir.Expr {
 	return c.part(e, t.Unqualified()).finish()
 }
 
-func (c *checker) part(e syntax.Expr, t *types.Type) part {
+func (c *initChecker) part(e syntax.Expr, t *types.Type) part {
 	list, braced := e.(*syntax.InitList)
 	if !braced {
-		if x := c.unknownCall(e, t); x != nil {
+		if x := c.verbatim.unknownCall(e, t); x != nil {
 			return part{value: x}
 		}
-		return part{value: c.whole(c.expr(e), t)}
+		return part{value: c.whole(c.exprs.expr(e), t)}
 	}
 	c.enter(e.Token())
 	defer c.leave()
@@ -75,9 +81,9 @@ func fills(x ir.Expr, t *types.Type) bool {
 	return !t.IsAggregate() || t.Record != nil && t.Record == x.Type().Record
 }
 
-func (c *checker) whole(x ir.Expr, t *types.Type) ir.Expr {
+func (c *initChecker) whole(x ir.Expr, t *types.Type) ir.Expr {
 	if t.Kind != types.Array {
-		return c.assignable(c.load(x), t)
+		return c.casts.assignable(c.exprs.load(x), t)
 	}
 	if !fills(x, t) {
 		failf(x.Pos(), "an array's initialiser must be a list in braces")
@@ -89,10 +95,10 @@ func (c *checker) whole(x ir.Expr, t *types.Type) ir.Expr {
 }
 
 // bracedValue reads braces around a scalar or a vector's lanes.
-func (c *checker) bracedValue(list *syntax.InitList, t *types.Type) ir.Expr {
+func (c *initChecker) bracedValue(list *syntax.InitList, t *types.Type) ir.Expr {
 	pos := c.at(list)
 	if len(list.Items) == 0 {
-		return c.assignable(intConst(0, pos), t)
+		return c.casts.assignable(intConst(0, pos), t)
 	}
 	var values []ir.Expr
 	for _, item := range list.Items {
@@ -102,27 +108,27 @@ func (c *checker) bracedValue(list *syntax.InitList, t *types.Type) ir.Expr {
 		if _, braced := item.Value.(*syntax.InitList); braced {
 			values = append(values, c.initializer(item.Value, t.Lane()))
 		} else {
-			values = append(values, c.value(item.Value))
+			values = append(values, c.exprs.value(item.Value))
 		}
 	}
 	if t.Kind == types.Vector && (len(values) > 1 || !isNull(values[0])) {
-		return c.vectorOf(t, values, pos)
+		return c.casts.vectorOf(t, values, pos)
 	}
 	if len(values) > 1 {
 		c.excess(values[1].Pos(), t)
 	}
-	return c.assignable(values[0], t)
+	return c.casts.assignable(values[0], t)
 }
 
 // excess meets a value that has no place. Compilers drop it, but in an argument it is a slip.
-func (c *checker) excess(pos diag.Pos, t *types.Type) {
+func (c *initChecker) excess(pos diag.Pos, t *types.Type) {
 	if c.debugging() {
 		failf(pos, "too many values for %s", t)
 	}
 }
 
 // item stores one value of a list and returns the cursor after it.
-func (c *checker) item(cursor []*draft, item syntax.InitItem) []*draft {
+func (c *initChecker) item(cursor []*draft, item syntax.InitItem) []*draft {
 	if item.Path == nil {
 		for top(cursor).full() {
 			if len(cursor) == 1 {
@@ -137,7 +143,7 @@ func (c *checker) item(cursor []*draft, item syntax.InitItem) []*draft {
 	return c.designate(cursor[:1], item.Path, item.Value)
 }
 
-func (c *checker) designate(cursor []*draft, path []syntax.Designator, value syntax.Expr) []*draft {
+func (c *initChecker) designate(cursor []*draft, path []syntax.Designator, value syntax.Expr) []*draft {
 	d, pos := path[0], c.at(path[0])
 	rest := func(cursor []*draft) []*draft {
 		if len(path) == 1 {
@@ -178,14 +184,14 @@ func (c *checker) designate(cursor []*draft, path []syntax.Designator, value syn
 	return after
 }
 
-func (c *checker) repeat(token int) {
+func (c *initChecker) repeat(token int) {
 	c.repeats++
 	if c.repeats > MaxRepeats {
 		exceedf(c.pos(token), "range designators and ?: repeat more than %d values", MaxRepeats)
 	}
 }
 
-func (c *checker) designatedIndex(e syntax.Expr, array *types.Type) int {
+func (c *initChecker) designatedIndex(e syntax.Expr, array *types.Type) int {
 	n := c.integer(e, "a designator's index")
 	if n < 0 || n >= MaxObjectSize || array.Len >= 0 && n >= int64(array.Len) {
 		failf(c.at(e), "index %d is outside %s", n, array)
@@ -193,12 +199,12 @@ func (c *checker) designatedIndex(e syntax.Expr, array *types.Type) int {
 	return int(n)
 }
 
-func (c *checker) store(cursor []*draft, e syntax.Expr) []*draft {
+func (c *initChecker) store(cursor []*draft, e syntax.Expr) []*draft {
 	var p part
 	if _, braced := e.(*syntax.InitList); braced {
 		p = c.part(e, top(cursor).member(c.at(e)))
 	} else {
-		x := c.expr(e)
+		x := c.exprs.expr(e)
 		for !fills(x, top(cursor).member(x.Pos())) {
 			cursor = descend(cursor, x.Pos())
 		}

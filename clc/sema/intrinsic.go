@@ -20,7 +20,7 @@ func isIntrinsic(name string) bool {
 }
 
 // intrinsic checks what looks like a call but is the compiler's own business. It returns nil for any other name.
-func (c *checker) intrinsic(ident *syntax.Ident, args []syntax.Expr) ir.Expr {
+func (c *callChecker) intrinsic(ident *syntax.Ident, args []syntax.Expr) ir.Expr {
 	name, pos := ident.Name, c.at(ident)
 	takes := func(n int) {
 		if len(args) != n {
@@ -37,7 +37,7 @@ func (c *checker) intrinsic(ident *syntax.Ident, args []syntax.Expr) ir.Expr {
 		}
 		takes(1)
 		return &ir.Assert{
-			Typed: typed(types.Scalar(types.Void), pos), Cond: c.condition(args[0]),
+			Typed: typed(types.Scalar(types.Void), pos), Cond: c.exprs.condition(args[0]),
 			Text: c.source.AssertText(c.tokens[ident.At]), Returns: name != "assert",
 		}
 	case "__builtin_inff", "__builtin_huge_valf":
@@ -50,15 +50,15 @@ func (c *checker) intrinsic(ident *syntax.Ident, args []syntax.Expr) ir.Expr {
 		return constant(types.Double, quietNaN64, "NAN")
 	case "__builtin_expect":
 		takes(2)
-		return c.assignable(c.value(args[0]), types.Scalar(types.Long))
+		return c.casts.assignable(c.exprs.value(args[0]), types.Scalar(types.Long))
 	case "__builtin_assume":
 		takes(1)
-		c.operandType(args[0])
+		c.exprs.operandType(args[0])
 		return coerce(intConst(0, pos), types.Scalar(types.Void))
 	case "__builtin_types_compatible_p":
 		takes(2)
-		a, _ := c.operandType(args[0])
-		if b, _ := c.operandType(args[1]); types.Identical(a, b) {
+		a, _ := c.exprs.operandType(args[0])
+		if b, _ := c.exprs.operandType(args[1]); types.Identical(a, b) {
 			return intConst(1, pos)
 		}
 		return intConst(0, pos)
@@ -67,7 +67,7 @@ func (c *checker) intrinsic(ident *syntax.Ident, args []syntax.Expr) ir.Expr {
 		return c.retype(name, args[0], args[1], pos)
 	case "__builtin_offsetof":
 		takes(2)
-		t, _ := c.operandType(args[0])
+		t, _ := c.exprs.operandType(args[0])
 		_, offset := c.offsetOf(t, args[1])
 		return &ir.Const{Typed: typed(types.SizeT(), pos), Bits: uint64(offset)}
 	}
@@ -80,23 +80,23 @@ const (
 )
 
 // retype turns clang's conversion to a named type into the language's as_ or convert_ function.
-func (c *checker) retype(intrinsic string, operand, target syntax.Expr, pos diag.Pos) ir.Expr {
+func (c *callChecker) retype(intrinsic string, operand, target syntax.Expr, pos diag.Pos) ir.Expr {
 	name := "convert_"
 	if intrinsic == "__builtin_astype" {
 		name = "as_"
 	}
-	t, _ := c.operandType(target)
+	t, _ := c.exprs.operandType(target)
 	if t.IsNumeric() {
 		name += types.VectorOf(t.Lane().Kind, t.Lanes()).String()
 	}
 	if !builtin.Exists(name) {
 		unsupported(pos, "cldbg does not support %s to %s", intrinsic, t)
 	}
-	return c.callBuiltin(name, []ir.Expr{c.value(operand)}, pos)
+	return c.callBuiltin(name, []ir.Expr{c.exprs.value(operand)}, pos)
 }
 
 // offsetOf follows a path such as a.b[2] into t.
-func (c *checker) offsetOf(t *types.Type, path syntax.Expr) (*types.Type, int64) {
+func (c *callChecker) offsetOf(t *types.Type, path syntax.Expr) (*types.Type, int64) {
 	c.enter(path.Token())
 	defer c.leave()
 	var name string

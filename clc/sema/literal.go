@@ -19,7 +19,7 @@ func intConst(n int32, pos diag.Pos) *ir.Const {
 	return &ir.Const{Typed: typed(types.Scalar(types.Int), pos), Bits: uint64(n)}
 }
 
-func (c *checker) literal(t token.Token) ir.Expr {
+func (c *exprChecker) literal(t token.Token) ir.Expr {
 	var bits uint64
 	var ok bool
 	kind := types.Int
@@ -64,7 +64,7 @@ func integerValue(text string, pos diag.Pos) (types.Kind, uint64, bool) {
 	return types.ULong, n, true
 }
 
-func (c *checker) floatValue(text string) (types.Kind, uint64, bool) {
+func (c *exprChecker) floatValue(text string) (types.Kind, uint64, bool) {
 	kind := types.Double
 	if c.SingleConstants {
 		kind = types.Float
@@ -85,7 +85,7 @@ func (c *checker) floatValue(text string) (types.Kind, uint64, bool) {
 	return kind, value.FloatBits(kind, f), err == nil || errors.Is(err, strconv.ErrRange)
 }
 
-func (c *checker) strings(e *syntax.Strings) ir.Expr {
+func (c *exprChecker) strings(e *syntax.Strings) ir.Expr {
 	var text []byte
 	for _, t := range c.tokens[e.At:][:e.Count] {
 		if t.Text[0] != '"' {

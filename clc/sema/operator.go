@@ -4,23 +4,27 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/syntax"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 )
 
+// operatorChecker checks the operands of operators, and converts them.
+type operatorChecker struct{ *checker }
+
 func hasIntegerLanes(t *types.Type) bool { return t.Lane().Kind.IsInteger() }
 
-func (c *checker) unary(e *syntax.Unary, pos diag.Pos) ir.Expr {
+func (c *operatorChecker) unary(e *syntax.Unary, pos diag.Pos) ir.Expr {
 	switch e.Op {
 	case "sizeof", "_Alignof", "vec_step":
-		return c.measure(e, pos)
+		return c.exprs.measure(e, pos)
 	case "&":
-		return c.address(c.expr(e.X), pos)
+		return c.exprs.address(c.exprs.expr(e.X), pos)
 	case "*":
-		return deref(c.value(e.X), pos)
+		return deref(c.exprs.value(e.X), pos)
 	case "++", "--":
 		return c.step(e.Op, e.X, false, pos)
 	}
-	x := c.value(e.X)
+	x := c.exprs.value(e.X)
 	switch t := x.Type(); {
 	case e.Op == "!" && (t.IsNumeric() || t.Kind == types.Pointer):
 		return &ir.Unary{Typed: typed(types.Truth(t), pos), Op: "!", X: x}
@@ -31,8 +35,8 @@ func (c *checker) unary(e *syntax.Unary, pos diag.Pos) ir.Expr {
 }
 
 // step checks ++ and --.
-func (c *checker) step(op string, operand syntax.Expr, postfix bool, pos diag.Pos) ir.Expr {
-	x := c.modifiable(operand)
+func (c *operatorChecker) step(op string, operand syntax.Expr, postfix bool, pos diag.Pos) ir.Expr {
+	x := c.exprs.modifiable(operand)
 	t := x.Type()
 	if !t.IsNumeric() && t.Kind != types.Pointer {
 		failf(pos, "operator %s does not apply to %s", op, t.Unqualified())
@@ -46,30 +50,30 @@ func (c *checker) step(op string, operand syntax.Expr, postfix bool, pos diag.Po
 	return assign
 }
 
-func (c *checker) binary(e *syntax.Binary, pos diag.Pos) ir.Expr {
+func (c *operatorChecker) binary(e *syntax.Binary, pos diag.Pos) ir.Expr {
 	switch op := ir.Op(e.Op); {
 	case op == "@":
-		return c.artificialArray(e, pos)
+		return c.exprs.artificialArray(e, pos)
 	case op == ",":
-		x, y := c.value(e.X), c.value(e.Y)
+		x, y := c.exprs.value(e.X), c.exprs.value(e.Y)
 		return &ir.Binary{Typed: typed(y.Type(), pos), Op: op, X: x, Y: y}
 	case op == "=":
 		if _, braced := e.Y.(*syntax.InitList); braced && !c.debugging() {
 			failf(c.at(e.Y), "braces can only initialise; to assign, put the type in parentheses before them")
 		}
-		x := c.modifiable(e.X)
-		t := c.held(x.Type())
-		return &ir.Assign{Typed: typed(t, pos), X: x, Y: c.initializer(e.Y, t), Via: t}
+		x := c.exprs.modifiable(e.X)
+		t := c.exprs.held(x.Type())
+		return &ir.Assign{Typed: typed(t, pos), X: x, Y: c.inits.initializer(e.Y, t), Via: t}
 	case op.Precedence() == 0:
-		return c.update(op[:len(op)-1], c.modifiable(e.X), c.value(e.Y), pos)
+		return c.update(op[:len(op)-1], c.exprs.modifiable(e.X), c.exprs.value(e.Y), pos)
 	default:
-		return c.operate(op, c.value(e.X), c.value(e.Y), pos)
+		return c.operate(op, c.exprs.value(e.X), c.exprs.value(e.Y), pos)
 	}
 }
 
 // update checks x op= y.
-func (c *checker) update(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Assign {
-	old := c.load(x)
+func (c *operatorChecker) update(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Assign {
+	old := c.exprs.load(x)
 	result, t := c.operate(op, old, y, pos), old.Type()
 	if result.T.Lanes() != t.Lanes() || y.Type().Kind == types.Pointer || x.Type().Kind == types.Array {
 		badOperands(op+"=", old, y, pos)
@@ -81,12 +85,8 @@ func badOperands(op ir.Op, x, y ir.Expr, pos diag.Pos) {
 	failf(pos, "operator %s does not apply to %s and %s", op, x.Type(), y.Type())
 }
 
-func isComparison(op ir.Op) bool {
-	return op == "==" || op == "!=" || op == "<" || op == ">" || op == "<=" || op == ">="
-}
-
 // operate checks a binary operator on two values.
-func (c *checker) operate(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Binary {
+func (c *operatorChecker) operate(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Binary {
 	a, b := x.Type(), y.Type()
 	node := func(t *types.Type, x, y ir.Expr) *ir.Binary {
 		return &ir.Binary{Typed: typed(t, pos), Op: op, X: x, Y: y}
@@ -109,7 +109,7 @@ func (c *checker) operate(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Binary {
 	}
 	t := c.common(x.Type(), y.Type(), pos)
 	x, y = coerce(x, t), coerce(y, t)
-	if logical || isComparison(op) {
+	if logical || value.Compares(op) {
 		t = types.Truth(t)
 	}
 	return node(t, x, y)
@@ -124,7 +124,7 @@ func truthBeside(x ir.Expr, other *types.Type) ir.Expr {
 }
 
 // common applies the usual arithmetic conversions.
-func (c *checker) common(a, b *types.Type, pos diag.Pos) *types.Type {
+func (c *operatorChecker) common(a, b *types.Type, pos diag.Pos) *types.Type {
 	t, err := types.Arithmetic(a, b)
 	if err != nil {
 		failf(pos, "%v", err)
@@ -148,7 +148,7 @@ func pointerOperation(op ir.Op, x, y ir.Expr, pos diag.Pos) *ir.Binary {
 	a, b := x.Type(), y.Type()
 	result := types.Scalar(types.Int)
 	switch {
-	case isComparison(op):
+	case value.Compares(op):
 		t := commonPointer(x, y)
 		if t == nil {
 			badOperands(op, x, y, pos)
@@ -201,15 +201,15 @@ func commonPointer(x, y ir.Expr) *types.Type {
 	return x.Type().Retargeted(qualifiedLike(narrow, wide))
 }
 
-func (c *checker) conditional(e *syntax.Cond) ir.Expr {
+func (c *operatorChecker) conditional(e *syntax.Cond) ir.Expr {
 	if e.Then == nil {
-		return c.orElse(e)
+		return c.exprs.orElse(e)
 	}
-	return c.choose(c.value(e.Cond), c.value(e.Then), c.value(e.Else), c.at(e))
+	return c.choose(c.exprs.value(e.Cond), c.exprs.value(e.Then), c.exprs.value(e.Else), c.at(e))
 }
 
 // choose checks cond ? x : y on values.
-func (c *checker) choose(cond, x, y ir.Expr, pos diag.Pos) ir.Expr {
+func (c *operatorChecker) choose(cond, x, y ir.Expr, pos diag.Pos) ir.Expr {
 	a, b := x.Type(), y.Type()
 	var t *types.Type
 	switch {
@@ -234,7 +234,7 @@ func (c *checker) choose(cond, x, y ir.Expr, pos diag.Pos) ir.Expr {
 }
 
 // selection returns the type of a ?: whose condition is a vector.
-func (c *checker) selection(cond, a, b *types.Type, pos diag.Pos) *types.Type {
+func (c *operatorChecker) selection(cond, a, b *types.Type, pos diag.Pos) *types.Type {
 	if !hasIntegerLanes(cond) {
 		failf(pos, "a vector condition must have integer lanes, not be %s", cond)
 	}

@@ -30,7 +30,7 @@ func (q Query) Expr() (ir.Expr, error) {
 	// A macro may hold a statement expression, whose variables need a function.
 	c.body = newBody(&ir.Func{Result: types.Scalar(types.Void)})
 	return finish(func() ir.Expr {
-		x := c.expr(e)
+		x := c.exprs.expr(e)
 		c.body.resolveGotos()
 		return x
 	})
@@ -43,7 +43,7 @@ func (q Query) TypeName() (*types.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	return finish(func() *types.Type { return c.typeName(name) })
+	return finish(func() *types.Type { return c.types.typeName(name) })
 }
 
 // Initializer checks the initial value of an object of type t.
@@ -53,5 +53,5 @@ func (q Query) Initializer(t *types.Type) (ir.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return finish(func() ir.Expr { return c.initializer(e, t) })
+	return finish(func() ir.Expr { return c.inits.initializer(e, t) })
 }

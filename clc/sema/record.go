@@ -16,7 +16,7 @@ type recordFacts struct {
 }
 
 // tagged returns the type that a tag already names, or nil. A definition sees only its own block.
-func (c *checker) tagged(keyword string, tag *syntax.Name, defining bool) *types.Type {
+func (c *typeChecker) tagged(keyword string, tag *syntax.Name, defining bool) *types.Type {
 	if tag == nil {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (c *checker) tagged(keyword string, tag *syntax.Name, defining bool) *types
 	return entry.Type
 }
 
-func (c *checker) record(spec *syntax.Record) *types.Type {
+func (c *typeChecker) record(spec *syntax.Record) *types.Type {
 	pos := c.pos(spec.Pos.Offset)
 	if spec.Tag == nil && !spec.Defined {
 		failf(pos, "expected a tag or '{' after '%s'", spec.Keyword)
@@ -53,14 +53,14 @@ func (c *checker) record(spec *syntax.Record) *types.Type {
 	return t
 }
 
-func (c *checker) defineRecord(t *types.Type, spec *syntax.Record) {
+func (c *typeChecker) defineRecord(t *types.Type, spec *syntax.Record) {
 	r, pos := t.Record, c.pos(spec.Pos.Offset)
 	var fields []*types.Field
 	for _, member := range spec.Members {
 		if d, ok := member.(*syntax.Declaration); ok {
 			fields = append(fields, c.fields(d)...)
 		} else {
-			c.staticAssert(member.(*syntax.StaticAssert))
+			c.decls.staticAssert(member.(*syntax.StaticAssert))
 		}
 	}
 	var attrs attributes
@@ -101,7 +101,7 @@ func element(t *types.Type) *types.Type {
 	return t
 }
 
-func (c *checker) fields(d *syntax.Declaration) (fields []*types.Field) {
+func (c *typeChecker) fields(d *syntax.Declaration) (fields []*types.Field) {
 	s := c.specifiers(d.Specifiers)
 	if inner, ok := s.Type.(*syntax.Record); ok && inner.Tag == nil && len(d.Items) == 0 {
 		return []*types.Field{{Pos: c.at(d), Type: s.base, Packed: s.attrs.packed, Aligned: s.attrs.aligned}}
@@ -136,7 +136,7 @@ func distinctMembers(fields []*types.Field, seen map[string]diag.Pos) {
 	}
 }
 
-func (c *checker) enum(spec *syntax.Enum) *types.Type {
+func (c *typeChecker) enum(spec *syntax.Enum) *types.Type {
 	pos, defining := c.pos(spec.Pos.Offset), spec.Members != nil
 	if spec.Tag == nil && !defining {
 		failf(pos, "expected a tag or '{' after 'enum'")
@@ -168,7 +168,7 @@ func (c *checker) enum(spec *syntax.Enum) *types.Type {
 }
 
 // enumerators declares the members of t and returns the integer that holds them: the one given, or else clang's choice.
-func (c *checker) enumerators(t *types.Type, spec *syntax.Enum) types.Kind {
+func (c *typeChecker) enumerators(t *types.Type, spec *syntax.Enum) types.Kind {
 	enum := t.Enum
 	var next, low, high int64
 	var consts []*ir.Const

@@ -12,6 +12,9 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+// stmtChecker checks statements.
+type stmtChecker struct{ *checker }
+
 // body is the state of the function being checked.
 type body struct {
 	*ir.Func
@@ -98,19 +101,19 @@ func start(s syntax.Stmt) int {
 }
 
 // passing describes a statement that does nothing itself, so markers wait for the next.
-func (c *checker) passing(token int) ir.StmtInfo {
+func (c *stmtChecker) passing(token int) ir.StmtInfo {
 	pos := c.pos(token)
 	return ir.StmtInfo{Pos: pos, Scope: c.scopeAt(pos)}
 }
 
 // stopping describes a statement that the markers before it stop at.
-func (c *checker) stopping(token int) ir.StmtInfo {
+func (c *stmtChecker) stopping(token int) ir.StmtInfo {
 	info := c.passing(token)
 	info.Markers = c.takeMarkers(token)
 	return info
 }
 
-func (c *checker) takeMarkers(token int) (taken []ir.Marker) {
+func (c *stmtChecker) takeMarkers(token int) (taken []ir.Marker) {
 	for ; len(c.markers) > 0 && c.markers[0].Before <= token; c.markers = c.markers[1:] {
 		taken = append(taken, ir.Marker{Pos: c.markers[0].Pos, Name: c.markers[0].Text})
 	}
@@ -118,7 +121,7 @@ func (c *checker) takeMarkers(token int) (taken []ir.Marker) {
 }
 
 // statements checks list, which is all of block or its start, up to the token end and in the scope that is open.
-func (c *checker) statements(block *syntax.Block, list []syntax.Stmt, end int) *ir.Block {
+func (c *stmtChecker) statements(block *syntax.Block, list []syntax.Stmt, end int) *ir.Block {
 	defer c.body.ownLabels(block)()
 	b := &ir.Block{StmtInfo: c.passing(block.Token()), List: make([]ir.Stmt, 0, len(list))}
 	for _, s := range list {
@@ -133,7 +136,7 @@ func (c *checker) statements(block *syntax.Block, list []syntax.Stmt, end int) *
 }
 
 // stmt returns nil for a declaration of no variable.
-func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
+func (c *stmtChecker) stmt(node syntax.Stmt) ir.Stmt {
 	at := start(node)
 	c.enter(at)
 	defer c.leave()
@@ -142,17 +145,17 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 		if s.X == nil {
 			return &ir.Block{StmtInfo: c.passing(at), End: c.passing(at)}
 		}
-		return &ir.ExprStmt{StmtInfo: c.stopping(at), X: c.valueAs(s.X, types.Scalar(types.Void))}
+		return &ir.ExprStmt{StmtInfo: c.stopping(at), X: c.verbatim.valueAs(s.X, types.Scalar(types.Void))}
 	case *syntax.Declaration:
 		waiting := c.markers
 		info := c.stopping(at)
-		if vars := c.declaration(s); vars != nil {
+		if vars := c.decls.declaration(s); vars != nil {
 			return &ir.Decl{StmtInfo: info, Vars: vars}
 		}
 		c.markers = waiting
 		return nil
 	case *syntax.StaticAssert:
-		c.staticAssert(s)
+		c.decls.staticAssert(s)
 		return nil
 	case *syntax.Block:
 		c.openScope()
@@ -160,21 +163,21 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 		c.closeScope()
 		return b
 	case *syntax.If:
-		branch := &ir.If{StmtInfo: c.stopping(at), Cond: c.condition(s.Cond), Then: c.stmt(s.Then)}
+		branch := &ir.If{StmtInfo: c.stopping(at), Cond: c.exprs.condition(s.Cond), Then: c.stmt(s.Then)}
 		if s.Else != nil {
 			branch.Else = c.stmt(s.Else)
 		}
 		return branch
 	case *syntax.While:
 		loop := c.newLoop(at)
-		loop.Inner, loop.Cond = loop.Scope, c.condition(s.Cond)
+		loop.Inner, loop.Cond = loop.Scope, c.exprs.condition(s.Cond)
 		c.loopBody(loop, s.Body)
 		return loop
 	case *syntax.Do:
 		loop := c.newLoop(at)
 		loop.TestsLast = true
 		c.loopBody(loop, s.Body)
-		loop.Inner, loop.Cond = loop.Scope, c.condition(s.Cond)
+		loop.Inner, loop.Cond = loop.Scope, c.exprs.condition(s.Cond)
 		return loop
 	case *syntax.For:
 		return c.forLoop(s)
@@ -191,7 +194,7 @@ func (c *checker) stmt(node syntax.Stmt) ir.Stmt {
 	case *syntax.Asm:
 		return &ir.Asm{
 			StmtInfo: c.stopping(at), Volatile: slices.Contains(s.Words, "volatile"), Template: strings.Join(s.Template, " "),
-			Outputs: asmOperands(s.Outputs, c.modifiable), Inputs: asmOperands(s.Inputs, c.value), Clobbers: s.Clobbers,
+			Outputs: asmOperands(s.Outputs, c.exprs.modifiable), Inputs: asmOperands(s.Inputs, c.exprs.value), Clobbers: s.Clobbers,
 		}
 	}
 	panic(fmt.Sprintf("sema: unknown statement %T", node))
@@ -204,7 +207,7 @@ func asmOperands(written []*syntax.AsmOperand, check func(syntax.Expr) ir.Expr) 
 	return operands
 }
 
-func (c *checker) forLoop(s *syntax.For) ir.Stmt {
+func (c *stmtChecker) forLoop(s *syntax.For) ir.Stmt {
 	loop := c.newLoop(s.Pos.Offset)
 	c.openScope()
 	if simple, ok := s.Init.(*syntax.ExprStmt); !ok || simple.X != nil {
@@ -212,26 +215,26 @@ func (c *checker) forLoop(s *syntax.For) ir.Stmt {
 	}
 	loop.Inner = c.scopeAt(loop.Pos)
 	if s.Cond != nil {
-		loop.Cond = c.condition(s.Cond)
+		loop.Cond = c.exprs.condition(s.Cond)
 	}
 	if s.Post != nil {
-		loop.Post = c.value(s.Post)
+		loop.Post = c.exprs.value(s.Post)
 	}
 	c.loopBody(loop, s.Body)
 	c.closeScope()
 	return loop
 }
 
-func (c *checker) loopBody(loop *ir.Loop, body syntax.Stmt) {
+func (c *stmtChecker) loopBody(loop *ir.Loop, body syntax.Stmt) {
 	outer := c.body.targets
 	c.body.breaks, c.body.loop = loop, loop
 	loop.Body = c.stmt(body)
 	c.body.targets = outer
 }
 
-func (c *checker) switchStmt(s *syntax.Switch) ir.Stmt {
+func (c *stmtChecker) switchStmt(s *syntax.Switch) ir.Stmt {
 	sw := &ir.Switch{StmtInfo: c.stopping(s.Pos.Offset)}
-	tag := c.value(s.Tag)
+	tag := c.exprs.value(s.Tag)
 	if !tag.Type().Kind.IsInteger() {
 		failf(tag.Pos(), "a switch needs an integer, not %s", tag.Type())
 	}
@@ -260,14 +263,14 @@ func distinctCases(sw *ir.Switch) {
 	}
 }
 
-func (c *checker) caseLabel(s *syntax.Case) ir.Stmt {
+func (c *stmtChecker) caseLabel(s *syntax.Case) ir.Stmt {
 	label, sw := &ir.Case{StmtInfo: c.passing(s.Pos.Offset), Default: s.Low == nil}, c.body.cases
 	if sw == nil {
 		failf(label.Pos, "this label is not inside a switch")
 	}
 	bound := func(e syntax.Expr) int64 {
 		const what = "a case's value"
-		return c.fold(coerce(needInteger(c.value(e), what), sw.Tag.Type()), what)
+		return c.fold(coerce(needInteger(c.exprs.value(e), what), sw.Tag.Type()), what)
 	}
 	if s.Low != nil {
 		label.Low = bound(s.Low)
@@ -281,7 +284,7 @@ func (c *checker) caseLabel(s *syntax.Case) ir.Stmt {
 	return label
 }
 
-func (c *checker) label(s *syntax.Label) ir.Stmt {
+func (c *stmtChecker) label(s *syntax.Label) ir.Stmt {
 	label := &ir.Label{StmtInfo: c.passing(start(s)), Name: s.Name.Text}
 	key := c.body.labelNamed(label.Name)
 	if old := c.body.labels[key]; old != nil {
@@ -292,7 +295,7 @@ func (c *checker) label(s *syntax.Label) ir.Stmt {
 	return label
 }
 
-func (c *checker) jump(s *syntax.Jump) ir.Stmt {
+func (c *stmtChecker) jump(s *syntax.Jump) ir.Stmt {
 	jump := &ir.Jump{StmtInfo: c.stopping(s.Pos.Offset), Continue: s.Keyword == "continue"}
 	switch {
 	case s.Label != nil:
@@ -309,7 +312,7 @@ func (c *checker) jump(s *syntax.Jump) ir.Stmt {
 	return jump
 }
 
-func (c *checker) returnStmt(s *syntax.Return) ir.Stmt {
+func (c *stmtChecker) returnStmt(s *syntax.Return) ir.Stmt {
 	ret, result := &ir.Return{StmtInfo: c.stopping(s.Pos.Offset)}, c.body.Result
 	if s.X == nil {
 		if result.Kind != types.Void {
@@ -317,10 +320,10 @@ func (c *checker) returnStmt(s *syntax.Return) ir.Stmt {
 		}
 		return ret
 	}
-	x := c.valueAs(s.X, result)
+	x := c.verbatim.valueAs(s.X, result)
 	if result.Kind == types.Void && x.Type().Kind != types.Void {
 		failf(x.Pos(), "'%s' returns void, so it cannot return a value", c.body.Name)
 	}
-	ret.X = c.assignable(x, result)
+	ret.X = c.casts.assignable(x, result)
 	return ret
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+// typeChecker builds the types that specifiers and declarators name.
+type typeChecker struct{ *checker }
+
 // Limits on types.
 const (
 	MaxObjectSize = 1 << 40 // in bytes
@@ -23,12 +26,12 @@ type specified struct {
 	attrs attributes
 }
 
-func (c *checker) typeName(name *syntax.TypeName) *types.Type {
+func (c *typeChecker) typeName(name *syntax.TypeName) *types.Type {
 	t, _ := c.objectType(c.specifiers(name.Specifiers), name.Declarator)
 	return t
 }
 
-func (c *checker) specifiers(s *syntax.Specifiers) specified {
+func (c *typeChecker) specifiers(s *syntax.Specifiers) specified {
 	pos := c.pos(s.Pos.Offset)
 	var t *types.Type
 	switch spec := s.Type.(type) {
@@ -64,7 +67,7 @@ func (c *checker) specifiers(s *syntax.Specifiers) specified {
 
 const pipePrefix = "pipe "
 
-func (c *checker) namedType(name *syntax.Name) *types.Type {
+func (c *typeChecker) namedType(name *syntax.Name) *types.Type {
 	entry := c.lookup(name.Text)
 	if entry != nil && entry.Type != nil {
 		return entry.Type
@@ -111,8 +114,8 @@ func basicType(words []string, pos diag.Pos) *types.Type {
 	return t
 }
 
-func (c *checker) typeof(spec *syntax.Typeof) *types.Type {
-	t, _ := c.operandType(spec.X)
+func (c *typeChecker) typeof(spec *syntax.Typeof) *types.Type {
+	t, _ := c.exprs.operandType(spec.X)
 	if spec.Keyword == "typeof" {
 		return t
 	}
@@ -124,7 +127,7 @@ func (c *checker) typeof(spec *syntax.Typeof) *types.Type {
 }
 
 // qualify applies the qualifiers among words.
-func (c *checker) qualify(t *types.Type, words []string, pos diag.Pos) *types.Type {
+func (c *typeChecker) qualify(t *types.Type, words []string, pos diag.Pos) *types.Type {
 	for _, word := range words {
 		switch word {
 		case "const":
@@ -153,7 +156,7 @@ func (c *checker) qualify(t *types.Type, words []string, pos diag.Pos) *types.Ty
 }
 
 // amend returns a changed copy of t. An array's elements change with it.
-func (c *checker) amend(t *types.Type, change func(*types.Type)) *types.Type {
+func (c *typeChecker) amend(t *types.Type, change func(*types.Type)) *types.Type {
 	amended := *t
 	if t.Kind == types.Array {
 		amended.Elem = c.amend(t.Elem, change)
@@ -165,7 +168,7 @@ func (c *checker) amend(t *types.Type, change func(*types.Type)) *types.Type {
 	return &amended
 }
 
-func (c *checker) place(t *types.Type, space types.Space, pos diag.Pos) *types.Type {
+func (c *typeChecker) place(t *types.Type, space types.Space, pos diag.Pos) *types.Type {
 	if c.hasSpace(t) && t.Space != space {
 		failf(pos, "a type cannot be in both the %s and the %s address space", t.Space, space)
 	}
@@ -178,12 +181,12 @@ func (c *checker) place(t *types.Type, space types.Space, pos diag.Pos) *types.T
 }
 
 // hasSpace reports whether the user named an address space for t.
-func (c *checker) hasSpace(t *types.Type) bool {
+func (c *typeChecker) hasSpace(t *types.Type) bool {
 	return t.Space != types.Private || c.private[t] || t.Kind == types.Array && c.hasSpace(t.Elem)
 }
 
 // objectType is derive for a declarator that must not declare a function.
-func (c *checker) objectType(s specified, d *syntax.Declarator) (*types.Type, attributes) {
+func (c *typeChecker) objectType(s specified, d *syntax.Declarator) (*types.Type, attributes) {
 	t, attrs := c.derive(s, d)
 	if params := d.Function(); params != nil {
 		failf(c.pos(params.Pos.Offset), "a function cannot be declared here")
@@ -192,7 +195,7 @@ func (c *checker) objectType(s specified, d *syntax.Declarator) (*types.Type, at
 }
 
 // derive returns the type that d declares, or for a function its result, and all the attributes.
-func (c *checker) derive(s specified, d *syntax.Declarator) (*types.Type, attributes) {
+func (c *typeChecker) derive(s specified, d *syntax.Declarator) (*types.Type, attributes) {
 	attrs, own := s.attrs, d.Function()
 	for level := d; level != nil; level, _ = level.Inner.(*syntax.Declarator) {
 		c.attributes(&attrs, level.Leading)
@@ -221,7 +224,7 @@ func (c *checker) derive(s specified, d *syntax.Declarator) (*types.Type, attrib
 	return t, attrs
 }
 
-func (c *checker) pointerTo(elem *types.Type, pos diag.Pos) *types.Type {
+func (c *typeChecker) pointerTo(elem *types.Type, pos diag.Pos) *types.Type {
 	checkElement(elem, "a pointer to", pos)
 	if c.Generic && !c.hasSpace(elem) {
 		elem = elem.In(types.Generic)
@@ -229,7 +232,7 @@ func (c *checker) pointerTo(elem *types.Type, pos diag.Pos) *types.Type {
 	return c.Pointers.PointerTo(elem)
 }
 
-func (c *checker) arrayOf(elem *types.Type, suffix *syntax.Suffix) *types.Type {
+func (c *typeChecker) arrayOf(elem *types.Type, suffix *syntax.Suffix) *types.Type {
 	pos := c.pos(suffix.Pos.Offset)
 	checkElement(elem, "an array of", pos)
 	needComplete(elem, "an array's element", pos)

@@ -13,12 +13,12 @@ import (
 )
 
 // newLoop starts the loop whose keyword is the token at.
-func (c *checker) newLoop(at int) *ir.Loop {
+func (c *stmtChecker) newLoop(at int) *ir.Loop {
 	return &ir.Loop{StmtInfo: c.stopping(at), Unroll: c.unrollHint(at)}
 }
 
 // unrollHint reads the pragma or the attribute that stands just before a loop.
-func (c *checker) unrollHint(at int) string {
+func (c *stmtChecker) unrollHint(at int) string {
 	if c.debugging() {
 		return ""
 	}
@@ -42,7 +42,7 @@ func (c *checker) unrollHint(at int) string {
 }
 
 // unrollBy folds a count. One that makes no sense gives no hint.
-func (c *checker) unrollBy(count string) string {
+func (c *stmtChecker) unrollBy(count string) string {
 	if count == "" {
 		return "unroll"
 	}

@@ -13,6 +13,12 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+// verbatimKeeper keeps as text what the tree cannot express.
+type verbatimKeeper struct {
+	*checker
+	stubs int // how many functions unknownCall has made
+}
+
 // What the tree cannot express goes to the device as text, in as small a piece as
 // possible: one call of an unknown built-in, or else the function that holds it.
 
@@ -24,17 +30,17 @@ type skip struct {
 }
 
 // skipBody gives up on f in the middle, and drops the markers that it has not reached.
-func (c *checker) skipBody(f *ir.Func, body *syntax.Block, why *diag.Error) {
+func (c *verbatimKeeper) skipBody(f *ir.Func, body *syntax.Block, why *diag.Error) {
 	c.giveUp(f, why)
-	c.takeMarkers(body.End.Token())
+	c.stmts.takeMarkers(body.End.Token())
 	c.takePragmas(body.End.Token())
 }
 
 // giveUp leaves f as text, with the reason.
-func (c *checker) giveUp(f *ir.Func, why *diag.Error) { f.Body, f.Err = nil, why }
+func (c *verbatimKeeper) giveUp(f *ir.Func, why *diag.Error) { f.Body, f.Err = nil, why }
 
 // keepTexts spells out each function that could not be checked, and every function that those name.
-func (c *checker) keepTexts() {
+func (c *verbatimKeeper) keepTexts() {
 	pending := slices.DeleteFunc(slices.Clone(c.unit.Funcs), func(f *ir.Func) bool { return f.Err == nil })
 	named := map[string]bool{}
 	for ; len(pending) > 0; pending = pending[1:] {
@@ -55,7 +61,7 @@ func (c *checker) keepTexts() {
 
 // withSkipped puts before a definition the skipped declarations that it needs, which no scope holds.
 // Each has a guard, as several definitions may need it.
-func (c *checker) withSkipped(definition []token.Token) (text string, all []token.Token) {
+func (c *verbatimKeeper) withSkipped(definition []token.Token) (text string, all []token.Token) {
 	var b strings.Builder
 	added := map[int]bool{}
 	var add func(tokens []token.Token)
@@ -74,9 +80,9 @@ func (c *checker) withSkipped(definition []token.Token) (text string, all []toke
 }
 
 // wrapKernels gives each kernel that is only text a body, which calls that text.
-func (c *checker) wrapKernels() {
+func (c *verbatimKeeper) wrapKernels() {
 	for _, k := range c.unit.Kernels() {
-		if k.Err == nil || c.skipped[k.Name].why != nil || slices.ContainsFunc(k.Params, isPipe) || slices.ContainsFunc(c.calls[k], c.isUndefined) {
+		if k.Err == nil || c.skipped[k.Name].why != nil || slices.ContainsFunc(k.Params, isPipe) || slices.ContainsFunc(c.callSites[k], c.isUndefined) {
 			continue
 		}
 		text := new(*k)
@@ -95,28 +101,28 @@ func (c *checker) wrapKernels() {
 			own := new(*param)
 			own.Func, text.Params = text, append(text.Params, own)
 			scope = &ir.Scope{Outer: scope, Name: param.Name, Var: param}
-			call.Args = append(call.Args, c.load(&ir.VarRef{Typed: typed(param.Type, k.Pos), Var: param}))
+			call.Args = append(call.Args, c.exprs.load(&ir.VarRef{Typed: typed(param.Type, k.Pos), Var: param}))
 		}
 		first, last := ir.StmtInfo{Pos: k.Pos, Scope: scope}, ir.StmtInfo{Pos: span[len(span)-1].Pos, Scope: scope}
 		k.Body, k.Err = &ir.Block{StmtInfo: first, End: last, List: []ir.Stmt{&ir.ExprStmt{StmtInfo: first, X: call}}}, nil
 	}
 }
 
-func (c *checker) isUndefined(call *ir.Call) bool { return c.spans[call.Func] == nil }
+func (c *verbatimKeeper) isUndefined(call *ir.Call) bool { return c.spans[call.Func] == nil }
 
 func isPipe(v *ir.Var) bool { return strings.HasPrefix(v.Type.Builtin, pipePrefix) }
 
 // valueAs checks e, whose value is about to become a t or is dropped if t is void. That is
 // all that must be known about the result of an unknown built-in, so here one can be called.
-func (c *checker) valueAs(e syntax.Expr, t *types.Type) ir.Expr {
+func (c *verbatimKeeper) valueAs(e syntax.Expr, t *types.Type) ir.Expr {
 	if x := c.unknownCall(e, t); x != nil {
 		return x
 	}
-	return c.value(e)
+	return c.exprs.value(e)
 }
 
 // unknownCall returns e as the call of a new function, which is only text and makes the real call, or else nil.
-func (c *checker) unknownCall(e syntax.Expr, result *types.Type) ir.Expr {
+func (c *verbatimKeeper) unknownCall(e syntax.Expr, result *types.Type) ir.Expr {
 	for paren, ok := e.(*syntax.Paren); ok && c.literals[paren].t == nil; paren, ok = e.(*syntax.Paren) {
 		e = paren.X
 	}
@@ -130,7 +136,7 @@ func (c *checker) unknownCall(e syntax.Expr, result *types.Type) ir.Expr {
 	stub := &ir.Func{Name: fmt.Sprintf("%s_call%d", strings.TrimLeft(name.Name, "_"), c.stubs), Pos: pos, Result: result.Unqualified(), Err: why}
 	call := &ir.Call{Typed: typed(stub.Result, pos), Func: stub}
 	var params, passed []string
-	for i, x := range c.values(args) {
+	for i, x := range c.calls.values(args) {
 		switch t := x.Type(); {
 		case t.Kind.IsInteger() && !ir.Contains[*ir.Load](x) && c.isConstant(x): // many intrinsics insist on constants
 			passed = append(passed, fmt.Sprintf("(%s)%d", spellPlain(t), c.fold(x, "")))
@@ -151,7 +157,7 @@ func (c *checker) unknownCall(e syntax.Expr, result *types.Type) ir.Expr {
 }
 
 // unknownCallee returns the name and the arguments if e calls what can only be a vendor's function on values.
-func (c *checker) unknownCallee(e syntax.Expr) (*syntax.Ident, []syntax.Expr) {
+func (c *verbatimKeeper) unknownCallee(e syntax.Expr) (*syntax.Ident, []syntax.Expr) {
 	call, ok := e.(*syntax.Call)
 	if !ok {
 		return nil, nil
