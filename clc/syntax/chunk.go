@@ -5,24 +5,24 @@ import "github.com/cldbg/cldbg/clc/token"
 // chunks returns the indexes at which file-scope declarations surely end. participle copies all
 // the tokens that it is given, so it gets them a chunk at a time. Whatever the brackets alone
 // show to be too long or too deep is refused here, before any time goes into parsing.
-func (p *parser) chunks() (ends []int) {
-	for start := 0; start < len(p.Tokens)-1; {
-		end := p.chunkEnd(start)
+func (s *Source) chunks() (ends []int) {
+	for start := 0; start < len(s.Tokens)-1; {
+		end := s.chunkEnd(start)
 		if end-start > MaxTokens {
-			p.exceedf(start, "this declaration has more than %d tokens, the limit", MaxTokens)
+			s.exceedf(start, "this declaration has more than %d tokens, the limit", MaxTokens)
 		}
 		ends, start = append(ends, end), end
 	}
 	return ends
 }
 
-func (p *parser) chunkEnd(start int) int {
-	tokens, depth, function, oldStyle := p.Tokens, 0, true, false
+func (s *Source) chunkEnd(start int) int {
+	tokens, depth, function, oldStyle := s.Tokens, 0, true, false
 	for i := start; i < len(tokens)-1; i++ {
 		switch tokens[i].Text {
 		case "(", "[", "{":
 			depth++
-			p.checkDepth(depth, i)
+			s.checkDepth(depth, i)
 		case ")", "]":
 			depth--
 			oldStyle = oldStyle || depth == 0 && i >= 2 && endsNames(tokens[i-2:])

@@ -44,7 +44,7 @@ func (p *parser) declaration(where place) Stmt {
 		return d
 	}
 	for more := true; more; more = p.accept(",") {
-		item := Item{Declarator: p.declarator()}
+		item := Item{Declarator: parse[Declarator](p)}
 		name := item.Declarator.Identifier()
 		if name == nil {
 			p.expected(p.at(), "a name")
@@ -95,10 +95,7 @@ func (s *Specifiers) Has(word string) bool {
 }
 
 func (p *parser) specifiers(what string) *Specifiers {
-	s := p.plainSpecifiers()
-	if s == nil {
-		s = parse[Specifiers](p)
-	}
+	s := parse[Specifiers](p)
 	if s.EndPos.Offset == s.Pos.Offset {
 		if p.peek().Type == classIdent {
 			p.unknownType(p.at())
@@ -188,12 +185,12 @@ func (p *parser) parameter() Parameter {
 	if bare := p.bareParameter(); bare != nil {
 		return bare
 	}
-	return &TypeName{At: At(p.at()), Specifiers: p.specifiers("a parameter"), Declarator: p.declarator()}
+	return &TypeName{At: At(p.at()), Specifiers: p.specifiers("a parameter"), Declarator: parse[Declarator](p)}
 }
 
 // type-name = specifiers declarator, with no name
 func (p *parser) typeName() *TypeName {
-	t := &TypeName{At: At(p.at()), Specifiers: p.specifiers("a type"), Declarator: p.declarator()}
+	t := &TypeName{At: At(p.at()), Specifiers: p.specifiers("a type"), Declarator: parse[Declarator](p)}
 	if name := t.Declarator.Identifier(); name != nil {
 		p.failf(name.Pos.Offset, "unexpected name '%s' in a type", name.Text)
 	}

@@ -44,31 +44,9 @@ func (n *blanks) Next() (lexer.Token, error) {
 	return lexer.Token{}, nil
 }
 
-// load points participle at the tokens in [start, end). A position's Offset is
-// the token's index. Each chunk overwrites the last, as participle's buffer is slow to grow.
-func (p *parser) load(start, end int) {
-	if n := end - start + 1; n > p.room {
-		p.room = max(n, min(2*p.room, MaxTokens))
-		source := blanks(p.room)
-		lex, err := lexer.Upgrade(&source)
-		if err != nil {
-			panic(err) // blanks never fails
-		}
-		p.lex = lex
-	}
-	p.loaded = end
-	p.lex.LoadCheckpoint(lexer.Checkpoint{})
-	buffer := p.lex.Range(0, lexer.RawCursor(p.room))
-	for i := start; i < end; i++ {
-		class, text := p.classify(i)
-		buffer[i-start] = lexer.Token{Type: class, Value: text, Pos: lexer.Position{Offset: i}}
-	}
-	buffer[end-start] = lexer.EOFToken(lexer.Position{Offset: end})
-}
-
 // classify returns the class of token i and its text, in which a keyword has its plainest spelling.
-func (p *parser) classify(i int) (lexer.TokenType, string) {
-	t := p.token(i)
+func (s *Source) classify(i int) (lexer.TokenType, string) {
+	t := s.token(i)
 	switch t.Kind {
 	case token.Ident:
 	case token.String:
@@ -77,9 +55,9 @@ func (p *parser) classify(i int) (lexer.TokenType, string) {
 		return classOther, t.Text
 	}
 	// Strict OpenCL C leaves these words to the user, and some drivers do not.
-	switch next := p.token(i + 1); t.Text {
+	switch next := s.token(i + 1); t.Text {
 	case "generic", "pipe":
-		if p.Version < 200 {
+		if s.Version < 200 {
 			return classIdent, t.Text
 		}
 	case "asm", "typeof":

@@ -28,7 +28,7 @@ func (p *parser) parameterDeclarations(list *Suffix) {
 	for p.bare = nil; !p.is("{"); p.expect(";") {
 		specifiers := p.specifiers("'{'")
 		for more := true; more; more = p.accept(",") {
-			at, declarator := p.at(), p.declarator()
+			at, declarator := p.at(), parse[Declarator](p)
 			name := declarator.Identifier()
 			if name == nil || byName[name.Text] == nil {
 				p.expected(at, "the name of a parameter")

@@ -189,8 +189,8 @@ func (p *parser) failf(at int, format string, args ...any) {
 	panic(failure{diag.Errorf(p.token(at).Pos, format, args...)})
 }
 
-func (p *parser) exceedf(at int, format string, args ...any) {
-	panic(failure{diag.PastLimit(p.token(at).Pos, format, args...)})
+func (s *Source) exceedf(at int, format string, args ...any) {
+	panic(failure{diag.PastLimit(s.token(at).Pos, format, args...)})
 }
 
 // expected reports that what should stand before token at. Something missing
@@ -213,7 +213,7 @@ func (p *parser) describe(at int) string {
 	return "the end of the input"
 }
 
-func (p *parser) token(i int) *token.Token { return &p.Tokens[min(i, len(p.Tokens)-1)] }
+func (s *Source) token(i int) *token.Token { return &s.Tokens[min(i, len(s.Tokens)-1)] }
 func (p *parser) peek() *lexer.Token       { return p.lex.Peek() }
 func (p *parser) at() int                  { return p.peek().Pos.Offset }
 func (p *parser) is(text string) bool      { return p.peek().Value == text }
@@ -270,9 +270,9 @@ func (p *parser) enter() {
 	p.checkDepth(p.depth, p.at())
 }
 
-func (p *parser) checkDepth(depth, at int) {
+func (s *Source) checkDepth(depth, at int) {
 	if depth > MaxDepth {
-		p.exceedf(at, "nesting is deeper than the limit of %d", MaxDepth)
+		s.exceedf(at, "nesting is deeper than the limit of %d", MaxDepth)
 	}
 }
 
@@ -304,4 +304,26 @@ func (p *parser) namesType(name string) bool {
 		return isType
 	}
 	return p.IsType(name)
+}
+
+// load points participle at the tokens in [start, end). A position's Offset is
+// the token's index. Each chunk overwrites the last, as participle's buffer is slow to grow.
+func (p *parser) load(start, end int) {
+	if n := end - start + 1; n > p.room {
+		p.room = max(n, min(2*p.room, MaxTokens))
+		source := blanks(p.room)
+		lex, err := lexer.Upgrade(&source)
+		if err != nil {
+			panic(err) // blanks never fails
+		}
+		p.lex = lex
+	}
+	p.loaded = end
+	p.lex.LoadCheckpoint(lexer.Checkpoint{})
+	buffer := p.lex.Range(0, lexer.RawCursor(p.room))
+	for i := start; i < end; i++ {
+		class, text := p.classify(i)
+		buffer[i-start] = lexer.Token{Type: class, Value: text, Pos: lexer.Position{Offset: i}}
+	}
+	buffer[end-start] = lexer.EOFToken(lexer.Position{Offset: end})
 }
