@@ -66,7 +66,7 @@ func roleByName(name string) role {
 }
 
 // roleOf trusts what the kernel does with a value more than its name, unless the name says that it is small.
-func (l *Launch) roleOf(name string, hints usage.Param) role {
+func (g guesser) roleOf(name string, hints usage.Param) role {
 	named := roleByName(name)
 	d, single := hints.Bounds.Only()
 	switch {
@@ -74,19 +74,19 @@ func (l *Launch) roleOf(name string, hints usage.Param) role {
 		return named
 	case hints.Bounds == 0 && hints.Counts && hasWord(name, "filter kernel ksize mask window pattern patch stencil"):
 		return window
-	case l.Dims > 1 && isSamplingStep(name, hints):
+	case g.Dims > 1 && isSamplingStep(name, hints):
 		return one
-	case hints.Bounds != 0 && named <= depth && l.Dims > 1:
+	case hints.Bounds != 0 && named <= depth && g.Dims > 1:
 		return named
-	case single && l.Dims > 1:
+	case single && g.Dims > 1:
 		return extentRole(d)
-	case hints.Bounds != 0 && (named > depth || !l.flattened):
+	case hints.Bounds != 0 && (named > depth || !g.flattened):
 		return count
 	case named != unknown:
 		return named
 	case hints.Stride:
 		return width
-	case hints.Counts && len(name) == 1 && l.Dims > 1: // the K of a matrix product
+	case hints.Counts && len(name) == 1 && g.Dims > 1: // the K of a matrix product
 		return width
 	case hints.Counts || hints.Divisor:
 		return few
@@ -101,44 +101,44 @@ func isSamplingStep(name string, hints usage.Param) bool {
 }
 
 // coversPicture reports whether one dimension of work-items covers a whole picture, rather than one row or column of it.
-func (l *Launch) coversPicture() bool {
+func (g guesser) coversPicture() bool {
 	var named [2]bool
 	bounded, divides := false, false
-	for _, param := range l.Kernel.Params {
-		if role, hints := roleByName(param.Name), l.usage.Of(param); role <= height {
+	for _, param := range g.Kernel.Params {
+		if role, hints := roleByName(param.Name), g.usage.Of(param); role <= height {
 			named[role], bounded, divides = true, bounded || hints.Bounds != 0, divides || hints.Divisor
 		}
 	}
-	return l.Dims == 1 && named[width] && named[height] && (divides || !bounded)
+	return g.Dims == 1 && named[width] && named[height] && (divides || !bounded)
 }
 
 // side returns the size of the data along dimension d.
-func (l *Launch) side(d int) uint64 {
+func (g guesser) side(d int) uint64 {
 	switch {
-	case l.flattened && d < 2:
-		columns := uint64(1) << (bits.TrailingZeros64(l.Items()) / 2)
-		return [...]uint64{columns, l.Items() / columns}[d]
-	case d < l.Dims && l.Global[d] > 1:
-		return l.Global[d] + l.Offset[d]
+	case g.flattened && d < 2:
+		columns := uint64(1) << (bits.TrailingZeros64(g.Items()) / 2)
+		return [...]uint64{columns, g.Items() / columns}[d]
+	case d < g.Dims && g.Global[d] > 1:
+		return g.Global[d] + g.Offset[d]
 	}
 	return 16
 }
 
-func (l *Launch) assumeInteger(name string, hints usage.Param) uint64 {
+func (g guesser) assumeInteger(name string, hints usage.Param) uint64 {
 	n := uint64(1)
-	switch role := l.roleOf(name, hints); role {
+	switch role := g.roleOf(name, hints); role {
 	case width, height, depth:
-		n = l.side(int(role - width))
+		n = g.side(int(role - width))
 		if hasWord(name, "*step *pitch *stride") {
-			n *= max(l.usage.BytesViewedAs, 1) // it counts bytes
+			n *= max(g.usage.BytesViewedAs, 1) // it counts bytes
 		}
 	case count:
-		n = l.side(0)
-		if hints.Bounds&(hints.Bounds-1) != 0 || l.flattened {
-			n = l.Items()
+		n = g.side(0)
+		if hints.Bounds.Count() > 1 || g.flattened {
+			n = g.Items()
 		}
 	case groupSide:
-		n = l.Local[0]
+		n = g.Local[0]
 	case zero:
 		n = 0
 	case small:
@@ -176,14 +176,14 @@ const maxAssumedArray = 4 << 10
 
 // initialiser writes assumed values.
 type initialiser struct {
-	launch *Launch
-	float  string // for a float whose name says nothing
-	known  map[*types.Record][]string
-	chosen map[int]string // the numbers that replace the usual guess, by their offset in the value being written
+	guesser guesser
+	float   string // for a float whose name says nothing
+	known   map[*types.Record][]string
+	chosen  map[int]string // the numbers that replace the usual guess, by their offset in the value being written
 }
 
-func (l *Launch) initialiser(float string, chosen map[int]string) initialiser {
-	return initialiser{l, float, map[*types.Record][]string{}, chosen}
+func (g guesser) initialiser(float string, chosen map[int]string) initialiser {
+	return initialiser{g, float, map[*types.Record][]string{}, chosen}
 }
 
 // at returns the initialiser of the part of type t at an offset.
@@ -213,7 +213,7 @@ func (a initialiser) of(name string, t *types.Type, hints usage.Param) string {
 	case t.Kind == types.Bool:
 		return "1"
 	case t.Kind.IsInteger():
-		return fmt.Sprint(min(a.launch.assumeInteger(name, hints), 1<<(8*t.Size()-1)-1))
+		return fmt.Sprint(min(a.guesser.assumeInteger(name, hints), 1<<(8*t.Size()-1)-1))
 	case t.Kind == types.Vector && t.Elem.Kind.IsInteger() && (hasWord(name, "*size dim dims shape extent") || hints.Bounds != 0):
 		for d := range t.Len {
 			parts = append(parts, a.at(d*t.Elem.Size(), t.Elem).of([...]string{"width", "height", "depth"}[min(d, 2)], t.Elem, usage.Param{}))

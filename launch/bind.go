@@ -17,8 +17,6 @@ type binder struct {
 	launch *Launch
 }
 
-func (l *Launch) binder() binder { return binder{evaluator{l.program}, l} }
-
 // parse reads one --arg, and finds its parameter.
 func (b binder) parse(text string, pos diag.Pos) (int, spec, error) {
 	s, ok := parseSpec(text)
@@ -60,7 +58,7 @@ func (b binder) bind(index int, s spec, old Arg) (Arg, error) {
 	param := b.launch.Kernel.Params[index]
 	a := Arg{Param: param, Kind: kindOf(param), spec: s}
 	if s.lacksSize(param) {
-		a.spec.sizes, a.Assumed = b.launch.sizeFor(param, old)
+		a.spec.sizes, a.Assumed = b.sizeFor(param, old)
 	}
 	var err error
 	switch {
@@ -94,14 +92,14 @@ func (b binder) bind(index int, s spec, old Arg) (Arg, error) {
 }
 
 // sizeFor returns the sizes of an argument that was given only its contents.
-func (l *Launch) sizeFor(param *ir.Var, old Arg) (string, Guess) {
+func (b binder) sizeFor(param *ir.Var, old Arg) (string, Guess) {
 	switch old.Kind {
 	case Image:
 		return joinSizes(old.Image.Axes()), old.Assumed & GuessedSize
 	case Buffer:
 		return fmt.Sprint(max(old.Size/uint64(old.Elem().Size()), 1)), old.Assumed & GuessedSize
 	}
-	return l.assumeSizes(param), GuessedSize
+	return b.launch.guess().assumeSizes(param), GuessedSize
 }
 
 func (b binder) bindValue(a *Arg) (err error) {

@@ -30,16 +30,16 @@ func kindOf(param *ir.Var) Kind {
 }
 
 // takeFileArgs takes the arguments of a .sim or .cldbg file.
-func (l *Launch) takeFileArgs(given []*spec) error {
-	r, params := l.request, l.Kernel.Params
+func (res resolver) takeFileArgs(given []*spec) error {
+	r, params := res.request, res.Kernel.Params
 	switch {
 	case r.recording != nil:
 		if len(r.recording.Args) != len(params) {
-			return diag.Errorf(l.Kernel.Pos, "%s has %d parameters, but the saved launch has %d arguments", l.Kernel.Name, len(params), len(r.recording.Args))
+			return diag.Errorf(res.Kernel.Pos, "%s has %d parameters, but the saved launch has %d arguments", res.Kernel.Name, len(params), len(r.recording.Args))
 		}
 		for i, arg := range r.recording.Args {
 			var err error
-			l.Args[i], err = fit(arg, params[i])
+			res.Args[i], err = fit(arg, params[i])
 			if arg.Kind != Null {
 				err = cmp.Or(r.recording.PointerSizes.check(params[i].Type), err)
 			}
@@ -49,16 +49,16 @@ func (l *Launch) takeFileArgs(given []*spec) error {
 		}
 	case r.sim != nil:
 		if len(r.sim.Args) > len(params) {
-			return diag.Errorf(r.sim.Args[len(params)].Pos, "one argument too many: %s has %d parameters", l.Kernel.Name, len(params))
+			return diag.Errorf(r.sim.Args[len(params)].Pos, "one argument too many: %s has %d parameters", res.Kernel.Name, len(params))
 		}
-		return l.takeSimArgs(given)
+		return res.takeSimArgs(given)
 	}
 	return nil
 }
 
-func (l *Launch) takeSimArgs(given []*spec) error {
-	file := l.request.sim
-	for i, param := range l.Kernel.Params {
+func (res resolver) takeSimArgs(given []*spec) error {
+	file := res.request.sim
+	for i, param := range res.Kernel.Params {
 		if i >= len(file.Args) {
 			if given[i] == nil {
 				return argError(param, file.KernelPos, errors.New("the file ends before it"))
@@ -66,13 +66,13 @@ func (l *Launch) takeSimArgs(given []*spec) error {
 			continue
 		}
 		var err error
-		if l.Args[i], err = simArg(file.Args[i], param); err != nil {
+		if res.Args[i], err = simArg(file.Args[i], param); err != nil {
 			if placed, ok := errors.AsType[*diag.Error](err); ok {
 				return argError(param, placed.Pos, errors.New(placed.Message))
 			}
 			return argError(param, file.Args[i].Pos, err)
 		}
-		l.Args[i].spec.pos = file.Args[i].Pos
+		res.Args[i].spec.pos = file.Args[i].Pos
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ func (s *search) turn(from trial, k knob, text string) (trial, bool) {
 			byOffset[other.offset] = text
 		}
 	}
-	arg, err := from.launch.bindAssumed(k.arg, from.launch.assumeSpec(k.arg, byOffset))
+	arg, err := from.launch.guess().bindAssumed(k.arg, from.launch.guess().assumeSpec(k.arg, byOffset))
 	if err != nil {
 		return trial{}, false
 	}
@@ -103,9 +103,9 @@ func (s *search) tune(l *Launch) *Launch {
 	for _, negative := range []bool{false, true} {
 		for before := (*Launch)(nil); best.launch != before; {
 			before = best.launch
-			for _, k := range l.knobs(best.Reads) {
+			for _, k := range newTuner(l).knobs(best.Reads) {
 				if share(best.Census) < enough {
-					best = s.bestTurn(best, k, best.launch.candidates(k, best.Census, negative))
+					best = s.bestTurn(best, k, newTuner(best.launch).candidates(k, best.Census, negative))
 				}
 			}
 		}
@@ -176,18 +176,18 @@ func (s *search) trim(l *Launch) *Launch {
 		return l
 	}
 	_, c, idle := l.mostlyIdle(trialSize)
-	if !idle || l.isSwayed(c) {
+	if !idle || isSwayed(l, c) {
 		return l
 	}
 	c = l.count(s.kernel, censusSize)
-	if c.Idle == c.Followed || l.isSwayed(c) {
+	if c.Idle == c.Followed || isSwayed(l, c) {
 		return l
 	}
 	trimmed := l.withGlobal(l.Global)
 	for d, reach := range c.Reach {
 		trimmed.Global[d] = min(l.Global[d], 1<<bits.Len64(reach-1))
 	}
-	copy(trimmed.Local[:], l.assumeLocal(extent{sizes: trimmed.Global[:]}))
+	copy(trimmed.Local[:], l.guess().assumeLocal(extent{sizes: trimmed.Global[:]}))
 	if working := c.Followed - c.Idle; working < trimmed.Items()-working {
 		return l
 	}
@@ -195,12 +195,6 @@ func (s *search) trim(l *Launch) *Launch {
 }
 
 // isSwayed reports whether idle work-items have read memory or a guess.
-func (l *Launch) isSwayed(c guards.Census) bool {
+func isSwayed(l *Launch, c guards.Census) bool {
 	return c.Blind || slices.ContainsFunc(c.Reads, func(r guards.Read) bool { return l.Args[r.Arg].Kind != Value || l.Args[r.Arg].Assumed != 0 })
-}
-
-func (l *Launch) withGlobal(global [3]uint64) *Launch {
-	changed := l.clone()
-	changed.Global = global
-	return changed
 }

@@ -16,6 +16,11 @@ import (
 	"github.com/cldbg/cldbg/launch/guards"
 )
 
+// tuner finds the guessed numbers that a search may change, and the values to try for them.
+type tuner struct{ guesser }
+
+func newTuner(l *Launch) tuner { return tuner{l.guess()} }
+
 // knob is one assumed number that a search may change: a scalar, a lane or a member. In a buffer it
 // stands for that number in each element, unless the buffer is a table of settings.
 type knob struct {
@@ -30,25 +35,25 @@ const (
 )
 
 // isTable reports whether a parameter is a short buffer of scalars that only constants index, such as a count.
-func (l *Launch) isTable(param *ir.Var) bool {
-	hints := l.usage.Of(param)
+func (tu tuner) isTable(param *ir.Var) bool {
+	hints := tu.usage.Of(param)
 	return kindOf(param) == Buffer && isScalar(elemOf(param)) && hints.PerItem == 0 && !hints.Irregular && hints.Fixed <= maxSettings
 }
 
 // knobs returns the assumed numbers among what was read, values before the contents of buffers.
-func (l *Launch) knobs(reads []guards.Read) []knob {
+func (tu tuner) knobs(reads []guards.Read) []knob {
 	var values, contents []knob
 	for _, read := range reads {
-		a := l.Args[read.Arg]
+		a := tu.Args[read.Arg]
 		if a.Assumed&GuessedContents == 0 {
 			continue
 		}
 		list := &values
-		if a.Kind == Buffer && !l.isTable(a.Param) {
+		if a.Kind == Buffer && !tu.isTable(a.Param) {
 			list = &contents
 		}
 		for offset := read.Offset; offset < read.Offset+read.Size && len(*list) < maxKnobs; offset++ {
-			k := l.knobAt(read.Arg, offset)
+			k := tu.knobAt(read.Arg, offset)
 			if k.t != nil && !slices.Contains(*list, k) {
 				*list = append(*list, k)
 			}
@@ -58,8 +63,8 @@ func (l *Launch) knobs(reads []guards.Read) []knob {
 }
 
 // knobAt returns the knob that holds a byte of an argument. It has no type if that is padding or a pointer.
-func (l *Launch) knobAt(arg, offset int) knob {
-	param := l.Kernel.Params[arg]
+func (tu tuner) knobAt(arg, offset int) knob {
+	param := tu.Kernel.Params[arg]
 	t := param.Type
 	if kindOf(param) == Buffer {
 		t = param.Type.Elem
@@ -69,7 +74,7 @@ func (l *Launch) knobAt(arg, offset int) knob {
 	}
 	k, element := knob{arg: arg}, offset-offset%t.Size()
 	k.offset, k.t = scalarAt(t, offset-element)
-	if l.isTable(param) {
+	if tu.isTable(param) {
 		k.offset += element
 	}
 	return k
@@ -96,15 +101,15 @@ func scalarAt(t *types.Type, offset int) (int, *types.Type) {
 }
 
 // chosenElements returns the contents of a buffer, and their period, with some numbers of its usual guess replaced.
-func (l *Launch) chosenElements(index int, usual spec, chosen map[int]string) (string, uint64) {
-	param := l.Kernel.Params[index]
+func (tu tuner) chosenElements(index int, usual spec, chosen map[int]string) (string, uint64) {
+	param := tu.Kernel.Params[index]
 	elem, text := elemOf(param), cmp.Or(usual.value, "0")
 	for elem.Kind == types.Array {
 		elem = elem.Elem
 	}
 	switch {
 	case elem.Kind == types.Vector:
-		lane, period := l.assumeElements(index, param, elem.Elem)
+		lane, period := tu.assumeElements(index, param, elem.Elem)
 		lanes := make([]string, elem.Len)
 		for d := range lanes {
 			lanes[d] = cmp.Or(chosen[d*elem.Elem.Size()], lane)
@@ -112,10 +117,10 @@ func (l *Launch) chosenElements(index int, usual spec, chosen map[int]string) (s
 		return fmt.Sprintf("(%s%d)(%s)", elem.Elem.Kind, elem.Len, strings.Join(lanes, ",")), period
 	case !isScalar(elem):
 		fraction, period := fractions(index)
-		return cmp.Or(l.initialiser(fraction, chosen).of(param.Name, elem, l.usage.Of(param)), "0"), period
+		return cmp.Or(tu.initialiser(fraction, chosen).of(param.Name, elem, tu.usage.Of(param)), "0"), period
 	case usual.sizes == "1":
 		return chosen[0], 0
-	case !l.isTable(param):
+	case !tu.isTable(param):
 		return fmt.Sprintf("i%%8<7?%s:%s", chosen[0], text), 8 * usual.period // the rest still take the guard's other way
 	}
 	for _, offset := range slices.Backward(slices.Sorted(maps.Keys(chosen))) {
@@ -125,34 +130,34 @@ func (l *Launch) chosenElements(index int, usual spec, chosen map[int]string) (s
 }
 
 // candidates returns the values to try for a knob, the likeliest first, and negative ones only if asked.
-func (l *Launch) candidates(k knob, idle guards.Census, negative bool) (texts []string) {
-	param := l.Kernel.Params[k.arg]
-	hints := l.usage.Of(param)
+func (tu tuner) candidates(k knob, idle guards.Census, negative bool) (texts []string) {
+	param := tu.Kernel.Params[k.arg]
+	hints := tu.usage.Of(param)
 	add := func(text string) {
 		if !slices.Contains(texts, text) && (text != "0" || !hints.Divisor) {
 			texts = append(texts, text)
 		}
 	}
-	switch landmarks := l.landmarks(idle); {
+	switch landmarks := tu.landmarks(idle); {
 	case k.t.Enum != nil:
 		for _, member := range k.t.Enum.Members[:min(len(k.t.Enum.Members), maxSettings)] {
 			add(member.Name)
 		}
 	case k.t.Kind.IsFloat():
-		if kindOf(param) == Buffer && !l.isTable(param) && isScalar(elemOf(param)) { // data should still vary
+		if kindOf(param) == Buffer && !tu.isTable(param) && isScalar(elemOf(param)) { // data should still vary
 			fraction, _ := fractions(k.arg)
 			for _, x := range append([]float64{0}, landmarks...) {
 				add(floatText(x) + "+" + fraction)
 				add(floatText(x) + "-" + fraction)
 			}
 		}
-		for _, x := range l.floats(landmarks) {
+		for _, x := range tu.floats(landmarks) {
 			if x >= 0 || negative {
 				add(floatText(x))
 			}
 		}
 	default:
-		for _, n := range l.integers(landmarks) {
+		for _, n := range tu.integers(landmarks) {
 			if (n >= 0 || negative) && (hints.Selects == 0 || uint64(n) < hints.Selects) {
 				add(fmt.Sprint(n))
 			}
@@ -161,18 +166,18 @@ func (l *Launch) candidates(k knob, idle guards.Census, negative bool) (texts []
 	return texts
 }
 
-func (l *Launch) floats(landmarks []float64) []float64 {
-	numbers := slices.Concat([]float64{1, 0.1, 0}, landmarks, []float64{2, 10}, l.sizes(), []float64{-1})
+func (tu tuner) floats(landmarks []float64) []float64 {
+	numbers := slices.Concat([]float64{1, 0.1, 0}, landmarks, []float64{2, 10}, tu.sizes(), []float64{-1})
 	for _, x := range landmarks {
 		numbers = append(numbers, 2*x, x/2)
 	}
 	return numbers
 }
 
-func (l *Launch) integers(landmarks []float64) []int64 {
+func (tu tuner) integers(landmarks []float64) []int64 {
 	numbers := []int64{1, 0}
-	sizes := l.sizes()
-	for _, size := range sizes[:l.Dims] {
+	sizes := tu.sizes()
+	for _, size := range sizes[:tu.Dims] {
 		numbers = append(numbers, int64(size))
 	}
 	var flags int64
@@ -182,26 +187,26 @@ func (l *Launch) integers(landmarks []float64) []int64 {
 	for _, x := range landmarks {
 		numbers = append(numbers, int64(x)+1, int64(x)-1)
 	}
-	for _, size := range sizes[l.Dims:] {
+	for _, size := range sizes[tu.Dims:] {
 		numbers = append(numbers, int64(size))
 	}
 	return append(numbers, flags, 2, 3, 4, -1)
 }
 
 // sizes returns each side of the range, and then what a size may be if each work-item takes several elements.
-func (l *Launch) sizes() (sizes []float64) {
+func (tu tuner) sizes() (sizes []float64) {
 	for _, factor := range []uint64{1, 2, 3, 4, 8, 16} {
-		for d := range l.Dims {
-			sizes = append(sizes, float64(factor*(l.Global[d]+l.Offset[d])))
+		for d := range tu.Dims {
+			sizes = append(sizes, float64(factor*(tu.Global[d]+tu.Offset[d])))
 		}
 	}
-	sizes = append(sizes, float64(l.Items()))
-	slices.Sort(sizes[l.Dims:])
+	sizes = append(sizes, float64(tu.Items()))
+	slices.Sort(sizes[tu.Dims:])
 	return sizes
 }
 
 // landmarks returns the numbers that a knob may be compared with: the constants and scalar arguments that idle work-items used last.
-func (l *Launch) landmarks(idle guards.Census) (numbers []float64) {
+func (tu tuner) landmarks(idle guards.Census) (numbers []float64) {
 	add := func(x float64) {
 		if math.Abs(x) <= math.MaxUint32 && len(numbers) < maxLandmarks && !slices.Contains(numbers, x) {
 			numbers = append(numbers, x)
@@ -219,8 +224,8 @@ func (l *Launch) landmarks(idle guards.Census) (numbers []float64) {
 				return ok
 			}
 			if ref, ok := e.(*ir.VarRef); ok {
-				if i := slices.Index(l.Kernel.Params, ref.Var); i >= 0 {
-					add(value.New(ref.T, l.Args[i].Value).Float())
+				if i := slices.Index(tu.Kernel.Params, ref.Var); i >= 0 {
+					add(value.New(ref.T, tu.Args[i].Value).Float())
 				}
 			}
 			v, err := eval.Eval(e, nil)

@@ -106,3 +106,7 @@ func (l *Launch) Guessed() bool {
 }
 
 func product(sizes [3]uint64) uint64 { return sizes[0] * sizes[1] * sizes[2] }
+
+func (l *Launch) binder() binder { return binder{evaluator{l.program}, l} }
+
+func (l *Launch) guess() guesser { return guesser{l} }

@@ -34,14 +34,14 @@ func (e extent) dims(neutral uint64) int {
 type extents struct{ global, local, offset extent }
 
 // givenExtents returns what the file and the flags say about the ranges.
-func (l *Launch) givenExtents(layers []layer) (extents, error) {
+func (res resolver) givenExtents(layers []layer) (extents, error) {
 	var given extents
-	if file := l.request.sim; file != nil {
+	if file := res.request.sim; file != nil {
 		given.global, given.local = extent{sizes: file.Global[:], pos: file.RangePos}, extent{sizes: file.Local[:], pos: file.RangePos}
-		if !l.usage.AsksWorkDim { // which is always 3 in Oclgrind
+		if !res.usage.AsksWorkDim { // which is always 3 in Oclgrind
 			given.global.sizes = file.Global[:max(given.global.dims(1), 1)]
 		}
-	} else if r := l.request.recording; r != nil {
+	} else if r := res.request.recording; r != nil {
 		given.global.sizes, given.offset.sizes = r.Global[:r.Dims], r.Offset[:r.Dims]
 		if !slices.Contains(r.Local[:r.Dims], 0) {
 			given.local.sizes = r.Local[:r.Dims]
@@ -62,7 +62,7 @@ func (l *Launch) givenExtents(layers []layer) (extents, error) {
 			if text == "" {
 				continue
 			}
-			sizes, err := l.binder().sizes(text, flag.least)
+			sizes, err := res.binder().sizes(text, flag.least)
 			if err != nil {
 				return given, diag.Errorf(layer.pos, "--%s %.80s: %v", flag.name, text, err)
 			}
@@ -75,47 +75,47 @@ func (l *Launch) givenExtents(layers []layer) (extents, error) {
 	return given, nil
 }
 
-func (l *Launch) decideRanges(layers []layer) error {
-	given, err := l.givenExtents(layers)
+func (res resolver) decideRanges(layers []layer) error {
+	given, err := res.givenExtents(layers)
 	if err != nil {
 		return err
 	}
 	if given.local.rank < given.global.rank && !divides(given.local, given.global) {
 		given.local = extent{} // the command line wins
 	}
-	required := l.requiredLocal()
+	required := res.requiredLocal()
 	if given.local.sizes == nil {
 		given.local = required
 	} else if required.sizes != nil && (!divides(required, given.local) || !divides(given.local, required)) {
 		return diag.Errorf(given.local.pos, "the local size is %s, but the kernel has reqd_work_group_size(%s)", joinSizes(given.local.sizes), joinSizes(required.sizes))
 	}
-	l.Dims = len(given.global.sizes)
-	if l.Dims == 0 {
-		l.Dims, l.AssumedGlobal = max(l.usage.Dims, given.local.dims(1), 1), true
+	res.Dims = len(given.global.sizes)
+	if res.Dims == 0 {
+		res.Dims, res.AssumedGlobal = max(res.usage.Dims, given.local.dims(1), 1), true
 	}
-	l.Dims = max(l.Dims, given.offset.dims(0))
-	l.flattened = l.coversPicture()
-	if l.AssumedGlobal {
-		given.global.sizes = l.assumeGlobal(given.local)
+	res.Dims = max(res.Dims, given.offset.dims(0))
+	res.flattened = res.guess().coversPicture()
+	if res.AssumedGlobal {
+		given.global.sizes = res.guess().assumeGlobal(given.local)
 	}
-	recording := l.request.recording
+	recording := res.request.recording
 	if given.local.sizes == nil {
-		given.local.sizes, l.openLocal = l.assumeLocal(given.global), true
-		l.AssumedLocal = l.usage.Groups && (recording == nil || given.global.rank > 0) // a host that leaves it open accepts any
+		given.local.sizes, res.openLocal = res.guess().assumeLocal(given.global), true
+		res.AssumedLocal = res.usage.Groups && (recording == nil || given.global.rank > 0) // a host that leaves it open accepts any
 	}
 	if recording != nil {
-		l.AssumedGlobal = recording.AssumedGlobal && given.global.rank == 0
-		l.AssumedLocal = l.AssumedLocal || recording.AssumedLocal && given.local.rank == 0
+		res.AssumedGlobal = recording.AssumedGlobal && given.global.rank == 0
+		res.AssumedLocal = res.AssumedLocal || recording.AssumedLocal && given.local.rank == 0
 	}
 	for d := range 3 {
-		l.Global[d], l.Local[d], l.Offset[d] = given.global.at(d, 1), given.local.at(d, 1), given.offset.at(d, 0)
+		res.Global[d], res.Local[d], res.Offset[d] = given.global.at(d, 1), given.local.at(d, 1), given.offset.at(d, 0)
 	}
-	return l.checkRanges(given)
+	return res.checkRanges(given)
 }
 
-func (l *Launch) requiredLocal() (required extent) {
-	if sizes := l.Kernel.Required; sizes[0] > 0 {
-		required = extent{sizes: []uint64{uint64(sizes[0]), uint64(max(sizes[1], 1)), uint64(max(sizes[2], 1))}, pos: l.Kernel.Pos}
+func (res resolver) requiredLocal() (required extent) {
+	if sizes := res.Kernel.Required; sizes[0] > 0 {
+		required = extent{sizes: []uint64{uint64(sizes[0]), uint64(max(sizes[1], 1)), uint64(max(sizes[2], 1))}, pos: res.Kernel.Pos}
 	}
 	return required
 }
@@ -129,33 +129,33 @@ func divides(part, whole extent) bool {
 	return true
 }
 
-func (l *Launch) checkRanges(given extents) error {
+func (res resolver) checkRanges(given extents) error {
 	items := uint64(1)
-	for d, size := range l.Global {
+	for d, size := range res.Global {
 		if size > MaxItems/items {
-			return diag.PastLimit(given.global.pos, "a global size of %s is more than the limit of %d work-items", l.sizesText(l.Global), uint64(MaxItems))
+			return diag.PastLimit(given.global.pos, "a global size of %s is more than the limit of %d work-items", res.sizesText(res.Global), uint64(MaxItems))
 		}
 		items *= size
-		if l.Offset[d]+size < size {
+		if res.Offset[d]+size < size {
 			return diag.Errorf(given.offset.pos, "the offset is too large")
 		}
 	}
-	local := joinSizes(given.local.sizes[:max(given.local.dims(1), min(l.Dims, len(given.local.sizes)))])
+	local := joinSizes(given.local.sizes[:max(given.local.dims(1), min(res.Dims, len(given.local.sizes)))])
 	if !divides(given.local, given.global) {
 		var rounded [3]uint64
 		for d := range rounded {
-			rounded[d] = roundUp(l.Global[d], l.Local[d])
+			rounded[d] = roundUp(res.Global[d], res.Local[d])
 		}
 		return &diag.Error{
-			Pos: given.local.pos, Message: fmt.Sprintf("the local size %s does not divide the global size %s", local, l.sizesText(l.Global)),
-			Hint: "try --global " + joinSizes(rounded[:max(l.Dims, given.local.dims(1))]),
+			Pos: given.local.pos, Message: fmt.Sprintf("the local size %s does not divide the global size %s", local, res.sizesText(res.Global)),
+			Hint: "try --global " + joinSizes(rounded[:max(res.Dims, given.local.dims(1))]),
 		}
 	}
-	if limit := allow(MaxItems, l.limits.MaxGroupSize); l.GroupSize() > limit {
+	if limit := allow(MaxItems, res.limits.MaxGroupSize); res.GroupSize() > limit {
 		return diag.Errorf(given.local.pos, "the local size %s is more than the device's %d work-items in a group", local, limit)
 	}
-	for d, size := range l.Local {
-		if limit := allow(MaxItems, l.limits.MaxItemSizes[d]); size > limit {
+	for d, size := range res.Local {
+		if limit := allow(MaxItems, res.limits.MaxItemSizes[d]); size > limit {
 			return diag.Errorf(given.local.pos, "the local size %s is more than the device's %d in dimension %d", local, limit, d)
 		}
 	}

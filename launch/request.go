@@ -3,7 +3,9 @@ package launch
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"math/bits"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -134,6 +136,32 @@ func (l *Launch) WithArg(text string) (*Launch, error) {
 	return changed, nil
 }
 
+// Grow returns the launch with a buffer or local argument of assumed size made
+// at least size bytes long. It reports false if the size was given, or if that is too large.
+func (l *Launch) Grow(index int, size uint64) (*Launch, bool) {
+	old := l.Args[index]
+	if old.Assumed&GuessedSize == 0 || old.Kind != Buffer && old.Kind != Local || old.spec.name == "" || size <= old.Size {
+		return nil, false
+	}
+	room := allow(MaxAssumed, l.limits.MaxAlloc)
+	if old.Kind == Local {
+		room = l.guess().localRoom() / uint64(l.guess().localParams())
+	}
+	elem := uint64(old.Elem().Size())
+	if size > room/elem*elem {
+		return nil, false
+	}
+	s := old.spec
+	s.sizes = fmt.Sprint(min(1<<bits.Len64((size-1)/elem), room/elem)) // doubling keeps the reruns few
+	a, err := l.binder().bind(index, s, old)
+	a.Assumed, a.GrownFrom = old.Assumed, cmp.Or(old.GrownFrom, old.Size)
+	grown := l.withArg(index, a)
+	if err != nil || grown.checkArgs() != nil {
+		return nil, false
+	}
+	return grown, true
+}
+
 func (l *Launch) withArg(index int, arg Arg) *Launch {
 	changed := l.clone()
 	changed.Args[index] = arg
@@ -154,4 +182,29 @@ func asInputError(pos diag.Pos, err error) error {
 		return placed
 	}
 	return &diag.Error{Pos: pos, Message: err.Error()}
+}
+
+func (l *Launch) withGlobal(global [3]uint64) *Launch {
+	changed := l.clone()
+	changed.Global = global
+	return changed
+}
+
+// checkArgs holds the arguments against the device's limits.
+func (l *Launch) checkArgs() error {
+	local := l.usage.LocalMemory
+	for _, a := range l.Args {
+		if limit := allow(MaxBuffer, l.limits.MaxAlloc); a.Memory != nil && a.Memory.Size > limit {
+			return argError(a.Param, a.spec.pos, fmt.Errorf("%s is more than the largest buffer, %s", byteCount(a.Memory.Size), byteCount(limit)))
+		}
+		if a.Kind != Local {
+			continue
+		}
+		local += min(a.Size, MaxBuffer)
+		if local > allow(MaxComputed, l.limits.LocalMemory) {
+			return argError(a.Param, a.spec.pos, fmt.Errorf("with it the kernel needs %s of local memory, and the device has %s",
+				byteCount(local), byteCount(allow(MaxComputed, l.limits.LocalMemory))))
+		}
+	}
+	return nil
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/cldbg/cldbg/launch/usage"
 )
 
+// resolver fills in a new launch from its file and its flags.
+type resolver struct{ *Launch }
+
 // AmbiguousError is Resolve's error when the program has several kernels and none was chosen.
 type AmbiguousError struct {
 	File    string
@@ -44,10 +47,10 @@ func (r *Request) Resolve(program *clc.Program, limits Limits) (*Launch, error) 
 	}
 	chosen := *r
 	chosen.flags.Kernel = kernel.Name
-	l := &Launch{
+	l := resolver{&Launch{
 		Source: r.Source, Kernel: kernel, Args: make([]Arg, len(kernel.Params)),
 		program: program, request: &chosen, limits: limits, usage: usage.Analyze(kernel),
-	}
+	}}
 	given, err := l.binder().parseAll(layers)
 	if err != nil {
 		return nil, err
@@ -66,25 +69,25 @@ func (r *Request) Resolve(program *clc.Program, limits Limits) (*Launch, error) 
 		return first, err
 	}
 	var resized func(global [3]uint64) (*Launch, error)
-	if l.AssumedGlobal && cmp.Or(l.sizeFromArgs(0), l.sizeFromArgs(1), l.sizeFromArgs(2)) == 0 {
-		resized = func(global [3]uint64) (*Launch, error) { return l.withGlobal(global).completed(given) }
+	if l.AssumedGlobal && cmp.Or(l.guess().sizeFromArgs(0), l.guess().sizeFromArgs(1), l.guess().sizeFromArgs(2)) == 0 {
+		resized = func(global [3]uint64) (*Launch, error) { return resolver{l.withGlobal(global)}.completed(given) }
 	}
 	return improve(first, resized), nil
 }
 
-// completed returns l, whose ranges are decided, with the arguments that waited for them.
-func (l *Launch) completed(waiting []*spec) (*Launch, error) {
-	l = l.clone()
-	if err := l.bindGiven(slices.Clone(waiting)); err != nil {
+// completed returns the launch, whose ranges are decided, with the arguments that waited for them.
+func (res resolver) completed(waiting []*spec) (*Launch, error) {
+	res.Launch = res.clone()
+	if err := res.bindGiven(slices.Clone(waiting)); err != nil {
 		return nil, err
 	}
-	if err := l.assumeArgs(); err != nil {
+	if err := res.guess().assumeArgs(); err != nil {
 		return nil, err
 	}
-	if err := l.checkArgs(); err != nil {
+	if err := res.checkArgs(); err != nil {
 		return nil, err
 	}
-	return l, nil
+	return res.Launch, nil
 }
 
 // PastLimit returns the limit that r exceeds even on a device that has everything, or nil.
@@ -148,36 +151,17 @@ func namedInComments(comments map[string][]layer) (name string, pos diag.Pos) {
 }
 
 // bindGiven binds and removes the given arguments, leaving those whose size waits for the ranges.
-func (l *Launch) bindGiven(given []*spec) error {
-	b := l.binder()
+func (res resolver) bindGiven(given []*spec) error {
+	b := res.binder()
 	for i, s := range given {
-		if s == nil || l.Dims == 0 && l.Args[i].Size == 0 && s.lacksSize(l.Kernel.Params[i]) {
+		if s == nil || res.Dims == 0 && res.Args[i].Size == 0 && s.lacksSize(res.Kernel.Params[i]) {
 			continue
 		}
-		arg, err := b.bind(i, *s, l.Args[i])
+		arg, err := b.bind(i, *s, res.Args[i])
 		if err != nil {
 			return err
 		}
-		l.Args[i], given[i] = arg, nil
-	}
-	return nil
-}
-
-// checkArgs holds the arguments against the device's limits.
-func (l *Launch) checkArgs() error {
-	local := l.usage.LocalMemory
-	for _, a := range l.Args {
-		if limit := allow(MaxBuffer, l.limits.MaxAlloc); a.Memory != nil && a.Memory.Size > limit {
-			return argError(a.Param, a.spec.pos, fmt.Errorf("%s is more than the largest buffer, %s", byteCount(a.Memory.Size), byteCount(limit)))
-		}
-		if a.Kind != Local {
-			continue
-		}
-		local += min(a.Size, MaxBuffer)
-		if local > allow(MaxComputed, l.limits.LocalMemory) {
-			return argError(a.Param, a.spec.pos, fmt.Errorf("with it the kernel needs %s of local memory, and the device has %s",
-				byteCount(local), byteCount(allow(MaxComputed, l.limits.LocalMemory))))
-		}
+		res.Args[i], given[i] = arg, nil
 	}
 	return nil
 }

@@ -4,6 +4,8 @@
 package usage
 
 import (
+	"math/bits"
+
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -70,3 +72,6 @@ func Analyze(kernel *ir.Func) *Kernel {
 	w.enter(kernel)
 	return w.Kernel
 }
+
+// Count returns the number of dimensions in the set.
+func (s Dims) Count() int { return bits.OnesCount(uint(s)) }
