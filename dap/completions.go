@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/google/go-dap"
 )
@@ -27,7 +26,7 @@ type completion struct {
 // completions offers the word that the console's cursor is in, as a command's or as a name in an expression.
 // It replaces what has been typed of that word.
 func (s *server) completions(ctx context.Context, args completionsArguments) (any, error) {
-	if _, err := s.enterID(ctx, args.FrameID); err != nil {
+	if _, err := s.threads.enterID(ctx, args.FrameID); err != nil {
 		return nil, err
 	}
 	typed := s.beforeCursor(args)
@@ -46,14 +45,4 @@ func (s *server) completions(ctx context.Context, args completionsArguments) (an
 		targets = append(targets, completion{dap.CompletionItem{Label: word}, s.columnAfter(typed[:start]), codeUnits(typed[start:])})
 	}
 	return map[string]any{"targets": targets}, nil
-}
-
-// beforeCursor returns the cursor's line, up to the cursor.
-func (s *server) beforeCursor(args completionsArguments) string {
-	lines, n := strings.Split(args.Text, "\n"), 0
-	if args.Line != nil {
-		n = min(max(*args.Line-1+shift(s.editor.LinesStartAt1), 0), len(lines)-1)
-	}
-	units := utf16.Encode([]rune(lines[n]))
-	return string(utf16.Decode(units[:min(max(args.Column-s.columnAfter(""), 0), len(units))]))
 }

@@ -15,14 +15,14 @@ import (
 // evaluate serves hovers, watches and the console. In the console, what is not
 // an expression may be a command of the line prompt.
 func (s *server) evaluate(ctx context.Context, args dap.EvaluateArguments) (any, error) {
-	f, err := s.enterID(ctx, args.FrameId)
+	f, err := s.threads.enterID(ctx, args.FrameId)
 	if err != nil {
 		return nil, err
 	}
 	line := strings.TrimSpace(args.Expression)
 	switch v, err := s.session.Evaluate(ctx, f.level, line, ""); {
 	case err == nil:
-		return s.result(f, v), nil
+		return s.values.result(f, v), nil
 	case args.Context != "repl" || ctx.Err() != nil:
 		return nil, err
 	case isCommand(line):

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/alecthomas/kong"
 	"github.com/google/go-dap"
@@ -19,23 +20,7 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
-// editor is what the editor says of itself. The protocol counts from 1 unless told otherwise.
-type editor struct {
-	LinesStartAt1             *bool
-	ColumnsStartAt1           *bool
-	SupportsProgressReporting bool
-	SupportsInvalidatedEvent  bool
-}
-
-// shift returns what to take from a number that counts from 1 to get the editor's.
-func shift(startsAt1 *bool) int {
-	if startsAt1 != nil && !*startsAt1 {
-		return 1
-	}
-	return 0
-}
-
-// configuration is the editor's launch configuration.
+// configuration is thc capabilities's launch configuration.
 type configuration struct {
 	Program     string   // a .cl, .sim or .cldbg file
 	Args        []string // launch flags
@@ -44,8 +29,8 @@ type configuration struct {
 	NoDebug     bool // only report the findings
 }
 
-func (s *server) initialize(_ context.Context, e editor) (any, error) {
-	s.editor = e
+func (s *server) initialize(_ context.Context, c capabilities) (any, error) {
+	s.capabilities = c
 	return dap.Capabilities{
 		SupportsConfigurationDoneRequest:  true,
 		SupportsFunctionBreakpoints:       true,
@@ -69,7 +54,7 @@ func (s *server) launch(ctx context.Context, config configuration) (any, error) 
 	return nil, s.load(ctx, config)
 }
 
-// restart starts afresh, with the configuration as it is now. The editor then sets its
+// restart starts afresh, with the configuration as it is now. Thc capabilities then sets its
 // breakpoints again, at the lines that they have in the edited source.
 func (s *server) restart(ctx context.Context, args struct{ Arguments *configuration }) (any, error) {
 	return nil, s.load(ctx, *cmp.Or(args.Arguments, &s.config))
@@ -105,8 +90,12 @@ func (s *server) load(ctx context.Context, config configuration) error {
 	}
 	s.close(ctx)
 	s.client, s.session, s.console, s.config = client, opened, command.New(opened), config
-	s.stop, s.owned, s.console.Brief = nil, map[string][]int{}, true
-	s.listThreads()
+	s.console.Brief = true
+	s.sources = &sourceMap{editor: &s.editor, session: opened, saved: filepath.Ext(config.Program) == ".cldbg"}
+	s.threads.session, s.threads.sources, s.threads.stop = opened, s.sources, nil
+	s.values = &variableView{session: opened, threads: &s.threads}
+	s.breakpoints = &breakpointSet{session: opened, sources: s.sources, values: s.values, describe: s.describe, owned: map[string][]int{}}
+	s.threads.listThreads()
 	s.afterAnswer = func(context.Context) { s.event("initialized", nil) }
 	return nil
 }
@@ -146,7 +135,7 @@ func (s *server) reportFindings(ctx context.Context) ([]diag.Finding, error) {
 		s.say("console", "Assumed: "+l.AssumedFlags()+"\n")
 	}
 	for _, f := range findings {
-		s.event("output", findingOutput{"stderr", s.report(f), s.place(f.Pos)})
+		s.event("output", findingOutput{"stderr", s.report(f), s.sources.place(f.Pos)})
 	}
 	return findings, nil
 }
@@ -159,7 +148,7 @@ func (s *server) open(ctx context.Context) (*session.Stop, error) {
 	if s.config.StopOnEntry {
 		return s.session.Start(ctx)
 	}
-	for _, ids := range s.owned {
+	for _, ids := range s.breakpoints.owned {
 		if len(ids) > 0 {
 			return s.session.Run(ctx)
 		}

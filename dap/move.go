@@ -15,12 +15,12 @@ import (
 // mover serves a request that moves a thread. All of them take a thread id.
 func (s *server) mover(motion session.Motion, direction session.Direction) handler {
 	return typed(func(_ context.Context, args dap.ContinueArguments) (any, error) {
-		item, err := s.threads.get("thread", args.ThreadId)
+		item, err := s.threads.ids.get("thread", args.ThreadId)
 		if err != nil {
 			return nil, err
 		}
 		s.moveAfterAnswer(func(ctx context.Context) (*session.Stop, error) {
-			if err := s.enter(ctx, frame{item: item}); err != nil {
+			if err := s.threads.enter(ctx, frame{item: item}); err != nil {
 				return nil, err
 			}
 			return s.session.Move(ctx, motion, direction, 1)
@@ -46,7 +46,7 @@ func (s *server) moveAfterAnswer(move func(context.Context) (*session.Stop, erro
 }
 
 func (s *server) announce(stop *session.Stop, why dap.StoppedEventBody) {
-	s.stop, s.frames, s.containers = stop, handles[frame]{}, handles[container]{}
+	s.threads.stop, s.threads.frames, s.values.containers = stop, handles[frame]{}, handles[container]{}
 	s.say("stdout", stop.Output)
 	for _, note := range append(s.session.Notes(), stop.Notes...) {
 		s.say("console", note+"\n")
@@ -62,8 +62,8 @@ func (s *server) announce(stop *session.Stop, why dap.StoppedEventBody) {
 		s.say("console", why.Description+"\n")
 	}
 	s.endProgress()
-	s.listThreads()
-	why.ThreadId, why.AllThreadsStopped = s.threads.id(stop.Cursor.Item.Linear), true
+	s.threads.listThreads()
+	why.ThreadId, why.AllThreadsStopped = s.threads.ids.id(stop.Cursor.Item.Linear), true
 	s.event("stopped", why)
 }
 
@@ -98,14 +98,14 @@ func explain(stop *session.Stop) dap.StoppedEventBody {
 }
 
 func (s *server) exceptionInfo(context.Context, json.RawMessage) (any, error) {
-	if s.stop == nil || len(s.stop.Findings) == 0 {
+	if s.threads.stop == nil || len(s.threads.stop.Findings) == 0 {
 		return nil, errors.New("the work-item is not stopped at a finding")
 	}
 	var reports strings.Builder
-	for _, hit := range s.stop.Findings {
+	for _, hit := range s.threads.stop.Findings {
 		reports.WriteString(s.report(hit.Finding))
 	}
-	f := s.stop.Findings[0].Finding
+	f := s.threads.stop.Findings[0].Finding
 	return dap.ExceptionInfoResponseBody{
 		ExceptionId: string(f.Kind), Description: diag.CleanLine(f.Message), BreakMode: "always",
 		Details: &dap.ExceptionDetails{StackTrace: reports.String()},

@@ -15,7 +15,6 @@ import (
 	"io"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/google/go-dap"
 
@@ -30,34 +29,30 @@ const maxPending = 1024
 
 // server is the state of one connection.
 type server struct {
-	sender
-	editor editor
+	editor
 
 	client  *cl.Client
 	session *session.Session
 	console *command.Interpreter
 	config  configuration
 
-	stop        *session.Stop    // the latest that the editor was told of
-	owned       map[string][]int // the editor's breakpoints, by the source or kind that it sets them for
-	threads     handles[uint64]
-	frames      handles[frame]
-	containers  handles[container]
+	sources     *sourceMap
+	threads     threadList // outlives a restart
+	values      *variableView
+	breakpoints *breakpointSet
+
 	afterAnswer func(context.Context) // what the current request does once it is answered
 
-	listed atomic.Pointer[[]dap.Thread] // as of the latest stop
-
-	running  sync.Mutex // guards the fields below
-	cancel   context.CancelFunc
-	progress bool // the editor is showing progress
+	running sync.Mutex // guards cancel
+	cancel  context.CancelFunc
 }
 
 // Serve answers an editor until it disconnects, in ends, or lifetime is cancelled.
 func Serve(lifetime context.Context, in io.Reader, out io.Writer) error {
 	ctx, end := context.WithCancelCause(lifetime)
 	defer end(nil)
-	s := &server{sender: sender{out: out}}
-	s.listed.Store(&[]dap.Thread{})
+	s := &server{editor: editor{sender: sender{out: out}}}
+	s.threads.listed.Store(&[]dap.Thread{})
 	defer s.close(lifetime)
 
 	requests := make(chan request, maxPending)
@@ -92,7 +87,7 @@ func (s *server) receive(ctx context.Context, in *bufio.Reader, requests chan<- 
 		}
 		switch r.Command {
 		case "threads":
-			s.respond(r, dap.ThreadsResponseBody{Threads: *s.listed.Load()}, "")
+			s.respond(r, dap.ThreadsResponseBody{Threads: *s.threads.listed.Load()}, "")
 			continue
 		case "pause", "disconnect":
 			s.interrupt()
@@ -153,6 +148,14 @@ func typed[A any](f func(context.Context, A) (any, error)) handler {
 
 func acknowledge(context.Context, json.RawMessage) (any, error) { return nil, nil }
 
+// assigner serves a request that changes a value.
+func (s *server) assigner(assign handler) handler {
+	return func(ctx context.Context, arguments json.RawMessage) (any, error) {
+		s.afterAnswer = s.invalidate
+		return assign(ctx, arguments)
+	}
+}
+
 func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 	atAnyTime := map[string]handler{
 		"initialize":              typed(s.initialize),
@@ -164,10 +167,10 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 	onceLaunched := map[string]handler{
 		"configurationDone":      s.begin,
 		"restart":                typed(s.restart),
-		"setBreakpoints":         typed(s.setBreakpoints),
-		"setFunctionBreakpoints": typed(s.setFunctionBreakpoints),
-		"dataBreakpointInfo":     typed(s.dataBreakpointInfo),
-		"setDataBreakpoints":     typed(s.setDataBreakpoints),
+		"setBreakpoints":         typed(s.breakpoints.setBreakpoints),
+		"setFunctionBreakpoints": typed(s.breakpoints.setFunctionBreakpoints),
+		"dataBreakpointInfo":     typed(s.breakpoints.dataBreakpointInfo),
+		"setDataBreakpoints":     typed(s.breakpoints.setDataBreakpoints),
 		"continue":               s.mover(session.Continue, session.Forward),
 		"next":                   s.mover(session.Next, session.Forward),
 		"stepIn":                 s.mover(session.Step, session.Forward),
@@ -175,13 +178,13 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 		"stepBack":               s.mover(session.Next, session.Backward),
 		"reverseContinue":        s.mover(session.Continue, session.Backward),
 		"exceptionInfo":          s.exceptionInfo,
-		"stackTrace":             typed(s.stackTrace),
-		"source":                 typed(s.sourceText),
-		"scopes":                 typed(s.scopes),
-		"variables":              typed(s.variables),
+		"stackTrace":             typed(s.threads.stackTrace),
+		"source":                 typed(s.sources.sourceText),
+		"scopes":                 typed(s.values.scopes),
+		"variables":              typed(s.values.variables),
 		"evaluate":               typed(s.evaluate),
-		"setVariable":            typed(s.setVariable),
-		"setExpression":          typed(s.setExpression),
+		"setVariable":            s.assigner(typed(s.values.setVariable)),
+		"setExpression":          s.assigner(typed(s.values.setExpression)),
 		"completions":            typed(s.completions),
 	}
 	switch {
@@ -195,6 +198,12 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 	return onceLaunched[r.Command](ctx, r.Arguments)
 }
 
+func (s *server) close(ctx context.Context) {
+	if s.client != nil {
+		s.client.Finish(ctx)
+	}
+}
+
 // describe words an error for the editor. What the user typed is not repeated, as it stands beside the answer.
 func (s *server) describe(err error) string {
 	switch {
@@ -204,42 +213,4 @@ func (s *server) describe(err error) string {
 		return strings.TrimSpace(s.console.Describe(err))
 	}
 	return strings.TrimSpace(diag.Printer{}.Error(err))
-}
-
-func (s *server) say(category, text string) {
-	if text != "" {
-		s.event("output", dap.OutputEventBody{Category: category, Output: diag.Clean(text)})
-	}
-}
-
-// progressID names the only operation that can be under way.
-const progressID = "device"
-
-// showProgress may be called from any goroutine.
-func (s *server) showProgress(what string) {
-	s.running.Lock()
-	defer s.running.Unlock()
-	switch {
-	case what == "" || !s.editor.SupportsProgressReporting:
-	case s.progress:
-		s.event("progressUpdate", dap.ProgressUpdateEventBody{ProgressId: progressID, Message: what})
-	default:
-		s.event("progressStart", dap.ProgressStartEventBody{ProgressId: progressID, Title: "cldbg", Message: what})
-		s.progress = true
-	}
-}
-
-func (s *server) endProgress() {
-	s.running.Lock()
-	defer s.running.Unlock()
-	if s.progress {
-		s.event("progressEnd", dap.ProgressEndEventBody{ProgressId: progressID})
-		s.progress = false
-	}
-}
-
-func (s *server) close(ctx context.Context) {
-	if s.client != nil {
-		s.client.Finish(ctx)
-	}
 }

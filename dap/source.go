@@ -11,20 +11,14 @@ import (
 	"github.com/google/go-dap"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
 )
 
-func (s *server) line(pos diag.Pos) int { return max(int(pos.Line)-shift(s.editor.LinesStartAt1), 0) }
-
-func (s *server) column(pos diag.Pos) int {
-	if !pos.IsValid() {
-		return 0
-	}
-	return s.columnAfter(pos.Before())
-}
-
-// columnAfter returns the editor's column for the character that follows text, the start of a line.
-func (s *server) columnAfter(text string) int {
-	return codeUnits(text) + 1 - shift(s.editor.ColumnsStartAt1)
+// sourceMap names the program's files and places to the editor, and back.
+type sourceMap struct {
+	editor  *editor
+	session *session.Session
+	saved   bool // the files are those inside a .cldbg
 }
 
 // codeUnits returns the length of text as the protocol measures it, in UTF-16.
@@ -37,16 +31,16 @@ type place struct {
 	Column *int        `json:"column,omitempty"`
 }
 
-func (s *server) place(pos diag.Pos) place {
+func (s *sourceMap) place(pos diag.Pos) place {
 	if !pos.IsValid() {
 		return place{}
 	}
-	return place{s.source(pos.File), new(s.line(pos)), new(s.column(pos))}
+	return place{s.source(pos.File), new(s.editor.line(pos)), new(s.editor.column(pos))}
 }
 
 // source names a file to the editor: by its path if it is on disk, and else by
 // a number that the editor can ask for the text with.
-func (s *server) source(file *diag.File) *dap.Source {
+func (s *sourceMap) source(file *diag.File) *dap.Source {
 	if file == nil {
 		return nil
 	}
@@ -55,7 +49,7 @@ func (s *server) source(file *diag.File) *dap.Source {
 	if err == nil {
 		_, err = os.Stat(path)
 	}
-	if err != nil || filepath.Ext(s.config.Program) == ".cldbg" {
+	if err != nil || s.saved {
 		source.SourceReference = 1 + slices.IndexFunc(s.session.View().Files, func(f *diag.File) bool { return f.Name == file.Name })
 	} else {
 		source.Path = path
@@ -64,7 +58,7 @@ func (s *server) source(file *diag.File) *dap.Source {
 }
 
 // file returns the program's file that the editor means.
-func (s *server) file(source dap.Source) (*diag.File, error) {
+func (s *sourceMap) file(source dap.Source) (*diag.File, error) {
 	files := s.session.View().Files
 	if n := source.SourceReference; n >= 1 && n <= len(files) {
 		return files[n-1], nil
@@ -81,7 +75,7 @@ func (s *server) file(source dap.Source) (*diag.File, error) {
 	return nil, fmt.Errorf("%s is not part of the program", filepath.Base(source.Path))
 }
 
-func (s *server) sourceText(_ context.Context, args dap.SourceArguments) (any, error) {
+func (s *sourceMap) sourceText(_ context.Context, args dap.SourceArguments) (any, error) {
 	source := dap.Source{SourceReference: args.SourceReference}
 	if args.Source != nil {
 		source.Path = args.Source.Path

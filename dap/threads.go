@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/google/go-dap"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
 )
 
 // A launch may have billions of work-items, so only these many are threads.
@@ -23,8 +25,18 @@ type frame struct {
 	level int
 }
 
+// threadList shows work-items as threads, and moves the session's one cursor between them.
+type threadList struct {
+	session *session.Session
+	sources *sourceMap
+	stop    *session.Stop // the latest that the editor was told of
+	ids     handles[uint64]
+	frames  handles[frame]
+	listed  atomic.Pointer[[]dap.Thread] // as of the latest stop
+}
+
 // listThreads prepares the answer to the requests for threads until the next stop.
-func (s *server) listThreads() {
+func (s *threadList) listThreads() {
 	var threads []dap.Thread
 	view := s.session.View()
 	labels := map[uint64]string{}
@@ -42,12 +54,12 @@ func (s *server) listThreads() {
 	for _, item := range slices.Sorted(maps.Keys(labels)) {
 		ids, dims := view.Launch.WorkItem(item), view.Launch.Dims
 		name := fmt.Sprintf("work-item %s · group %s%s", diag.FormatID(ids.Global, dims), diag.FormatID(ids.Group, dims), labels[item])
-		threads = append(threads, dap.Thread{Id: s.threads.id(item), Name: name})
+		threads = append(threads, dap.Thread{Id: s.ids.id(item), Name: name})
 	}
 	s.listed.Store(&threads)
 }
 
-func (s *server) stoppedItem() uint64 {
+func (s *threadList) stoppedItem() uint64 {
 	if s.stop == nil {
 		return s.session.View().Cursor.Item.Linear
 	}
@@ -56,7 +68,7 @@ func (s *server) stoppedItem() uint64 {
 
 // enter puts the session's one cursor in a frame of any thread. Every thread is
 // shown at the place of the latest stop, so the way there leads through that stop.
-func (s *server) enter(ctx context.Context, f frame) error {
+func (s *threadList) enter(ctx context.Context, f frame) error {
 	at := func(item uint64) bool { return s.session.View().Cursor.Item.Linear == item }
 	if !at(f.item) && !at(s.stoppedItem()) {
 		if _, err := s.session.Goto(ctx, s.stoppedItem(), s.stop.Cursor.Step); err != nil {
@@ -76,7 +88,7 @@ func (s *server) enter(ctx context.Context, f frame) error {
 }
 
 // enterID enters the frame with an id, or with none the innermost one of the latest stop.
-func (s *server) enterID(ctx context.Context, id int) (f frame, err error) {
+func (s *threadList) enterID(ctx context.Context, id int) (f frame, err error) {
 	f.item = s.stoppedItem()
 	if id != 0 {
 		if f, err = s.frames.get("frame", id); err != nil {
@@ -86,8 +98,8 @@ func (s *server) enterID(ctx context.Context, id int) (f frame, err error) {
 	return f, s.enter(ctx, f)
 }
 
-func (s *server) stackTrace(ctx context.Context, args dap.StackTraceArguments) (any, error) {
-	item, err := s.threads.get("thread", args.ThreadId)
+func (s *threadList) stackTrace(ctx context.Context, args dap.StackTraceArguments) (any, error) {
+	item, err := s.ids.get("thread", args.ThreadId)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +111,7 @@ func (s *server) stackTrace(ctx context.Context, args dap.StackTraceArguments) (
 	for i, call := range calls {
 		frames[i] = dap.StackFrame{
 			Id: s.frames.id(frame{item, call.Level}), Name: call.Function,
-			Source: s.source(call.Pos.File), Line: s.line(call.Pos), Column: s.column(call.Pos),
+			Source: s.sources.source(call.Pos.File), Line: s.sources.editor.line(call.Pos), Column: s.sources.editor.column(call.Pos),
 		}
 	}
 	return dap.StackTraceResponseBody{StackFrames: page(frames, args.StartFrame, args.Levels), TotalFrames: len(frames)}, nil

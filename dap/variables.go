@@ -29,8 +29,15 @@ type container struct {
 	scope, expr string
 }
 
-func (s *server) scopes(_ context.Context, args dap.ScopesArguments) (any, error) {
-	f, err := s.frames.get("frame", args.FrameId)
+// variableView shows and sets the variables of any frame.
+type variableView struct {
+	session    *session.Session
+	threads    *threadList
+	containers handles[container]
+}
+
+func (s *variableView) scopes(_ context.Context, args dap.ScopesArguments) (any, error) {
+	f, err := s.threads.frames.get("frame", args.FrameId)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +49,7 @@ func (s *server) scopes(_ context.Context, args dap.ScopesArguments) (any, error
 	}}, nil
 }
 
-func (s *server) variables(ctx context.Context, args dap.VariablesArguments) (any, error) {
+func (s *variableView) variables(ctx context.Context, args dap.VariablesArguments) (any, error) {
 	count := maxChildren
 	if args.Count > 0 {
 		count = min(args.Count, count)
@@ -61,10 +68,10 @@ func (s *server) variables(ctx context.Context, args dap.VariablesArguments) (an
 }
 
 // contents returns a page of a container's variables, and the frame in which their expressions hold.
-func (s *server) contents(ctx context.Context, reference, start, count int) ([]session.Variable, frame, error) {
+func (s *variableView) contents(ctx context.Context, reference, start, count int) ([]session.Variable, frame, error) {
 	c, err := s.containers.get("variable reference", reference)
 	if err == nil {
-		err = s.enter(ctx, c.frame)
+		err = s.threads.enter(ctx, c.frame)
 	}
 	if err != nil {
 		return nil, frame{}, err
@@ -86,7 +93,7 @@ func (s *server) contents(ctx context.Context, reference, start, count int) ([]s
 }
 
 // buffers returns the memory of each pointer argument as an array. It reads none of it yet.
-func (s *server) buffers(kernelLevel int) []session.Variable {
+func (s *variableView) buffers(kernelLevel int) []session.Variable {
 	args := s.session.View().Frames[kernelLevel].Args
 	var list []session.Variable
 	for _, b := range s.session.Buffers() {
@@ -109,7 +116,7 @@ func index(name string) (int, bool) {
 }
 
 // member finds a container's variable by name.
-func (s *server) member(ctx context.Context, reference int, name string) (session.Variable, frame, error) {
+func (s *variableView) member(ctx context.Context, reference int, name string) (session.Variable, frame, error) {
 	start, _ := index(name)
 	list, f, err := s.contents(ctx, reference, max(start, 0), maxChildren)
 	if err != nil {
@@ -122,7 +129,7 @@ func (s *server) member(ctx context.Context, reference int, name string) (sessio
 	return list[i], f, nil
 }
 
-func (s *server) variable(f frame, v session.Variable) dap.Variable {
+func (s *variableView) variable(f frame, v session.Variable) dap.Variable {
 	shown := dap.Variable{Name: v.Name, Value: v.Text, Type: v.Type.String(), EvaluateName: v.Expr}
 	if v.Note != "" {
 		shown.Value += " (" + v.Note + ")"
@@ -136,23 +143,23 @@ func (s *server) variable(f frame, v session.Variable) dap.Variable {
 	return shown
 }
 
-func (s *server) result(f frame, v session.Variable) dap.EvaluateResponseBody {
+func (s *variableView) result(f frame, v session.Variable) dap.EvaluateResponseBody {
 	shown := s.variable(f, v)
 	return dap.EvaluateResponseBody{
 		Result: shown.Value, Type: shown.Type, VariablesReference: shown.VariablesReference, IndexedVariables: shown.IndexedVariables,
 	}
 }
 
-func (s *server) setVariable(ctx context.Context, args dap.SetVariableArguments) (any, error) {
+func (s *variableView) setVariable(ctx context.Context, args dap.SetVariableArguments) (any, error) {
 	v, f, err := s.member(ctx, args.VariablesReference, args.Name)
 	if err != nil {
 		return nil, err
 	}
-	return s.setExpression(ctx, dap.SetExpressionArguments{Expression: v.Expr, Value: args.Value, FrameId: s.frames.id(f)})
+	return s.setExpression(ctx, dap.SetExpressionArguments{Expression: v.Expr, Value: args.Value, FrameId: s.threads.frames.id(f)})
 }
 
-func (s *server) setExpression(ctx context.Context, args dap.SetExpressionArguments) (any, error) {
-	f, err := s.enterID(ctx, args.FrameId)
+func (s *variableView) setExpression(ctx context.Context, args dap.SetExpressionArguments) (any, error) {
+	f, err := s.threads.enterID(ctx, args.FrameId)
 	if err != nil {
 		return nil, err
 	}
@@ -163,16 +170,8 @@ func (s *server) setExpression(ctx context.Context, args dap.SetExpressionArgume
 	if err != nil {
 		return nil, err
 	}
-	s.afterAnswer = s.invalidate
 	shown := s.variable(f, v)
 	return dap.SetVariableResponseBody{
 		Value: shown.Value, Type: shown.Type, VariablesReference: shown.VariablesReference, IndexedVariables: shown.IndexedVariables,
 	}, nil
-}
-
-// invalidate has the editor ask again for every value, as an assignment shows through pointers too.
-func (s *server) invalidate(context.Context) {
-	if s.editor.SupportsInvalidatedEvent {
-		s.event("invalidated", dap.InvalidatedEventBody{Areas: []dap.InvalidatedAreas{"variables"}})
-	}
 }
