@@ -22,10 +22,10 @@ func TestALoaderWithLayersComesFirst(t *testing.T) {
 	dir, folder := t.TempDir(), t.TempDir()
 	toolkit, system := filepath.Join(dir, "toolkit"), filepath.Join(dir, "system")
 	writeFiles(t, map[string]string{toolkit: "clGetPlatformIDs", system: "clGetPlatformIDs OPENCL_LAYERS"})
-	if env, err := preferLayers([]string{filepath.Join(dir, "absent"), system, toolkit}, folder); env != nil || err != nil {
+	if env, err := preferLayers(libraries{loaderName: {filepath.Join(dir, "absent"), system, toolkit}}, folder); env != nil || err != nil {
 		t.Errorf("the first loader has layers, but got %q, %v", env, err)
 	}
-	env, err := preferLayers([]string{toolkit, system}, folder)
+	env, err := preferLayers(libraries{loaderName: {toolkit, system}}, folder)
 	linked, _ := os.Readlink(filepath.Join(folder, loaderName))
 	if want := []string{"LD_LIBRARY_PATH=" + folder + ":/mine"}; err != nil || !slices.Equal(env, want) || linked != system {
 		t.Errorf("got %q, %v and a link to %q", env, err, linked)
@@ -35,13 +35,18 @@ func TestALoaderWithLayersComesFirst(t *testing.T) {
 func TestAnotherLoaderListsTheSameDrivers(t *testing.T) {
 	dir, folder := t.TempDir(), t.TempDir()
 	t.Setenv("OCL_ICD_VENDORS", dir)
+	pocl, link := filepath.Join(dir, "libpocl.so.2.12.0"), filepath.Join(dir, "libpocl.so.2")
+	if err := os.Symlink(pocl, link); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("LD_LIBRARY_PATH", dir)
 	t.Setenv("OCL_ICD_FILENAMES", "libpocl.so.2:libnvidia-opencl.so.1:/a/libintelocl.so:/b/libintelocl.so")
 	toolkit, system := filepath.Join(dir, "toolkit"), filepath.Join(dir, "system")
 	writeFiles(t, map[string]string{
 		toolkit: "OCL_ICD_FILENAMES", system: "OCL_ICD_PLATFORM_SORT OPENCL_LAYERS",
-		filepath.Join(dir, "pocl.icd"): "/usr/lib/libpocl.so.2.12.0\n", filepath.Join(dir, "amd.icd"): "libamdocl64.so\n",
+		filepath.Join(dir, "pocl.icd"): pocl + "\n", pocl: "", filepath.Join(dir, "amd.icd"): "libamdocl64.so\n",
 	})
-	env, err := preferLayers([]string{toolkit, system}, folder)
+	env, err := preferLayers(libraries{loaderName: {toolkit, system}}, folder)
 	if err != nil || !slices.Contains(env, "OCL_ICD_PLATFORM_SORT=none") {
 		t.Fatalf("got %q, %v", env, err)
 	}
@@ -49,8 +54,8 @@ func TestAnotherLoaderListsTheSameDrivers(t *testing.T) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	want := []string{"libpocl.so.2", "libnvidia-opencl.so.1", "/a/libintelocl.so", "/b/libintelocl.so", "libamdocl64.so"}
-	if got := khronosDrivers(); !slices.Equal(got, want) || os.Getenv("OCL_ICD_FILENAMES") != "" {
+	want := []string{pocl, "libnvidia-opencl.so.1", "/a/libintelocl.so", "/b/libintelocl.so", "libamdocl64.so"}
+	if got := khronosDrivers(nil); !slices.Equal(got, want) || os.Getenv("OCL_ICD_FILENAMES") != "" {
 		t.Errorf("the vendors' folder gives %q, want %q", got, want)
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // command returns the program, set to load the layer.
 func (c Config) command(ctx context.Context, folder, layer string) (*exec.Cmd, error) {
-	loader, err := preferLayers(loaders(ctx), folder)
+	loader, err := preferLayers(systemLibraries(ctx), folder)
 	if err != nil {
 		return nil, err
 	}

@@ -9,28 +9,22 @@ import (
 	"strings"
 )
 
-// khronosDrivers returns the drivers' libraries in the order in which Khronos's loader lists their platforms.
-func khronosDrivers() (drivers []string) {
+// khronosDrivers returns the drivers' files, each once, in the order in which Khronos's loader lists their platforms.
+func khronosDrivers(system libraries) (drivers []string) {
 	named := filepath.SplitList(os.Getenv("OCL_ICD_FILENAMES"))
 	for _, path := range vendorFiles(cmp.Or(os.Getenv("OCL_ICD_VENDORS"), "/etc/OpenCL/vendors")) {
 		library, _ := os.ReadFile(path) // the loader passes over what it cannot read
 		named = append(named, strings.TrimSuffix(string(library), "\n"))
 	}
 	for _, library := range named {
-		if library != "" && !slices.ContainsFunc(drivers, func(other string) bool { return sameLibrary(library, other) }) {
+		if found := system.find(library); library != "" && len(found) > 0 {
+			library = found[0]
+		}
+		if library != "" && !slices.Contains(drivers, library) {
 			drivers = append(drivers, library)
 		}
 	}
 	return drivers
-}
-
-// sameLibrary reports whether two names differ only in their version, or in that one leaves out its folder.
-func sameLibrary(a, b string) bool {
-	dirA, nameA := filepath.Split(a)
-	dirB, nameB := filepath.Split(b)
-	nameA, _, _ = strings.Cut(nameA, ".so")
-	nameB, _, _ = strings.Cut(nameB, ".so")
-	return nameA == nameB && (dirA == dirB || dirA == "" || dirB == "")
 }
 
 // vendorFiles returns a folder's .icd files in the order of the file system, which both loaders follow.

@@ -107,7 +107,7 @@ func (h *host) run(ctx context.Context, want func(string) bool, take func(captur
 	case !summary.Loaded:
 		return summary, &diag.Error{
 			Message: fmt.Sprintf("nothing was captured: %s did not use OpenCL, or its OpenCL loader has no layers", h.program[0]),
-			Hint:    "ocl-icd has them from version 2.3; the libOpenCL.so in a vendor's toolkit may not, so put the system's first in LD_LIBRARY_PATH",
+			Hint:    "install ocl-icd 2.3 or later (Debian, Ubuntu: sudo apt install ocl-icd-libopencl1); if the program brings its own libOpenCL, name ocl-icd's in LD_PRELOAD",
 		}
 	case summary.Launches == 0:
 		return summary, fmt.Errorf("%s launched no kernel", h.program[0])
