@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestKernelsHaveNoFindings(t *testing.T) {
-	b := &bench{config: config{Root: "../.."}, dir: t.TempDir()}
+	b := &workspace{config: config{Root: "../.."}, dir: t.TempDir()}
 	client := devicetest.Connect(t)
 	for _, k := range kernels() {
 		t.Run(k.name, func(t *testing.T) {
@@ -41,7 +41,7 @@ func TestKernelsHaveNoFindings(t *testing.T) {
 
 func TestTableLeavesFailuresOutOfTheMeanAndSaysSo(t *testing.T) {
 	var out strings.Builder
-	b := &bench{out: &out}
+	b := &report{out: &out}
 	table := b.newTable("Kernel", "Time", "Ratio")
 	table.measure("one", func() ([]any, error) { return []any{1500 * time.Microsecond, ratio(2)}, nil })
 	table.measure("two", func() ([]any, error) { return nil, errors.New("it broke") })

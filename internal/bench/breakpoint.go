@@ -30,7 +30,7 @@ func acrossQuestion(p prompt, variant int) error {
 // thinking is how long a quick typist takes over a command.
 const thinking = 2 * time.Second
 
-func (b *bench) breakRow(ctx context.Context) error {
+func (b *interactions) breakRow(ctx context.Context) error {
 	path, err := b.writeSim("saxpy", "break", saxpy(breakItems))
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (b *bench) breakRow(ctx context.Context) error {
 }
 
 // timeQuestion gives each measurement a process of its own, so that no answer is remembered.
-func (b *bench) timeQuestion(ctx context.Context, path string, ask question) ([]time.Duration, error) {
+func (b *interactions) timeQuestion(ctx context.Context, path string, ask question) ([]time.Duration, error) {
 	var cache string
 	measure := func(variant int, pause time.Duration) timer {
 		return func() (elapsed time.Duration, err error) {
@@ -91,7 +91,7 @@ func stopwatch(work func() error) (time.Duration, error) {
 }
 
 // timeGDB returns how long gdb takes to test a condition in one work-item. saxpy.cl is in the temporary folder.
-func (b *bench) timeGDB(ctx context.Context) (time.Duration, error) {
+func (b *interactions) timeGDB(ctx context.Context) (time.Duration, error) {
 	if err := require("gdb", "cc"); err != nil {
 		return 0, err
 	}

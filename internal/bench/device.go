@@ -13,21 +13,19 @@ import (
 	"github.com/cldbg/cldbg/pass"
 )
 
+// kernelTimer times kernels on the device.
+type kernelTimer struct {
+	*bench
+	timings map[string]kernelTimes // by .sim file, since two rows show them
+}
+
 // kernelTimes is how long the device took over one launch.
 type kernelTimes struct {
 	own, bounds, all time.Duration
 	passes           int // that the survey with all checks needed; only its last is timed
 }
 
-// timedSize is the size at which the device's kernels take long enough to time.
-func (b *bench) timedSize() size {
-	if b.device.Type == "gpu" {
-		return huge
-	}
-	return usual
-}
-
-func (b *bench) kernelRow(ctx context.Context) error {
+func (b *kernelTimer) kernelRow(ctx context.Context) error {
 	b.say("\nFrom the device's profiling events, so without filling buffers or clearing shadow memory. " +
 		"Where a survey needs several passes, only the last is timed.")
 	header := []string{"User's source", "Asserts and bounds", "Slowdown", "All checks", "Slowdown", "Passes"}
@@ -38,7 +36,7 @@ func (b *bench) kernelRow(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) timeKernel(ctx context.Context, w workload) (kernelTimes, error) {
+func (b *kernelTimer) timeKernel(ctx context.Context, w workload) (kernelTimes, error) {
 	if t, ok := b.timings[w.path]; ok {
 		return t, nil
 	}
@@ -72,7 +70,7 @@ func (b *bench) timeKernel(ctx context.Context, w workload) (kernelTimes, error)
 	return b.timings[w.path], nil
 }
 
-func (b *bench) open(ctx context.Context, client *cl.Client, w workload, progress func(string)) (*pass.Runner, error) {
+func (b *workspace) open(ctx context.Context, client *cl.Client, w workload, progress func(string)) (*pass.Runner, error) {
 	request, err := launch.Load(w.path, launch.Flags{Timeout: b.Timeout})
 	if err != nil {
 		return nil, err

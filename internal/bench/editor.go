@@ -46,7 +46,7 @@ func ask[M dap.Message](e *editor, command string, arguments object) (want M, er
 	}
 }
 
-func (b *bench) stopInEditor(ctx context.Context, launch []string, depth int, use func(debugger) error) error {
+func (b *workspace) stopInEditor(ctx context.Context, launch []string, depth int, use func(debugger) error) error {
 	return b.converse(ctx, b.cldbg(b.warmCache(), "dap"), func(c *conversation) error {
 		e := &editor{conversation: c, in: bufio.NewReader(c.from)}
 		if err := e.open(launch, depth); err != nil {

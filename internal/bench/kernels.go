@@ -114,12 +114,12 @@ type workload struct {
 	path string // of its .sim file, which has the source beside it
 }
 
-func (b *bench) source(name string) string {
+func (b *workspace) source(name string) string {
 	return filepath.Join(b.Root, "testdata", "bench", name+".cl")
 }
 
 // prepare writes the launch of a kernel at a size.
-func (b *bench) prepare(k kernel, s size) (workload, error) {
+func (b *workspace) prepare(k kernel, s size) (workload, error) {
 	if k.hasSim && s == usual {
 		return workload{k, s, strings.TrimSuffix(b.source(k.name), ".cl") + ".sim"}, nil
 	}
@@ -127,7 +127,7 @@ func (b *bench) prepare(k kernel, s size) (workload, error) {
 	return workload{k, s, path}, err
 }
 
-func (b *bench) writeSim(name, variant string, lines []string) (path string, err error) {
+func (b *workspace) writeSim(name, variant string, lines []string) (path string, err error) {
 	text, err := os.ReadFile(b.source(name))
 	if err != nil {
 		return "", err
@@ -139,7 +139,7 @@ func (b *bench) writeSim(name, variant string, lines []string) (path string, err
 }
 
 // write makes a file in the temporary folder.
-func (b *bench) write(name, text string) (path string, err error) {
+func (b *workspace) write(name, text string) (path string, err error) {
 	path = filepath.Join(b.dir, name)
 	return path, os.WriteFile(path, []byte(text), 0o600)
 }
@@ -167,4 +167,12 @@ func (w workload) buffers() (total megabytes, err error) {
 		total += megabytes(arg.Size) / 1e6
 	}
 	return total, nil
+}
+
+// timedSize is the size at which the device's kernels take long enough to time.
+func (b *workspace) timedSize() size {
+	if b.device.Type == "gpu" {
+		return huge
+	}
+	return usual
 }

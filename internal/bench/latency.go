@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// interactions times the debugger's answers.
+type interactions struct{ *bench }
+
 const (
 	loopLine   = 8 // the first statement in mandelbrot.cl's loop
 	maxSamples = 500
@@ -24,7 +27,7 @@ type debugger interface {
 	others() int
 }
 
-func (b *bench) latencyRow(ctx context.Context) error {
+func (b *interactions) latencyRow(ctx context.Context) error {
 	b.say("\nFrom a request to its answer, through pipes, in mandelbrot's loop with warm caches. " +
 		"In DAP a step includes the stack trace after it. Each change is to a work-item not yet visited.")
 	iterations := map[size]int{small: 10_000, usual: 1_000_000, large: 10_000_000, huge: 10_000_000}
@@ -88,15 +91,6 @@ func (a action) sample() (samples []time.Duration, err error) {
 		samples = append(samples, d)
 	}
 	return samples, nil
-}
-
-func (b *bench) stopAtPrompt(ctx context.Context, launch []string, depth int, use func(debugger) error) error {
-	return b.atPrompt(ctx, b.warmCache(), launch, func(p prompt) error {
-		if err := p.runTo(loopLine, fmt.Sprint("steps == ", depth), "steps", depth); err != nil {
-			return err
-		}
-		return use(p)
-	})
 }
 
 func (p prompt) step() error     { return p.ask("step", "\t") }

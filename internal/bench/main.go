@@ -7,14 +7,12 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -60,13 +58,8 @@ func (c *config) Validate() error {
 
 // bench is one run of the benchmark.
 type bench struct {
-	config
-	out       io.Writer
-	dir       string // temporary
-	device    cl.Device
-	timings   map[string]kernelTimes // by .sim file, since two rows show them
-	simulated map[string]outcome     // Oclgrind's, likewise
-	failures  []error
+	workspace
+	report
 }
 
 // row is one section of the report.
@@ -77,14 +70,17 @@ type row struct {
 }
 
 func (b *bench) rows() []row {
+	whole := &wholeRuns{b, map[string]outcome{}}
+	timer := &kernelTimer{b, map[string]kernelTimes{}}
+	interactive := &interactions{b}
 	return []row{
-		{"a", "`check` beside Oclgrind", false, b.checkRow},
-		{"b", "Cold caches", false, b.coldRow},
-		{"c", "First prompt, warm", false, b.promptRow},
-		{"d", "Kernel time", true, b.kernelRow},
-		{"e", "Beside compute-sanitizer", true, b.sanitizerRow},
-		{"f", "Conditional break and `across`", false, b.breakRow},
-		{"g", "Latency", false, b.latencyRow},
+		{"a", "`check` beside Oclgrind", false, whole.checkRow},
+		{"b", "Cold caches", false, whole.coldRow},
+		{"c", "First prompt, warm", false, whole.promptRow},
+		{"d", "Kernel time", true, timer.kernelRow},
+		{"e", "Beside compute-sanitizer", true, timer.sanitizerRow},
+		{"f", "Conditional break and `across`", false, interactive.breakRow},
+		{"g", "Latency", false, interactive.latencyRow},
 	}
 }
 
@@ -93,7 +89,7 @@ var errSkipped = errors.New("skipped")
 
 func main() {
 	cl.RunWorkerIfAsked()
-	b := &bench{out: os.Stdout, timings: map[string]kernelTimes{}, simulated: map[string]outcome{}}
+	b := &bench{report: report{out: os.Stdout}}
 	parser := kong.Parse(&b.config, kong.Name("bench"), kong.Description(description))
 	parser.FatalIfErrorf(b.run())
 }
@@ -144,19 +140,6 @@ func (b *bench) introduce(ctx context.Context) (err error) {
 	b.say("%s (%s, driver %s), on a %s/%s host with %d cores. Times are medians of %d.",
 		b.device.Name, b.device.Platform, b.device.DriverVersion, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.Runs)
 	return nil
-}
-
-func (b *bench) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(b.out, format+"\n", args...) // there is nowhere else to report to
-}
-
-// fail notes a missing figure in the report. The other measurements go on.
-func (b *bench) fail(what string, err error) {
-	first, _, _ := strings.Cut(err.Error(), "\n")
-	b.say("\nNo figure for %s: %s", what, first)
-	if !errors.Is(err, errSkipped) {
-		b.failures = append(b.failures, fmt.Errorf("%s: %w", what, err))
-	}
 }
 
 // sizes returns the sizes that were asked for, or else a row's own.

@@ -11,7 +11,16 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/cldbg/cldbg/cl"
 )
+
+// workspace is where and how programs are run: the folder with their inputs, and the device.
+type workspace struct {
+	config
+	dir    string // temporary
+	device cl.Device
+}
 
 // program is a process to run.
 type program struct {
@@ -31,7 +40,7 @@ type outcome struct {
 }
 
 // cldbg returns a run of cldbg on the chosen device, with every cache in one folder.
-func (b *bench) cldbg(cache string, args ...string) program {
+func (b *workspace) cldbg(cache string, args ...string) program {
 	return program{words: append([]string{b.Cldbg}, args...), dir: b.dir, env: []string{
 		"CLDBG_DEVICE=" + b.Device, "TERM=dumb", "XDG_CACHE_HOME=" + cache,
 		"POCL_CACHE_DIR=" + filepath.Join(cache, "pocl"), "CUDA_CACHE_PATH=" + filepath.Join(cache, "cuda"),
@@ -39,9 +48,9 @@ func (b *bench) cldbg(cache string, args ...string) program {
 }
 
 // warmCache is the cache folder that warm runs share.
-func (b *bench) warmCache() string { return filepath.Join(b.dir, "warm") }
+func (b *workspace) warmCache() string { return filepath.Join(b.dir, "warm") }
 
-func (b *bench) coldCache() (string, error) { return os.MkdirTemp(b.dir, "cold") }
+func (b *workspace) coldCache() (string, error) { return os.MkdirTemp(b.dir, "cold") }
 
 func (p program) command(ctx context.Context) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, p.words[0], p.words[1:]...)
@@ -50,7 +59,7 @@ func (p program) command(ctx context.Context) *exec.Cmd {
 }
 
 // execute runs a program to its end. Any exit code but 0 is an error.
-func (b *bench) execute(ctx context.Context, p program) (o outcome, err error) {
+func (b *workspace) execute(ctx context.Context, p program) (o outcome, err error) {
 	ctx, cancel := context.WithTimeout(ctx, b.Timeout)
 	defer cancel()
 	var output bytes.Buffer
@@ -91,7 +100,7 @@ func require(names ...string) error {
 type timer func() (time.Duration, error)
 
 // medians runs the timers in turns, so that a change of load falls on all alike.
-func (b *bench) medians(timers ...timer) ([]time.Duration, error) {
+func (b *workspace) medians(timers ...timer) ([]time.Duration, error) {
 	samples := make([][]time.Duration, len(timers))
 	for range b.Runs {
 		for i, measure := range timers {
@@ -117,7 +126,7 @@ type conversation struct {
 }
 
 // converse starts a program, lets talk use it, and waits for it to end once its input has.
-func (b *bench) converse(ctx context.Context, p program, talk func(*conversation) error) (err error) {
+func (b *workspace) converse(ctx context.Context, p program, talk func(*conversation) error) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, b.Timeout)
 	defer cancel()
 	var c conversation

@@ -15,7 +15,7 @@ type prompt struct {
 }
 
 // atPrompt opens a launch, and calls use at the first prompt.
-func (b *bench) atPrompt(ctx context.Context, cache string, launch []string, use func(prompt) error) error {
+func (b *workspace) atPrompt(ctx context.Context, cache string, launch []string, use func(prompt) error) error {
 	return b.converse(ctx, b.cldbg(cache, append([]string{"--no-tui"}, launch...)...), func(c *conversation) error {
 		p := prompt{c, bufio.NewReader(c.from)}
 		if _, err := p.reply(); err != nil {
@@ -63,4 +63,13 @@ func (p prompt) runTo(line int, condition, variable string, value int) error {
 		}
 	}
 	return nil
+}
+
+func (b *workspace) stopAtPrompt(ctx context.Context, launch []string, depth int, use func(debugger) error) error {
+	return b.atPrompt(ctx, b.warmCache(), launch, func(p prompt) error {
+		if err := p.runTo(loopLine, fmt.Sprint("steps == ", depth), "steps", depth); err != nil {
+			return err
+		}
+		return use(p)
+	})
 }

@@ -21,7 +21,7 @@ const cudaLimit = 30 * time.Second
 
 var errGaveUp = errors.New("a launch ran past its limit")
 
-func (b *bench) sanitizerRow(ctx context.Context) error {
+func (b *kernelTimer) sanitizerRow(ctx context.Context) error {
 	if !strings.Contains(b.device.Vendor, "NVIDIA") {
 		return fmt.Errorf("%w, since the device is not NVIDIA's", errSkipped)
 	}
@@ -37,7 +37,7 @@ func (b *bench) sanitizerRow(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) compareSanitizer(ctx context.Context, w workload) ([]any, error) {
+func (b *kernelTimer) compareSanitizer(ctx context.Context, w workload) ([]any, error) {
 	l, err := w.resolve()
 	if err != nil {
 		return nil, err
@@ -104,7 +104,7 @@ func cudaSource(openCL string) string {
 }
 
 // buildCUDA compiles a kernel's OpenCL text into the timing host.
-func (b *bench) buildCUDA(ctx context.Context, name string) (host string, err error) {
+func (b *kernelTimer) buildCUDA(ctx context.Context, name string) (host string, err error) {
 	text, err := os.ReadFile(b.source(name))
 	if err != nil {
 		return "", err
@@ -121,7 +121,7 @@ func (b *bench) buildCUDA(ctx context.Context, name string) (host string, err er
 }
 
 // writeArguments saves the initial contents of all arguments where the timing host reads them.
-func (b *bench) writeArguments(l *launch.Launch) error {
+func (b *kernelTimer) writeArguments(l *launch.Launch) error {
 	var contents []byte
 	for _, arg := range l.Args {
 		contents = append(contents, arg.Bytes()...)
@@ -130,7 +130,7 @@ func (b *bench) writeArguments(l *launch.Launch) error {
 }
 
 // timeCUDA gives a launch to the timing host that words start; see peers/timer.cu.
-func (b *bench) timeCUDA(ctx context.Context, l *launch.Launch, words ...string) (time.Duration, error) {
+func (b *kernelTimer) timeCUDA(ctx context.Context, l *launch.Launch, words ...string) (time.Duration, error) {
 	words = append(words, strconv.Itoa(b.Runs))
 	for _, extent := range [][3]uint64{l.Groups(), l.Local} {
 		words = append(words, fmt.Sprintf("%d,%d,%d", extent[0], extent[1], extent[2]))

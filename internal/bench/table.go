@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -57,9 +59,28 @@ func geometricMean(ratios []ratio) ratio {
 	return ratio(math.Exp(sum / float64(len(ratios))))
 }
 
+// report is the benchmark's output.
+type report struct {
+	out      io.Writer
+	failures []error
+}
+
+func (r *report) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(r.out, format+"\n", args...) // there is nowhere else to report to
+}
+
+// fail notes a missing figure in the report. The other measurements go on.
+func (r *report) fail(what string, err error) {
+	first, _, _ := strings.Cut(err.Error(), "\n")
+	r.say("\nNo figure for %s: %s", what, first)
+	if !errors.Is(err, errSkipped) {
+		r.failures = append(r.failures, fmt.Errorf("%s: %w", what, err))
+	}
+}
+
 // table prints each line as soon as it is measured, so that a run that is cut short still shows them.
 type table struct {
-	bench   *bench
+	report  *report
 	ratios  [][]ratio // by column
 	lines   int
 	missing []gap
@@ -71,9 +92,9 @@ type gap struct {
 	err  error
 }
 
-func (b *bench) newTable(header ...string) *table {
-	b.say("\n| %s |\n|---|%s", strings.Join(header, " | "), strings.Repeat("--:|", len(header)-1))
-	return &table{bench: b, ratios: make([][]ratio, len(header)-1)}
+func (r *report) newTable(header ...string) *table {
+	r.say("\n| %s |\n|---|%s", strings.Join(header, " | "), strings.Repeat("--:|", len(header)-1))
+	return &table{report: r, ratios: make([][]ratio, len(header)-1)}
 }
 
 func (t *table) print(name string, cells []any) {
@@ -81,7 +102,7 @@ func (t *table) print(name string, cells []any) {
 	for _, cell := range cells {
 		words = append(words, spell(cell))
 	}
-	t.bench.say("| %s |", strings.Join(words, " | "))
+	t.report.say("| %s |", strings.Join(words, " | "))
 }
 
 // measure adds the line that figures returns, or else keeps its error for close.
@@ -117,6 +138,6 @@ func (t *table) summarize() {
 
 func (t *table) close() {
 	for _, g := range t.missing {
-		t.bench.fail(g.name, g.err)
+		t.report.fail(g.name, g.err)
 	}
 }

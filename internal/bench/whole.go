@@ -10,8 +10,14 @@ import (
 	"time"
 )
 
+// wholeRuns times programs from start to finish.
+type wholeRuns struct {
+	*bench
+	simulated map[string]outcome // Oclgrind's, by .sim file, since two rows show them
+}
+
 // warmUp fills the caches for a cldbg command. It returns its timer, and the outcome of a warm run with the peak memory.
-func (b *bench) warmUp(ctx context.Context, args ...string) (timer, outcome, error) {
+func (b *wholeRuns) warmUp(ctx context.Context, args ...string) (timer, outcome, error) {
 	p := b.cldbg(b.warmCache(), args...)
 	if _, err := b.execute(ctx, p); err != nil {
 		return nil, outcome{}, err
@@ -22,14 +28,14 @@ func (b *bench) warmUp(ctx context.Context, args ...string) (timer, outcome, err
 	return b.timer(ctx, p), o, err
 }
 
-func (b *bench) timer(ctx context.Context, p program) timer {
+func (b *wholeRuns) timer(ctx context.Context, p program) timer {
 	return func() (time.Duration, error) {
 		o, err := b.execute(ctx, p)
 		return o.elapsed, err
 	}
 }
 
-func (b *bench) checkRow(ctx context.Context) error {
+func (b *wholeRuns) checkRow(ctx context.Context) error {
 	if err := require("oclgrind-kernel"); err != nil {
 		return err
 	}
@@ -59,7 +65,7 @@ func (b *bench) checkRow(ctx context.Context) error {
 }
 
 // oclgrind checks a launch once. At the large size that would take hours in all, so its time is scaled from the usual one.
-func (b *bench) oclgrind(ctx context.Context, w workload) (outcome, error) {
+func (b *wholeRuns) oclgrind(ctx context.Context, w workload) (outcome, error) {
 	if w.size == large {
 		smaller, err := b.prepare(w.kernel, usual)
 		if err != nil {
@@ -85,7 +91,7 @@ func (b *bench) oclgrind(ctx context.Context, w workload) (outcome, error) {
 	return o, nil
 }
 
-func (b *bench) coldRow(ctx context.Context) error {
+func (b *wholeRuns) coldRow(ctx context.Context) error {
 	b.say("\nWhole processes, each with empty caches. The first prompt is `cldbg FILE --batch` with no commands.")
 	cold := func(args ...string) timer {
 		return func() (time.Duration, error) {
@@ -107,7 +113,7 @@ func (b *bench) coldRow(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) promptRow(ctx context.Context) error {
+func (b *wholeRuns) promptRow(ctx context.Context) error {
 	b.say("\nWhole processes with warm caches. The first prompt is `cldbg FILE --batch` with no commands, which waits for the survey.")
 	header := []string{"`run`", "First prompt", "of `run`", "Buffers", "`run`'s memory", "Prompt's memory"}
 	b.eachKernel(ctx, small, header, func(ctx context.Context, w workload) ([]any, error) {

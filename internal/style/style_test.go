@@ -25,8 +25,6 @@ const (
 
 // exempt lists the packages that do not follow the rules yet.
 var exempt = []string{
-	"capture", "cl", "clc", "cmd", "dap", "internal", "launch",
-
 	"clc/analysis",
 
 	"command",

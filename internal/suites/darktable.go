@@ -52,7 +52,7 @@ func runDarktable(t *trial) error {
 	if err != nil {
 		return err
 	}
-	t.report(opensAndSteps, t.stepAround(s))
+	t.report(opensAndSteps, stepAround(t, s))
 	_, err = s.Opening(t.ctx)
 	t.report(surveyEnds, err)
 	return nil
@@ -67,7 +67,7 @@ func (t *trial) openSession() (*session.Session, error) {
 }
 
 // stepAround steps into the kernel, looking at the variables, and then back to the start.
-func (t *trial) stepAround(s *session.Session) error {
+func stepAround(t *trial, s *session.Session) error {
 	const steps = 100
 	for range steps {
 		if _, _, err := s.Variables(0); err != nil {

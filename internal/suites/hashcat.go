@@ -62,8 +62,8 @@ func runHashcat(t *trial) error {
 	if err != nil {
 		return err
 	}
-	t.report(surveyBuilds, t.build(runner, instrument.Survey))
-	t.report(traceBuilds, t.build(runner, instrument.Trace))
+	t.report(surveyBuilds, buildWith(t, runner, instrument.Survey))
+	t.report(traceBuilds, buildWith(t, runner, instrument.Trace))
 	return nil
 }
 
@@ -77,7 +77,7 @@ func longestKernel(unit *ir.Unit) (*ir.Func, error) {
 	return slices.MaxFunc(kernels, func(a, b *ir.Func) int { return lines(a) - lines(b) }), nil
 }
 
-func (t *trial) build(runner *pass.Runner, which instrument.Pass) error {
+func buildWith(t *trial, runner *pass.Runner, which instrument.Pass) error {
 	source, err := runner.Source(which)
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func piglitTests(dir string) (tests []test, err error) {
 
 // runPiglit compares each pass with the untouched source, if that gives the expected output on this device.
 func runPiglit(t *trial, l piglit.Launch) error {
-	want, err := t.runUntouched(l)
+	want, err := runUntouched(t, l)
 	if err != nil {
 		return skip{fmt.Errorf("fails without cldbg: %w", err)}
 	}
@@ -61,10 +61,10 @@ func runPiglit(t *trial, l piglit.Launch) error {
 	if err != nil {
 		return err
 	}
-	fault := t.judgeFindings(report.Findings, l, want)
+	fault := judgeFindings(t, report.Findings, l, want)
 	compare := func(measure string, err error) {
 		if err == nil {
-			err = t.compareOutputs(runner, l, want)
+			err = compareOutputs(t, runner, l, want)
 			if err != nil && fault != "" {
 				err = skip{fmt.Errorf("the output is undefined, since %s: %w", fault, err)}
 			}
@@ -79,7 +79,7 @@ func runPiglit(t *trial, l piglit.Launch) error {
 }
 
 // runUntouched gives the test's source straight to the driver, and returns the outputs by argument.
-func (t *trial) runUntouched(l piglit.Launch) (map[int][]byte, error) {
+func runUntouched(t *trial, l piglit.Launch) (map[int][]byte, error) {
 	job := cl.Job{
 		Source: l.Source, Options: l.Options, Kernel: l.Kernel, Fresh: true,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset,
@@ -111,7 +111,7 @@ func (t *trial) runUntouched(l piglit.Launch) (map[int][]byte, error) {
 	return outputs, nil
 }
 
-func (t *trial) compareOutputs(runner *pass.Runner, l piglit.Launch, want map[int][]byte) error {
+func compareOutputs(t *trial, runner *pass.Runner, l piglit.Launch, want map[int][]byte) error {
 	for i, output := range want {
 		got, err := runner.Output(t.ctx, i)
 		if err != nil {

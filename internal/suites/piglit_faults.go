@@ -30,7 +30,7 @@ func realFaults() []realFault {
 }
 
 // judgeFindings reports on a launch's findings, and returns the real fault that it has, or "".
-func (t *trial) judgeFindings(findings []diag.Finding, l piglit.Launch, outputs map[int][]byte) (reason string) {
+func judgeFindings(t *trial, findings []diag.Finding, l piglit.Launch, outputs map[int][]byte) (reason string) {
 	var accepted []diag.Kind
 	for i, output := range outputs {
 		if l.Args[i].HasNaN(output) {
