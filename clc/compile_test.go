@@ -309,6 +309,9 @@ func TestVariables(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles inputs of the largest size")
+	}
 	many := func(text string) string { return strings.Repeat(text, 20000) }
 	for _, source := range []string{
 		"int f(int a) { return " + many("(") + "a; }",

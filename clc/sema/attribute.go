@@ -2,6 +2,7 @@ package sema
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func (c *typeChecker) alignment(arg syntax.Expr) int {
 		return c.typeName(name).Align()
 	}
 	n := c.integer(arg, "an alignment")
-	if n < 1 || n > maxAlignment || n&(n-1) != 0 {
+	if n < 1 || n > maxAlignment || bits.OnesCount64(uint64(n)) != 1 {
 		failf(c.at(arg), "an alignment must be a power of two, up to %d", maxAlignment)
 	}
 	return int(n)

@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -48,7 +49,7 @@ func (p *packing) obey(words []string) {
 		case word == "pop" && len(p.pushed) > 0:
 			last := len(p.pushed) - 1
 			p.limit, p.pushed = p.pushed[last], p.pushed[:last]
-		case err == nil && n >= 0 && n <= 16 && n&(n-1) == 0:
+		case err == nil && n >= 0 && n <= 16 && bits.OnesCount(uint(n)) <= 1:
 			p.limit = n
 		}
 	}

@@ -14,8 +14,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/cldbg/cldbg/clc/types"
 )
 
 const (

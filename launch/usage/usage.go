@@ -14,7 +14,7 @@ import (
 type Dims uint8
 
 // Only returns the one dimension in the set, if there is exactly one.
-func (s Dims) Only() (int, bool) { return int(s / 2), s == 1 || s == 2 || s == 4 }
+func (s Dims) Only() (int, bool) { return bits.TrailingZeros8(uint8(s)), s.Count() == 1 }
 
 // Kernel holds the hints for a kernel and what it calls.
 type Kernel struct {
