@@ -7,12 +7,12 @@ import (
 	"image/color"
 	"image/png"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/internal/files"
 	"github.com/cldbg/cldbg/launch/npy"
 )
 
@@ -35,7 +35,7 @@ func (f *Field) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return files.Write(path, file.Bytes())
 }
 
 func (f *Field) filled() []byte {
