@@ -18,6 +18,7 @@ import (
 
 	"github.com/cldbg/cldbg/capture"
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -38,6 +39,11 @@ type outcome struct {
 	compiles int
 }
 
+// narrowLocal stands for a device whose local pointers take 4 bytes.
+var narrowLocal = &types.PointerFormats{
+	types.Private: {Size: 8}, types.Local: {Size: 4}, types.Global: {Size: 8}, types.Constant: {Size: 8}, types.Generic: {Size: 8},
+}
+
 func run(t testing.TB, selection capture.Selection, command ...string) outcome {
 	devicetest.Need(t)
 	t.Helper()
@@ -48,7 +54,7 @@ func run(t testing.TB, selection capture.Selection, command ...string) outcome {
 		Command: command, Stdout: &stdout, Stderr: os.Stderr, Select: selection,
 		Compile: func(_ context.Context, _ launch.Device, source launch.Source) (*clc.Program, error) {
 			o.compiles++
-			return clc.Compile(source.Input(nil))
+			return clc.CompileFor(source.Input(nil), narrowLocal)
 		},
 		Take: func(l capture.Launch) error {
 			o.launches = append(o.launches, l)
@@ -125,6 +131,13 @@ func TestManyLaunchesWaitForOneEvent(t *testing.T) {
 	}
 }
 
+func TestPointerSizesAreRecorded(t *testing.T) {
+	got := scenario(t, "pixels", "6\n", 1).launches[0].Recording.PointerSizes
+	if !maps.Equal(got, launch.PointerSizes{"local": 4}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestImageOnABuffer(t *testing.T) {
 	if image := scenario(t, "pixels", "6\n", 1).launches[0].Recording.Args[1]; first(image) != 5 || image.Size != 16 {
 		t.Errorf("got %+v", image)
@@ -151,7 +164,7 @@ func TestAChildMayOutliveTheProgram(t *testing.T) {
 	_, err := capture.Run(t.Context(), capture.Config{
 		Command: []string{"sh", "-c", `"$0" many 500 & read line`, buildHost(t)}, Stdin: release, Stdout: child,
 		Compile: func(_ context.Context, _ launch.Device, source launch.Source) (*clc.Program, error) {
-			return clc.Compile(source.Input(nil))
+			return clc.CompileFor(source.Input(nil), narrowLocal)
 		},
 		Take: func(capture.Launch) error {
 			if script.Close() == nil {
