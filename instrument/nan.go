@@ -206,7 +206,7 @@ func (g *generator) punnedAs(p place) *types.Type {
 		}
 		// A struct's own integers overlay nothing, unless in a union.
 		declared := contains(o.Type, func(t *types.Type) bool { return t.Lane().Kind == p.t.Lane().Kind })
-		if p.member != "" && declared && !contains(o.Type, func(t *types.Type) bool { return t.Kind == types.Union }) {
+		if p.member != "" && declared && !contains(o.Type, isUnion) {
 			continue
 		}
 		if float := floatIn(o.Type, p.size()); float != nil && !hasPointers(p.t) {

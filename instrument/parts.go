@@ -11,23 +11,28 @@ import (
 
 // A leaf is a scalar, vector or pointer inside a type.
 type leaf struct {
-	path   string
-	offset int
-	t      *types.Type
+	path    string
+	offset  int
+	strides string // the terms that the loops over arrays add to its offset
+	t       *types.Type
 }
 
-// hasPadding reports whether some bytes of t are no part of its value. All of a union's may be.
-func hasPadding(t *types.Type) bool { return denseSize(t, (*types.Type).Size) < t.Size() }
-
-// denseSize returns how many of t's first bytes are part of its value.
-func denseSize(t *types.Type, ofUnion func(*types.Type) int) int {
+// denseSize returns how many of t's first bytes are part of its value: for a union, whichever member it holds.
+func denseSize(t *types.Type) int {
 	switch t.Kind {
 	case types.Vector:
 		return t.Len * t.Elem.Size()
 	case types.Union:
-		return ofUnion(t)
+		size := t.Size()
+		for _, field := range t.Record.Fields {
+			if contains(field.Type, isUnion) {
+				return min(size, 1)
+			}
+			size = min(size, denseSize(field.Type))
+		}
+		return size
 	case types.Array:
-		if dense := denseSize(t.Elem, ofUnion); dense < t.Elem.Size() {
+		if dense := denseSize(t.Elem); dense < t.Elem.Size() {
 			return min(dense, t.Size())
 		}
 	case types.Struct:
@@ -36,27 +41,18 @@ func denseSize(t *types.Type, ofUnion func(*types.Type) int) int {
 			if field.Offset != end {
 				break
 			}
-			end += denseSize(field.Type, ofUnion)
+			end += denseSize(field.Type)
 		}
 		return end
 	}
 	return t.Size()
 }
 
-// commonSize returns how many of a union's first bytes are part of its value, whichever member it holds.
-func commonSize(union *types.Type) int {
-	size := union.Size()
-	for _, field := range union.Record.Fields {
-		size = min(size, denseSize(field.Type, func(inner *types.Type) int { return min(inner.Size(), 1) }))
-	}
-	return size
-}
-
 // eachSpan prints visit's code for the spans of t's bytes that are no padding, with loops for arrays.
-func (g *generator) eachSpan(t *types.Type, ofUnion func(*types.Type) int, visit func(offset string, size int)) {
+func (g *generator) eachSpan(t *types.Type, visit func(offset string, size int)) {
 	var walk func(t *types.Type, offset string)
 	walk = func(t *types.Type, offset string) {
-		switch dense := denseSize(t, ofUnion); {
+		switch dense := denseSize(t); {
 		case t.Size() == 0:
 		case dense < t.Size() && t.Kind == types.Array:
 			i := g.fresh("i")
@@ -87,11 +83,13 @@ func (g *generator) eachScalar(code string, t *types.Type, test func(*types.Type
 		case !contains(t, test) || seen[placed{t.Record, at.offset}]:
 		case t.Kind == types.Array:
 			i := g.fresh("i")
-			g.nest(fmt.Sprintf("for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++)", i, t.Len), func() { walk(leaf{at.path + "[" + i + "]", at.offset, t.Elem}, inUnion) })
+			g.nest(fmt.Sprintf("for (int %[1]s = 0; %[1]s < %[2]d; %[1]s++)", i, t.Len), func() {
+				walk(leaf{at.path + "[" + i + "]", at.offset, fmt.Sprintf("%s + %s * %d", at.strides, i, t.Elem.Size()), t.Elem}, inUnion)
+			})
 		case t.Record != nil:
 			seen[placed{t.Record, at.offset}] = true
 			for _, field := range t.Record.Fields {
-				walk(leaf{at.path + "." + fieldName(field), at.offset + field.Offset, field.Type}, inUnion || t.Kind == types.Union)
+				walk(leaf{at.path + "." + fieldName(field), at.offset + field.Offset, at.strides, field.Type}, inUnion || t.Kind == types.Union)
 			}
 		default:
 			visit(at, inUnion)
@@ -124,6 +122,8 @@ func typesIn(t *types.Type) (found []*types.Type) {
 func contains(t *types.Type, match func(*types.Type) bool) bool {
 	return slices.ContainsFunc(typesIn(t), match)
 }
+
+func isUnion(t *types.Type) bool { return t.Kind == types.Union }
 
 func isPointer(t *types.Type) bool { return t.Kind == types.Pointer }
 

@@ -101,20 +101,21 @@ const paddingByte = 0xa7
 // bytesOf returns a pointer to a value's bytes, with its padding made alike.
 func (g *generator) bytesOf(code string, t *types.Type) string {
 	const pointer = "(__private uchar *)&"
-	if !t.IsAggregate() {
+	if !t.IsAggregate() && t.Lanes() != 3 {
 		name := g.temp(t)
 		g.emit("%s = %s;", name, code)
-		code = name
+		return pointer + name
 	}
-	if !hasPadding(t) {
-		return pointer + code
-	}
-	even := pointer + g.temp(t)
-	g.emit("cldbg_fill(%s, %#x, %d);", even, paddingByte, t.Size())
-	g.eachSpan(t, (*types.Type).Size, func(offset string, size int) {
-		g.emit("cldbg_copy(%[1]s + %[3]s, %[2]s + %[3]s, %[4]d);", even, pointer+code, offset, size)
+	// Each part is read under its own type, since rusticl reads a struct's bytes wrongly.
+	bytes := pointer + g.temp(types.ArrayOf(types.Scalar(types.UInt), t.Size()/4+1))
+	g.emit("cldbg_fill(%s, %#x, %d);", bytes, paddingByte, t.Size())
+	g.eachScalar(code, t, func(*types.Type) bool { return true }, func(part leaf, _ bool) {
+		lane := part.t.Lane()
+		for i, code := range laneCodes(part.path, part.t) {
+			g.emit("cldbg_put_bytes(%s + %d%s, %s, %d);", bytes, part.offset+i*lane.Size(), part.strides, g.bitsOf(code, lane), lane.Size())
+		}
 	})
-	return even
+	return bytes
 }
 
 // storesAlike reports whether a whole group may store one value, as to a flag.

@@ -227,7 +227,7 @@ func (g *generator) inSpace(p place, space types.Space, body func()) {
 func (g *generator) unsetInAggregate(marks string, t *types.Type) string {
 	unset := g.helper("uint")
 	g.emit("%s = 0;", unset)
-	g.eachSpan(t, commonSize, func(offset string, size int) {
+	g.eachSpan(t, func(offset string, size int) {
 		g.emit("%[1]s = cldbg_join(%[1]s, cldbg_any_mark(%[2]s + %[3]s, %[4]d));", unset, marks, offset, size)
 	})
 	return unset

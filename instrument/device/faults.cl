@@ -145,3 +145,9 @@ CLDBG_HOT void cldbg_repeats(CLDBG_C, uint site)
     c->muted = c->muted ? c->muted : CLDBG_QUIT;
     c->fuel = 0;
 }
+
+CLDBG_HOT void cldbg_put_bytes(__private uchar *to, ulong bits, uint size)
+{
+    for (uint i = 0; i < size; i++)
+        to[i] = bits >> 8 * i;
+}

@@ -95,3 +95,22 @@ __kernel void far_epochs(__global int *good, __global int *a, int n)
     if (i < 2)
         *a = i; // want data-race: writes a\[0\]
 }
+
+typedef struct { char tag; int id; } Tagged;
+typedef struct { short low, high; } Pair;
+
+// cldbg: --global 4 --local 4 --arg a[1] --arg b[1] --arg c[1] --arg d[1] --arg good[1]
+__kernel void differs_in_the_last_part(__global Tagged *a, __global Pair *b, __global uchar4 *c, __global float3 *d, __global Pair *good)
+{
+    int i = get_global_id(0);
+    Tagged tagged = {1, i};
+    Pair pair = {1, i}, same = {1, 2};
+    *a = tagged; // want data-race: writes a\[0\]
+    *b = pair; // want data-race: writes b\[0\]
+    *c = (uchar4)(1, 2, 3, i); // want data-race: writes c\[0\]
+    *d = (float3)(1, 2, i); // want data-race: writes d\[0\]
+    if (i % 2)
+        *good = same;
+    else
+        *(__global int *)good = 0x20001;
+}
