@@ -92,7 +92,7 @@ func (g *guesses) mayCause(f *found) bool {
 	case f.race != nil:
 		return g.mayCauseRace(f.race)
 	// These two are wrong whenever they run.
-	case f.Kind == diag.Uninitialized && origin != nil && g.table.facts.NeverSet(origin.target):
+	case f.Kind == diag.Uninitialized && origin != nil && analysis.NeverSet(g.table.facts, origin.target):
 		return false
 	case site.depends != nil && !slices.ContainsFunc(site.depends, func(e ir.Expr) bool { return !isConstant(e) }):
 		return false

@@ -76,8 +76,8 @@ func (p *Program) layOut() {
 	races := p.plan.Pass == Survey && p.plan.checks(diag.DataRace)
 	if races {
 		p.layOutGlobal()
-		p.peeks = facts.Peeks()
-		p.phases = p.ranges.Phases(func(t analysis.Target) uint64 { return p.size(p.table.objects[t]) })
+		p.peeks = analysis.Peeks(facts)
+		p.phases = analysis.PhasesOf(p.ranges, func(t analysis.Target) uint64 { return p.size(p.table.objects[t]) })
 	}
 	// Race words show cheaply whether local memory is read unwritten; only then is it worth marks.
 	marks := p.plan.Pass == Trace || len(p.plan.queries()) > 0 || p.plan.Pass == Survey && p.plan.checks(diag.Uninitialized)
@@ -203,7 +203,7 @@ func (p *Program) layOutGlobal() {
 	}
 	for _, key := range order {
 		objects := parts[key]
-		if buffer, ok := objects[0].target.(analysis.Buffer); ok && len(objects) == 1 && p.ranges.Exclusive(buffer) {
+		if buffer, ok := objects[0].target.(analysis.Buffer); ok && len(objects) == 1 && analysis.Exclusive(p.ranges, buffer) {
 			continue
 		}
 		grain, size := maxGrain, p.size(objects[0])

@@ -134,7 +134,7 @@ func (g *generator) spend(s ir.Stmt, fuel, cost, onEntry string) string {
 func (g *generator) loopSite(s ir.Stmt) int {
 	var state []*ir.Var
 	if loop, ok := s.(*ir.Loop); ok && g.plan.Detail&SuspectLoop != 0 {
-		state, _ = g.facts.LoopState(loop)
+		state, _ = analysis.LoopState(g.facts, loop)
 	}
 	return g.site(diag.EndlessLoop, s, "", func(d detail) description {
 		if d.b == 0 {
@@ -191,7 +191,7 @@ func (g *generator) repeatCheck(s *ir.Loop, fuel string) func() {
 	if g.plan.Detail&SuspectLoop == 0 {
 		return func() {}
 	}
-	state, ok := g.facts.LoopState(s)
+	state, ok := analysis.LoopState(g.facts, s)
 	varies := func(v *ir.Var) bool { return g.uniform.Varies(&ir.Load{X: &ir.VarRef{Var: v}}) }
 	if !ok || fuel == groupFuel && slices.ContainsFunc(state, varies) {
 		return func() {}

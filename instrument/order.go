@@ -18,7 +18,7 @@ const (
 // mayOrder reports whether the kernel may have a lock, a flag or a sub-group's barrier that explains its races.
 func (p *Program) mayOrder() bool {
 	facts := p.table.facts
-	return facts.Calls(analysis.SubGroupBarrier) || facts.Signals()
+	return facts.Calls(analysis.SubGroupBarrier) || analysis.Signals(facts)
 }
 
 // layOutOrder gives the table room for each grain and each work-item several times over, as far as the device allows.
@@ -26,7 +26,7 @@ func (p *Program) layOutOrder() {
 	wanted := 16 * (p.bulkWords + p.areaWords*p.groups() + p.plan.Launch.Items() + 1<<10)
 	room := (p.plan.Device.MaxAlloc/raceWordSize - min(p.bulkWords, p.plan.Device.MaxAlloc/raceWordSize)) / orderEntryWords
 	if entries := min(wanted, room, maxOrderEntries); entries > 0 {
-		p.orderAt, p.orderEntries, p.waits = p.bulkWords, 1<<(bits.Len64(entries)-1), p.table.facts.Waits()
+		p.orderAt, p.orderEntries, p.waits = p.bulkWords, 1<<(bits.Len64(entries)-1), analysis.Waits(p.table.facts)
 		p.bulkWords += p.orderEntries * orderEntryWords
 	}
 }

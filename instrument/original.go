@@ -39,7 +39,7 @@ const (
 func (t *Table) Freedoms() map[int]Freedom {
 	freedoms := map[int]Freedom{}
 	for freedom, targets := range []analysis.Set{
-		Exact: t.facts.Written(), Rounded: t.facts.Rounded(), Approximated: t.facts.Approximated(), Unrepeatable: t.facts.Unrepeatable(),
+		Exact: t.facts.Written(), Rounded: analysis.Rounded(t.facts), Approximated: analysis.Approximated(t.facts), Unrepeatable: analysis.Unrepeatable(t.facts),
 	} {
 		for target := range t.facts.Each(targets) {
 			if o := t.objects[target]; o.Arg >= 0 && o.Written {
@@ -61,7 +61,7 @@ func (t *Table) FirstStore(o *Object) (*ir.Func, diag.Pos) {
 }
 
 // Waits reports whether a work-item may wait for another through an atomic.
-func (t *Table) Waits() bool { return len(t.facts.Waits()) > 0 }
+func (t *Table) Waits() bool { return len(analysis.Waits(t.facts)) > 0 }
 
 // FunctionOf returns the function that makes an access, or else the kernel.
 func (t *Table) FunctionOf(access ir.Node) *ir.Func {
@@ -74,7 +74,7 @@ func (t *Table) FunctionOf(access ir.Node) *ir.Func {
 }
 
 // ComputesFloats reports whether rounding can have a say in what the kernel does.
-func (t *Table) ComputesFloats() bool { return !t.facts.Rounded().IsEmpty() }
+func (t *Table) ComputesFloats() bool { return !analysis.Rounded(t.facts).IsEmpty() }
 
 // Unchecked returns the warning that something about the whole kernel was not checked.
 func (t *Table) Unchecked(what string) diag.Finding {

@@ -75,7 +75,7 @@ func (t *Table) AccessedAt(pos diag.Pos) (all []*Object) {
 
 // DecidedByAtomics returns the objects whose values may depend on the order of atomics.
 func (t *Table) DecidedByAtomics() (all []*Object) {
-	for target := range t.facts.Each(t.facts.Scheduled()) {
+	for target := range t.facts.Each(analysis.Scheduled(t.facts)) {
 		all = append(all, t.objects[target])
 	}
 	return all

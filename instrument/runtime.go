@@ -72,7 +72,7 @@ func (g *generator) runtime(b *strings.Builder) {
 		{"HAS_AREA", g.areaWords > 0}, {"AREA_IS_LOCAL", g.areaIsLocal}, {"AREA", area}, {"BULKY", bulky}, {"REPORT", report},
 		{"ROUGH", g.stampsLocals()}, {"ORDERED", g.ordered()}, {"SUB_GROUP", g.subGroup()}, {"MASKS", g.masks}, {"BITS", g.bitwise},
 		{"MEMBERS", g.confines()}, {"NAN_SITES", strings.Join(append(g.nanSites, "CLDBG_SILENT"), ", ")},
-		{"SUB_GROUP_BARRIERS", g.facts.Calls(analysis.SubGroupBarrier)}, {"ATOMICS64", g.plan.Device.Atomics64}, {"GLOBAL_EPOCHS", g.facts.OrdersGlobalMemory()},
+		{"SUB_GROUP_BARRIERS", g.facts.Calls(analysis.SubGroupBarrier)}, {"ATOMICS64", g.plan.Device.Atomics64}, {"GLOBAL_EPOCHS", analysis.OrdersGlobalMemory(g.facts)},
 		{"GRAIN_WORDS", g.grainWords()}, {"SITES", len(g.sites)}, {"FIELDS", strings.Join(g.fields, " ")},
 	})
 	for _, part := range []struct {

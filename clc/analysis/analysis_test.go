@@ -85,7 +85,7 @@ func TestBuffersThatCannotRace(t *testing.T) {
 		"a[l + 4 * get_group_id(0)] = 0;": false,
 	} {
 		facts, ranges := analyse(t, "", body)
-		if got := ranges.Exclusive(analysis.Buffer{Param: facts.Kernel.Params[0]}); got != want {
+		if got := analysis.Exclusive(ranges, analysis.Buffer{Param: facts.Kernel.Params[0]}); got != want {
 			t.Errorf("%s: exclusive is %t", body, got)
 		}
 	}
@@ -105,7 +105,7 @@ func TestTilesThatNeedNoShadow(t *testing.T) {
 		"for (int i = 0; i < n; i++) { tile[l] = i; if (i) break; B; } a[g] = tile[0];": false,
 	} {
 		facts, ranges := analyse(t, "#define B barrier(CLK_LOCAL_MEM_FENCE)\n", body)
-		if got := ranges.Phases(func(analysis.Target) uint64 { return 32 }).Safe(facts.Kernel.Locals[0]); got != want {
+		if got := analysis.PhasesOf(ranges, func(analysis.Target) uint64 { return 32 }).Safe(facts.Kernel.Locals[0]); got != want {
 			t.Errorf("%s: safe is %t", body, got)
 		}
 	}

@@ -10,23 +10,23 @@ import (
 
 // Exclusive reports whether every access to a buffer or image is to one element
 // that belongs to the work-item alone, so that none can race.
-func (r *Ranges) Exclusive(buffer Buffer) bool {
+func Exclusive(r *Ranges, buffer Buffer) bool {
 	var index *Range
 	for _, access := range r.facts.Accesses {
 		if !r.facts.Has(access.Targets, buffer) {
 			continue
 		}
-		found, ok := r.elementOf(access, buffer)
+		found, ok := elementOf(r, access, buffer)
 		if !ok || !found.affine || index != nil && !index.alike(found) {
 			return false
 		}
 		index = &found
 	}
-	return index == nil || r.distinct(*index, 1, axes)
+	return index == nil || distinct(r, *index, 1, axes)
 }
 
 // elementOf bounds the index of the element that an access is to. Pixels count as if the image were very large.
-func (r *Ranges) elementOf(access Access, buffer Buffer) (index Range, ok bool) {
+func elementOf(r *Ranges, access Access, buffer Buffer) (index Range, ok bool) {
 	if access.Pixel == nil {
 		element, _ := Root(access.Lvalue).(*ir.Index)
 		if element == nil || r.Parameter(element.X) != buffer.Param || leavesElement(access.Lvalue) {
@@ -60,7 +60,7 @@ func leavesElement(lvalue ir.Expr) (leaves bool) {
 
 // distinct reports whether spans of a size never overlap as the first few ids vary:
 // whether each one's weight is more than all the lighter ones can add up to.
-func (r *Ranges) distinct(index Range, size int64, ids int) bool {
+func distinct(r *Ranges, index Range, size int64, ids int) bool {
 	type axis struct{ weight, extent int64 }
 	var varying []axis
 	extents := r.extents()

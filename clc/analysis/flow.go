@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -114,8 +115,8 @@ func (f *Facts) replaceable(e ir.Expr) bool {
 	case *ir.Binary:
 		return divides(e.Op, e.Y)
 	case *ir.Builtin:
-		class := Classify(e)
-		return class == VectorLoad || class == Atomic || class == ImageRead
+		class := e.Class
+		return class == builtin.VectorLoad || class == builtin.Atomic || class == builtin.ImageRead
 	}
 	return false
 }

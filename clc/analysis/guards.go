@@ -31,7 +31,8 @@ func (r *Ranges) findGuards(n ir.Node, known []guard) {
 	case *ir.Cond:
 		arms(n.Cond, n.Then, n.Else)
 	case *ir.Binary:
-		if r.findGuards(n.X, known); n.Op == "&&" || n.Op == "||" {
+		r.findGuards(n.X, known)
+		if n.Op == "&&" || n.Op == "||" {
 			known = r.assume(known, n.X, n.Op == "&&")
 		}
 		r.findGuards(n.Y, known)

@@ -19,16 +19,22 @@ type Range struct {
 	weights [axes]int64
 }
 
-// axes counts the ids: three local ones, then three of the group.
-const axes = 6
+// The ids are three local ones, then three of the group.
+const (
+	localAxes = 3
+	axes      = 6
+)
 
 // rangeLimit keeps sums and products of bounds exact.
-const rangeLimit = 1 << 40
+const (
+	rangeBits  = 40
+	rangeLimit = 1 << rangeBits
+)
 
 func exactly(n int64) Range { return Range{Min: n, Max: n, affine: true, base: n} }
 
 func typeRange(t *types.Type) (Range, bool) {
-	size := int64(1) << min(8*t.Size(), 41)
+	size := int64(1) << min(8*t.Size(), rangeBits+1)
 	if t.Kind.IsSigned() {
 		return Range{Min: -size / 2, Max: size/2 - 1}, t.Size() < 8
 	}

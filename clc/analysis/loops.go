@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -10,7 +11,7 @@ import (
 // LoopState returns the variables that alone decide whether and how a loop goes
 // on: if they ever repeat at its top, it never ends. It fails if memory that
 // may change, or a call, has a say.
-func (f *Facts) LoopState(loop *ir.Loop) (state []*ir.Var, ok bool) {
+func LoopState(f *Facts, loop *ir.Loop) (state []*ir.Var, ok bool) {
 	var pending []ir.Expr
 	sources := map[*ir.Var][]ir.Expr{}
 	var visit func(n ir.Node, conditions []ir.Expr)
@@ -44,11 +45,11 @@ func (f *Facts) LoopState(loop *ir.Loop) (state []*ir.Var, ok bool) {
 					ok = ok && (v.Type.IsNumeric() || v.Type.Kind == types.Pointer)
 				}
 			case *ir.Load:
-				ok = ok && f.steady(n.X)
+				ok = ok && steady(f, n.X)
 			case *ir.Assign:
-				ok = ok && f.steady(n.X)
+				ok = ok && steady(f, n.X)
 			case *ir.Builtin:
-				ok = ok && Classify(n) <= WorkItem
+				ok = ok && (n.Class == builtin.Pure || n.Class == builtin.WorkItem)
 			case *ir.Call, *ir.Extern:
 				ok = false
 			}
@@ -59,7 +60,7 @@ func (f *Facts) LoopState(loop *ir.Loop) (state []*ir.Var, ok bool) {
 }
 
 // steady reports whether an lvalue is a register or never changes.
-func (f *Facts) steady(lvalue ir.Expr) bool {
+func steady(f *Facts, lvalue ir.Expr) bool {
 	return f.isRegister(lvalue) || !lvalue.Type().Volatile && !f.reaches(lvalue, f.written)
 }
 

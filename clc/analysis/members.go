@@ -44,3 +44,27 @@ func Confinement(lvalue ir.Expr) *ir.Member {
 	}
 	return nil
 }
+
+// Root strips the members, lanes and array elements from e, down to the
+// variable, literal, dereference or value that they are part of.
+func Root(e ir.Expr) ir.Expr {
+	for {
+		switch part := e.(type) {
+		case *ir.Member:
+			e = part.X
+		case *ir.Swizzle:
+			e = part.X
+		case *ir.Lane:
+			e = part.X
+		case *ir.Repeat:
+			e = part.X
+		case *ir.Index:
+			if part.X.Type().Kind == types.Pointer {
+				return e
+			}
+			e = part.X
+		default:
+			return e
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -13,16 +14,16 @@ import (
 
 // Peeks returns the loads that may meet atomics without racing: the guesses of
 // compare-and-swap loops, and the volatile loads that poll a word or may follow a signal.
-func (f *Facts) Peeks() map[ir.Node]bool {
+func Peeks(f *Facts) map[ir.Node]bool {
 	peeks := map[ir.Node]bool{}
 	atomic := f.atomicTargets()
 	if atomic.IsEmpty() {
 		return peeks
 	}
-	finder := f.newGuessFinder(peeks)
+	finder := newGuessFinder(f, peeks)
 	var volatile []Access
 	for _, a := range f.Accesses {
-		if call, ok := a.Node.(*ir.Builtin); ok && a.Atomic && Compares(call) {
+		if call, ok := a.Node.(*ir.Builtin); ok && a.Atomic && call.Op.Compares() {
 			finder.findGuesses(call, a.Func)
 		}
 		if _, ok := a.Node.(*ir.Load); ok && a.Type.Volatile && !a.Type.IsAggregate() && a.Targets.Overlaps(atomic) {
@@ -32,8 +33,8 @@ func (f *Facts) Peeks() map[ir.Node]bool {
 	if len(volatile) == 0 {
 		return peeks
 	}
-	waits := f.Waits()
-	signals := f.signalsAcrossGroups(waits)
+	waits := Waits(f)
+	signals := signalsAcrossGroups(f, waits)
 	for _, a := range volatile {
 		// A barrier is all that a group needs to read its own memory in order.
 		if waits[a.Node] || signals && a.Type.Space != types.Local {
@@ -57,7 +58,7 @@ type span struct {
 	first, last int
 }
 
-func (f *Facts) newGuessFinder(found map[ir.Node]bool) *guessFinder {
+func newGuessFinder(f *Facts, found map[ir.Node]bool) *guessFinder {
 	g := &guessFinder{facts: f, sources: map[any][]ir.Expr{}, spans: map[ir.Node]span{}, found: found}
 	for _, w := range f.writes {
 		if fn, ok := w.to.(*ir.Func); ok {
@@ -133,7 +134,7 @@ func (g *guessFinder) findGuesses(swap *ir.Builtin, fn *ir.Func) {
 		case *ir.Call:
 			follow(n.Func)
 		case *ir.Builtin:
-			return Classify(n) != Atomic
+			return n.Class != builtin.Atomic
 		}
 		return true
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -22,7 +23,7 @@ type Phases struct {
 	accesses   map[ir.Node][]*Access
 	contended  map[ir.Node]bool
 	early      map[ir.Node]bool // reads of what may not have been written
-	needy      Set              // the targets of either
+	unsafe     Set              // the targets of either
 
 	open    accessSet             // since the last barrier
 	jumps   map[ir.Node]accessSet // open at the jumps to a loop, or with nil at the returns
@@ -41,8 +42,8 @@ const maxEffort = 1 << 20
 // localFence is CLK_LOCAL_MEM_FENCE.
 const localFence = 1
 
-// Phases analyses the launch's local memory, given the size of each part of it.
-func (r *Ranges) Phases(sizeOf func(Target) uint64) *Phases {
+// PhasesOf analyses the launch's local memory, given the size of each part of it.
+func PhasesOf(r *Ranges, sizeOf func(Target) uint64) *Phases {
 	f := r.facts
 	p := &Phases{
 		ranges: r, sizeOf: sizeOf, accesses: map[ir.Node][]*Access{}, contended: map[ir.Node]bool{}, early: map[ir.Node]bool{},
@@ -53,7 +54,7 @@ func (r *Ranges) Phases(sizeOf func(Target) uint64) *Phases {
 			p.accesses[a.Node] = append(p.accesses[a.Node], &f.Accesses[i])
 		}
 	}
-	if len(p.accesses) > 0 && !f.Calls(AsyncCopy) {
+	if len(p.accesses) > 0 && !f.Calls(builtin.AsyncCopy) {
 		p.uniformity = f.uniformity(true, true)
 		p.visit(f.Kernel.Body)
 		p.settled = p.effort < maxEffort
@@ -70,10 +71,11 @@ func (p *Phases) Contended(n ir.Node) bool {
 func (p *Phases) Early(n ir.Node) bool { return p.Contended(n) || p.early[n] }
 
 // Safe reports whether no access to t is contended or early.
-func (p *Phases) Safe(t Target) bool { return p.settled && !p.ranges.facts.Has(p.needy, t) }
+func (p *Phases) Safe(t Target) bool { return p.settled && !p.ranges.facts.Has(p.unsafe, t) }
 
 func (p *Phases) visit(n ir.Node) {
-	if p.effort++; n == nil || p.effort >= maxEffort {
+	p.effort++
+	if n == nil || p.effort >= maxEffort {
 		return
 	}
 	filled := p.filled
@@ -155,22 +157,23 @@ func (p *Phases) act(n ir.Node) {
 	case *ir.Return, *ir.Assert:
 		p.jump(nil)
 	case *ir.Builtin:
-		if Classify(n) == Barrier && p.unsure == 0 {
+		if n.Class == builtin.Barrier && p.unsure == 0 {
 			if fences, err := eval.Int(n.Args[0]); err == nil && fences&localFence != 0 {
 				p.open = accessSet{}
 			}
 		}
 	}
 	for _, a := range p.accesses[n] {
-		p.open[a], p.made, p.effort = true, append(p.made, a), p.effort+len(p.open)
+		p.effort += len(p.open)
+		p.open[a], p.made = true, append(p.made, a)
 		for other := range p.open {
 			if p.conflict(a, other) {
 				p.contended[a.Node], p.contended[other.Node] = true, true
-				p.needy = p.needy.union(a.Targets).union(other.Targets)
+				p.unsafe = p.unsafe.union(a.Targets).union(other.Targets)
 			}
 		}
-		if a.Reads && (a.Targets.Loose() || !p.filled.covers(a.Targets.within(a.Targets))) {
-			p.early[n], p.needy = true, p.needy.union(a.Targets)
+		if a.Reads && (a.Targets.Loose() || !p.filled.covers(a.Targets.targets())) {
+			p.early[n], p.unsafe = true, p.unsafe.union(a.Targets)
 		}
 		if a.Writes && p.unsure == 0 && p.uniformity.Divider(n) == nil && p.fills(a) {
 			p.filled = p.filled.union(a.Targets)
@@ -198,7 +201,7 @@ func atomicInGroup(a *Access) bool {
 // ownElement returns the offset of an access, if no two work-items of a group share a byte of it.
 func (p *Phases) ownElement(a *Access) (Range, bool) {
 	offset, ok := p.ranges.offsetOf(a.Lvalue)
-	return offset, ok && offset.affine && p.ranges.distinct(offset, int64(a.Type.Size()), 3)
+	return offset, ok && offset.affine && distinct(p.ranges, offset, int64(a.Type.Size()), localAxes)
 }
 
 // fills reports whether a write, made by the whole group, sets every byte of its object.
@@ -210,23 +213,4 @@ func (p *Phases) fills(a *Access) bool {
 	}
 	local, size, whole := p.ranges.shape.Local, uint64(a.Type.Size()), p.sizeOf(targets[0])
 	return offset.Min >= 0 && uint64(offset.Max)+size <= whole && local[0]*local[1]*local[2]*size == whole
-}
-
-// offsetOf bounds the offset of an element or member of a variable, or of what a fixed parameter points to.
-func (r *Ranges) offsetOf(lvalue ir.Expr) (Range, bool) {
-	switch e := lvalue.(type) {
-	case *ir.VarRef:
-		return exactly(0), true
-	case *ir.Member:
-		outer, ok := r.offsetOf(e.X)
-		return outer.plus(exactly(int64(e.Field.Offset))), ok
-	case *ir.Index:
-		outer, ok := exactly(0), r.Parameter(e.X) != nil
-		if e.X.Type().Kind == types.Array {
-			outer, ok = r.offsetOf(e.X)
-		}
-		index, known := r.Of(e.Index)
-		return outer.plus(index.times(exactly(int64(e.Type().Size())))), ok && known
-	}
-	return Range{}, false
 }

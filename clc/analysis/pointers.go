@@ -3,149 +3,174 @@ package analysis
 import (
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
 
-// Each pointer variable and function result has one set of targets. Pointers in
-// memory and in integers share a single set, the escaped targets.
+// pointsTo says where pointers may point. Each pointer variable and function result has one
+// set of targets. Pointers in memory and in integers share a single set, the escaped targets.
+type pointsTo struct {
+	*reachable
+	held    map[any]Set // by variable or function
+	escaped Set
+}
+
+func solvePointers(code *reachable, escaped []Target) *pointsTo {
+	pt := &pointsTo{reachable: code, held: map[any]Set{}}
+	for _, p := range code.Kernel.Params {
+		if Refers(p.Type) {
+			pt.held[p] = code.Only(Buffer{p})
+		}
+	}
+	for _, t := range escaped {
+		pt.escaped = pt.escaped.union(code.Only(t))
+	}
+	pt.solve()
+	return pt
+}
+
+// Refers reports whether a value of type t stands for some object: a pointer, an image or a sampler.
+func Refers(t *types.Type) bool {
+	return t.Kind == types.Pointer || t.Kind == types.Image || t.Kind == types.Sampler
+}
 
 // Pointees returns what a pointer, image or sampler may refer to.
-func (f *Facts) Pointees(e ir.Expr) Set {
+func (pt *pointsTo) Pointees(e ir.Expr) Set {
 	switch e := e.(type) {
 	case *ir.Addr:
 		if Confinement(e.X) != nil {
-			return f.Storage(e.X).with(confinedBit)
+			return pt.Storage(e.X).with(confinedBit)
 		}
-		return f.Storage(e.X)
+		return pt.Storage(e.X)
 	case *ir.Load:
-		return f.heldIn(e.X)
+		return pt.heldIn(e.X)
 	case *ir.Assign:
 		if e.Op == "" {
-			return f.Pointees(e.Y)
+			return pt.Pointees(e.Y)
 		}
-		return f.heldIn(e.X)
+		return pt.heldIn(e.X)
 	case *ir.Binary:
 		if e.Op == "," {
-			return f.Pointees(e.Y)
+			return pt.Pointees(e.Y)
 		}
-		return f.Pointees(e.X)
+		return pt.Pointees(e.X)
 	case *ir.Cond:
-		return f.Pointees(e.Then).union(f.Pointees(e.Else))
+		return pt.Pointees(e.Then).union(pt.Pointees(e.Else))
 	case *ir.StmtExpr:
-		return f.Pointees(e.Result)
+		return pt.Pointees(e.Result)
 	case *ir.Call:
 		if e.Func.Body != nil {
-			return f.held[e.Func]
+			return pt.held[e.Func]
 		}
 	case *ir.Convert:
-		return f.converted(e)
+		return pt.converted(e)
 	case *ir.Builtin:
-		if Classify(e) == ToSpace {
-			return f.Pointees(e.Args[0])
+		if e.Class == builtin.ToSpace {
+			return pt.Pointees(e.Args[0])
 		}
 	}
-	return f.loose(e.Type())
+	return pt.loose(e.Type())
 }
 
-func (f *Facts) converted(e *ir.Convert) Set {
+func (pt *pointsTo) converted(e *ir.Convert) Set {
 	from, to := e.X.Type(), e.Type()
 	switch {
 	case to.Kind != types.Pointer:
 		if Refers(from) {
-			return f.Pointees(e.X)
+			return pt.Pointees(e.X)
 		}
 		return nil
 	case from.Kind != types.Pointer:
 		if c, ok := e.X.(*ir.Const); ok && c.Bits == 0 {
 			return nil
 		}
-		return f.loose(to)
+		return pt.loose(to)
 	case to.Elem.Align() > from.Elem.Align():
-		return f.Pointees(e.X).with(recastBit)
+		return pt.Pointees(e.X).with(recastBit)
 	}
-	return f.Pointees(e.X)
+	return pt.Pointees(e.X)
 }
 
-func (f *Facts) heldIn(lvalue ir.Expr) Set {
-	if ref, ok := lvalue.(*ir.VarRef); ok && f.InRegister(ref.Var) {
-		return f.held[ref.Var]
+func (pt *pointsTo) heldIn(lvalue ir.Expr) Set {
+	if ref, ok := lvalue.(*ir.VarRef); ok && pt.InRegister(ref.Var) {
+		return pt.held[ref.Var]
 	}
-	return f.loose(lvalue.Type())
+	return pt.loose(lvalue.Type())
 }
 
-func (f *Facts) loose(t *types.Type) Set {
+func (pt *pointsTo) loose(t *types.Type) Set {
 	if t.Kind != types.Pointer {
 		return nil
 	}
-	return f.escaped.within(f.In(t.Elem.Space)).with(looseBit).with(recastBit)
+	return pt.escaped.within(pt.In(t.Elem.Space)).with(looseBit).with(recastBit)
 }
 
 // Held returns what a variable in a register may refer to.
-func (f *Facts) Held(v *ir.Var) Set { return f.held[v] }
+func (pt *pointsTo) Held(v *ir.Var) Set { return pt.held[v] }
 
 // Escaped returns the targets that a loose pointer may belong to.
-func (f *Facts) Escaped() Set { return f.escaped }
+func (pt *pointsTo) Escaped() Set { return pt.escaped }
 
 // Storage returns the targets that an lvalue may be part of.
-func (f *Facts) Storage(lvalue ir.Expr) Set {
+func (pt *pointsTo) Storage(lvalue ir.Expr) Set {
 	switch root := Root(lvalue).(type) {
 	case *ir.VarRef:
-		return f.Only(root.Var)
+		return pt.Only(root.Var)
 	case *ir.String, *ir.Compound:
-		return f.Only(root)
+		return pt.Only(root)
 	case *ir.Deref:
-		return f.Pointees(root.X)
+		return pt.Pointees(root.X)
 	case *ir.Index:
-		return f.Pointees(root.X)
+		return pt.Pointees(root.X)
 	}
 	return nil
 }
 
-func (f *Facts) solvePointers() {
-	flows := f.pointerFlows()
+func (pt *pointsTo) solve() {
+	flows := pt.pointerFlows()
 	// Callers were reached last, and their arguments feed everything else.
 	slices.Reverse(flows)
 	for changed := true; changed; {
 		changed = false
 		for _, flow := range flows {
-			from := f.Pointees(flow.from)
+			from := pt.Pointees(flow.from)
 			if flow.to == nil {
-				changed = changed || !f.escaped.covers(from)
-				f.escaped = f.escaped.union(from)
-			} else if !f.held[flow.to].covers(from) {
-				f.held[flow.to], changed = f.held[flow.to].union(from), true
+				changed = changed || !pt.escaped.covers(from)
+				pt.escaped = pt.escaped.union(from)
+			} else if !pt.held[flow.to].covers(from) {
+				pt.held[flow.to], changed = pt.held[flow.to].union(from), true
 			}
 		}
 	}
 }
 
 // pointerFlows lists where pointers go: to a register, to a result, or with no destination, out of sight.
-func (f *Facts) pointerFlows() []write {
+func (pt *pointsTo) pointerFlows() []write {
 	var flows []write
 	escape := func(e ir.Expr) {
 		if e.Type().Kind == types.Pointer {
 			flows = append(flows, write{from: e})
 		}
 	}
-	for _, w := range f.writes {
+	for _, w := range pt.writes {
 		if ref, ok := w.to.(*ir.VarRef); ok {
 			w.to = ref.Var
 		}
 		v, isVar := w.to.(*ir.Var)
 		_, isResult := w.to.(*ir.Func)
-		if Refers(w.from.Type()) && (isResult || isVar && f.InRegister(v)) {
+		if Refers(w.from.Type()) && (isResult || isVar && pt.InRegister(v)) {
 			flows = append(flows, w)
 		} else {
 			escape(w.from)
 		}
 	}
-	for _, p := range f.Kernel.Params {
-		if Refers(p.Type) && !f.InRegister(p) {
-			f.escaped = f.escaped.union(f.held[p])
+	for _, p := range pt.Kernel.Params {
+		if Refers(p.Type) && !pt.InRegister(p) {
+			pt.escaped = pt.escaped.union(pt.held[p])
 		}
 	}
-	f.walk(func(n ir.Node, _ *ir.Func) {
+	pt.walk(func(n ir.Node, _ *ir.Func) {
 		switch n := n.(type) {
 		case *ir.Convert:
 			if k := n.Type().Kind; k.IsInteger() && k != types.Bool {
@@ -170,11 +195,23 @@ func (f *Facts) pointerFlows() []write {
 	return flows
 }
 
-func (f *Facts) walk(visit func(ir.Node, *ir.Func)) {
-	for _, root := range f.roots {
-		ir.Walk(root.node, func(n ir.Node) bool {
-			visit(n, root.fn)
-			return true
-		})
+// destination returns the targets that w may change.
+func (pt *pointsTo) destination(w write) Set {
+	switch to := w.to.(type) {
+	case *ir.Var:
+		return pt.Only(to)
+	case through:
+		return pt.Pointees(to.pointer)
+	case ir.Expr:
+		return pt.Storage(to)
 	}
+	return nil
+}
+
+// reaches reports whether a destination or an lvalue may be part of any target in s.
+func (pt *pointsTo) reaches(to any, s Set) bool {
+	if v := named(to); v != nil {
+		return pt.Has(s, v)
+	}
+	return pt.destination(write{to: to}).Overlaps(s)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -61,7 +62,7 @@ func (f *Facts) Ranges(shape Shape) *Ranges {
 
 func (r *Ranges) extents() (extents [axes]int64) {
 	for d := range 3 {
-		extents[d], extents[3+d] = int64(r.shape.Local[d]), int64(r.shape.Groups[d])
+		extents[d], extents[localAxes+d] = int64(r.shape.Local[d]), int64(r.shape.Groups[d])
 	}
 	return extents
 }
@@ -91,7 +92,8 @@ func (r *Ranges) Of(e ir.Expr) (Range, bool) {
 		return Range{}, false
 	}
 	found, ok := r.compute(e)
-	if found = r.narrowed(found, r.guards[e]); ok && found.fits(e.Type()) {
+	found = r.narrowed(found, r.guards[e])
+	if ok && found.fits(e.Type()) {
 		return found, true
 	}
 	return typeRange(e.Type())
@@ -196,17 +198,18 @@ func (r *Ranges) anyOf(exprs []ir.Expr) (all Range, ok bool) {
 func (r *Ranges) builtin(call *ir.Builtin) (Range, bool) {
 	args := make([]Range, len(call.Args))
 	for i, arg := range call.Args {
-		var ok bool
-		if args[i], ok = r.Of(arg); !ok {
+		found, ok := r.Of(arg)
+		if !ok {
 			return Range{}, false
 		}
+		args[i] = found
 	}
-	switch call.Name {
-	case "min":
+	switch call.Op {
+	case builtin.Min:
 		return Range{Min: min(args[0].Min, args[1].Min), Max: min(args[0].Max, args[1].Max)}, true
-	case "max":
+	case builtin.Max:
 		return Range{Min: max(args[0].Min, args[1].Min), Max: max(args[0].Max, args[1].Max)}, true
-	case "clamp":
+	case builtin.Clamp:
 		return Range{Min: args[1].Min, Max: args[2].Max}, args[1].Max <= args[2].Min
 	}
 	if len(args) != 1 || args[0].Min != args[0].Max || args[0].Min > 2 || args[0].Min < 0 {
@@ -214,26 +217,26 @@ func (r *Ranges) builtin(call *ir.Builtin) (Range, bool) {
 	}
 	d := args[0].Min
 	if r.shape.FirstOnly {
-		return r.inFirstItem(call.Name, d)
+		return r.inFirstItem(call.Op, d)
 	}
 	size, groups := exactly(int64(r.shape.Local[d])), exactly(int64(r.shape.Groups[d]))
 	local, group := Range{Max: size.Max - 1, affine: true}, Range{Max: groups.Max - 1, affine: true}
-	local.weights[d], group.weights[3+d] = 1, 1
-	found, ok := map[string]Range{
-		"get_local_id": local, "get_group_id": group, "get_local_size": size, "get_num_groups": groups,
-		"get_global_size": size.times(groups),
-		"get_global_id":   group.times(size).plus(local).plus(exactly(int64(min(r.shape.Offset[d], 2*rangeLimit)))),
-	}[call.Name]
+	local.weights[d], group.weights[localAxes+d] = 1, 1
+	found, ok := map[builtin.Op]Range{
+		builtin.GetLocalID: local, builtin.GetGroupID: group, builtin.GetLocalSize: size, builtin.GetNumGroups: groups,
+		builtin.GetGlobalSize: size.times(groups),
+		builtin.GetGlobalID:   group.times(size).plus(local).plus(exactly(int64(min(r.shape.Offset[d], 2*rangeLimit)))),
+	}[call.Op]
 	return found, ok
 }
 
-func (r *Ranges) inFirstItem(query string, d int64) (Range, bool) {
+func (r *Ranges) inFirstItem(query builtin.Op, d int64) (Range, bool) {
 	switch query {
-	case "get_local_id", "get_group_id":
+	case builtin.GetLocalID, builtin.GetGroupID:
 		return exactly(0), true
-	case "get_global_id":
+	case builtin.GetGlobalID:
 		return exactly(int64(r.shape.Offset[d])), true
-	case "get_local_size", "get_num_groups", "get_global_size":
+	case builtin.GetLocalSize, builtin.GetNumGroups, builtin.GetGlobalSize:
 		return Range{Min: 1, Max: math.MaxInt32}, true
 	}
 	return Range{}, false

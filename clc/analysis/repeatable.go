@@ -2,23 +2,23 @@ package analysis
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
 
 // Unrepeatable returns the targets that two correct builds of a kernel without races may leave
 // different, rounding apart: through the order of atomics, addresses, the size of sub-groups, or padding.
-func (f *Facts) Unrepeatable() Set {
-	dropped, atomic := f.dropped(), f.atomicTargets()
-	return f.Influence(f.orderedByAtomics().union(f.strayPadding()), func(e ir.Expr) bool {
+func Unrepeatable(f *Facts) Set {
+	unused, atomic := discarded(f), f.atomicTargets()
+	return f.Influence(orderedByAtomics(f).union(strayPadding(f)), func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Load:
 			return e.X.Type().Volatile && f.reaches(e.X, atomic)
 		case *ir.Builtin:
-			class := Classify(e)
-			return class == SubGroup || class == Other && e.Type().Kind != types.Void || class == Atomic && !dropped[e]
+			class := e.Class
+			return class == builtin.SubGroup || class == builtin.Other && e.Type().Kind != types.Void || class == builtin.Atomic && !unused[e]
 		case *ir.Call:
 			return e.Func.Body == nil
 		case *ir.Convert:
@@ -29,18 +29,25 @@ func (f *Facts) Unrepeatable() Set {
 }
 
 // orderedByAtomics returns the targets whose final value depends on which atomic comes first.
-func (f *Facts) orderedByAtomics() (ordered Set) {
-	commuting := map[string]string{"add": "add", "sub": "add", "inc": "add", "dec": "add", "min": "min", "max": "max", "and": "and", "or": "or", "xor": "xor"}
-	byFamily := map[string]Set{}
+func orderedByAtomics(f *Facts) (ordered Set) {
+	// Atomics of one family commute with each other.
+	type family struct {
+		op   builtin.Op
+		kind types.Kind
+	}
+	byFamily := map[family]Set{}
 	for _, a := range f.Accesses {
 		if !a.Atomic || !a.Writes {
 			continue
 		}
-		operation := strings.TrimPrefix(AtomicOperation(a.Node.(*ir.Builtin)), "fetch_")
-		if family := commuting[operation]; family != "" && !a.Type.Kind.IsFloat() {
-			family += a.Type.Kind.String()
-			byFamily[family] = byFamily[family].union(a.Targets)
-		} else if operation != "init" {
+		op := a.Node.(*ir.Builtin).Op
+		if op.Is(builtin.AtomicSub, builtin.AtomicInc, builtin.AtomicDec) {
+			op = builtin.AtomicAdd
+		}
+		if op.Is(builtin.AtomicAdd, builtin.AtomicMin, builtin.AtomicMax, builtin.AtomicAnd, builtin.AtomicOr, builtin.AtomicXor) && !a.Type.Kind.IsFloat() {
+			key := family{op, a.Type.Kind}
+			byFamily[key] = byFamily[key].union(a.Targets)
+		} else {
 			ordered = ordered.union(a.Targets)
 		}
 	}
@@ -53,7 +60,7 @@ func (f *Facts) orderedByAtomics() (ordered Set) {
 }
 
 // strayPadding returns the targets in which bytes without a value may be taken for part of one.
-func (f *Facts) strayPadding() Set {
+func strayPadding(f *Facts) Set {
 	var stray Set
 	for _, a := range f.Accesses {
 		if !a.Writes || !hasPadding(a.Type) {
@@ -97,13 +104,13 @@ func holdsType(t, part *types.Type) bool {
 }
 
 // Rounded returns the targets that depend on floating-point arithmetic, which a compiler may fuse.
-func (f *Facts) Rounded() Set {
+func Rounded(f *Facts) Set {
 	return f.Influence(nil, func(e ir.Expr) bool { return !ir.IsLvalue(e) && e.Type().Lane().Kind.IsFloat() }, nil).flow.Marked()
 }
 
 // Approximated returns the targets that depend on an operation for which the specification allows
 // several results, so that even without fusing two builds may differ.
-func (f *Facts) Approximated() Set {
+func Approximated(f *Facts) Set {
 	return f.Influence(nil, func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Binary:
@@ -111,26 +118,21 @@ func (f *Facts) Approximated() Set {
 		case *ir.Assign:
 			return e.Op == "/" && e.Via.Lane().Kind.IsFloat()
 		case *ir.Builtin:
-			return e.Type().Lane().Kind.IsFloat() && !isExact(e)
+			return e.Type().Lane().Kind.IsFloat() && !e.Op.CorrectlyRounded()
 		}
 		return false
 	}, nil).flow.Marked()
 }
 
-func isExact(call *ir.Builtin) bool {
-	exact := []string{"fabs", "floor", "ceil", "trunc", "rint", "round", "fma", "fmin", "fmax", "min", "max", "clamp", "copysign", "select", "step", "shuffle", "shuffle2"}
-	return Classify(call) == VectorLoad || slices.Contains(exact, call.Name) || strings.HasPrefix(call.Name, "as_") || strings.HasPrefix(call.Name, "convert_")
-}
-
-// dropped returns the expressions whose value is not used.
-func (f *Facts) dropped() map[ir.Node]bool {
-	dropped := map[ir.Node]bool{}
+// discarded returns the expressions whose value is not used.
+func discarded(f *Facts) map[ir.Node]bool {
+	unused := map[ir.Node]bool{}
 	f.walk(func(n ir.Node, _ *ir.Func) {
 		if s, ok := n.(*ir.ExprStmt); ok {
-			dropped[s.X] = true
+			unused[s.X] = true
 		} else if cast, ok := n.(*ir.Convert); ok && cast.Type().Kind == types.Void {
-			dropped[cast.X] = true
+			unused[cast.X] = true
 		}
 	})
-	return dropped
+	return unused
 }

@@ -73,3 +73,22 @@ func (r *Ranges) roomIn(v *ir.Var) int64 {
 	r.rooms[v] = room
 	return room
 }
+
+// offsetOf bounds the offset of an element or member of a variable, or of what a fixed parameter points to.
+func (r *Ranges) offsetOf(lvalue ir.Expr) (Range, bool) {
+	switch e := lvalue.(type) {
+	case *ir.VarRef:
+		return exactly(0), true
+	case *ir.Member:
+		outer, ok := r.offsetOf(e.X)
+		return outer.plus(exactly(int64(e.Field.Offset))), ok
+	case *ir.Index:
+		outer, ok := exactly(0), r.Parameter(e.X) != nil
+		if e.X.Type().Kind == types.Array {
+			outer, ok = r.offsetOf(e.X)
+		}
+		index, known := r.Of(e.Index)
+		return outer.plus(index.times(exactly(int64(e.Type().Size())))), ok && known
+	}
+	return Range{}, false
+}

@@ -1,14 +1,15 @@
 package analysis
 
 import (
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
 
 // Scheduled returns the targets that may hold what was computed from the result of an atomic, or
 // stored under a test of one. Work-items get those results in another order in each run.
-func (f *Facts) Scheduled() Set {
-	dropped, atomic := f.dropped(), f.atomicTargets()
+func Scheduled(f *Facts) Set {
+	unused, atomic := discarded(f), f.atomicTargets()
 	if atomic.IsEmpty() {
 		return nil
 	}
@@ -17,7 +18,7 @@ func (f *Facts) Scheduled() Set {
 		case *ir.Load:
 			return e.X.Type().Volatile && f.reaches(e.X, atomic)
 		case *ir.Builtin:
-			return Classify(e) == Atomic && (!dropped[e] || returnsThroughPointer(e))
+			return e.Class == builtin.Atomic && (!unused[e] || returnsThroughPointer(e))
 		}
 		return false
 	}, nil).flow.Marked()
@@ -25,5 +26,5 @@ func (f *Facts) Scheduled() Set {
 
 // returnsThroughPointer reports whether a comparison that fails leaves the value that it found in its second argument.
 func returnsThroughPointer(atomic *ir.Builtin) bool {
-	return Compares(atomic) && atomic.Args[1].Type().Kind == types.Pointer
+	return atomic.Op.Compares() && atomic.Args[1].Type().Kind == types.Pointer
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 )
@@ -22,11 +23,11 @@ func (s Scope) String() string {
 
 // ScopeOf returns the scope that a call names. It is the device if there is none, or if it is not known.
 func ScopeOf(call *ir.Builtin) (scope Scope, known bool) {
-	_, arg := orderAndScope(call)
-	if arg == nil {
+	at := call.ScopeArg()
+	if at < 0 {
 		return DeviceScope, true
 	}
-	value, err := eval.Int(arg)
+	value, err := eval.Int(call.Args[at])
 	if narrow, ok := map[int64]Scope{0: ItemScope, 1: GroupScope, 4: SubGroupScope}[value]; ok && err == nil {
 		return narrow, true
 	}
@@ -48,31 +49,12 @@ func (o Order) Releases() bool { return o >= Release }
 
 // OrderOf returns the order of an atomic or a fence: of a comparison, on success. One that is not known is the strongest.
 func OrderOf(call *ir.Builtin) Order {
-	if arg, _ := orderAndScope(call); arg != nil {
-		if value, err := eval.Int(arg); err == nil {
+	if at := call.OrderArg(); at >= 0 {
+		if value, err := eval.Int(call.Args[at]); err == nil {
 			return Order(value)
 		}
-	} else if Classify(call) == Atomic && (!call.Args[0].Type().Elem.Atomic || AtomicOperation(call) == "init") {
+	} else if call.Class == builtin.Atomic && (!call.Args[0].Type().Elem.Atomic || call.Op == builtin.AtomicInit) {
 		return Relaxed
 	}
 	return Sequential
-}
-
-// orderAndScope returns those arguments of an atomic, a fence or a barrier. Either may be nil.
-func orderAndScope(call *ir.Builtin) (order, scope ir.Expr) {
-	arg := func(i int) ir.Expr {
-		if i < len(call.Args) {
-			return call.Args[i]
-		}
-		return nil
-	}
-	switch class := Classify(call); {
-	case class == Barrier || class == SubGroupBarrier:
-		return nil, arg(1)
-	case class != Atomic || !HasOperand(call):
-		return arg(1), arg(2)
-	case Compares(call):
-		return arg(3), arg(5)
-	}
-	return arg(2), arg(3)
 }

@@ -23,6 +23,8 @@ const (
 	recastBit
 	confinedBit
 	firstTargetBit
+
+	pointerBits = 1<<firstTargetBit - 1
 )
 
 // Loose reports whether the pointer may have passed through memory or an
@@ -77,17 +79,20 @@ func (s Set) within(other Set) Set {
 		both[i] &= other[i]
 	}
 	if len(both) > 0 {
-		both[0] &^= 1<<firstTargetBit - 1
+		both[0] &^= pointerBits
 	}
 	return both
 }
+
+// targets returns s without what it says of a pointer.
+func (s Set) targets() Set { return s.within(s) }
 
 // Overlaps reports whether the two sets have a target in common.
 func (s Set) Overlaps(other Set) bool {
 	for i := range min(len(s), len(other)) {
 		common := s[i] & other[i]
 		if i == 0 {
-			common >>= firstTargetBit
+			common &^= pointerBits
 		}
 		if common != 0 {
 			return true
@@ -96,13 +101,22 @@ func (s Set) Overlaps(other Set) bool {
 	return false
 }
 
+// targetTable numbers the targets of one kernel, and so gives each Set its meaning.
+type targetTable struct {
+	Targets []Target       // in a fixed order
+	index   map[Target]int // their bits
+	bySpace map[types.Space]Set
+}
+
 // Each yields the targets of s in order.
-func (f *Facts) Each(s Set) iter.Seq[Target] {
+func (tt *targetTable) Each(s Set) iter.Seq[Target] {
 	return func(yield func(Target) bool) {
 		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
-				bit := i*64 + bits.TrailingZeros64(word)
-				if bit >= firstTargetBit && !yield(f.Targets[bit-firstTargetBit]) {
+			for word != 0 {
+				lowest := bits.TrailingZeros64(word)
+				word &^= 1 << lowest
+				bit := i*64 + lowest
+				if bit >= firstTargetBit && !yield(tt.Targets[bit-firstTargetBit]) {
 					return
 				}
 			}
@@ -111,15 +125,15 @@ func (f *Facts) Each(s Set) iter.Seq[Target] {
 }
 
 // Has reports whether t is in s.
-func (f *Facts) Has(s Set, t Target) bool {
-	bit, ok := f.index[t]
+func (tt *targetTable) Has(s Set, t Target) bool {
+	bit, ok := tt.index[t]
 	return ok && s.has(bit)
 }
 
 // Select returns the targets for which keep is true.
-func (f *Facts) Select(keep func(Target) bool) Set {
-	s := f.empty()
-	for i, t := range f.Targets {
+func (tt *targetTable) Select(keep func(Target) bool) Set {
+	s := tt.empty()
+	for i, t := range tt.Targets {
 		if keep(t) {
 			s.include(i + firstTargetBit)
 		}
@@ -127,10 +141,10 @@ func (f *Facts) Select(keep func(Target) bool) Set {
 	return s
 }
 
-func (f *Facts) all() Set { return f.Select(func(Target) bool { return true }) }
+func (tt *targetTable) all() Set { return tt.Select(func(Target) bool { return true }) }
 
 // empty returns a set with room for every target, for include to fill.
-func (f *Facts) empty() Set { return make(Set, (len(f.Targets)+firstTargetBit+63)/64) }
+func (tt *targetTable) empty() Set { return make(Set, (len(tt.Targets)+firstTargetBit+63)/64) }
 
 // include adds to a set from empty, in place.
 func (s Set) include(bit int) { s[bit/64] |= 1 << (bit % 64) }
@@ -139,15 +153,15 @@ func (s Set) include(bit int) { s[bit/64] |= 1 << (bit % 64) }
 func (s Set) IsEmpty() bool { return !s.Overlaps(s) }
 
 // Only returns the set that holds just t.
-func (f *Facts) Only(t Target) Set { return Set(nil).with(f.index[t]) }
+func (tt *targetTable) Only(t Target) Set { return Set(nil).with(tt.index[t]) }
 
 // add numbers a target, and reports whether it is new.
-func (f *Facts) add(t Target) bool {
-	if _, ok := f.index[t]; ok {
+func (tt *targetTable) add(t Target) bool {
+	if _, ok := tt.index[t]; ok {
 		return false
 	}
-	f.index[t] = len(f.Targets) + firstTargetBit
-	f.Targets = append(f.Targets, t)
+	tt.index[t] = len(tt.Targets) + firstTargetBit
+	tt.Targets = append(tt.Targets, t)
 	return true
 }
 
@@ -173,13 +187,13 @@ func SpaceOf(t Target) types.Space {
 }
 
 // In returns the targets that a pointer to the space can reach.
-func (f *Facts) In(space types.Space) Set {
-	s, ok := f.bySpace[space]
+func (tt *targetTable) In(space types.Space) Set {
+	s, ok := tt.bySpace[space]
 	if !ok {
-		s = f.Select(func(t Target) bool {
+		s = tt.Select(func(t Target) bool {
 			return SpaceOf(t) == space || space == types.Generic && SpaceOf(t) != types.Constant
 		})
-		f.bySpace[space] = s
+		tt.bySpace[space] = s
 	}
 	return s
 }

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -33,7 +34,7 @@ func (f *Facts) uniformity(cautious, everywhere bool) *Uniformity {
 	u.flow = f.newFlow(start, f.In(types.Private), func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Builtin:
-			return tellsApart(e) || cautious && Classify(e) == ImageRead && f.Pointees(e.Args[0]).Overlaps(shared)
+			return tellsApart(e) || cautious && e.Class == builtin.ImageRead && f.Pointees(e.Args[0]).Overlaps(shared)
 		case *ir.Call:
 			return cautious && e.Func.Body == nil
 		case *ir.Convert:
@@ -69,7 +70,8 @@ func (u *Uniformity) solve(f *Facts) *Uniformity {
 	for u.changed = true; u.changed; {
 		u.changed = false
 		for _, fn := range slices.Backward(f.Funcs) {
-			if u.fn = fn; fn.Body != nil {
+			if fn.Body != nil {
+				u.fn = fn
 				u.visit(fn.Body, u.causes[fn])
 			}
 		}
@@ -143,7 +145,8 @@ func (u *Uniformity) visit(n, cause ir.Node) (exits []exit) {
 		arms(n.Tag, n.Body)
 	case *ir.Loop:
 		sub(n.Init, cause)
-		if u.divide(n, cause); !u.branches {
+		u.divide(n, cause)
+		if !u.branches {
 			u.divide(n, u.under(cause, n.Cond))
 		}
 		for _, part := range []ir.Node{n.Cond, n.Body, n.Post} {
@@ -204,4 +207,17 @@ func (u *Uniformity) leave(n, cause ir.Node) []exit {
 func precedes(a, b ir.Stmt) bool {
 	p, q := a.Info().Pos, b.Info().Pos
 	return p.File == q.File && (p.Line < q.Line || p.Line == q.Line && p.Col < q.Col)
+}
+
+// tellsApart reports whether the result may differ within a group although the arguments do not.
+func tellsApart(call *ir.Builtin) bool {
+	switch call.Class {
+	case builtin.WorkItem:
+		return call.Op.Is(builtin.GetGlobalID, builtin.GetLocalID, builtin.GetGlobalLinearID, builtin.GetLocalLinearID)
+	case builtin.Collective:
+		return call.Scan
+	case builtin.SubGroup, builtin.Atomic, builtin.Other:
+		return true
+	}
+	return false
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 )
 
@@ -26,7 +27,7 @@ func mayMeet(fn *ir.Func, scope *ir.Scope, seen map[*ir.Func]bool) bool {
 	seen[fn] = true
 	words := Words(fn)
 	for word := range words {
-		if word == "barrier" || word == "wait_group_events" || strings.HasPrefix(word, "work_group_") {
+		if builtin.MayMeet(word) {
 			return true
 		}
 	}

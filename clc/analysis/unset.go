@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -85,7 +86,7 @@ func privateVariables(scope *ir.Scope) iter.Seq[*ir.Var] {
 }
 
 // NeverSet reports whether whatever is stored to t is computed from t itself, as in a sum that lacks its zero.
-func (f *Facts) NeverSet(t Target) bool {
+func NeverSet(f *Facts, t Target) bool {
 	itself := f.newFlow(f.Only(t), nil, nil)
 	return !slices.ContainsFunc(f.writes, func(w write) bool {
 		if w.to == t || !f.Has(f.destination(w), t) {
@@ -95,7 +96,7 @@ func (f *Facts) NeverSet(t Target) bool {
 		case *ir.Assign:
 			return from.Op == "" && !itself.Carries(from.Y)
 		case *ir.Builtin:
-			return Classify(from) != Atomic || Overwrites(from)
+			return from.Class != builtin.Atomic || from.Op.Overwrites()
 		}
 		return true
 	})

@@ -3,6 +3,7 @@ package analysis
 import (
 	"slices"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -10,27 +11,29 @@ import (
 
 // IsFence reports whether a call keeps earlier accesses before later ones. Its first argument names the memory.
 func IsFence(call *ir.Builtin) bool {
-	return call.Name == "mem_fence" || call.Name == "write_mem_fence" || call.Name == "atomic_work_item_fence"
+	return call.Op.Is(builtin.MemFence, builtin.WriteMemFence, builtin.AtomicWorkItemFence)
 }
 
 // Signals reports whether the kernel has both halves of a lock or flag: a fence before an atomic, and a wait for one.
-func (f *Facts) Signals() bool { return f.hasCall(releases) && len(f.Waits()) > 0 }
+func Signals(f *Facts) bool { return f.hasCall(releases) && len(Waits(f)) > 0 }
 
 // signalsAcrossGroups reports whether both halves are on global memory.
-func (f *Facts) signalsAcrossGroups(waits map[ir.Node]bool) bool {
+func signalsAcrossGroups(f *Facts, waits map[ir.Node]bool) bool {
 	return f.AccessedBy(waits).Overlaps(f.In(types.Global)) &&
-		f.hasCall(func(call *ir.Builtin) bool { return releases(call) && (Classify(call) == Atomic || fencesGlobal(call)) })
+		f.hasCall(func(call *ir.Builtin) bool {
+			return releases(call) && (call.Class == builtin.Atomic || fencesGlobal(call))
+		})
 }
 
 // OrdersGlobalMemory reports whether some meeting of the group may order more than its local memory.
-func (f *Facts) OrdersGlobalMemory() bool {
-	return f.Calls(Wait) || slices.ContainsFunc(f.Funcs, func(fn *ir.Func) bool { return fn.Body == nil && f.Meets(fn) }) ||
-		f.hasCall(func(call *ir.Builtin) bool { return Classify(call) == Barrier && fencesGlobal(call) })
+func OrdersGlobalMemory(f *Facts) bool {
+	return f.Calls(builtin.Wait) || slices.ContainsFunc(f.Funcs, func(fn *ir.Func) bool { return fn.Body == nil && f.Meets(fn) }) ||
+		f.hasCall(func(call *ir.Builtin) bool { return call.Class == builtin.Barrier && fencesGlobal(call) })
 }
 
 func releases(call *ir.Builtin) bool {
-	class := Classify(call)
-	return class == Barrier || (IsFence(call) || class == Atomic) && OrderOf(call).Releases()
+	class := call.Class
+	return class == builtin.Barrier || (IsFence(call) || class == builtin.Atomic) && OrderOf(call).Releases()
 }
 
 // fencesGlobal reports whether the flags of a fence or a barrier may name more than local memory.
@@ -39,17 +42,9 @@ func fencesGlobal(call *ir.Builtin) bool {
 	return err != nil || flags&^localFence != 0
 }
 
-func (f *Facts) hasCall(match func(*ir.Builtin) bool) (found bool) {
-	f.walk(func(n ir.Node, _ *ir.Func) {
-		call, ok := n.(*ir.Builtin)
-		found = found || ok && match(call)
-	})
-	return found
-}
-
 // Waits returns the accesses by which a work-item may learn that another is done:
 // the atomics, and volatile reads of what atomics change, whose value decides a branch.
-func (f *Facts) Waits() map[ir.Node]bool {
+func Waits(f *Facts) map[ir.Node]bool {
 	atomic := f.atomicTargets()
 	var conditions []ir.Expr
 	f.walk(func(n ir.Node, _ *ir.Func) {
@@ -70,13 +65,4 @@ func (f *Facts) Waits() map[ir.Node]bool {
 		}
 	}
 	return waits
-}
-
-func (f *Facts) atomicTargets() (targets Set) {
-	for _, a := range f.Accesses {
-		if a.Atomic {
-			targets = targets.union(a.Targets)
-		}
-	}
-	return targets
 }

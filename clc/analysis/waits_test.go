@@ -1,6 +1,10 @@
 package analysis_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+)
 
 func TestOnlyAnAtomicsResultCanBeWaitedFor(t *testing.T) {
 	for body, want := range map[string]int{
@@ -9,8 +13,8 @@ func TestOnlyAnAtomicsResultCanBeWaitedFor(t *testing.T) {
 		"atomic_inc(a); if (*a == 3) b[g] = 1;":                   0,
 		"atomic_inc(a); if (*(volatile global int *)a) b[g] = 1;": 1,
 	} {
-		if facts, _ := analyse(t, "", body); len(facts.Waits()) != want {
-			t.Errorf("%s has %d waits, want %d", body, len(facts.Waits()), want)
+		if facts, _ := analyse(t, "", body); len(analysis.Waits(facts)) != want {
+			t.Errorf("%s has %d waits, want %d", body, len(analysis.Waits(facts)), want)
 		}
 	}
 }

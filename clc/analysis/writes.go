@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -53,19 +54,6 @@ func eachWrite(n ir.Node, fn *ir.Func, visit func(write)) {
 	}
 }
 
-// destination returns the targets that w may change.
-func (f *Facts) destination(w write) Set {
-	switch to := w.to.(type) {
-	case *ir.Var:
-		return f.Only(to)
-	case through:
-		return f.Pointees(to.pointer)
-	case ir.Expr:
-		return f.Storage(to)
-	}
-	return nil
-}
-
 // named returns the variable that a destination or an lvalue is part of, or nil if it is reached through a pointer.
 // Most are named, and a Set for each would take time that grows with the square of their number.
 func named(to any) *ir.Var {
@@ -78,10 +66,16 @@ func named(to any) *ir.Var {
 	return v
 }
 
-// reaches reports whether a destination or an lvalue may be part of any target in s.
-func (f *Facts) reaches(to any, s Set) bool {
-	if v := named(to); v != nil {
-		return f.Has(s, v)
+// writesThrough reports whether a call may store to what its i-th argument refers to.
+func writesThrough(call *ir.Builtin, i int) bool {
+	if t := call.Args[i].Type(); t.Kind != types.Pointer && t.Kind != types.Image {
+		return false
 	}
-	return f.destination(write{to: to}).Overlaps(s)
+	switch call.Class {
+	case builtin.VectorStore, builtin.Atomic, builtin.TwoResults, builtin.ImageWrite, builtin.SubGroup, builtin.Other:
+		return true
+	case builtin.AsyncCopy:
+		return i == 0
+	}
+	return false
 }

@@ -62,3 +62,9 @@ func classify(f Func) Class {
 	}
 	return Pure
 }
+
+// MayMeet reports whether a word of text that was never parsed may name a call at which the group waits.
+// It need not be a function that is known here.
+func MayMeet(word string) bool {
+	return classes[Op(word)] == Barrier || classes[Op(word)] == Wait || strings.HasPrefix(word, "work_group_")
+}

@@ -23,8 +23,6 @@ const (
 
 // exempt lists the packages that do not follow the rules yet.
 var exempt = []string{
-	"clc/analysis",
-
 	"command",
 
 	"instrument",
