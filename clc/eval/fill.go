@@ -1,7 +1,7 @@
 package eval
 
 import (
-	encoding "encoding/binary"
+	"cmp"
 	"fmt"
 	"runtime"
 	"sync"
@@ -11,6 +11,9 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 )
+
+// leastPerWorker is the number of elements that is worth a goroutine.
+const leastPerWorker = 4096
 
 // Fill stores the values of e from the index first on in dst, as many as fit. Every
 // ir.Extern in e is the index of the element. A float that its integer type
@@ -22,7 +25,7 @@ func Fill(dst []byte, e ir.Expr, first int) error {
 		return nil
 	}
 	count := len(dst) / size
-	workers := min(runtime.GOMAXPROCS(0), 1+count/(16*columnLength))
+	workers := min(runtime.GOMAXPROCS(0), 1+count/leastPerWorker)
 	errs := make([]error, workers)
 	var group sync.WaitGroup
 	for w := range workers {
@@ -30,12 +33,7 @@ func Fill(dst []byte, e ir.Expr, first int) error {
 		group.Go(func() { errs[w] = fillRange(dst[from*size:], e, first+from, first+to) })
 	}
 	group.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(errs...)
 }
 
 // CannotFail reports whether Fill of e is sure to succeed at every index.
@@ -68,19 +66,17 @@ func fillRange(dst []byte, e ir.Expr, from, to int) error {
 	size := e.Type().Size()
 	c := &compiler{}
 	c.layout(e, 0)
-	for first := from; first < to; first += columnLength {
-		block := dst[(first-from)*size : (min(first+columnLength, to)-from)*size]
-		clear(block)
+	clear(dst[:(to-from)*size])
+	for i := from; i < to; i++ {
+		element := dst[(i-from)*size:]
 		for _, s := range c.stores {
-			s.store(block, size, s.values(uint64(first))[:len(block)/size])
+			value.PutBits(element[s.offset:][:s.size], s.bits(uint64(i)))
 		}
 		for _, part := range c.rest {
-			for i := range len(block) / size {
-				copy(block[i*size+part.offset:], c.interpret(part.expr, uint64(first+i)).Bytes)
-			}
+			copy(element[part.offset:], c.interpret(part.expr, uint64(i)).Bytes)
 		}
-		if c.err != nil && c.failedAt < uint64(to) { // a last column runs past the end
-			return fmt.Errorf("element %d: %w", c.failedAt, c.err)
+		if c.err != nil {
+			return fmt.Errorf("element %d: %w", i, c.err)
 		}
 	}
 	return nil
@@ -90,36 +86,17 @@ func fillRange(dst []byte, e ir.Expr, from, to int) error {
 type compiled func(i uint64) uint64
 
 // compiler turns an element's expression into one closure for each of its lanes.
+// It only joins the functions on lanes that Eval uses, and leaves all else to Eval.
 type compiler struct {
 	stores []laneStore
 	rest   []restStore
 
-	err      error // of the first element that fails
-	failedAt uint64
-}
-
-func (c *compiler) fail(i uint64, err error) {
-	if c.err == nil || i < c.failedAt {
-		c.err, c.failedAt = err, i
-	}
+	err error // the first
 }
 
 type laneStore struct {
 	offset, size int
-	values       columns
-}
-
-// store puts one value in each element of a block.
-func (s laneStore) store(block []byte, stride int, values []uint64) {
-	if s.size == 4 && stride == 4 {
-		for i, bits := range values {
-			encoding.LittleEndian.PutUint32(block[4*i:], uint32(bits))
-		}
-		return
-	}
-	for i, bits := range values {
-		value.PutBits(block[i*stride+s.offset:][:s.size], bits)
-	}
+	bits         compiled
 }
 
 // restStore is a part of the element that has no lanes.
@@ -145,7 +122,7 @@ func (c *compiler) layout(e ir.Expr, offset int) {
 		return
 	}
 	for lane, size := 0, t.Lane().Size(); lane < t.Lanes(); lane++ {
-		c.stores = append(c.stores, laneStore{offset + lane*size, size, c.columns(e, lane)})
+		c.stores = append(c.stores, laneStore{offset + lane*size, size, c.lane(e, lane)})
 	}
 }
 
@@ -216,7 +193,7 @@ func (c *compiler) binary(e *ir.Binary, lane int) compiled {
 	return func(i uint64) uint64 {
 		divisor := y(i)
 		if divisor == 0 {
-			c.fail(i, value.ErrDivisionByZero)
+			c.err = cmp.Or(c.err, value.ErrDivisionByZero)
 			return 0
 		}
 		return apply(x(i), divisor)
@@ -264,7 +241,7 @@ func conversionLane(conversion builtin.Conversion, from *types.Type) laneFunc {
 func (c *compiler) interpret(e ir.Expr, i uint64) value.Value {
 	v, err := Eval(e, indexEnv{index: i})
 	if err != nil {
-		c.fail(i, err)
+		c.err = cmp.Or(c.err, err)
 		return value.Zero(e.Type())
 	}
 	return v
