@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/launch/usage"
 )
 
@@ -44,8 +45,8 @@ func (g guesser) sizeFromArgs(d int) uint64 {
 		switch {
 		case a.Param == nil:
 		case a.Kind == Value && a.Param.Type.Kind.IsInteger() && g.spans(a.Param, d):
-			if n := integerOf(a); n <= MaxItems {
-				ofValue = cmp.Or(ofValue, n)
+			if n := value.New(a.Param.Type, a.Value).Int(); n >= 0 && n <= MaxItems {
+				ofValue = cmp.Or(ofValue, uint64(n))
 			}
 		case a.Kind == Image && len(a.Image.Axes()) == g.Dims && (ofImage == 0 || g.usage.Of(a.Param).Written):
 			ofImage = a.Image.Axes()[d]
@@ -62,14 +63,6 @@ func (g guesser) spans(param *ir.Var, d int) bool {
 	hints := g.usage.Of(param)
 	role := g.roleOf(param.Name, hints)
 	return role == extentRole(d) || role == count && hints.Bounds.Count() <= 1
-}
-
-// integerOf returns an integer argument's value, or 0 if it is negative.
-func integerOf(a Arg) uint64 {
-	if a.Param.Type.Kind.IsSigned() && a.Value[len(a.Value)-1] >= 0x80 {
-		return 0
-	}
-	return littleEndian(a.Value)
 }
 
 // assumeLocal returns the largest group, up to the preferred one, that divides global.

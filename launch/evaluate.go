@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -69,20 +70,13 @@ func (e evaluator) sizes(text string, least uint64) ([]uint64, error) {
 	}
 	var sizes []uint64
 	for ; len(data) > 0; data = data[8:] {
-		size := littleEndian(data[:8])
+		size := binary.LittleEndian.Uint64(data)
 		if size < least || size > math.MaxInt64 {
 			return nil, fmt.Errorf("a size must be at least %d, not %d", least, int64(size))
 		}
 		sizes = append(sizes, size)
 	}
 	return sizes, nil
-}
-
-func littleEndian(data []byte) (n uint64) {
-	for i, b := range data {
-		n |= uint64(b) << (8 * i)
-	}
-	return n
 }
 
 // series computes s.value for each of count elements, or as many as it takes to repeat.

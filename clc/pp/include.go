@@ -132,7 +132,7 @@ func (r *reader) include(directive token.Token) {
 	case errors.Is(err, fs.ErrNotExist):
 		missing := diag.Errorf(h.pos, "cannot find the included file %q", h.name)
 		missing.Hint = "name its folder with -I DIR"
-		fail(missing)
+		diag.Fail(missing)
 	case err != nil:
 		failf(h.pos, "cannot include %q: %v", h.name, err)
 	case !r.files.once[file] && r.lookup(r.files.guards[file]) == nil:

@@ -40,26 +40,8 @@ func (b *budget) hold(pos diag.Pos, count int) {
 	}
 }
 
-// failure carries an error in the input up to catch, past the recursion of expansion.
-type failure struct{ err *diag.Error }
+func failf(pos diag.Pos, format string, args ...any) { diag.Fail(diag.Errorf(pos, format, args...)) }
 
-func fail(err *diag.Error) { panic(failure{err}) }
-
-func failf(pos diag.Pos, format string, args ...any) { fail(diag.Errorf(pos, format, args...)) }
-
-func exceedf(pos diag.Pos, format string, args ...any) { fail(diag.PastLimit(pos, format, args...)) }
-
-// catch runs body and returns the error that it failed with.
-func catch(body func()) (err error) {
-	defer func() {
-		switch caught := recover().(type) {
-		case nil:
-		case failure:
-			err = caught.err
-		default:
-			panic(caught)
-		}
-	}()
-	body()
-	return nil
+func exceedf(pos diag.Pos, format string, args ...any) {
+	diag.Fail(diag.PastLimit(pos, format, args...))
 }

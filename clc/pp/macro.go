@@ -198,7 +198,7 @@ func (ms *Macros) Expand(text *diag.File, at diag.Pos) ([]token.Token, error) {
 		}
 	}
 	var tokens []token.Token
-	err := catch(func() {
+	err := diag.Catch(func() {
 		for len(tokens) == 0 || tokens[len(tokens)-1].Kind != token.EOF {
 			if t := x.next(); t.Kind != token.Pragma {
 				checkValid(t)

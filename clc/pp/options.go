@@ -56,7 +56,7 @@ func parseStandard(name string) int {
 	if version == 0 {
 		err := diag.Errorf(diag.Pos{}, "-cl-std=%s is not a version of OpenCL C", name)
 		err.Hint = "use CL1.1, CL1.2, CL2.0, CL3.0 or CL3.1"
-		fail(err)
+		diag.Fail(err)
 	}
 	return version
 }
@@ -80,7 +80,7 @@ func (r *reader) applyOption(option macroOption) {
 	if !hasBody {
 		body = "1"
 	}
-	err := catch(func() {
+	err := diag.Catch(func() {
 		if option.undefine {
 			r.macros.set(macroName(diag.Pos{}, lexText(name)).Text, nil)
 		} else {

@@ -10,7 +10,7 @@ import (
 // Run preprocesses a program. An error is a *diag.Error.
 func Run(in Input) (*Output, error) {
 	out := &Output{}
-	if err := catch(func() { out.fill(in) }); err != nil {
+	if err := diag.Catch(func() { out.fill(in) }); err != nil {
 		return nil, err
 	}
 	return out, nil

@@ -38,7 +38,7 @@ func splitArguments(args []argument, name token.Token, m *macro, tokens []token.
 		}
 		err := diag.Errorf(name.Pos, "wrong number of arguments for macro %s: it takes %s and is given %d", m.name, wanted, len(args))
 		err.Notes = []diag.Note{{Pos: m.pos, Message: m.name + " is defined here"}}
-		fail(err)
+		diag.Fail(err)
 	}
 	return args
 }

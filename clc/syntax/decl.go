@@ -112,7 +112,7 @@ func (p *parser) unknownType(at int) {
 	name := p.token(at)
 	err := diag.Errorf(name.Pos, "unknown type name '%s'", name.Text)
 	err.Hint = token.MacroHint(name.Text)
-	panic(failure{err})
+	diag.Fail(err)
 }
 
 // type-specifier = record | enum | typeof | typedef-name

@@ -88,9 +88,6 @@ type shadowed struct {
 	isType, declared bool
 }
 
-// failure carries the first error up to run.
-type failure struct{ err *diag.Error }
-
 // idle holds parsers between runs. Each has its own grammar, whose callbacks are bound to it,
 // and building that takes longer than parsing most kernels.
 var idle = sync.Pool{New: func() any {
@@ -105,17 +102,12 @@ func run[T any](s Source, rule func(*parser) T) (result T, err error) {
 	defer func() {
 		*p = parser{grammar: p.grammar}
 		idle.Put(p)
-		switch r := recover().(type) {
-		case nil:
-		case failure:
-			err = r.err
-		default:
-			panic(r)
-		}
 	}()
-	result = rule(p)
-	p.refuseBare()
-	return result, nil
+	err = diag.Catch(func() {
+		result = rule(p)
+		p.refuseBare()
+	})
+	return result, err
 }
 
 func (p *parser) buildGrammar() *participle.Parser[productions] {
@@ -186,11 +178,11 @@ func (p *parser) explain(err error) {
 }
 
 func (p *parser) failf(at int, format string, args ...any) {
-	panic(failure{diag.Errorf(p.token(at).Pos, format, args...)})
+	diag.Fail(diag.Errorf(p.token(at).Pos, format, args...))
 }
 
 func (s *Source) exceedf(at int, format string, args ...any) {
-	panic(failure{diag.PastLimit(s.token(at).Pos, format, args...)})
+	diag.Fail(diag.PastLimit(s.token(at).Pos, format, args...))
 }
 
 // expected reports that what should stand before token at. Something missing
@@ -203,7 +195,7 @@ func (p *parser) expected(at int, what string) {
 			pos.Col += int32(len([]rune(last.Text)))
 		}
 	}
-	panic(failure{diag.Errorf(pos, "expected %s before %s", what, p.describe(at))})
+	diag.Fail(diag.Errorf(pos, "expected %s before %s", what, p.describe(at)))
 }
 
 func (p *parser) describe(at int) string {
