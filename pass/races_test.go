@@ -119,3 +119,30 @@ func TestDifferentValuesNeverAgree(t *testing.T) {
 		t.Errorf("want one race in %d work-items, got %+v", pairs, findings)
 	}
 }
+
+// Most devices have 64-bit atomics, so the probes are told that this one lacks them.
+func TestRacesNeedNoWideAtomics(t *testing.T) {
+	t.Parallel()
+	client := devicetest.Connect(t)
+	for kernel, want := range map[string]int{"overlapping": 4, "changed_before_another_group": 1, "one_bug_one_race": 1} {
+		v := open(t, client, "testdata/faults/stores.cl", launch.Flags{Kernel: kernel}).surveyor()
+		job := must(v.rewrite(t.Context(), instrument.Plan{Pass: instrument.Survey, Detail: instrument.SuspectFault}))(t)
+		job.plan.Device.Atomics64 = false
+		job.program, job.settings.Budget = must(instrument.Rewrite(v.Table, job.plan))(t), firstBudget
+		s := &surveyed{job: &job}
+		err := v.execute(t.Context(), &job, func(done finished) (err error) {
+			s.Summary, err = job.program.Summarize(done.out)
+			return err
+		})
+		if err == nil {
+			err = v.explain(t.Context(), job, s.Summary)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		findings := s.Findings()
+		if len(findings) != want || slices.ContainsFunc(findings, func(f diag.Finding) bool { return !strings.Contains(f.Message, "and work-item") }) {
+			t.Errorf("%s: want %d races with both their accesses, got %+v", kernel, want, findings)
+		}
+	}
+}
