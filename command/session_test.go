@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/session"
@@ -42,8 +43,7 @@ func open(t *testing.T) *Interpreter {
 
 func openLaunch(t *testing.T, path string, flags launch.Flags) *Interpreter {
 	t.Helper()
-	client := cl.Connect(cl.Config{Device: os.Getenv("CLDBG_DEVICE")})
-	t.Cleanup(func() { _ = client.Close() })
+	client := devicetest.Connect(t)
 	request, err := launch.Load(path, flags)
 	if err != nil {
 		t.Fatal(err)

@@ -22,7 +22,7 @@ func BenchmarkLongHistory(b *testing.B) {
 			must(u.Move(u.ctx, Next, Backward, 100))
 		}
 		debugger, worker = peakMiB("Pid"), peakMiB("PPid")
-		check(u.client.Close())
+		check(u.env.Client.Close())
 	}
 	b.ReportMetric(debugger, "debugger-MiB")
 	b.ReportMetric(worker, "worker-MiB")

@@ -5,6 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/cldbg/cldbg/internal/devicetest"
+	"github.com/cldbg/cldbg/session/internal/across"
+
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -15,7 +18,7 @@ const saxpy = "../testdata/bench/saxpy.sim"
 func BenchmarkOpen(b *testing.B) {
 	b.Run("plain run", func(b *testing.B) {
 		for b.Loop() {
-			request, client := must(launch.Load(saxpy, launch.Flags{})), connect(b)
+			request, client := must(launch.Load(saxpy, launch.Flags{})), devicetest.Connect(b)
 			must(must(pass.Open(b.Context(), client, request, pass.Options{Timeout: request.Timeout})).Plain(b.Context()))
 			check(client.Close())
 		}
@@ -24,7 +27,7 @@ func BenchmarkOpen(b *testing.B) {
 		for b.Loop() {
 			u := open(b, saxpy)
 			must(u.Opening(u.ctx))
-			check(u.client.Close())
+			check(u.env.Client.Close())
 		}
 	})
 }
@@ -56,7 +59,7 @@ func BenchmarkAcross(b *testing.B) {
 	b.Run("repeated", func(b *testing.B) {
 		must(u.Across(u.ctx, "v"))
 		for b.Loop() {
-			u.run.fields = nil
+			u.fields = across.Cache{}
 			must(u.Across(u.ctx, "v"))
 		}
 	})
@@ -96,24 +99,12 @@ func BenchmarkAnotherItemDeep(b *testing.B) {
 	}
 }
 
-// BenchmarkHeatMap sums up 16 million work-items for one screen.
-func BenchmarkHeatMap(b *testing.B) {
-	f := floatField([3]uint64{4096, 4096, 1}, func(item int) float32 { return float32(item % 1000) })
-	f.summarize()
-	for b.Loop() {
-		for cell := range uint64(64 * 64) {
-			x, y := cell%64*64, cell/64*64
-			f.Rect(x, y, x+64, y+64, 0)
-		}
-	}
-}
-
 // BenchmarkCondition counts the matches among 4 million work-items and goes to the first, with the builds cached.
 func BenchmarkCondition(b *testing.B) {
 	u := open(b, saxpy)
 	must(u.Survey(u.ctx))
 	for b.Loop() {
-		clear(u.run.stops)
+		clear(u.run.Stops)
 		must(u.Break(u.ctx, "saxpy", "get_global_id(0) == 3000000", true))
 		u.at(must(u.Run(u.ctx)), AtBreakpoint, 3000000, u.View().Cursor.Pos.Line)
 	}

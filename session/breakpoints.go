@@ -1,163 +1,30 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
+	"github.com/cldbg/cldbg/session/internal/breaks"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 	"strings"
 
-	"github.com/cldbg/cldbg/clc/ir"
-	"github.com/cldbg/cldbg/clc/types"
-	"github.com/cldbg/cldbg/record"
+	"github.com/cldbg/cldbg/diag"
 )
-
-type breakpoint struct {
-	Breakpoint
-	site
-	conditions []ir.Expr     // Condition, checked at each of the points; a watchpoint has one
-	watched    ir.Expr       // of a watchpoint
-	origin     *record.Point // where a watchpoint's names were looked up
-	within     *ir.Func      // the helper whose variables it names, if any
-}
-
-func (b breakpoint) watches() bool { return b.Enabled && b.Kind == Watchpoint }
-
-func (b breakpoint) unconditional() bool {
-	return b.Enabled && b.Kind != Watchpoint && b.Condition == ""
-}
-
-// hit counts a hit of a breakpoint, if it still exists, and reports whether it stops.
-func (s *Session) hit(id int) (described Breakpoint, stops bool) {
-	b, err := s.breakpoint(id)
-	if err != nil {
-		return described, false
-	}
-	if b.Hits++; b.Ignore > 0 {
-		b.Ignore--
-		return described, false
-	}
-	described, b.Enabled = s.describeBreakpoint(b), !b.Once
-	if b.Temporary {
-		s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b breakpoint) bool { return b.ID == id })
-	}
-	return described, true
-}
-
-func (s *Session) describeBreakpoint(b *breakpoint) Breakpoint {
-	described := b.Breakpoint
-	if len(b.points) > 0 {
-		described.Pos, described.Function = b.points[0].Pos, b.points[0].Func.Name
-		if set, ok := s.run.stops[stopsKey(*b)]; ok && b.Condition != "" {
-			described.Counted, described.Matches = true, set.Count()
-		}
-	}
-	return described
-}
-
-func (s *Session) addBreakpoint(b breakpoint) *breakpoint {
-	s.lastBreak++
-	b.ID, b.Enabled = s.lastBreak, true
-	s.breakpoints = append(s.breakpoints, b)
-	return &s.breakpoints[len(s.breakpoints)-1]
-}
-
-// markers returns a breakpoint for each marker comment that the kernel reaches, in source order.
-func (s *Session) markers() (markers []breakpoint) {
-	for _, point := range s.steps(func(p *record.Point) bool { return len(p.Markers) > 0 }) {
-		for _, m := range point.Markers {
-			markers = append(markers, breakpoint{
-				Breakpoint: Breakpoint{Kind: MarkerBreak, MarkerPos: m.Pos, Name: m.Name},
-				site:       site{points: []*record.Point{point}},
-			})
-		}
-	}
-	slices.SortStableFunc(markers, func(a, b breakpoint) int {
-		return cmp.Or(strings.Compare(a.MarkerPos.File.Name, b.MarkerPos.File.Name), cmp.Compare(a.MarkerPos.Line, b.MarkerPos.Line))
-	})
-	return markers
-}
-
-func (s *Session) addMarkers() {
-	for _, marker := range s.markers() {
-		s.addBreakpoint(marker)
-	}
-}
 
 // Break sets a breakpoint at LINE, FILE:LINE, FUNCTION, +N, -N or, for "", the cursor. A condition runs on the device at once, to count.
 func (s *Session) Break(ctx context.Context, location, condition string, temporary bool) (Breakpoint, error) {
 	return change(ctx, s, func() (Breakpoint, error) {
-		site, err := s.resolve(location, s.bindValues(condition))
-		if err != nil {
-			return Breakpoint{}, err
-		}
-		return s.condition(ctx, s.addBreakpoint(breakpoint{Breakpoint: Breakpoint{Temporary: temporary}, site: site}), condition)
+		return s.breakpoints.AddAt(ctx, s.locator(), location, condition, temporary)
 	})
 }
 
 // Condition sets a breakpoint's condition, or with "" removes it.
 func (s *Session) Condition(ctx context.Context, id int, condition string) (Breakpoint, error) {
-	return change(ctx, s, func() (Breakpoint, error) {
-		b, err := s.breakpoint(id)
-		if err != nil {
-			return Breakpoint{}, err
-		}
-		return s.condition(ctx, b, condition)
-	})
+	return change(ctx, s, func() (Breakpoint, error) { return s.breakpoints.Condition(ctx, s.locator(), id, condition) })
 }
 
-func (s *Session) condition(ctx context.Context, b *breakpoint, text string) (Breakpoint, error) {
-	err := s.setCondition(b, s.bindValues(text))
-	if err == nil && b.Condition != "" && b.Kind != Watchpoint {
-		_, err = s.run.matching(ctx, *b)
-	}
-	return s.describeBreakpoint(b), err
-}
-
-func (s *Session) setCondition(b *breakpoint, text string) error {
-	b.Condition, b.conditions = strings.TrimSpace(text), nil
-	if b.Condition == "" {
-		return nil
-	}
-	if b.Kind == Watchpoint {
-		e, err := asCondition(s.checkPure(b.Condition, s.run.names(b.origin).scope))
-		b.conditions = []ir.Expr{e}
-		return err
-	}
-	for _, point := range b.points {
-		e, err := asCondition(s.checkForDevice(b.Condition, point))
-		if err != nil {
-			return err
-		}
-		b.conditions = append(b.conditions, e)
-	}
-	return nil
-}
-
-// asCondition passes on a checked expression, if it can be tested.
-func asCondition(e ir.Expr, err error) (ir.Expr, error) {
-	if err != nil {
-		return nil, err
-	}
-	if t := e.Type(); t.Kind == types.Vector {
-		return nil, fmt.Errorf("the condition has type %s; use any() or all() to make it a scalar", t)
-	} else if !t.IsNumeric() && t.Kind != types.Pointer {
-		return nil, fmt.Errorf("the condition has type %s, which is not a scalar", t)
-	}
-	return e, nil
-}
-
-func (s *Session) breakpoint(id int) (*breakpoint, error) {
-	if i := slices.IndexFunc(s.breakpoints, func(b breakpoint) bool { return b.ID == id }); i >= 0 {
-		return &s.breakpoints[i], nil
-	}
-	return nil, fmt.Errorf("no breakpoint number %d", id)
-}
-
-func (s *Session) eachBreakpoint(ids []int, f func(*breakpoint) (keep bool)) error {
+func (s *Session) eachBreakpoint(ids []int, f func(*breaks.Entry) (keep bool)) error {
 	return s.update(func() (err error) {
-		s.breakpoints, err = eachNumbered(s.breakpoints, ids, "breakpoint", func(b breakpoint) int { return b.ID }, f)
+		s.breakpoints.All, err = inspect.EachNumbered(s.breakpoints.All, ids, "breakpoint", func(b breaks.Entry) int { return b.ID }, f)
 		return err
 	})
 }
@@ -167,23 +34,106 @@ func (s *Session) Ignore(id, count int) error {
 	if count < 0 {
 		return errors.New("the count must not be negative")
 	}
-	return s.eachBreakpoint([]int{id}, func(b *breakpoint) bool { b.Ignore = count; return true })
+	return s.eachBreakpoint([]int{id}, func(b *breaks.Entry) bool { b.Ignore = count; return true })
 }
 
 // Delete removes the breakpoints, or all of them if none is named.
 func (s *Session) Delete(ids ...int) error {
-	return s.eachBreakpoint(ids, func(*breakpoint) bool { return false })
+	return s.eachBreakpoint(ids, func(*breaks.Entry) bool { return false })
 }
 
 // Enable switches the breakpoints on or off, or all of them if none is named.
 func (s *Session) Enable(on bool, ids ...int) error {
-	return s.eachBreakpoint(ids, func(b *breakpoint) bool { b.Enabled = on; return true })
+	return s.eachBreakpoint(ids, func(b *breaks.Entry) bool { b.Enabled = on; return true })
 }
 
 // EnableOnce switches the breakpoints on until their next hit, which disables them or, if temporary, deletes them.
 func (s *Session) EnableOnce(temporary bool, ids ...int) error {
-	return s.eachBreakpoint(ids, func(b *breakpoint) bool {
+	return s.eachBreakpoint(ids, func(b *breaks.Entry) bool {
 		b.Enabled, b.Temporary, b.Once = true, temporary, !temporary
 		return true
+	})
+}
+
+// Locate finds LINE, FILE:LINE or FUNCTION in the source, for list. The line need not hold a statement.
+func (s *Session) Locate(location string) (diag.Pos, error) {
+	return look(context.Background(), s, func() (diag.Pos, error) {
+		pos, _, err := s.locator().Locate(location)
+		return pos, err
+	})
+}
+
+// Statement returns where a breakpoint at a location would stop, and in which function.
+func (s *Session) Statement(location string) (pos diag.Pos, function string, err error) {
+	found, err := look(context.Background(), s, func() (breaks.Site, error) { return s.locator().Resolve(location, "") })
+	if err != nil {
+		return pos, "", err
+	}
+	return found.Points[0].Pos, found.Points[0].Func.Name, nil
+}
+
+// Watch stops wherever the value of expr changes, in either direction. As in GDB, a watchpoint on
+// a helper's variables ends with the call, and "-l EXPR" watches the memory that EXPR names now.
+func (s *Session) Watch(ctx context.Context, expr string) (Breakpoint, error) {
+	return change(ctx, s, func() (Breakpoint, error) {
+		b, err := s.locator().NewWatchpoint(ctx, expr)
+		if err != nil {
+			return Breakpoint{}, err
+		}
+		return s.breakpoints.Add(b).Breakpoint, nil
+	})
+}
+
+// Display adds an expression to View.Displays.
+func (s *Session) Display(ctx context.Context, expr, format string) (Display, error) {
+	return change(ctx, s, func() (Display, error) {
+		if _, err := inspect.FormatLetter(format); err != nil {
+			return Display{}, err
+		}
+		if _, err := s.evaluator().CheckPure(expr, s.evaluator().Scope()); err != nil {
+			return Display{}, err
+		}
+		return s.showDisplay(ctx, s.addDisplay(Display{Expr: strings.TrimSpace(expr), Format: format})), nil
+	})
+}
+
+func (s *Session) addDisplay(d Display) Display {
+	s.lastDisplay++
+	d.ID = s.lastDisplay
+	s.displays = append(s.displays, d)
+	return d
+}
+
+func (s *Session) showDisplay(ctx context.Context, d Display) Display {
+	shown := d
+	if d.Disabled {
+		shown.Err = errors.New("the display is disabled")
+		return shown
+	}
+	letter, err := inspect.FormatLetter(d.Format)
+	var result inspect.Datum
+	if err == nil {
+		result, err = s.evaluator().Evaluate(ctx, s.cursor.Frame, d.Expr)
+	}
+	if shown.Err = err; err == nil {
+		shown.Value = s.run.Show(result, letter)
+	}
+	return shown
+}
+
+// Undisplay removes the displays, or all of them if none is named.
+func (s *Session) Undisplay(ids ...int) error {
+	return s.eachDisplay(ids, func(*Display) bool { return false })
+}
+
+// EnableDisplays switches the displays on or off, or all of them if none is named.
+func (s *Session) EnableDisplays(on bool, ids ...int) error {
+	return s.eachDisplay(ids, func(d *Display) bool { d.Disabled = !on; return true })
+}
+
+func (s *Session) eachDisplay(ids []int, f func(*Display) (keep bool)) error {
+	return s.update(func() (err error) {
+		s.displays, err = inspect.EachNumbered(s.displays, ids, "display", func(d Display) int { return d.ID }, f)
+		return err
 	})
 }

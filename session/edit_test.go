@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/cldbg/cldbg/session/internal/explain"
 )
 
 func TestAssignmentsReplay(t *testing.T) {
@@ -13,7 +15,7 @@ func TestAssignmentsReplay(t *testing.T) {
 	u.prints("sum = 100", "100", "v.y = 2", "2", "v.xy", "{0.5, 2}")
 	u.move(Next, Forward)
 	u.prints("out[0]", "102")
-	equal(t, "origin", must(u.Why(u.ctx, "sum"))[0].Origin, FromEdit)
+	equal(t, "origin", must(u.Why(u.ctx, "sum"))[0].Origin, explain.FromEdit)
 	changes := must(u.History(u.ctx, "sum")).List
 	own, edit := changes[len(changes)-2], changes[len(changes)-1]
 	equal(t, "history", []any{own.Value.Text, edit.Value.Text, edit.By, edit.Pos.Line}, []any{"5", "100", "the debugger", int32(29)})
@@ -55,22 +57,6 @@ func TestReloadAndSave(t *testing.T) {
 	for _, view := range []*View{u.View(), again.View()} {
 		b := view.Breakpoints
 		equal(t, "kept", []any{len(b), b[0].Enabled, b[0].Pos.Line, b[1].Pos.Line, view.Displays[0].Value.Text}, []any{2, false, int32(32), int32(24), "10"})
-	}
-}
-
-func TestMovedLine(t *testing.T) {
-	before := strings.Fields("a b c d e f")
-	for now, want := range map[string][]int{
-		"a b c d e f":   {0, 1, 2, 3, 4, 5},
-		"x a b c d e y": {1, 2, 3, 4, 5, 6},
-		"a b X d e f":   {0, 1, 2, 3, 4, 5},
-		"a d e f":       {0, 1, 1, 1, 2, 3},
-	} {
-		var got []int
-		for i := range before {
-			got = append(got, movedLine(before, strings.Fields(now), i))
-		}
-		equal(t, now, got, want)
 	}
 }
 

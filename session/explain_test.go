@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -62,7 +63,7 @@ func TestDiff(t *testing.T) {
 	var runners []*pass.Runner
 	for _, define := range []string{"NUDGE=0", "NUDGE=5"} {
 		request := must(launch.Load(path, launch.Flags{Defines: []string{define}}))
-		runners = append(runners, must(pass.Open(t.Context(), connect(t), request, pass.Options{Timeout: request.Timeout})))
+		runners = append(runners, must(pass.Open(t.Context(), devicetest.Connect(t), request, pass.Options{Timeout: request.Timeout})))
 	}
 	d := must(Diff(t.Context(), runners[0], runners[1], 4)).First
 	equal(t, "difference", []any{d.Moment.Item.Linear, d.Moment.Pos.Line, d.Name, d.A.Text, d.ULPs}, []any{uint64(3000), int32(4), "x", "1", uint64(5)})

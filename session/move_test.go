@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cldbg/cldbg/session/internal/across"
+
 	"github.com/cldbg/cldbg/diag"
 	"pgregory.net/rapid"
 )
@@ -84,7 +86,7 @@ func TestFocus(t *testing.T) {
 	equal(t, "group", must(u.ItemInGroup([]uint64{0})), 1)
 
 	cohorts := must(u.WorkItems(u.ctx))
-	equal(t, "ranges", [][]Range{cohorts[0].Ranges, cohorts[1].Ranges}, [][]Range{{{0, 5}}, {{6, 7}}})
+	equal(t, "ranges", [][]across.Range{cohorts[0].Ranges, cohorts[1].Ranges}, [][]across.Range{{{First: 0, Last: 5}}, {{First: 6, Last: 7}}})
 	c := must(u.Compare(u.ctx, 7))
 	equal(t, "parting", []int32{c.Branch[0].Pos.Line, c.Next[0].Pos.Line, c.Next[1].Pos.Line}, []int32{17, 19, 18})
 	equal(t, "operand", c.Operands[0].Name+c.Operands[0].A.Text+c.Operands[0].B.Text, "gid57")
@@ -238,7 +240,7 @@ func TestEachWorkItemStopsAtItsOwnNaN(t *testing.T) {
 	// Work-item 14 has another fault, and no NaN.
 	u.at(u.move(Continue, Forward), AtFinding, 14, 11)
 	equal(t, "accesses", must(u.Contents(u.ctx, "in", 0, 1, false)).Accesses,
-		[]Access{{0, false}, {16, false}, {17, false}, {18, false}, {19, false}})
+		[]Access{{Index: 0, Write: false}, {Index: 16, Write: false}, {Index: 17, Write: false}, {Index: 18, Write: false}, {Index: 19, Write: false}})
 }
 
 func TestAFunctionsConditionIsTestedOnEntryAlone(t *testing.T) {

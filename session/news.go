@@ -60,19 +60,3 @@ func (n *news) noteOnce(texts []string) {
 		}
 	}
 }
-
-// Progress returns the slow work under way. It never blocks.
-func (s *Session) Progress() Progress {
-	s.news.mu.Lock()
-	defer s.news.mu.Unlock()
-	return Progress{What: s.news.what}
-}
-
-// Notes returns what the user has not been told yet, once. Stop.Notes drains the same queue.
-func (s *Session) Notes() []string {
-	s.news.mu.Lock()
-	defer s.news.mu.Unlock()
-	notes := s.news.pending
-	s.news.pending = nil
-	return notes
-}

@@ -22,8 +22,8 @@ func TestPrint(t *testing.T) {
 	equal(t, "whatis", must(u.Whatis("v.xy * 2")), "float2")
 	equal(t, "function", must(u.Whatis("bump")), "void (int *, int)")
 	equal(t, "printf", must(u.Printf(u.ctx, `"%s %d %.1v2hlf\n", "sum", sum, c.at`)), "sum 49 0.5,1.5\n")
-	equal(t, "x", must(u.Examine(u.ctx, "5d", "in")), []MemoryRow{{"&in[0]", []string{"0", "10", "20", "30"}}, {"&in[4]", []string{"40"}}})
-	equal(t, "x again", must(u.Examine(u.ctx, "1x", "")), []MemoryRow{{"&in[5]", []string{"0x00000032"}}})
+	equal(t, "x", must(u.Examine(u.ctx, "5d", "in")), []MemoryRow{{Address: "&in[0]", Cells: []string{"0", "10", "20", "30"}}, {Address: "&in[4]", Cells: []string{"40"}}})
+	equal(t, "x again", must(u.Examine(u.ctx, "1x", "")), []MemoryRow{{Address: "&in[5]", Cells: []string{"0x00000032"}}})
 	equal(t, "floats", len(must(u.LocalsOfType("float"))), 1)
 	child := must(u.Children(u.ctx, 0, "c", 1, 5))[0]
 	equal(t, "child", fmt.Sprintf("%s %s %d", child.Expr, child.Text, child.Parts), "c.at {0.5, 1.5} 2")

@@ -3,38 +3,21 @@ package session
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
+	"github.com/cldbg/cldbg/session/internal/breaks"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/record"
 )
 
 // saved is the debugger's part of a .cldbg file.
 type saved struct {
-	Cursor      savedCursor       `json:"cursor"`
-	Breakpoints []savedBreakpoint `json:"breakpoints"`
-	Displays    []savedDisplay    `json:"displays,omitempty"`
+	Cursor      savedCursor    `json:"cursor"`
+	Breakpoints []breaks.Saved `json:"breakpoints"`
+	Displays    []savedDisplay `json:"displays,omitempty"`
 }
 
 type savedCursor struct {
 	Item uint64 `json:"work_item"` // linear
 	Step uint64 `json:"step"`
-}
-
-type savedBreakpoint struct {
-	Marker    bool   `json:"marker,omitempty"`
-	Function  string `json:"function,omitempty"` // if it stops on entry
-	Watch     string `json:"watch,omitempty"`    // an expression, with the names of the position
-	File      int    `json:"file"`               // in the order of inclusion; 0 is the main file
-	Line      int32  `json:"line"`
-	Column    int32  `json:"column"`
-	Condition string `json:"condition,omitempty"`
-	Disabled  bool   `json:"disabled,omitempty"`
-	Temporary bool   `json:"temporary,omitempty"`
-	Once      bool   `json:"once,omitempty"`
-	Ignore    int    `json:"ignore,omitempty"`
 }
 
 type savedDisplay struct {
@@ -46,12 +29,12 @@ type savedDisplay struct {
 // Save writes the launch with the breakpoints, displays and cursor to a .cldbg file.
 func (s *Session) Save(path string) error {
 	_, err := look(context.Background(), s, func() (struct{}, error) {
-		if len(s.run.edits) > 0 {
+		if len(s.run.Edits) > 0 {
 			s.news.note("Assignments to variables are not saved.")
 		}
 		data, err := json.MarshalIndent(s.saved(), "", "  ")
 		if err == nil {
-			err = s.run.runner.Launch().Save(path, data)
+			err = s.run.Runner.Launch().Save(path, data)
 		}
 		return struct{}{}, err
 	})
@@ -59,26 +42,9 @@ func (s *Session) Save(path string) error {
 }
 
 func (s *Session) saved() saved {
-	all := saved{Cursor: savedCursor{s.history.Item, s.at.Step}, Breakpoints: []savedBreakpoint{}}
-	for _, b := range s.breakpoints {
-		entry := savedBreakpoint{
-			Marker: b.Kind == MarkerBreak, Condition: b.Condition, Disabled: !b.Enabled,
-			Temporary: b.Temporary, Once: b.Once, Ignore: b.Ignore,
-		}
-		pos := b.MarkerPos
-		switch b.Kind {
-		case Watchpoint:
-			entry.Watch, pos = b.Name, b.origin.Pos
-		case LineBreak:
-			if pos = b.points[0].Pos; b.entry {
-				entry.Function = b.points[0].Func.Name
-			}
-		}
-		entry.File, entry.Line, entry.Column = slices.Index(s.run.runner.Program.Unit.Files, pos.File), pos.Line, pos.Col
-		all.Breakpoints = append(all.Breakpoints, entry)
-	}
+	all := saved{Cursor: savedCursor{s.cursor.History.Item, s.cursor.At.Step}, Breakpoints: s.breakpoints.Saved(s.run.Runner.Program.Unit.Files)}
 	for _, d := range s.displays {
-		all.Displays = append(all.Displays, savedDisplay{d.expr, d.format, d.disabled})
+		all.Displays = append(all.Displays, savedDisplay{d.Expr, d.Format, d.Disabled})
 	}
 	return all
 }
@@ -92,53 +58,12 @@ func (s *Session) restore(data []byte) error {
 	if err := json.Unmarshal(data, &all); err != nil {
 		return diag.Errorf(diag.Pos{}, "the saved breakpoints and cursor are damaged: %v", err)
 	}
-	s.breakpoints, s.lastBreak = nil, 0
-	for _, entry := range all.Breakpoints {
-		b, err := s.restoreBreakpoint(entry)
-		if err == nil {
-			err = s.setCondition(&b, entry.Condition)
-		}
-		if err != nil {
-			s.news.note("The saved breakpoint at line %d is dropped: %v.", entry.Line, err)
-			continue
-		}
-		b.Temporary, b.Once, b.Ignore = entry.Temporary, entry.Once, max(entry.Ignore, 0)
-		s.addBreakpoint(b).Enabled = !entry.Disabled
-	}
+	s.breakpoints.Restore(s.locator(), all.Breakpoints)
 	for _, d := range all.Displays {
-		s.addDisplay(display{expr: d.Expr, format: d.Format, disabled: d.Disabled})
+		s.addDisplay(Display{Expr: d.Expr, Format: d.Format, Disabled: d.Disabled})
 	}
-	if s.checkItem(all.Cursor.Item) == nil {
+	if s.run.CheckItem(all.Cursor.Item) == nil {
 		s.savedPlace = &all.Cursor
 	}
 	return nil
-}
-
-func (s *Session) restoreBreakpoint(entry savedBreakpoint) (b breakpoint, err error) {
-	files := s.run.runner.Program.Unit.Files
-	if entry.File < 0 || entry.File >= len(files) {
-		return b, fmt.Errorf("the program has no file number %d", entry.File)
-	}
-	pos := diag.Pos{File: files[entry.File], Line: entry.Line, Col: entry.Column}
-	if entry.Marker {
-		markers := s.markers()
-		if i := slices.IndexFunc(markers, func(m breakpoint) bool { return m.MarkerPos == pos }); i >= 0 {
-			return markers[i], nil
-		}
-		return b, errors.New("there is no marker")
-	}
-	if entry.Function != "" {
-		b.site, err = s.functionSite(entry.Function)
-		return b, err
-	}
-	if b.points = firstInEachFunction(s.steps(func(p *record.Point) bool { return p.Pos == pos })); len(b.points) == 0 {
-		if b.site, err = s.lineSite(pos, entry.Condition); err != nil {
-			return b, err
-		}
-	}
-	if entry.Watch == "" {
-		return b, nil
-	}
-	watch := breakpoint{Breakpoint: Breakpoint{Kind: Watchpoint, Name: entry.Watch}}
-	return watch, s.aim(&watch, b.points[0])
 }

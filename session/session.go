@@ -16,108 +16,48 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"github.com/cldbg/cldbg/session/internal/across"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 	"sync/atomic"
 
 	"github.com/cldbg/cldbg/cl"
-	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
-	"github.com/cldbg/cldbg/replay"
 )
 
-// Session debugs one launch.
+// Session debugs one launch. Its methods take the turn and hand the work to the navigator or to a package under internal.
 type Session struct {
-	client  *cl.Client
-	options pass.Options
-	turn    turn
-	view    atomic.Pointer[View]
-	news    news
+	turn inspect.Turn
+	view atomic.Pointer[View]
+	news news
 
 	// The rest belongs to whoever has the turn.
-	state
-	values     []datum          // the value history
-	named      map[string]datum // convenience variables
-	examined   examination
-	limits     PrintLimits
-	savedPlace *savedCursor // from a .cldbg, until Opening uses it
-}
-
-// state is everything that a failed call must leave as it was.
-type state struct {
-	base *pass.Runner // with no assignments
-	run  *run
-	cursor
-	previous    *replay.State // where the latest move began
-	frame       int           // the selected one; 0 is the innermost
-	epoch       uint64
-	breakpoints []breakpoint
-	displays    []display
-	lastBreak   int
+	navigator
+	displays    []Display // without their values
 	lastDisplay int
+	fields      across.Cache
+	savedPlace  *savedCursor // from a .cldbg, until Opening uses it
 }
-
-// cursor is a state and the history that it came from. After an assignment, or
-// once the survey has grown a buffer, it is behind the session's run until sync.
-type cursor struct {
-	of      *run
-	history *history
-	at      *replay.State
-	// between shows the cursor still in the caller, although at is the first step of a call.
-	// It is where finish ends when the statement has another call to make, as in f(f(x)).
-	between bool
-}
-
-// frames returns the calls that the user sees, the kernel first.
-func (c cursor) frames() []replay.Frame {
-	if c.between {
-		return c.at.Frames[:len(c.at.Frames)-1]
-	}
-	return c.at.Frames
-}
-
-// turn is a lock whose wait can be cancelled.
-type turn chan struct{}
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turn) release() { <-t }
 
 // Open compiles the launch and puts the cursor at the first statement of work-item 0. It runs no survey.
 func Open(ctx context.Context, client *cl.Client, request *launch.Request, options pass.Options) (*Session, error) {
-	s := &Session{client: client, options: options, turn: make(turn, 1), named: map[string]datum{}}
-	s.news.forward = options.Progress
-	s.options.Progress = s.news.progress
-	runner, err := pass.Open(ctx, client, request, s.options)
+	s := &Session{turn: make(inspect.Turn, 1)}
+	s.news.forward, options.Progress = options.Progress, s.news.progress
+	s.env = &inspect.Environment{Client: client, Options: options, Note: s.news.note, Named: map[string]inspect.Datum{}}
+	runner, err := pass.Open(ctx, client, request, options)
 	if err != nil {
 		return nil, err
 	}
 	return change(ctx, s, func() (*Session, error) {
 		s.adopt(runner)
-		s.addMarkers()
+		for _, marker := range s.locator().Markers() {
+			s.breakpoints.Add(marker)
+		}
 		if err := s.jump(ctx, 0, 0); err != nil {
 			return nil, err
 		}
 		return s, s.restore(request.State)
 	})
-}
-
-// adopt makes runner the launch that is debugged.
-func (s *Session) adopt(runner *pass.Runner) {
-	s.base, s.previous = runner, nil
-	s.setRun(newRun(runner, nil, s.news.progress))
-}
-
-func (s *Session) setRun(r *run) {
-	s.run, r.limits = r, &s.limits
-	s.epoch++
 }
 
 // look runs f in turn. f may fill caches, but changes nothing that a View shows.
@@ -137,22 +77,22 @@ func (s *Session) update(f func() error) error {
 }
 
 func inTurn[T any](ctx context.Context, s *Session, publish bool, f func() (T, error)) (result T, err error) {
-	if err := s.turn.take(ctx); err != nil {
+	if err := s.turn.Take(ctx); err != nil {
 		return result, err
 	}
-	defer s.turn.release()
+	defer s.turn.Release()
 	defer s.news.busy()()
-	before := s.state
-	before.breakpoints, before.displays = slices.Clone(s.breakpoints), slices.Clone(s.displays)
+	before := s.navigator
+	before.breakpoints = s.breakpoints.Clone()
 	got, err := f()
 	switch {
 	case err == nil:
 		result = got
-	case errors.Is(err, pass.ErrDiverged) && before.at != nil:
-		s.state = before
+	case errors.Is(err, pass.ErrDiverged) && before.cursor.At != nil:
+		s.navigator = before
 		err, publish = s.replaceTrace(ctx), true
 	default:
-		s.state, publish = before, false
+		s.navigator, publish = before, false
 	}
 	if publish {
 		s.publish(ctx)
@@ -160,67 +100,70 @@ func inTurn[T any](ctx context.Context, s *Session, publish bool, f func() (T, e
 	return result, err
 }
 
-// replaceTrace gives up the recorded histories, which the device would not repeat, and says so in an error.
-func (s *Session) replaceTrace(ctx context.Context) error {
-	s.run.histories = nil
-	h := s.run.history(s.history.Item)
-	at, err := h.At(ctx, 0)
-	if err != nil {
-		return err
-	}
-	// Only the first window is sure to come from one run.
-	if recorded, complete := h.Steps(); complete || recorded > 0 {
-		if !complete {
-			recorded--
+// ask runs f in turn, once the cursor's history is up to date. If final, the whole launch is surveyed first.
+func ask[T any](ctx context.Context, s *Session, final bool, f func(inspect.Evaluator) (T, error)) (T, error) {
+	return look(ctx, s, func() (none T, err error) {
+		if final {
+			_, err = s.survey(ctx)
+		} else {
+			err = s.sync(ctx)
 		}
-		if at, err = h.At(ctx, min(s.at.Step, recorded)); err != nil {
-			return err
+		if err != nil {
+			return none, err
 		}
-	}
-	s.cursor, s.run.focused, s.previous, s.frame = cursor{of: s.run, history: h, at: at}, h, nil, 0
-	s.epoch++
-	return fmt.Errorf("%w; the trace was replaced by a new run, and the cursor is at step %d of it", pass.ErrDiverged, at.Step)
+		return f(s.evaluator())
+	})
 }
 
-// jump puts the cursor at a step of a work-item.
-func (s *Session) jump(ctx context.Context, item, step uint64) error {
-	h := s.run.history(item)
-	at, err := h.At(ctx, step)
-	if err == nil {
-		s.cursor, s.run.focused = cursor{of: s.run, history: h, at: at}, h
+// View returns the state after the latest call that finished. It never blocks.
+func (s *Session) View() *View { return s.view.Load() }
+
+func (s *Session) publish(ctx context.Context) {
+	s.news.noteOnce(s.run.Runner.Notes())
+	v := &View{
+		Epoch: s.epoch, Launch: s.run.Launch, Files: s.run.Runner.Program.Unit.Files, Unit: s.run.Runner.Program.Unit,
+		Cursor: s.where(), Place: fmt.Sprint(s.cursor.Place()), Frame: s.cursor.Frame, Altered: len(s.run.Edits) > 0, Failed: pass.ItemSet{},
 	}
-	return err
+	if s.run.HasGoto() {
+		v.Place += fmt.Sprint(s.cursor.History.Item, s.cursor.Current().Step) // it may be visited more than once
+	}
+	if old := s.view.Load(); old != nil {
+		v.Version = old.Version + 1
+	}
+	v.Steps, v.Complete = s.cursor.History.Steps()
+	for level := range s.cursor.Frames() {
+		v.Frames = append(v.Frames, s.describeFrame(level))
+	}
+	v.Args, v.Locals = v.Frames[s.cursor.Frame].Args, s.evaluator().Variables(s.cursor.Current(), false)
+	for _, d := range s.displays {
+		v.Displays = append(v.Displays, s.showDisplay(ctx, d))
+	}
+	for _, b := range s.breakpoints.All {
+		v.Breakpoints = append(v.Breakpoints, b.Describe(s.run))
+	}
+	if report := s.run.Report(); report != nil {
+		v.Surveyed, v.Findings, v.Failed = true, report.Findings, report.Failed
+	}
+	s.view.Store(v)
 }
 
-// sync replays the launch if it has changed since the cursor's history was recorded.
-func (s *Session) sync(ctx context.Context) error {
-	if s.followSurvey(); s.of == s.run {
-		return nil
-	}
-	from := s.cursor
-	err := s.jump(ctx, s.history.Item, s.at.Step)
-	s.between = from.between && len(s.at.Frames) == len(from.at.Frames)
-	return err
+func (s *Session) describeFrame(level int) Frame {
+	f, _ := s.cursor.Selected(level)
+	return Frame{Level: level, Function: f.Func.Name, Pos: position(f), Args: s.evaluator().Variables(f, true)}
 }
 
-func (s *Session) followSurvey() {
-	if s.run.outdated() {
-		s.setRun(s.run.renewed())
-	}
+// Progress returns the slow work under way. It never blocks.
+func (s *Session) Progress() Progress {
+	s.news.mu.Lock()
+	defer s.news.mu.Unlock()
+	return Progress{What: s.news.what}
 }
 
-// selected returns the frame at a level, counted from the innermost.
-func (s *Session) selected(level int) (*replay.Frame, error) {
-	frames := s.frames()
-	if level < 0 || level >= len(frames) {
-		return nil, fmt.Errorf("no frame at level %d", level)
-	}
-	return &frames[len(frames)-1-level], nil
+// Notes returns what the user has not been told yet, once. Stop.Notes drains the same queue.
+func (s *Session) Notes() []string {
+	s.news.mu.Lock()
+	defer s.news.mu.Unlock()
+	notes := s.news.pending
+	s.news.pending = nil
+	return notes
 }
-
-func (s *Session) current() *replay.Frame { return &s.at.Frames[s.depth()-1] }
-
-// depth counts the frames from the kernel's to the selected one.
-func (s *Session) depth() int { return len(s.frames()) - s.frame }
-
-func (s *Session) scope() *ir.Scope { return s.run.names(s.current().Point).scope }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -25,12 +26,6 @@ type user struct {
 	ctx context.Context
 }
 
-func connect(t testing.TB) *cl.Client {
-	client := cl.Connect(cl.Config{Device: os.Getenv("CLDBG_DEVICE")})
-	t.Cleanup(func() { _ = client.Close() })
-	return client
-}
-
 func open(t testing.TB, path string, args ...string) user {
 	t.Helper()
 	return openWith(t, path, launch.Flags{Args: args})
@@ -39,7 +34,7 @@ func open(t testing.TB, path string, args ...string) user {
 func openWith(t testing.TB, path string, flags launch.Flags) user {
 	t.Helper()
 	request := must(launch.Load(path, flags))
-	return user{must(Open(t.Context(), connect(t), request, pass.Options{Timeout: request.Timeout})), t, t.Context()}
+	return user{must(Open(t.Context(), devicetest.Connect(t), request, pass.Options{Timeout: request.Timeout})), t, t.Context()}
 }
 
 func check(err error) {
@@ -133,10 +128,10 @@ func TestSurveyRunsBesideStepping(t *testing.T) {
 func TestADivergedTraceIsReplaced(t *testing.T) {
 	u := open(t, "testdata/walk.cl")
 	must(u.Goto(u.ctx, 2, 5))
-	old := u.history
+	old := u.cursor.History
 	_, err := look(u.ctx, u.Session, func() (bool, error) { return false, pass.ErrDiverged })
 	fails(t, err, "the trace was replaced")
-	equal(t, "the same history", u.history == old, false)
+	equal(t, "the same history", u.cursor.History == old, false)
 	equal(t, "step", u.View().Cursor.Step, 5)
 	u.prints("gid", "2")
 }

@@ -1,0 +1,93 @@
+package explain
+
+import (
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session/internal/inspect"
+)
+
+// Link is one line of the answer to Why. Links come in depth-first order.
+type Link struct {
+	Depth  int    // 0 for the value that was asked about; a link explains the nearest shallower one before it
+	Name   string // what holds the value: sum, tile[3], scale()
+	Value  inspect.Value
+	Origin Origin
+	Note   string         // the origin in words where no statement shows it: "input of the launch", "never set"
+	Moment inspect.Moment // just before the statement that stored it; Pos is not valid if there is none
+	More   bool           // it has causes that were left out; ask again from Moment
+}
+
+// Remark returns the link's note, or else the caveat of its value.
+func (l Link) Remark() string {
+	if l.Note != "" || l.Value.Note == "" {
+		return l.Note
+	}
+	return "(" + l.Value.Note + ")"
+}
+
+// Origin says where a value came from.
+type Origin uint8
+
+// The origins.
+const (
+	FromStore     Origin = iota // an assignment or initialiser in the same work-item
+	FromOtherItem               // a store by Moment.Item, seen after a barrier
+	FromArgument                // a call passed it
+	FromReturn                  // a function returned it
+	FromInput                   // the launch's arguments or a constant
+	FromNowhere                 // it was never set, or lies outside its object
+	FromUnknown                 // another group, an atomic or a race
+	FromEdit                    // set variable
+)
+
+// Change is one store to a variable.
+type Change struct {
+	inspect.Moment               // just before the statement that stores
+	Value          inspect.Value // of the whole expression afterwards
+	Future         bool          // the cursor has not passed it yet
+	By             string        // "" or who stored it, if not this work-item: "work-item 3"
+}
+
+// Changes is a variable's history. A long one keeps the stores nearest to the cursor.
+type Changes struct {
+	List           []Change
+	Earlier, Later uint64 // how many stores were left out on each side
+}
+
+// Comparison says where two work-items part ways.
+type Comparison struct {
+	Items        [2]diag.WorkItem // the current one, and the other
+	Parted       bool             // false: they take the same steps from start to end
+	Steps        uint64           // how many steps they share
+	Branch       [2]inspect.Moment
+	Next         [2]inspect.Moment // where each goes; Pos is not valid if it ends
+	Operands     []Pair            // what the branch read, in each
+	FirstValue   *Pair             // the first store whose value differs, or nil
+	FirstValueAt inspect.Moment
+}
+
+// Pair is one thing's value in two work-items or two runs.
+type Pair struct {
+	Name string
+	A, B inspect.Value
+}
+
+// DiffResult is how two runs of a launch differ.
+type DiffResult struct {
+	First  *Difference // nil if no statement that was compared differs
+	Output *Pair       // the first element that the runs with probes leave different, if no statement had shown it
+	Real   *Pair       // the first element that the user's own text leaves different
+
+	Untraced uint64 // work-items before First that differ in some bit, and were not compared statement by statement
+	Stopped  bool   // a loop that did not end was stopped, so what would follow it was not compared
+	Faulty   bool   // the kernel has faults, so it was not run without probes
+}
+
+// Difference is the first value that differs between two runs of a launch.
+type Difference struct {
+	Moment inspect.Moment // in the first run
+	Pair
+	ULPs    uint64            // the distance, for floats that are both numbers
+	Control bool              // the runs went different ways after Moment, rather than storing different values
+	Next    [2]inspect.Moment // with Control, where each went
+	Inputs  []Pair            // what the statement read
+}

@@ -1,0 +1,57 @@
+package session
+
+import (
+	"context"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/session/internal/across"
+	"github.com/cldbg/cldbg/session/internal/breaks"
+	"github.com/cldbg/cldbg/session/internal/explain"
+	"github.com/cldbg/cldbg/session/internal/inspect"
+)
+
+// The plain data that front ends are given. Each type is described where it is made.
+type (
+	Access      = inspect.Access
+	Buffer      = inspect.Buffer
+	Contents    = inspect.Contents
+	Hit         = inspect.Hit
+	MemoryRow   = inspect.MemoryRow
+	Moment      = inspect.Moment
+	Printed     = inspect.Printed
+	PrintLimits = inspect.PrintLimits
+	Value       = inspect.Value
+	Variable    = inspect.Variable
+
+	Breakpoint = breaks.Breakpoint
+	WatchHit   = breaks.WatchHit
+
+	Bin    = across.Bin
+	Cell   = across.Cell
+	Cohort = across.Cohort
+	Field  = across.Field
+	Row    = across.Row
+
+	Changes    = explain.Changes
+	Comparison = explain.Comparison
+	Difference = explain.Difference
+	DiffResult = explain.DiffResult
+	Link       = explain.Link
+	Pair       = explain.Pair
+)
+
+// The kinds of breakpoint.
+const (
+	LineBreak   = breaks.LineBreak
+	MarkerBreak = breaks.MarkerBreak
+	Watchpoint  = breaks.Watchpoint
+)
+
+// Diff finds the first statement and work-item where two runs of a launch differ by more than ulps, and compares their outputs.
+func Diff(ctx context.Context, a, b *pass.Runner, ulps uint64) (DiffResult, error) {
+	return explain.Diff(ctx, a, b, ulps)
+}
+
+// Prototype declares name as a function of f's type. With no name, it spells the type.
+func Prototype(f *ir.Func, name string) string { return inspect.Prototype(f, name) }
