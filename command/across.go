@@ -11,10 +11,11 @@ import (
 // barWidth is the length of a histogram's longest bar.
 const barWidth = 40
 
-func (c *call) across() error {
+func across(c *call) error {
 	path, expr := "", c.args
 	if flag, rest := cutField(c.args); flag == "-o" {
-		if path, expr = cutField(rest); expr == "" {
+		path, expr = cutField(rest)
+		if expr == "" {
 			return refuse("Usage: across -o FILE.npy|FILE.png EXPR")
 		}
 	}
@@ -24,8 +25,8 @@ func (c *call) across() error {
 	}
 	c.observe(field)
 	c.say("%s at %s, in %s:", field.Expr, fileLine(selectedFrame(c.view()).Pos), diag.Count(field.Count+field.Absent, "work-item"))
-	c.printFigures(field)
-	c.printHistogram(field.Histogram)
+	printFigures(c, field)
+	printHistogram(c, field.Histogram)
 	c.printCaveat(session.Value{Note: field.Note})
 	if path == "" {
 		return nil
@@ -37,7 +38,7 @@ func (c *call) across() error {
 	return nil
 }
 
-func (c *call) printFigures(field *session.Field) {
+func printFigures(c *call, field *session.Field) {
 	figure := func(name string, value any, remark string) { c.say("  %-7s = %v%s", name, value, remark) }
 	in := func(item uint64) string { return "  (first in work-item " + c.itemID(item) + ")" }
 	figure("count", field.Count, "")
@@ -62,7 +63,7 @@ func (c *call) printFigures(field *session.Field) {
 	}
 }
 
-func (c *call) printHistogram(bins []session.Bin) {
+func printHistogram(c *call, bins []session.Bin) {
 	var tallest uint64 = 1
 	for _, bin := range bins {
 		tallest = max(tallest, bin.Count)

@@ -23,7 +23,7 @@ func (in *Interpreter) Recording() bool { return in.actions.recording != nil }
 // StopRecording gives up the list that is being typed, as Ctrl-C does. The breakpoints keep the ones they had.
 func (in *Interpreter) StopRecording() { in.actions.recording = nil }
 
-func (c *call) recordCommands() error {
+func recordCommands(c *call) error {
 	ids, err := c.numbers()
 	if err != nil {
 		return err

@@ -13,13 +13,13 @@ import (
 // maxRange bounds a range of numbers such as 2-4.
 const maxRange = 10000
 
-func (c *call) setBreak(temporary bool) error {
+func setBreak(c *call, temporary bool) error {
 	if strings.HasSuffix(" "+c.args, " if") {
 		return refuse("Argument required (boolean expression).")
 	}
 	location, condition := cutCondition(c.args)
 	if before, id, ok := strings.Cut(" "+location+" ", " thread "); ok {
-		only, err := c.isItem(strings.TrimSpace(id))
+		only, err := isItem(c, strings.TrimSpace(id))
 		if err != nil {
 			return err
 		}
@@ -30,12 +30,12 @@ func (c *call) setBreak(temporary bool) error {
 		return err
 	}
 	c.say("%s at %s: file %s, line %d.", breakTitle(b), b.Function, b.Pos.File.Name, b.Pos.Line)
-	c.printMatches(b)
+	printMatches(c, b)
 	return nil
 }
 
 // isItem returns the condition that holds in one work-item.
-func (c *call) isItem(text string) (string, error) {
+func isItem(c *call, text string) (string, error) {
 	item, err := c.parseItem(text)
 	if err != nil {
 		return "", err
@@ -59,13 +59,13 @@ func cutCondition(args string) (before, condition string) {
 	return args, ""
 }
 
-func (c *call) printMatches(b session.Breakpoint) {
+func printMatches(c *call, b session.Breakpoint) {
 	if b.Counted && b.Condition != "" {
 		c.say("The condition holds in %d of %s.", b.Matches, diag.Count(c.view().Launch.Items(), "work-item"))
 	}
 }
 
-func (c *call) watch() error {
+func watch(c *call) error {
 	expr, condition := cutCondition(c.args)
 	b, err := c.session.Watch(c.ctx, expr)
 	if err != nil {
@@ -80,7 +80,7 @@ func (c *call) watch() error {
 	return nil
 }
 
-func (c *call) condition() error {
+func setCondition(c *call) error {
 	field, expr := cutField(c.args)
 	id, err := number(field, 0)
 	if err != nil {
@@ -93,11 +93,11 @@ func (c *call) condition() error {
 	if expr == "" {
 		c.say("Breakpoint %d now unconditional.", id)
 	}
-	c.printMatches(b)
+	printMatches(c, b)
 	return nil
 }
 
-func (c *call) ignore() error {
+func ignore(c *call) error {
 	field, rest := cutField(c.args)
 	id, err := number(field, 0)
 	if err != nil {
@@ -117,10 +117,10 @@ func (c *call) ignore() error {
 	return nil
 }
 
-func (c *call) deleteBreaks() error {
+func deleteBreaks(c *call) error {
 	if word, rest := cutWord(c.args); word == "display" {
 		c.args = rest
-		return c.undisplay()
+		return undisplay(c)
 	}
 	ids, err := c.numbers()
 	if err != nil {
@@ -129,7 +129,7 @@ func (c *call) deleteBreaks() error {
 	return c.session.Delete(ids...)
 }
 
-func (c *call) clearBreaks() error {
+func clearBreaks(c *call) error {
 	pos := selectedFrame(c.view()).Pos
 	if c.args != "" {
 		var err error
@@ -155,7 +155,7 @@ func (c *call) clearBreaks() error {
 }
 
 // enable also takes GDB's "display", "once" and "delete" before the numbers.
-func (c *call) enable(on bool) error {
+func enable(c *call, on bool) error {
 	apply := func(ids ...int) error { return c.session.Enable(on, ids...) }
 	switch word, rest := cutWord(c.args); {
 	case word == "display":
@@ -170,30 +170,7 @@ func (c *call) enable(on bool) error {
 	return apply(ids...)
 }
 
-// numbers reads a list such as "1 3-5", after the optional word "breakpoints".
-func (c *call) numbers() ([]int, error) {
-	var ids []int
-	for i, field := range strings.Fields(c.args) {
-		if i == 0 && strings.HasPrefix("breakpoints", field) {
-			continue
-		}
-		low, high, isRange := strings.Cut(field, "-")
-		if !isRange {
-			high = low
-		}
-		first, errFirst := number(low, 0)
-		last, errLast := number(high, first)
-		if errFirst != nil || errLast != nil || last-first > maxRange {
-			return nil, refuse("Arguments must be numbers or ranges such as 2-4, not %q.", field)
-		}
-		for n := range last - first + 1 {
-			ids = append(ids, first+n)
-		}
-	}
-	return ids, nil
-}
-
-func (c *call) infoBreakpoints() error {
+func infoBreakpoints(c *call) error {
 	ids, err := c.numbers()
 	if err != nil {
 		return err

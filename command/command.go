@@ -164,11 +164,3 @@ func number(text string, least int) (int, error) {
 	}
 	return n, nil
 }
-
-// count reads the command's optional repeat count.
-func (c *call) count() (int, error) {
-	if c.args == "" {
-		return 1, nil
-	}
-	return number(c.args, 1)
-}

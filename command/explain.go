@@ -10,29 +10,14 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
-// link numbers a moment, so that "goto #N" can go there.
-func (c *call) link(m session.Moment) string {
-	c.links = append(c.links, m)
-	return fmt.Sprintf("#%d", len(c.links)-1)
-}
-
-// statement spells a moment's place and source text, with the work-item if it is another one.
-func (c *call) statement(m session.Moment) string {
-	text := fmt.Sprintf("%s: %s", fileLine(m.Pos), sourceText(m.Pos))
-	if m.Item.Linear != c.view().Cursor.Item.Linear {
-		return fmt.Sprintf("work-item %s, %s", c.id(m.Item.Global), text)
-	}
-	return text
-}
-
-func (c *call) why() error {
+func why(c *call) error {
 	explain, expr := c.session.Why, c.args
 	if flag, rest := cutField(c.args); flag == "-final" && rest != "" {
 		explain, expr = c.session.WhyFinal, rest
 	}
 	chain, err := explain(c.ctx, expr)
 	if err == nil {
-		c.printChain(chain)
+		printChain(c, chain)
 	}
 	return err
 }
@@ -40,11 +25,11 @@ func (c *call) why() error {
 // PrintChain reports a chain as the why command does, for a front end that has asked the session itself.
 func (in *Interpreter) PrintChain(ctx context.Context, chain []session.Link, out io.Writer) error {
 	c := &call{Interpreter: in, ctx: ctx, out: out}
-	c.printChain(chain)
+	printChain(c, chain)
 	return c.finish(nil)
 }
 
-func (c *call) printChain(chain []session.Link) {
+func printChain(c *call, chain []session.Link) {
 	c.observe(chain)
 	c.links = nil
 	for _, link := range chain {
@@ -66,7 +51,7 @@ func (c *call) printChain(chain []session.Link) {
 	}
 }
 
-func (c *call) history() error {
+func listChanges(c *call) error {
 	changes, err := c.session.History(c.ctx, c.args)
 	if err != nil {
 		return err
@@ -100,7 +85,7 @@ func (c *call) history() error {
 	return nil
 }
 
-func (c *call) compare() error {
+func compare(c *call) error {
 	other, err := c.parseItem(c.args)
 	if err != nil {
 		return err
@@ -140,7 +125,7 @@ func (c *call) compare() error {
 
 func sourceText(pos diag.Pos) string { return strings.TrimSpace(pos.File.Line(int(pos.Line))) }
 
-func (c *call) infoFindings() error {
+func infoFindings(c *call) error {
 	findings, err := c.session.Survey(c.ctx)
 	if err != nil {
 		return err
@@ -161,7 +146,7 @@ func (c *call) infoFindings() error {
 	return nil
 }
 
-func (c *call) finding() error {
+func goToFinding(c *call) error {
 	field, where := cutField(c.args)
 	n, err := number(field, 1)
 	if err != nil {

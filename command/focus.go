@@ -1,11 +1,8 @@
 package command
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
@@ -14,7 +11,7 @@ import (
 // shownRanges is how many ranges of work-items one line lists.
 const shownRanges = 8
 
-func (c *call) workItem() error {
+func workItem(c *call) error {
 	if c.args == "" {
 		c.say("[Current is %s%s]", c.itemName(c.view().Cursor.Item), c.alteration())
 		return nil
@@ -26,12 +23,12 @@ func (c *call) workItem() error {
 	if err != nil {
 		return err
 	}
-	return c.focus(item)
+	return focus(c, item)
 }
 
-func (c *call) workGroup() error {
+func workGroup(c *call) error {
 	if c.args == "" {
-		return c.workItem()
+		return workItem(c)
 	}
 	ids, err := parseIDs(c.args)
 	if err != nil {
@@ -41,10 +38,10 @@ func (c *call) workGroup() error {
 	if err != nil {
 		return err
 	}
-	return c.focus(item)
+	return focus(c, item)
 }
 
-func (c *call) focus(item uint64) error {
+func focus(c *call, item uint64) error {
 	stop, err := c.session.Focus(c.ctx, item)
 	if err == nil {
 		stop.NewItem = true
@@ -52,49 +49,7 @@ func (c *call) focus(item uint64) error {
 	return c.arrive(stop, err)
 }
 
-// parseItem reads global ids, or a distance from the current work-item such as + or -8, as a linear id.
-func (c *call) parseItem(text string) (uint64, error) {
-	if strings.IndexAny(text, "+-") != 0 {
-		ids, err := parseIDs(text)
-		if err != nil {
-			return 0, err
-		}
-		return c.session.Item(ids)
-	}
-	distance, err := number(cmp.Or(strings.TrimSpace(text[1:]), "1"), 0)
-	if err != nil {
-		return 0, err
-	}
-	view := c.view()
-	here, last := view.Cursor.Item.Linear, view.Launch.Items()-1
-	switch {
-	case text[0] == '+' && uint64(distance) > last-here:
-		return 0, refuse("No such work-item: the last is %s.", c.itemID(last))
-	case text[0] == '+':
-		return here + uint64(distance), nil
-	case uint64(distance) > here:
-		return 0, refuse("No such work-item: the first is %s.", c.itemID(0))
-	}
-	return here - uint64(distance), nil
-}
-
-// parseIDs reads "3", "3,4", "3 4" or "[3,4,0]".
-func parseIDs(text string) ([]uint64, error) {
-	fields := strings.FieldsFunc(strings.Trim(text, "[]()"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-	ids := make([]uint64, len(fields))
-	valid := len(ids) >= 1 && len(ids) <= 3
-	for i, field := range fields {
-		var err error
-		ids[i], err = strconv.ParseUint(field, 10, 64)
-		valid = valid && err == nil
-	}
-	if !valid {
-		return nil, refuse("Invalid id %q: give one to three numbers, as in 3 or 3,4.", text)
-	}
-	return ids, nil
-}
-
-func (c *call) infoWorkItems() error {
+func infoWorkItems(c *call) error {
 	cohorts, err := c.session.WorkItems(c.ctx)
 	if err != nil {
 		return err
@@ -105,13 +60,13 @@ func (c *call) infoWorkItems() error {
 		if cohort.Pos.IsValid() {
 			where = fmt.Sprintf("%s at %s", cohort.Function, fileLine(cohort.Pos))
 		}
-		rows = append(rows, []string{choose(cohort.Current, "*", ""), fmt.Sprint(cohort.Count), where, c.ranges(cohort)})
+		rows = append(rows, []string{choose(cohort.Current, "*", ""), fmt.Sprint(cohort.Count), where, rangesText(c, cohort)})
 	}
 	c.write(diag.Table(rows))
 	return nil
 }
 
-func (c *call) ranges(cohort session.Cohort) string {
+func rangesText(c *call, cohort session.Cohort) string {
 	shown := cohort.Ranges[:min(len(cohort.Ranges), shownRanges)]
 	name := c.itemID
 	if c.view().Launch.Dims > 1 {
@@ -119,7 +74,8 @@ func (c *call) ranges(cohort session.Cohort) string {
 	}
 	parts := make([]string, len(shown))
 	for i, r := range shown {
-		if parts[i] = name(r.First); r.Last != r.First {
+		parts[i] = name(r.First)
+		if r.Last != r.First {
 			parts[i] += "-" + name(r.Last)
 		}
 	}

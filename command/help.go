@@ -42,7 +42,8 @@ func Help() []Group {
 	}
 	var leaves []command
 	for _, cmd := range commands {
-		if leaves = append(leaves, cmd.subs...); cmd.subs == nil {
+		leaves = append(leaves, cmd.subs...)
+		if cmd.subs == nil {
 			leaves = append(leaves, cmd)
 		}
 	}
@@ -57,10 +58,10 @@ func Help() []Group {
 const conventions = `A command may be cut to any prefix that is unique. An empty line repeats a move, a ` + "`print`, an `x` or a `list`" + `.`
 
 // helpOn explains a command or a group, or lists everything if topic is empty.
-func (c *call) helpOn(topic string) error {
+func helpOn(c *call, topic string) error {
 	if topic == "" {
 		for _, group := range Help() {
-			c.listCommands(group)
+			listCommands(c, group)
 			c.say("")
 		}
 		c.say("%s\nType \"help COMMAND\" for more.", conventions)
@@ -70,7 +71,7 @@ func (c *call) helpOn(topic string) error {
 	if err != nil {
 		for _, group := range Help() {
 			if strings.EqualFold(group.Name, topic) {
-				c.listCommands(group)
+				listCommands(c, group)
 				return nil
 			}
 		}
@@ -86,12 +87,12 @@ func (c *call) helpOn(topic string) error {
 		for _, sub := range cmd.subs {
 			group.Commands = append(group.Commands, sub.Doc)
 		}
-		c.listCommands(group)
+		listCommands(c, group)
 	}
 	return nil
 }
 
-func (c *call) listCommands(group Group) {
+func listCommands(c *call, group Group) {
 	c.say("%s:", group.Name)
 	for _, d := range group.Commands {
 		name := d.Name

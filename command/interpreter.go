@@ -61,7 +61,8 @@ func New(s *session.Session) *Interpreter {
 // Execute runs one command and writes its results to out, as text that is safe
 // for a terminal. An empty line repeats the previous command where GDB would.
 func (in *Interpreter) Execute(ctx context.Context, line string, out io.Writer) error {
-	if line = strings.TrimSpace(line); in.Recording() {
+	line = strings.TrimSpace(line)
+	if in.Recording() {
 		in.actions.record(line)
 		return nil
 	}
@@ -134,65 +135,3 @@ func (in *Interpreter) inSourceFile(pos diag.Pos) bool {
 	named := func(f *diag.File) bool { return f.Name == pos.File.Name }
 	return pos.IsValid() && (len(pos.File.Lines()) > 1 || slices.ContainsFunc(in.session.View().Files, named))
 }
-
-// call is one command being run.
-type call struct {
-	*Interpreter
-	ctx    context.Context
-	args   string
-	format string // what followed the slash
-	out    io.Writer
-	outErr error
-}
-
-// finish passes on the session's news, and returns the command's error or else the output's.
-func (c *call) finish(err error) error {
-	c.printNotes(c.session.Notes())
-	if err != nil {
-		return err
-	}
-	return c.outErr
-}
-
-// write prints text that is already safe for a terminal.
-func (c *call) write(text string) {
-	if c.outErr == nil {
-		_, c.outErr = io.WriteString(c.out, text)
-	}
-}
-
-// say prints one line.
-func (c *call) say(format string, args ...any) {
-	c.write(diag.Clean(fmt.Sprintf(format, args...)) + "\n")
-}
-
-func (c *call) printNotes(notes []string) {
-	for _, note := range notes {
-		c.say("note: %s", note)
-	}
-}
-
-func (c *call) observe(result any) {
-	if c.Observe != nil {
-		c.Observe(result)
-	}
-}
-
-func (c *call) view() *session.View { return c.session.View() }
-
-func (c *call) printer() diag.Printer {
-	return diag.Printer{Color: c.Color, Dims: c.view().Launch.Dims}
-}
-
-// id spells a work-item's or a group's id in the launch's dimensions.
-func (c *call) id(id [3]uint64) string { return diag.FormatID(id, c.view().Launch.Dims) }
-
-// itemID spells the global id of the work-item with this linear id.
-func (c *call) itemID(linear uint64) string { return c.id(c.view().Launch.WorkItem(linear).Global) }
-
-// refusal is an error in GDB's style: a whole sentence, shown as it is.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }

@@ -18,45 +18,45 @@ type listing struct {
 	first, last int
 }
 
-func (c *call) list() error {
+func listSource(c *call) error {
 	view, previous := c.view(), c.listing
 	onward := c.args == "" || c.args == "+"
 	if c.args == "." || (onward || c.args == "-") && (previous.file == nil || previous.cursor != view.Cursor) {
-		return c.listAround(selectedFrame(view).Pos)
+		return listAround(c, selectedFrame(view).Pos)
 	}
 	switch {
 	case onward:
-		return c.listLines(previous.file, previous.last+1, previous.last+c.listSize)
+		return listLines(c, previous.file, previous.last+1, previous.last+c.listSize)
 	case c.args == "-" && previous.first == 1:
 		return refuse("Already at the start of %s.", previous.file.Name)
 	case c.args == "-":
-		return c.listLines(previous.file, previous.first-c.listSize, previous.first-1)
+		return listLines(c, previous.file, previous.first-c.listSize, previous.first-1)
 	}
 	if from, to, isRange := strings.Cut(c.args, ","); isRange {
-		return c.listRange(strings.TrimSpace(from), strings.TrimSpace(to))
+		return listRange(c, strings.TrimSpace(from), strings.TrimSpace(to))
 	}
 	pos, err := c.session.Locate(unquote(c.args))
 	if err != nil {
 		return err
 	}
-	return c.listAround(pos)
+	return listAround(c, pos)
 }
 
 // listRange lists "FIRST,LAST", of which either may be missing.
-func (c *call) listRange(from, to string) error {
+func listRange(c *call, from, to string) error {
 	if from == "" {
 		end, err := c.session.Locate(to)
 		if err != nil {
 			return err
 		}
-		return c.listLines(end.File, int(end.Line)-c.listSize+1, int(end.Line))
+		return listLines(c, end.File, int(end.Line)-c.listSize+1, int(end.Line))
 	}
 	start, err := c.session.Locate(from)
 	if err != nil {
 		return err
 	}
 	if to == "" {
-		return c.listLines(start.File, int(start.Line), int(start.Line)+c.listSize-1)
+		return listLines(c, start.File, int(start.Line), int(start.Line)+c.listSize-1)
 	}
 	// A bare number counts in the first location's file, and may lie past its end.
 	last, err := strconv.Atoi(to)
@@ -70,15 +70,15 @@ func (c *call) listRange(from, to string) error {
 		}
 		last = int(end.Line)
 	}
-	return c.listLines(start.File, int(start.Line), last)
+	return listLines(c, start.File, int(start.Line), last)
 }
 
-func (c *call) listAround(pos diag.Pos) error {
+func listAround(c *call, pos diag.Pos) error {
 	first := max(int(pos.Line)-c.listSize/2, 1)
-	return c.listLines(pos.File, first, first+c.listSize-1)
+	return listLines(c, pos.File, first, first+c.listSize-1)
 }
 
-func (c *call) listLines(file *diag.File, first, last int) error {
+func listLines(c *call, file *diag.File, first, last int) error {
 	lines := file.Lines()
 	if first > len(lines) {
 		return refuse("Line number %d out of range; %q has %d lines.", first, file.Name, len(lines))
@@ -92,7 +92,7 @@ func (c *call) listLines(file *diag.File, first, last int) error {
 	return nil
 }
 
-func (c *call) infoLine() error {
+func infoLine(c *call) error {
 	asked, err := c.session.Locate(unquote(c.args))
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (c *call) infoLine() error {
 	return nil
 }
 
-func (c *call) infoFunctions() error {
+func infoFunctions(c *call) error {
 	pattern, err := regexp.Compile(c.args)
 	if err != nil {
 		return refuse("Invalid regular expression %q.", c.args)
@@ -129,7 +129,7 @@ func (c *call) infoFunctions() error {
 	return nil
 }
 
-func (c *call) infoSource() error {
+func infoSource(c *call) error {
 	view := c.view()
 	var rows [][]string
 	for _, file := range view.Files {

@@ -7,11 +7,11 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
-func (c *call) runLaunch() error { return c.arrive(c.session.Run(c.ctx)) }
+func runLaunch(c *call) error { return c.arrive(c.session.Run(c.ctx)) }
 
-func (c *call) start() error { return c.arrive(c.session.Start(c.ctx)) }
+func startLaunch(c *call) error { return c.arrive(c.session.Start(c.ctx)) }
 
-func (c *call) move(motion session.Motion, direction session.Direction) error {
+func move(c *call, motion session.Motion, direction session.Direction) error {
 	count, err := c.count()
 	if err != nil {
 		return err
@@ -38,16 +38,16 @@ func (c *call) move(motion session.Motion, direction session.Direction) error {
 	return c.step(stop, nil)
 }
 
-func (c *call) until() error {
+func until(c *call) error {
 	if c.args != "" {
-		return c.advance()
+		return advance(c)
 	}
 	return c.step(c.session.Move(c.ctx, session.Until, session.Forward, 1))
 }
 
-func (c *call) advance() error { return c.arrive(c.session.Advance(c.ctx, c.args)) }
+func advance(c *call) error { return c.arrive(c.session.Advance(c.ctx, c.args)) }
 
-func (c *call) goTo() error {
+func goTo(c *call) error {
 	item := c.view().Cursor.Item.Linear
 	if link, ok := strings.CutPrefix(c.args, "#"); ok {
 		n, err := number(link, 0)

@@ -30,14 +30,15 @@ func ReadScript(path string) ([]string, error) {
 	}
 	var lines []string
 	for _, line := range diag.NewFile(path, data).Lines() {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			lines = append(lines, line)
 		}
 	}
 	return lines, nil
 }
 
-func (c *call) source() error {
+func sourceScript(c *call) error {
 	if c.scripts >= maxScriptDepth {
 		return refuse("Scripts are nested more than %d deep.", maxScriptDepth)
 	}
@@ -58,12 +59,12 @@ func (c *call) source() error {
 	return nil
 }
 
-func (c *call) echo() error {
+func echo(c *call) error {
 	c.write(diag.Clean(strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\\`, `\`, `\"`, `"`, `\ `, " ", `"`, "").Replace(c.args)))
 	return nil
 }
 
-func (c *call) quit() error {
+func quit(c *call) error {
 	if c.args == "" {
 		return ErrQuit
 	}

@@ -21,7 +21,7 @@ func limit(text string) (int, error) {
 	return n, err
 }
 
-func (c *call) setListSize() error {
+func setListSize(c *call) error {
 	size, err := limit(c.args)
 	if err == nil {
 		c.listSize = size
@@ -29,7 +29,7 @@ func (c *call) setListSize() error {
 	return err
 }
 
-func (c *call) setPrint() error {
+func setPrint(c *call) error {
 	setting, rest := cutField(c.args)
 	limits := c.printLimits
 	var err error
@@ -48,7 +48,7 @@ func (c *call) setPrint() error {
 	return c.session.SetPrintLimits(limits)
 }
 
-func (c *call) setDirection() error {
+func setDirection(c *call) error {
 	switch {
 	case strings.HasPrefix("forward", c.args):
 		c.direction = session.Forward
@@ -60,7 +60,7 @@ func (c *call) setDirection() error {
 	return nil
 }
 
-func (c *call) setLanguage() error {
+func setLanguage(c *call) error {
 	switch c.args {
 	case "auto", "local":
 		c.languageChosen = false
@@ -72,7 +72,7 @@ func (c *call) setLanguage() error {
 	return nil
 }
 
-func (c *call) show() error {
+func showSetting(c *call) error {
 	switch {
 	case strings.HasPrefix("exec-direction", c.args):
 		c.say("%s.", choose(c.direction == session.Forward, "Forward", "Reverse"))

@@ -20,7 +20,7 @@ func frameHeader(frame session.Frame) string {
 	return fmt.Sprintf("%s (%s) at %s", frame.Function, strings.Join(args, ", "), fileLine(frame.Pos))
 }
 
-func (c *call) backtrace() error {
+func backtrace(c *call) error {
 	all := c.view().Frames
 	frames, full := all, false
 	for field := range strings.FieldsSeq(c.args) {
@@ -45,7 +45,7 @@ func (c *call) backtrace() error {
 			if err != nil {
 				return err
 			}
-			c.printVariables(locals, "        ", "No locals.")
+			printVariables(c, locals, "        ", "No locals.")
 		}
 	}
 	if len(frames) > 0 && frames[len(frames)-1].Level < len(all)-1 {
@@ -54,9 +54,9 @@ func (c *call) backtrace() error {
 	return nil
 }
 
-func (c *call) frame() error {
+func frameCommand(c *call) error {
 	if c.args == "" {
-		return c.selectFrame(c.view().Frame)
+		return selectFrame(c, c.view().Frame)
 	}
 	word, rest := cutWord(c.args)
 	if word == "function" {
@@ -64,17 +64,17 @@ func (c *call) frame() error {
 		if level < 0 {
 			return refuse("No frame for function %q.", rest)
 		}
-		return c.selectFrame(level)
+		return selectFrame(c, level)
 	}
 	level, err := number(choose(word == "level", rest, c.args), 0)
 	if err != nil {
 		return err
 	}
-	return c.selectFrame(level)
+	return selectFrame(c, level)
 }
 
 // climb goes up the stack, or down it if sign is negative, as far as the count says or the stack allows.
-func (c *call) climb(sign int) error {
+func climb(c *call, sign int) error {
 	count, err := c.count()
 	if err != nil {
 		return err
@@ -84,10 +84,10 @@ func (c *call) climb(sign int) error {
 	if level == view.Frame {
 		return refuse("%s", choose(sign > 0, "Initial frame selected; you can't go up.", "Bottom (innermost) frame selected; you can't go down."))
 	}
-	return c.selectFrame(level)
+	return selectFrame(c, level)
 }
 
-func (c *call) selectFrame(level int) error {
+func selectFrame(c *call, level int) error {
 	frame, err := c.session.SelectFrame(level)
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (c *call) selectFrame(level int) error {
 	return nil
 }
 
-func (c *call) infoFrame() error {
+func infoFrame(c *call) error {
 	view := c.view()
 	c.say("In %s, %s step %d.", c.itemName(view.Cursor.Item), choose(view.Cursor.Ended, ending(view.Cursor)+" at", "before"), view.Cursor.Step)
 	if view.Altered {

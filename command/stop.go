@@ -156,3 +156,23 @@ func (c *call) itemName(item diag.WorkItem) string {
 
 // fileLine spells pos without its column.
 func fileLine(pos diag.Pos) string { return diag.Pos{File: pos.File, Line: pos.Line}.String() }
+
+// printAssumed shows what was guessed about the launch, as flags to paste and edit.
+func (c *call) printAssumed() {
+	if l := c.view().Launch; l.Guessed() {
+		c.say("Assumed: %s", l.AssumedFlags())
+	}
+}
+
+func (c *call) printDisplays() {
+	for _, d := range c.view().Displays {
+		c.printDisplay(d)
+	}
+}
+
+// printDisplay prints a display if it has a value here; as in GDB, one that is out of scope is silent.
+func (c *call) printDisplay(d session.Display) {
+	if d.Err == nil {
+		c.say("%d: %s = %s", d.ID, displayText(d), valueText(d.Value))
+	}
+}

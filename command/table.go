@@ -42,13 +42,13 @@ func (d Doc) detail(text string) Doc {
 
 func moveCommands() []command {
 	motion := func(d Doc, m session.Motion, direction session.Direction) command {
-		return command{Doc: d, repeat: repeatWhole, run: func(c *call) error { return c.move(m, direction) }}
+		return command{Doc: d, repeat: repeatWhole, run: func(c *call) error { return move(c, m, direction) }}
 	}
 	return []command{
 		{Doc: doc("run", "", "Go to the first stop of the launch.", "r").detail(
 			"Stops are breakpoints, markers and findings. Assignments made in the debugger are forgotten."),
-			run: (*call).runLaunch},
-		{Doc: doc("start", "", "Go to the first statement of the first work-item.", "starti"), run: (*call).start},
+			run: runLaunch},
+		{Doc: doc("start", "", "Go to the first statement of the first work-item.", "starti"), run: startLaunch},
 		motion(doc("continue", "[N]", "Go to the next stop.", "c", "fg").detail(
 			"That is this work-item's next stop, or else the first in the next work-item that has one.\n"+
 				"At a breakpoint, N passes over its next N-1 hits, as in GDB; elsewhere it goes to the Nth stop."),
@@ -61,9 +61,9 @@ func moveCommands() []command {
 		motion(doc("finish", "[N]", "Run until the selected function returns, and print its result.", "fin"),
 			session.Finish, session.Forward),
 		{Doc: doc("until", "[LOCATION]", "Run to a later line, leaving a loop; or to LOCATION.", "u"),
-			run: (*call).until, repeat: repeatWhole, complete: completeLocation},
+			run: until, repeat: repeatWhole, complete: completeLocation},
 		{Doc: doc("advance", "LOCATION", "Run to LOCATION, or until the function returns."),
-			run: (*call).advance, needs: "a location", repeat: repeatWhole, complete: completeLocation},
+			run: advance, needs: "a location", repeat: repeatWhole, complete: completeLocation},
 		motion(doc("reverse-continue", "[N]", "Go back to the previous stop.", "rc"), session.Continue, session.Backward),
 		motion(doc("reverse-next", "[N]", "Go back one line, passing over calls.", "rn"), session.Next, session.Backward),
 		motion(doc("reverse-step", "[N]", "Go back one line, entering calls.", "rs"), session.Step, session.Backward),
@@ -73,7 +73,7 @@ func moveCommands() []command {
 			session.Finish, session.Backward),
 		{Doc: doc("goto", "STEP|begin|end|#N", "Go to a step of this work-item, or follow a link.").detail(
 			"`goto #2` goes to the line numbered #2 by the latest `why`, `history` or `compare`."),
-			run: (*call).goTo, needs: "a step, begin, end, or a link such as #1", complete: completeWords("begin", "end")},
+			run: goTo, needs: "a step, begin, end, or a link such as #1", complete: completeWords("begin", "end")},
 	}
 }
 
@@ -84,29 +84,29 @@ func stopCommands() []command {
 				"Any line of a statement stands for its start.\n" +
 				"A condition runs on the device for every work-item at once, and the matches are counted:\n" +
 				"`break 20 if sum > 1e6`."),
-			run: func(c *call) error { return c.setBreak(false) }, complete: completeLocation},
+			run: func(c *call) error { return setBreak(c, false) }, complete: completeLocation},
 		{Doc: doc("tbreak", "[LOCATION] [if EXPR]", "Set a breakpoint that is deleted when it is hit."),
-			run: func(c *call) error { return c.setBreak(true) }, complete: completeLocation},
+			run: func(c *call) error { return setBreak(c, true) }, complete: completeLocation},
 		{Doc: doc("watch", "[-l] EXPR [if EXPR]", "Stop where a value changes, going in either direction.").detail(
 			"A watchpoint stays in one work-item. One that names a helper's variables is deleted when that call is left.\n" +
 				"`watch -l *p` watches the memory that p points to now, for as long as that exists."),
-			run: (*call).watch, needs: "expression to compute", complete: completeExpr},
+			run: watch, needs: "expression to compute", complete: completeExpr},
 		{Doc: doc("condition", "N [EXPR]", "Set breakpoint N's condition, or remove it."),
-			run: (*call).condition, needs: "breakpoint number", complete: completeExpr},
+			run: setCondition, needs: "breakpoint number", complete: completeExpr},
 		{Doc: doc("ignore", "N COUNT", "Pass over the next COUNT hits of breakpoint N."),
-			run: (*call).ignore, needs: "a breakpoint number"},
+			run: ignore, needs: "a breakpoint number"},
 		{Doc: doc("commands", "[N...]", "Give commands to run when a breakpoint is hit; by default, the latest.").detail(
 			"Type one a line, and then `end`; Ctrl-C gives up. `silent` as the first keeps the stop from being printed,\n" +
-				"and a move such as `continue` ends the list."), run: (*call).recordCommands},
+				"and a move such as `continue` ends the list."), run: recordCommands},
 		{Doc: doc("delete", "[N...]", "Delete breakpoints, markers or watchpoints; by default, all.", "d").detail(
-			"Numbers may be ranges, as in `delete 2-4`."), run: (*call).deleteBreaks},
+			"Numbers may be ranges, as in `delete 2-4`."), run: deleteBreaks},
 		{Doc: doc("clear", "[LOCATION]", "Delete the breakpoints on a line or in a function; by default, on this line."),
-			run: (*call).clearBreaks, complete: completeLocation},
+			run: clearBreaks, complete: completeLocation},
 		{Doc: doc("disable", "[display] [N...]", "Switch breakpoints or displays off; by default, all.", "dis"),
-			run: func(c *call) error { return c.enable(false) }},
+			run: func(c *call) error { return enable(c, false) }},
 		{Doc: doc("enable", "[display|once|delete] [N...]", "Switch breakpoints or displays on; by default, all.", "en").detail(
 			"With `once` the next hit disables a breakpoint again, and with `delete` it deletes it."),
-			run: func(c *call) error { return c.enable(true) }},
+			run: func(c *call) error { return enable(c, true) }},
 	}
 }
 
@@ -116,8 +116,8 @@ func focusCommands() []command {
 			"A place is a statement with its call path and the iteration of each enclosing loop.\n" +
 				"A work-item that never gets there stops at the branch where it went elsewhere.\n" +
 				"`wi +` and `wi -` go to the neighbours, `wi +8` further, and `wi` alone says where you are."),
-			run: (*call).workItem, repeat: repeatWhole},
-		{Doc: doc("group", "[X[,Y,Z]]", "Go to the same place and local id in another work-group."), run: (*call).workGroup},
+			run: workItem, repeat: repeatWhole},
+		{Doc: doc("group", "[X[,Y,Z]]", "Go to the same place and local id in another work-group."), run: workGroup},
 	}
 }
 
@@ -128,57 +128,57 @@ func lookCommands() []command {
 				"`a[i]@8` gives eight elements, `f::v` a variable of a caller, and `$`, `$$` and `$3` earlier results.\n" +
 				"FMT is x (hex), z (padded hex), o (octal), t (binary), d (signed), u (unsigned),\n" +
 				"c (character) or f (float)."),
-			run: (*call).printValue, slash: true, repeat: repeatWhole, complete: completeExpr},
+			run: printValue, slash: true, repeat: repeatWhole, complete: completeExpr},
 		{Doc: doc("output", "[/FMT] EXPR", "Print a value alone, without numbering it."),
-			run: (*call).output, slash: true, needs: "expression to compute", complete: completeExpr},
+			run: outputValue, slash: true, needs: "expression to compute", complete: completeExpr},
 		{Doc: doc("printf", "FORMAT, EXPR...", "Print values as OpenCL C's printf does."),
-			run: (*call).printFormatted, needs: "format-control string and values to print", complete: completeExpr},
+			run: printFormatted, needs: "format-control string and values to print", complete: completeExpr},
 		{Doc: doc("display", "[/FMT] [EXPR]", "Print an expression at every stop."),
-			run: (*call).display, slash: true, complete: completeExpr},
-		{Doc: doc("undisplay", "[N...]", "Cancel displays; by default, all."), run: (*call).undisplay},
+			run: addDisplay, slash: true, complete: completeExpr},
+		{Doc: doc("undisplay", "[N...]", "Cancel displays; by default, all."), run: undisplay},
 		{Doc: doc("x", "[/NFU] [ADDRESS]", "Examine memory.").detail(
 			"N is a count, F a format letter and U a unit of b, h, w or g (1, 2, 4 or 8 bytes): `x/8fw &a[4]`."),
-			run: (*call).examine, slash: true, repeat: repeatOnward, complete: completeExpr},
+			run: examine, slash: true, repeat: repeatOnward, complete: completeExpr},
 		{Doc: doc("whatis", "EXPR|TYPE", "Print the type of an expression."),
-			run: func(c *call) error { return c.printType(c.session.Whatis) }, complete: completeExpr},
+			run: func(c *call) error { return printType(c, c.session.Whatis) }, complete: completeExpr},
 		{Doc: doc("ptype", "EXPR|TYPE", "Print a type in full, with its members."),
-			run: func(c *call) error { return c.printType(c.session.Ptype) }, complete: completeExpr},
+			run: func(c *call) error { return printType(c, c.session.Ptype) }, complete: completeExpr},
 		{Doc: doc("across", "[-o FILE] EXPR", "Sum up a value at this place in every work-item.").detail(
 			"It gives the count, the absentees, the minimum, the maximum, the NaNs and a histogram.\n" +
 				"`-o` also writes all the values, in the launch's shape, to a .npy or .png file."),
-			run: (*call).across, needs: "expression to compute", complete: completeExpr},
+			run: across, needs: "expression to compute", complete: completeExpr},
 		{Doc: doc("backtrace", "[full] [N]", "Print the call stack; with `full`, its variables too.", "bt", "where").detail(
-			"N keeps the innermost N frames, and -N the outermost."), run: (*call).backtrace, complete: completeWords("full")},
-		{Doc: doc("frame", "[N|function NAME]", "Select and print a stack frame.", "f"), run: (*call).frame},
-		{Doc: doc("up", "[N]", "Select the caller's frame."), run: func(c *call) error { return c.climb(1) }, repeat: repeatWhole},
-		{Doc: doc("down", "[N]", "Select the callee's frame."), run: func(c *call) error { return c.climb(-1) }, repeat: repeatWhole},
+			"N keeps the innermost N frames, and -N the outermost."), run: backtrace, complete: completeWords("full")},
+		{Doc: doc("frame", "[N|function NAME]", "Select and print a stack frame.", "f"), run: frameCommand},
+		{Doc: doc("up", "[N]", "Select the caller's frame."), run: func(c *call) error { return climb(c, 1) }, repeat: repeatWhole},
+		{Doc: doc("down", "[N]", "Select the callee's frame."), run: func(c *call) error { return climb(c, -1) }, repeat: repeatWhole},
 		{Doc: doc("list", "[LOCATION|FIRST,LAST|-|.]", "Print source lines.", "l").detail(
 			"Alone, it lists around the current line and then goes on. `-` goes back, and `.` starts again."),
-			run: (*call).list, repeat: repeatOnward, complete: completeLocation},
+			run: listSource, repeat: repeatOnward, complete: completeLocation},
 		{Doc: doc("info", "TOPIC", "Print facts about the launch; `help info` lists the topics.", "i"),
-			run: func(c *call) error { return c.helpOn("info") }, subs: infoCommands()},
+			run: func(c *call) error { return helpOn(c, "info") }, subs: infoCommands()},
 	}
 }
 
 func infoCommands() []command {
 	return []command{
 		{Doc: doc("info locals", "[TYPE]", "Print the local variables, or only those of a type.", "info l").detail(
-			"`info locals float` also takes in vectors and arrays of float."), run: (*call).infoLocals, complete: completeExpr},
-		{Doc: doc("info args", "", "Print the selected function's arguments."), run: (*call).infoArgs},
-		{Doc: doc("info frame", "", "Say where the cursor is: work-item, step and function.", "info f", "info program"), run: (*call).infoFrame},
-		{Doc: doc("info stack", "[full] [N]", "Print the call stack.", "info s"), run: (*call).backtrace},
-		{Doc: doc("info display", "", "List the displays."), run: (*call).infoDisplay},
-		{Doc: doc("info output", "", "Print what this work-item has printed so far."), run: (*call).infoOutput},
-		{Doc: doc("info buffers", "", "List the buffers, images and local arrays."), run: (*call).infoBuffers},
-		{Doc: doc("info source", "", "List the source files.", "info sources"), run: (*call).infoSource},
-		{Doc: doc("info line", "[LOCATION]", "Say which statement a location stands for."), run: (*call).infoLine, complete: completeLocation},
-		{Doc: doc("info functions", "[REGEXP]", "List the functions, or those whose names match."), run: (*call).infoFunctions},
-		{Doc: doc("info launch", "", "Print the launch as flags that can be pasted."), run: (*call).infoLaunch},
+			"`info locals float` also takes in vectors and arrays of float."), run: infoLocals, complete: completeExpr},
+		{Doc: doc("info args", "", "Print the selected function's arguments."), run: infoArgs},
+		{Doc: doc("info frame", "", "Say where the cursor is: work-item, step and function.", "info f", "info program"), run: infoFrame},
+		{Doc: doc("info stack", "[full] [N]", "Print the call stack.", "info s"), run: backtrace},
+		{Doc: doc("info display", "", "List the displays."), run: infoDisplay},
+		{Doc: doc("info output", "", "Print what this work-item has printed so far."), run: infoOutput},
+		{Doc: doc("info buffers", "", "List the buffers, images and local arrays."), run: infoBuffers},
+		{Doc: doc("info source", "", "List the source files.", "info sources"), run: infoSource},
+		{Doc: doc("info line", "[LOCATION]", "Say which statement a location stands for."), run: infoLine, complete: completeLocation},
+		{Doc: doc("info functions", "[REGEXP]", "List the functions, or those whose names match."), run: infoFunctions},
+		{Doc: doc("info launch", "", "Print the launch as flags that can be pasted."), run: infoLaunch},
 		{Doc: doc("info breakpoints", "[N...]", "List the breakpoints, markers and watchpoints.", "info b", "info watchpoints"),
-			run: (*call).infoBreakpoints, group: "Stop"},
+			run: infoBreakpoints, group: "Stop"},
 		{Doc: doc("info work-items", "", "List all work-items, merged by where they are.", "info wi", "info threads"),
-			run: (*call).infoWorkItems, group: "Focus"},
-		{Doc: doc("info findings", "", "List the failed asserts and the faults."), run: (*call).infoFindings, group: "Explain"},
+			run: infoWorkItems, group: "Focus"},
+		{Doc: doc("info findings", "", "List the failed asserts and the faults."), run: infoFindings, group: "Explain"},
 	}
 }
 
@@ -186,13 +186,13 @@ func explainCommands() []command {
 	return []command{
 		{Doc: doc("why", "[-final] EXPR", "Print the chain of stores that made a value.").detail(
 			"It leads through assignments, calls and local memory, into the work-item that stored it.\n" +
-				"`-final` explains an element of a buffer as the launch leaves it. `goto #N` follows a link."), run: (*call).why, needs: "expression to explain", complete: completeExpr},
+				"`-final` explains an element of a buffer as the launch leaves it. `goto #N` follows a link."), run: why, needs: "expression to explain", complete: completeExpr},
 		{Doc: doc("history", "VARIABLE", "List every value that a variable takes in this work-item."),
-			run: (*call).history, needs: "a variable", complete: completeExpr},
+			run: listChanges, needs: "a variable", complete: completeExpr},
 		{Doc: doc("compare", "X[,Y,Z]", "Show where another work-item parts from this one."),
-			run: (*call).compare, needs: "a work-item's global id"},
+			run: compare, needs: "a work-item's global id"},
 		{Doc: doc("finding", "N [X[,Y,Z]]", "Go to finding N, in its first work-item or in the given one."),
-			run: (*call).finding, needs: "a number from \"info findings\""},
+			run: goToFinding, needs: "a number from \"info findings\""},
 	}
 }
 
@@ -203,38 +203,38 @@ func changeCommands() []command {
 	}
 	return []command{
 		{Doc: doc("set", "LVALUE = EXPR", "Assign, or change a setting; `help set` lists them."),
-			run: (*call).assign, needs: "expression to compute", complete: completeExpr, subs: []command{
+			run: assign, needs: "expression to compute", complete: completeExpr, subs: []command{
 				{Doc: doc("set variable", "LVALUE = EXPR", "Assign to a variable or to memory.", "set var").detail(
 					"The value shows at once. Moving on replays the launch with the change made at this point,\n" +
-						"and `run` forgets it. All work-items that share the memory see the value from this place on."), run: (*call).assign, needs: "expression to compute", complete: completeExpr},
+						"and `run` forgets it. All work-items that share the memory see the value from this place on."), run: assign, needs: "expression to compute", complete: completeExpr},
 				{Doc: doc("set arg", "NAME=VALUE", "Change a kernel argument, written as for --arg, and keep the place."),
-					run: (*call).setArg, needs: "NAME=VALUE", complete: completeExpr},
+					run: setArg, needs: "NAME=VALUE", complete: completeExpr},
 				{Doc: doc("set exec-direction", "forward|reverse", "Make `continue`, `next`, `step` and `finish` go that way."),
-					run: (*call).setDirection, needs: "forward or reverse", complete: completeWords("forward", "reverse")},
-				{Doc: doc("set listsize", "N", "Set how many lines `list` prints."), run: (*call).setListSize, needs: "a number of lines"},
+					run: setDirection, needs: "forward or reverse", complete: completeWords("forward", "reverse")},
+				{Doc: doc("set listsize", "N", "Set how many lines `list` prints."), run: setListSize, needs: "a number of lines"},
 				{Doc: doc("set print", "elements|repeats N|unlimited", "Set how much of an array is printed.").detail(
 					"At most `elements` are shown, by default 200, and runs longer than `repeats`, by default 10, are folded.\n" +
 						"GDB's `pretty` is accepted, and changes nothing."),
-					run: (*call).setPrint, needs: "elements or repeats, and a number", complete: completeWords("elements", "repeats")},
+					run: setPrint, needs: "elements or repeats, and a number", complete: completeWords("elements", "repeats")},
 				{Doc: doc("set language", "auto|opencl", "Accept the only language there is."),
-					run: (*call).setLanguage, needs: "auto or opencl", group: unlisted},
+					run: setLanguage, needs: "auto or opencl", group: unlisted},
 				ignored("breakpoint"), ignored("style"), ignored("verbose"), ignored("confirm"), ignored("height"), ignored("pagination"), ignored("width"),
 			}},
 		{Doc: doc("show", "SETTING", "Print a setting: exec-direction, language or listsize."),
-			run: (*call).show, needs: "exec-direction, language or listsize", complete: completeWords("exec-direction", "language", "listsize")},
-		{Doc: doc("reload", "", "Read the source again, keeping breakpoints, displays and focus."), run: (*call).reload},
+			run: showSetting, needs: "exec-direction, language or listsize", complete: completeWords("exec-direction", "language", "listsize")},
+		{Doc: doc("reload", "", "Read the source again, keeping breakpoints, displays and focus."), run: reload},
 		{Doc: doc("save", "FILE.cldbg", "Save the launch, the breakpoints and the cursor in one file."),
-			run: (*call).save, needs: "file name", complete: completeFile},
+			run: save, needs: "file name", complete: completeFile},
 	}
 }
 
 func sessionCommands() []command {
 	return []command{
 		{Doc: doc("help", "[COMMAND]", "List the commands, or explain one.", "h"),
-			run: func(c *call) error { return c.helpOn(c.args) }, complete: completeCommand},
+			run: func(c *call) error { return helpOn(c, c.args) }, complete: completeCommand},
 		{Doc: doc("source", "FILE", "Run the commands in a file, up to the first that fails."),
-			run: (*call).source, needs: "file name", complete: completeFile},
-		{Doc: doc("echo", "TEXT", "Print text, in which `\\n` is a newline."), run: (*call).echo},
-		{Doc: doc("quit", "[CODE]", "Leave the debugger.", "q", "exit"), run: (*call).quit},
+			run: sourceScript, needs: "file name", complete: completeFile},
+		{Doc: doc("echo", "TEXT", "Print text, in which `\\n` is a newline."), run: echo},
+		{Doc: doc("quit", "[CODE]", "Leave the debugger.", "q", "exit"), run: quit},
 	}
 }

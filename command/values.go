@@ -9,12 +9,13 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
-func (c *call) printValue() error {
+func printValue(c *call) error {
 	printed, err := c.session.Print(c.ctx, cmp.Or(withoutOptions(c.args), "$"), c.format)
 	if err != nil {
 		return err
 	}
-	if c.printOutput(printed.Output); printed.Number > 0 {
+	c.printOutput(printed.Output)
+	if printed.Number > 0 {
 		c.say("$%d = %s", printed.Number, printed.Text)
 		c.printCaveat(printed.Value)
 	}
@@ -29,7 +30,7 @@ func withoutOptions(args string) string {
 	return strings.TrimPrefix(args, "-- ")
 }
 
-func (c *call) output() error {
+func outputValue(c *call) error {
 	v, err := c.session.Evaluate(c.ctx, c.view().Frame, c.args, c.format)
 	if err == nil {
 		c.say("%s", v.Text)
@@ -38,17 +39,10 @@ func (c *call) output() error {
 	return err
 }
 
-func (c *call) printFormatted() error {
+func printFormatted(c *call) error {
 	text, err := c.session.Printf(c.ctx, c.args)
 	c.write(diag.Clean(text))
 	return err
-}
-
-// printCaveat gives a value's caveat a line of its own, so that the value's line reads as in GDB.
-func (c *call) printCaveat(v session.Value) {
-	if v.Note != "" {
-		c.say("  (%s)", v.Note)
-	}
 }
 
 func valueText(v session.Value) string {
@@ -58,7 +52,7 @@ func valueText(v session.Value) string {
 	return v.Text + "  (" + v.Note + ")"
 }
 
-func (c *call) printType(spell func(string) (string, error)) error {
+func printType(c *call, spell func(string) (string, error)) error {
 	spelled, err := spell(cmp.Or(c.args, "$"))
 	if err == nil {
 		c.say("type = %s", spelled)
@@ -66,7 +60,7 @@ func (c *call) printType(spell func(string) (string, error)) error {
 	return err
 }
 
-func (c *call) examine() error {
+func examine(c *call) error {
 	rows, err := c.session.Examine(c.ctx, c.format, c.args)
 	for _, row := range rows {
 		c.say("%s:\t%s", row.Address, strings.Join(row.Cells, "\t"))
@@ -74,7 +68,7 @@ func (c *call) examine() error {
 	return err
 }
 
-func (c *call) display() error {
+func addDisplay(c *call) error {
 	if c.args == "" {
 		c.printDisplays()
 		return nil
@@ -86,25 +80,12 @@ func (c *call) display() error {
 	return err
 }
 
-func (c *call) undisplay() error {
+func undisplay(c *call) error {
 	ids, err := c.numbers()
 	if err != nil {
 		return err
 	}
 	return c.session.Undisplay(ids...)
-}
-
-func (c *call) printDisplays() {
-	for _, d := range c.view().Displays {
-		c.printDisplay(d)
-	}
-}
-
-// printDisplay prints a display if it has a value here; as in GDB, one that is out of scope is silent.
-func (c *call) printDisplay(d session.Display) {
-	if d.Err == nil {
-		c.say("%d: %s = %s", d.ID, displayText(d), valueText(d.Value))
-	}
 }
 
 func displayText(d session.Display) string {
@@ -114,7 +95,7 @@ func displayText(d session.Display) string {
 	return "/" + d.Format + " " + d.Expr
 }
 
-func (c *call) infoDisplay() error {
+func infoDisplay(c *call) error {
 	displays := c.view().Displays
 	if len(displays) == 0 {
 		c.say("There are no auto-display expressions now.")
@@ -128,26 +109,26 @@ func (c *call) infoDisplay() error {
 	return nil
 }
 
-func (c *call) infoLocals() error {
+func infoLocals(c *call) error {
 	if c.args == "" {
-		c.printVariables(c.view().Locals, "", "No locals.")
+		printVariables(c, c.view().Locals, "", "No locals.")
 		return nil
 	}
 	// GDB spells the filter "-t TYPE".
 	name := unquote(strings.TrimSpace(strings.TrimPrefix(c.args, "-t")))
 	locals, err := c.session.LocalsOfType(name)
 	if err == nil {
-		c.printVariables(locals, "", "No matching locals.")
+		printVariables(c, locals, "", "No matching locals.")
 	}
 	return err
 }
 
-func (c *call) infoArgs() error {
-	c.printVariables(c.view().Args, "", "No arguments.")
+func infoArgs(c *call) error {
+	printVariables(c, c.view().Args, "", "No arguments.")
 	return nil
 }
 
-func (c *call) printVariables(variables []session.Variable, indent, none string) {
+func printVariables(c *call, variables []session.Variable, indent, none string) {
 	if len(variables) == 0 {
 		c.say("%s%s", indent, none)
 	}
@@ -156,7 +137,7 @@ func (c *call) printVariables(variables []session.Variable, indent, none string)
 	}
 }
 
-func (c *call) infoOutput() error {
+func infoOutput(c *call) error {
 	text, err := c.session.Output(c.ctx)
 	if err == nil {
 		c.printOutput(cmp.Or(text, "This work-item has printed nothing yet."))
@@ -164,7 +145,7 @@ func (c *call) infoOutput() error {
 	return err
 }
 
-func (c *call) infoBuffers() error {
+func infoBuffers(c *call) error {
 	rows := [][]string{{"Name", "Space", "Element", "Count", "Use"}}
 	for _, b := range c.session.Buffers() {
 		rows = append(rows, []string{b.Name, b.Space.String(), b.Elem.String(), fmt.Sprint(b.Len), choose(b.Written, "written", "only read")})

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -32,7 +31,7 @@ type Tracer interface {
 }
 
 // History is the past and future of one work-item, recorded as far as it is needed.
-// After pass.ErrDiverged it is of no more use, and a new one takes its place.
+// After record.ErrDiverged it is of no more use, and a new one takes its place.
 type History struct {
 	Item uint64
 
@@ -152,7 +151,7 @@ func (h *History) fetch(ctx context.Context, i int) error {
 		}
 		h.windows = append(h.windows, window{next: w.Next, length: w.Len(), step: step})
 	case w.Next != h.windows[i].next || w.Len() != h.windows[i].length:
-		return pass.ErrDiverged
+		return record.ErrDiverged
 	}
 	h.windows[i].events = w
 	return nil
@@ -181,7 +180,8 @@ func (h *History) mark(s *State) {
 		return
 	}
 	h.marks = slices.Insert(h.marks, i, s.Clone())
-	if h.spent += cost; h.spent > markBudget {
+	h.spent += cost
+	if h.spent > markBudget {
 		h.thin(i)
 	}
 }

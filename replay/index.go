@@ -54,7 +54,8 @@ func (x *index) noter(w *record.Window) Visitor {
 			x.lastVisit[e.Point.ID] = s.Step + 1
 		case record.LoopStart, record.LoopNext:
 			rounds := &x.rounds[e.Point.ID]
-			if rounds[0], rounds[1] = rounds[1], s.Step+1; !s.started {
+			rounds[0], rounds[1] = rounds[1], s.Step+1
+			if !s.started {
 				rounds[1] = 0
 			}
 		case record.Declare, record.Store, record.Clobber:
@@ -70,7 +71,8 @@ func (x *index) noter(w *record.Window) Visitor {
 				x.prints = append(x.prints, printed{s.Step, x.output.Len()})
 			}
 		case record.Fault:
-			if x.faultCount[e.Pos]++; x.faultCount[e.Pos] <= faultsPerSite {
+			x.faultCount[e.Pos]++
+			if x.faultCount[e.Pos] <= faultsPerSite {
 				stray, _ := w.Stray(s.at)
 				x.addFault(s, w.Finding(s.at), stray)
 			}
@@ -89,15 +91,6 @@ func (x *index) addFault(s *State, finding diag.Finding, stray record.Event) {
 		}
 	}
 	x.faults = slices.Insert(x.faults, x.faultsBefore(step+1), Fault{step, finding, stray})
-}
-
-// Statement returns the step that the event now being visited belongs to. It is
-// not the latest step once a call has returned, or while parameters are set.
-func (s *State) Statement() uint64 {
-	if top := s.Top(); top.Point != nil || len(s.Frames) == 1 {
-		return top.Step
-	}
-	return s.Frames[len(s.Frames)-2].Step
 }
 
 func (x *index) faultsBefore(step uint64) int {

@@ -67,7 +67,8 @@ func NewLayout(table *record.Table, l *launch.Launch, constant func(*record.Obje
 				bases[arg.Memory] = layout.reserve(sharedMemory, int64(arg.Memory.Size))
 			}
 			r.base, r.size = bases[arg.Memory]+int64(arg.Offset), int64(arg.Size)
-			if r.fixed = !written[arg.Memory]; arg.Kind == launch.Image {
+			r.fixed = !written[arg.Memory]
+			if arg.Kind == launch.Image {
 				r.image = &arg.Image.Format
 			}
 			if !arg.Memory.Uninitialized {

@@ -2,8 +2,8 @@ package replay
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/launch/pixel"
@@ -140,5 +140,5 @@ func (s *State) paint(x Extent, e *record.Event) {
 // IsAtomic reports whether the node of an event is an atomic read-modify-write.
 func IsAtomic(n ir.Node) bool {
 	call, ok := n.(*ir.Builtin)
-	return ok && strings.HasPrefix(call.Name, "atom") && call.Name != "atomic_init" && !strings.HasPrefix(call.Name, "atomic_store")
+	return ok && call.Class == builtin.Atomic && !call.Op.Is(builtin.AtomicInit, builtin.AtomicStore)
 }

@@ -139,13 +139,3 @@ func NewRecord(s *State, e *record.Event, shared *record.SharedStore) *Record {
 func Writes(e *record.Event) bool {
 	return e.Kind == record.Store || e.Kind == record.Clobber || e.Kind == record.Declare
 }
-
-// RunTo advances s to a step, or to the end if that comes first.
-func (s *State) RunTo(ctx context.Context, step uint64, visit Visitor) error {
-	for s.Step < step && !s.Ended {
-		if err := s.Advance(ctx, visit); err != nil {
-			return err
-		}
-	}
-	return nil
-}

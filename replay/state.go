@@ -165,3 +165,22 @@ func (s *State) end() {
 	s.Step++
 	s.Ended, s.LineStart = true, true
 }
+
+// Statement returns the step that the event now being visited belongs to. It is
+// not the latest step once a call has returned, or while parameters are set.
+func (s *State) Statement() uint64 {
+	if top := s.Top(); top.Point != nil || len(s.Frames) == 1 {
+		return top.Step
+	}
+	return s.Frames[len(s.Frames)-2].Step
+}
+
+// RunTo advances s to a step, or to the end if that comes first.
+func (s *State) RunTo(ctx context.Context, step uint64, visit Visitor) error {
+	for s.Step < step && !s.Ended {
+		if err := s.Advance(ctx, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -115,7 +115,8 @@ func (s *Session) showDisplay(ctx context.Context, d Display) Display {
 	if err == nil {
 		result, err = s.evaluator().Evaluate(ctx, s.cursor.Frame, d.Expr)
 	}
-	if shown.Err = err; err == nil {
+	shown.Err = err
+	if err == nil {
 		shown.Value = s.run.Show(result, letter)
 	}
 	return shown

@@ -74,7 +74,8 @@ func (n *navigator) switchTo(ctx context.Context, runner *pass.Runner) (*Stop, e
 		if err != nil {
 			return nil, err
 		}
-		if step = at.Step; !exact {
+		step = at.Step
+		if !exact {
 			n.env.Note("The work-item no longer reaches the old place; this is its next step.")
 		}
 	}

@@ -160,7 +160,8 @@ func (s *Session) Goto(ctx context.Context, item, step uint64) (*Stop, error) {
 func (s *Session) Item(global []uint64) (uint64, error) {
 	l := s.View().Launch
 	id := l.Offset
-	if copy(id[:], global); len(global) == 0 || len(global) > len(id) || !l.Contains(id) {
+	copy(id[:], global)
+	if len(global) == 0 || len(global) > len(id) || !l.Contains(id) {
 		return 0, fmt.Errorf("no work-item %s; they run from %s to %s", diag.FormatID(id, max(l.Dims, min(len(global), len(id)))),
 			diag.FormatID(l.Offset, l.Dims), diag.FormatID(l.WorkItem(l.Items()-1).Global, l.Dims))
 	}

@@ -68,7 +68,8 @@ func (n *navigator) jump(ctx context.Context, item, step uint64) error {
 
 // sync replays the launch if it has changed since the cursor's history was recorded.
 func (n *navigator) sync(ctx context.Context) error {
-	if n.followSurvey(); n.cursor.History.Run == n.run {
+	n.followSurvey()
+	if n.cursor.History.Run == n.run {
 		return nil
 	}
 	from := n.cursor

@@ -31,7 +31,8 @@ func (n *news) busy() (done func()) {
 	add := func(delta int) {
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		if n.calls += delta; n.calls == 0 {
+		n.calls += delta
+		if n.calls == 0 {
 			n.what = ""
 		}
 	}

@@ -18,7 +18,8 @@ func (s *Session) Print(ctx context.Context, expr, format string) (Printed, erro
 		if err != nil {
 			return Printed{}, err
 		}
-		if expr = strings.TrimSpace(expr); expr == "" && len(s.env.Values) > 0 {
+		expr = strings.TrimSpace(expr)
+		if expr == "" && len(s.env.Values) > 0 {
 			expr = "$"
 		}
 		v := s.evaluator().Here()

@@ -38,7 +38,8 @@ func (n *navigator) resume(ctx context.Context, direction Direction) (*Stop, err
 		stop.Output = left.History.Output(from, left.At.Step) + stop.Output
 		return stop, nil
 	}
-	if n.cursor = left; direction == Forward {
+	n.cursor = left
+	if direction == Forward {
 		return &Stop{Reason: EndOfLaunch}, nil
 	}
 	return &Stop{Reason: StartOfLaunch}, nil
@@ -51,7 +52,8 @@ func (n *navigator) onward(ctx context.Context, direction Direction) (*Stop, err
 	guess := steps < inspect.LongHistory && n.breakpoints.Has(breaks.Entry.Unconditional)
 	for item := n.cursor.History.Item; ; guess = false {
 		expected := false
-		if item += uint64(direction); item >= n.run.Launch.Items() {
+		item += uint64(direction)
+		if item >= n.run.Launch.Items() {
 			return nil, nil
 		}
 		if !guess {
@@ -60,7 +62,8 @@ func (n *navigator) onward(ctx context.Context, direction Direction) (*Stop, err
 				return nil, err
 			}
 			var ok bool
-			if item, ok = nearest(append(inspect.Suspects(n.run.Report()), matches...), item, direction); !ok {
+			item, ok = nearest(append(inspect.Suspects(n.run.Report()), matches...), item, direction)
+			if !ok {
 				return nil, nil
 			}
 			expected = slices.ContainsFunc(matches, func(set inspect.ItemSet) bool { first, ok := set.Next(item); return ok && first == item }) &&

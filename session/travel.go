@@ -27,7 +27,8 @@ func (n *navigator) arrive(ctx context.Context, t *breaks.Trigger) (*Stop, error
 		}
 	}
 	if len(stop.Breakpoints) == 0 {
-		if stop.Reason = AtFinding; len(stop.Findings) == 0 {
+		stop.Reason = AtFinding
+		if len(stop.Findings) == 0 {
 			stop = nil
 		}
 	}
@@ -49,7 +50,8 @@ func (n *navigator) travel(ctx context.Context, direction Direction, reached goa
 		var found bool
 		var watched *WatchHit
 		between := n.cursor.Between
-		switch n.cursor.Between = false; {
+		n.cursor.Between = false
+		switch {
 		case direction == Forward && between && match(n.cursor.At):
 			found = true
 		case direction == Forward:
@@ -113,7 +115,8 @@ func (n *navigator) searchForward(ctx context.Context, match goal, visit replay.
 	if w := n.breakpoints.Watching(ctx, n.evaluator(), n.cursor.At); w != nil {
 		otherVisit, otherMatch := visit, match
 		visit = func(at *replay.State, e *record.Event, shared *record.SharedStore) {
-			if w.Visit(at, e, shared); otherVisit != nil {
+			w.Visit(at, e, shared)
+			if otherVisit != nil {
 				otherVisit(at, e, shared)
 			}
 		}

@@ -48,7 +48,8 @@ func (c *canvas) put(x, y int, drawn cell) {
 	if end := x + drawn.width; end < len(row) && row[end].width == 0 {
 		row[end].glyph, row[end].width = " ", 1
 	}
-	if row[x] = drawn; drawn.width > 1 {
+	row[x] = drawn
+	if drawn.width > 1 {
 		row[x+1] = cell{}
 	}
 }

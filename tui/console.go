@@ -47,7 +47,8 @@ func (p *textPane) rewrap(width int) {
 }
 
 func (p *textPane) refresh(size image.Point) {
-	if p.height = size.Y; p.width != size.X-2 || len(p.lines) > 2*scrollback {
+	p.height = size.Y
+	if p.width != size.X-2 || len(p.lines) > 2*scrollback {
 		p.rewrap(size.X - 2)
 	}
 	p.move(0)
@@ -102,7 +103,8 @@ func (p *consolePane) latestRows(width int) (rows int) {
 }
 
 func (p *consolePane) refresh(size image.Point) {
-	if p.textPane.refresh(size); p.fresh {
+	p.textPane.refresh(size)
+	if p.fresh {
 		p.top, p.fresh = len(p.rows)-p.latestRows(size.X), false
 		p.move(0)
 	}

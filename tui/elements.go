@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -90,18 +89,6 @@ func bufferKind(buffer session.Buffer) string {
 
 func holds(page *session.Contents, i int) bool { return i >= page.First && i < page.First+page.Count }
 
-// accessSign marks an element that the statement at the cursor reads or writes.
-func (t *theme) accessSign(page *session.Contents, i int) (sign span) {
-	for _, access := range page.Accesses {
-		if access.Index == i && access.Write {
-			return span{"W", t.badge}
-		} else if access.Index == i {
-			sign = span{"R", t.badge}
-		}
-	}
-	return sign
-}
-
 // elementsPerRow returns a power of two, or for a plane a part of its row, so that each of its rows starts one of the table's.
 func elementsPerRow(buffer session.Buffer, room int) int {
 	for count := room; buffer.Shape[1] > 1 && (count > room/2 || count >= buffer.Shape[0]); count-- {
@@ -144,7 +131,8 @@ func (p *buffersPane) drawTable(r region, page *session.Contents) {
 		}
 		sign, style := t.accessSign(page, i), t.plain
 		if page.Changed(i) {
-			if style = t.changed; sign.text == "" {
+			style = t.changed
+			if sign.text == "" {
 				sign = span{"*", t.changed}
 			}
 		}
@@ -160,15 +148,6 @@ func accessVerb(write bool) string {
 		return "writes"
 	}
 	return "reads"
-}
-
-// strayLine says how far an access misses its buffer.
-func (t *theme) strayLine(buffer session.Buffer, access session.Access) line {
-	distance := diag.Count(access.Index-buffer.Len+1, "element") + " past the end"
-	if access.Index < 0 {
-		distance = diag.Count(-access.Index, "element") + " before the start"
-	}
-	return line{{fmt.Sprintf(" %s %s ", faultGlyph, elementName(buffer, access.Index)), t.faultSpot}, {" this statement " + accessVerb(access.Write) + " " + distance, t.fault}}
 }
 
 // selectionLine gives the selected element in full.

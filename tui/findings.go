@@ -50,7 +50,8 @@ func (p *findingsPane) follow(hits []session.Hit) {
 // step goes to the next or the previous finding, round the list.
 func (p *findingsPane) step(sign int) {
 	count := len(p.view.Findings)
-	if p.visited += sign; p.visited > count {
+	p.visited += sign
+	if p.visited > count {
 		p.visited = 1
 	} else if p.visited < 1 {
 		p.visited = max(count, 1)

@@ -173,7 +173,8 @@ func (p *gridPane) draw(r region, focused bool) {
 	drawCursor := func(item uint64, glyph string) {
 		x, y, z := p.coordinates(item)
 		col, row := port.locate(x, y)
-		if col, row = col-port.col, row-port.row; z == slice && col >= 0 && col < cols && row >= 0 && row < rows {
+		col, row = col-port.col, row-port.row
+		if z == slice && col >= 0 && col < cols && row >= 0 && row < rows {
 			// The cursor takes the colour of a sign that it covers.
 			under, style := tiles[row*cols+col], t.badge
 			if under.sign.text == faultGlyph || under.sign.text == nanGlyph {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
-
 	"github.com/cldbg/cldbg/clc/token"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
@@ -83,7 +82,8 @@ func (h highlighter) line(t *theme, file *diag.File, n int) (row line) {
 func (h highlighter) statement(t *theme, pos diag.Pos) line {
 	row := h.line(t, pos.File, int(pos.Line))
 	for len(row) > 0 {
-		if row[0].text = strings.TrimLeft(row[0].text, " "); row[0].text != "" {
+		row[0].text = strings.TrimLeft(row[0].text, " ")
+		if row[0].text != "" {
 			break
 		}
 		row = row[1:]

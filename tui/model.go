@@ -1,14 +1,12 @@
 package tui
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
 )
@@ -170,48 +168,6 @@ func (m *model) settle() tea.Cmd {
 		commands = append(commands, tea.Suspend)
 	}
 	return tea.Batch(commands...)
-}
-
-func (m *model) press(msg tea.KeyPressMsg) {
-	if msg.String() == "ctrl+c" {
-		m.interrupt()
-		return
-	}
-	m.quitOffer = false
-	switch {
-	case msg.Mod.Contains(tea.ModAlt) && msg.Code > ' ' && msg.Code <= '~' && !m.prompt.edits(msg):
-		// Esc and a key that arrive together, as over a slow link, look like Alt and that key.
-		letter := cmp.Or(msg.ShiftedCode, msg.Code)
-		m.press(tea.KeyPressMsg{Code: tea.KeyEscape})
-		m.press(tea.KeyPressMsg{Code: letter, Text: string(letter)})
-	case m.prompt.completing:
-		m.prompt.held = append(m.prompt.held, msg)
-	case m.help.open:
-		dispatch(msg, m.help.keys())
-	case m.prompt.open():
-		m.prompt.press(msg)
-	case !dispatch(msg, m.focus.keys()):
-		dispatch(msg, flatten(m.bindings))
-	}
-}
-
-func (m *model) interrupt() {
-	offered := m.quitOffer
-	m.quitOffer, m.prompt.held = false, nil
-	switch {
-	case (m.prompt.open() || m.help.open) && !m.work.moving():
-		m.prompt.close()
-		m.help.open = false
-	case m.work.busy():
-		m.work.interrupt()
-		m.prompt.close()
-		m.say(m.theme.warning, "Cancelled.")
-	case offered:
-		m.quitting = true
-	default:
-		m.quitOffer = true
-		m.say(m.theme.dim, "Nothing to cancel. Press q, or Ctrl-C again, to quit.")
-	}
 }
 
 func isCancelled(err error) bool { return errors.Is(err, context.Canceled) }

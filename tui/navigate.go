@@ -82,7 +82,8 @@ func (p *gridPane) representative(b block) uint64 {
 		// Halve the block, keeping the half that looks like the whole.
 		for look := lookOf(field, p.sum(field, b, z)); b.x1-b.x0 > 1 || b.y1-b.y0 > 1; {
 			first, second := b.halves()
-			if b = first; lookOf(field, p.sum(field, first, z)) != look {
+			b = first
+			if lookOf(field, p.sum(field, first, z)) != look {
 				b = second
 			}
 		}
@@ -99,7 +100,8 @@ func (p *gridPane) zoomBy(levels int) {
 
 func (p *gridPane) stepSlice(sign int) {
 	x, y, z := p.coordinates(p.pick)
-	if z += uint64(sign); z < p.view.Launch.Global[2] {
+	z += uint64(sign)
+	if z < p.view.Launch.Global[2] {
 		p.moveTo(p.linear(x, y, z))
 	}
 }

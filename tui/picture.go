@@ -135,7 +135,8 @@ func (pic *picture) add(contents *session.Contents) {
 			case !known:
 				d.unknown = true
 			default:
-				if d.sum[lane] += value; lane == 0 {
+				d.sum[lane] += value
+				if lane == 0 {
 					d.count++
 				}
 				if !math.IsInf(value, 0) {

@@ -82,7 +82,8 @@ func (p *prompt) close() {
 // no key's command ends up among them. It must be called between jobs.
 func (p *prompt) followListing() {
 	if listing := p.interpreter.Recording(); listing != p.listing && !p.work.moving() {
-		if p.listing = listing; listing {
+		p.listing = listing
+		if listing {
 			p.ask("")
 		} else {
 			p.close()
@@ -133,7 +134,8 @@ func (p *prompt) paste(msg tea.PasteMsg) {
 func (p *prompt) enter() {
 	p.history.Add(p.input.Value())
 	p.run(p.input.Value())
-	if p.listing = p.listing && strings.TrimSpace(p.input.Value()) != "end"; p.listing {
+	p.listing = p.listing && strings.TrimSpace(p.input.Value()) != "end"
+	if p.listing {
 		p.ask("")
 	} else {
 		p.close()
@@ -153,7 +155,8 @@ func (p *prompt) recall(steps int) {
 	if p.back == 0 {
 		p.draft = p.input.Value()
 	}
-	if p.back = clamp(p.back+steps, 0, len(lines)); p.back == 0 {
+	p.back = clamp(p.back+steps, 0, len(lines))
+	if p.back == 0 {
 		p.set(p.draft)
 	} else {
 		p.set(lines[len(lines)-p.back])

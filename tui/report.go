@@ -102,7 +102,8 @@ func (m *model) stopNews(stop *session.Stop, text string) span {
 		if label, _, isHeader := strings.Cut(row, stop.Cursor.Function+" ("); isHeader {
 			row = strings.TrimSuffix(label, ", ")
 		}
-		if row = strings.TrimSpace(row); row != "" && !hasAnyPrefix(row, "[Switching to", "Run till exit", "Run back to", "Assumed", "--") {
+		row = strings.TrimSpace(row)
+		if row != "" && !hasAnyPrefix(row, "[Switching to", "Run till exit", "Run back to", "Assumed", "--") {
 			news = append(news, strings.TrimSuffix(row, "."))
 		}
 	}

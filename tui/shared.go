@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
-
 	"github.com/cldbg/cldbg/command"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
@@ -127,12 +126,4 @@ func framePos(view *session.View) diag.Pos {
 		return view.Frames[view.Frame].Pos
 	}
 	return view.Cursor.Pos
-}
-
-// severityMark returns the sign of a finding.
-func (t *theme) severityMark(severity diag.Severity) span {
-	if severity == diag.SeverityError {
-		return span{"✗", t.fault}
-	}
-	return span{"▲", t.warning}
 }

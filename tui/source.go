@@ -157,7 +157,8 @@ func (p *sourcePane) click(at image.Point) {
 	if at.Y >= len(p.lines) {
 		return
 	}
-	if p.selected = p.lines[at.Y]; at.X < p.marginWidth() {
+	p.selected = p.lines[at.Y]
+	if at.X < p.marginWidth() {
 		p.toggleBreakpoint()
 	}
 }
@@ -226,7 +227,8 @@ func (p *sourcePane) reveal(width, height int) {
 	// firstFitting returns the earliest line from which the lines up to last fit.
 	firstFitting := func(last int) int {
 		for first, rows := last, 0; first >= 1; first-- {
-			if rows += len(p.code(first, width)) + len(p.notes(first, width)); rows > height {
+			rows += len(p.code(first, width)) + len(p.notes(first, width))
+			if rows > height {
 				return first + 1
 			}
 		}
@@ -261,18 +263,4 @@ func (p *sourcePane) margin(n int) line {
 		}
 	}
 	return line{stop, arrow, {fmt.Sprintf("%*d", p.marginWidth()-4, n), number}, sign}
-}
-
-func (t *theme) breakpointSign(b session.Breakpoint) span {
-	switch {
-	case b.Kind == session.MarkerBreak && b.Enabled:
-		return span{"◆", t.keyword}
-	case b.Kind == session.MarkerBreak:
-		return span{"◇", t.dim}
-	case !b.Enabled:
-		return span{"○", t.dim}
-	case b.Condition != "":
-		return span{"◉", t.fault}
-	}
-	return span{"●", t.fault}
 }

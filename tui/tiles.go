@@ -117,7 +117,8 @@ func (p *gridPane) heatTile(field *session.Field, b block, z uint64, fine bool) 
 		upper, lower := b, b
 		upper.y1 = min(b.y0+height/2, b.y1)
 		lower.y0 = upper.y1
-		if halves[0] = p.sum(field, upper, z); !lower.empty() {
+		halves[0] = p.sum(field, upper, z)
+		if !lower.empty() {
 			halves[1] = p.sum(field, lower, z)
 		}
 	} else {
@@ -144,7 +145,8 @@ func (p *gridPane) heatTile(field *session.Field, b block, z uint64, fine bool) 
 		if sign.text == ground.text {
 			sign = span{}
 		}
-		if ground.text = ""; cell.Any {
+		ground.text = ""
+		if cell.Any {
 			ground.text = briefly(field.Text(p.linear(b.x0, b.y0, z)), outlier(field, cell), valueCells-2)
 		}
 	}
@@ -185,7 +187,8 @@ func (p *gridPane) markFailed(tiles []tile, z uint64) {
 		x, y, _ := p.coordinates(item)
 		col, row := port.locate(x, y)
 		next := (x/width + 1) * width
-		switch col, row = col-port.col, row-port.row; {
+		col, row = col-port.col, row-port.row
+		switch {
 		case row >= rows:
 			return
 		case col < 0:

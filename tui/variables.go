@@ -256,7 +256,8 @@ func (p *variablesPane) foldValues(size image.Point) {
 	})
 	var rows []variableRow
 	for i, row := range p.rows {
-		if row.shown = row.Text; brief || strings.HasPrefix(row.Text, "{") {
+		row.shown = row.Text
+		if brief || strings.HasPrefix(row.Text, "{") {
 			row.shown = compact(row.Text)
 		}
 		if row.Note != "" {

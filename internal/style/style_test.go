@@ -23,15 +23,7 @@ const (
 
 // exempt lists the packages that do not follow the rules yet.
 var exempt = []string{
-	"command",
-
 	"instrument",
-
-	"replay",
-
-	"session",
-
-	"tui",
 }
 
 // sources parses the repository's Go files, other than tests.

@@ -63,7 +63,8 @@ func (f *Field) picture() image.Image {
 	picture := image.NewNRGBA(image.Rect(0, 0, width, (items+width-1)/width))
 	for item := range items {
 		var c Cell
-		switch f.add(&c, uint64(item), uint64(item)+1); {
+		f.add(&c, uint64(item), uint64(item)+1)
+		switch {
 		case c.NaN:
 			picture.SetNRGBA(item%width, item/width, color.NRGBA{R: 255, B: 255, A: 255})
 		case c.Any:

@@ -96,7 +96,8 @@ func (f *Field) summarize() {
 	var maps sync.WaitGroup
 	maps.Go(func() {
 		f.line = newPyramid(f, [3]uint64{items, 1, 1})
-		if f.plane = f.line; f.Shape[0] < items {
+		f.plane = f.line
+		if f.Shape[0] < items {
 			f.plane = newPyramid(f, f.Shape)
 		}
 	})
@@ -154,7 +155,8 @@ func (f *Field) measure() {
 			}
 		}
 		if nan {
-			if f.NaNs++; f.NaNs == 1 {
+			f.NaNs++
+			if f.NaNs == 1 {
 				f.FirstNaN = item
 			}
 		}

@@ -110,7 +110,8 @@ func (p *pyramid) clip(b box) box {
 }
 
 func (p *pyramid) sum(b box, z uint64) (c Cell) {
-	if b = p.clip(b); !b.empty() && z < p.shape[2] {
+	b = p.clip(b)
+	if !b.empty() && z < p.shape[2] {
 		p.gather(&c, len(p.levels)-1, b, z)
 	}
 	return c

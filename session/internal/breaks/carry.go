@@ -138,7 +138,8 @@ func (m Mover) Place(old record.Place) (place record.Place) {
 		if point == nil {
 			break
 		}
-		if place = append(place, uint32(point.ID)); point.Kind == record.LoopPoint {
+		place = append(place, uint32(point.ID))
+		if point.Kind == record.LoopPoint {
 			i++
 			place = append(place, old[i])
 		}

@@ -133,7 +133,8 @@ func (list *List) Hit(r *inspect.Run, id int) (described Breakpoint, stops bool)
 	if err != nil {
 		return described, false
 	}
-	if b.Hits++; b.Ignore > 0 {
+	b.Hits++
+	if b.Ignore > 0 {
 		b.Ignore--
 		return described, false
 	}

@@ -37,7 +37,8 @@ func (list *List) Saved(files []*diag.File) []Saved {
 		case Watchpoint:
 			entry.Watch, pos = b.Name, b.origin.Pos
 		case LineBreak:
-			if pos = b.Points[0].Pos; b.entry {
+			pos = b.Points[0].Pos
+			if b.entry {
 				entry.Function = b.Points[0].Func.Name
 			}
 		}
@@ -81,7 +82,8 @@ func (l Locator) restoreBreakpoint(entry Saved) (b Entry, err error) {
 		b.Site, err = l.functionSite(entry.Function)
 		return b, err
 	}
-	if b.Points = firstInEachFunction(l.steps(func(p *record.Point) bool { return p.Pos == pos })); len(b.Points) == 0 {
+	b.Points = firstInEachFunction(l.steps(func(p *record.Point) bool { return p.Pos == pos }))
+	if len(b.Points) == 0 {
 		if b.Site, err = l.lineSite(pos, entry.Condition); err != nil {
 			return b, err
 		}

@@ -204,7 +204,8 @@ func (list *List) LastChange(ctx context.Context, ev inspect.Evaluator, floor ui
 			}
 			if found, statement := w.Change(ctx, at); found != nil && at.Step > floor {
 				// A store after a call belongs to the caller's statement, unless a stop in the call lies between.
-				if hit, step = found, statement; step < floor {
+				hit, step = found, statement
+				if step < floor {
 					step = at.Step - 1
 				}
 			}

@@ -49,7 +49,8 @@ func ChangesOf(ctx context.Context, ev inspect.Evaluator, expr string) (*Changes
 		switch {
 		case pending == nil:
 		case !pending.Future:
-			if past = append(past, store{*pending, target.Read(at)}); len(past) > changesKept {
+			past = append(past, store{*pending, target.Read(at)})
+			if len(past) > changesKept {
 				past, all.Earlier = past[1:], all.Earlier+1
 			}
 		case len(future) < changesKept:

@@ -197,7 +197,8 @@ func Compare(ctx context.Context, ev inspect.Evaluator, item uint64) (c *Compari
 		}
 		return false
 	})
-	if c.Steps = a.at.Step; err != nil || !c.Parted {
+	c.Steps = a.at.Step
+	if err != nil || !c.Parted {
 		return c, err
 	}
 	c.Branch = [2]inspect.Moment{a.branch(), b.branch()}

@@ -124,7 +124,8 @@ func (d *differ) unlike() iter.Seq[uint64] {
 // search compares at most limit work-items, and returns the first difference or nil.
 func (d *differ) search(items iter.Seq[uint64], limit int) (found *Difference, err error) {
 	for item := range items {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			break
 		}
 		if found, err = d.compare(item); found != nil || err != nil {

@@ -61,7 +61,8 @@ func Why(ctx context.Context, ev inspect.Evaluator, text string, final bool) ([]
 	if root.where, err = v.Locate(ctx, e); err != nil {
 		return nil, err
 	}
-	if root.value = root.where.Read(ev.At); root.where.Object.Space == types.Private && slices.Contains(v.Unborn, root.where.Object.Var) {
+	root.value = root.where.Read(ev.At)
+	if root.where.Object.Space == types.Private && slices.Contains(v.Unborn, root.where.Object.Var) {
 		root.value.Value = value.Missing(root.where.Type, value.Unset)
 		root.at = nil
 	}

@@ -28,7 +28,8 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 	}
 	if entry.Shared {
 		seen := entry
-		if item = seen.Item; item != r.item {
+		item = seen.Item
+		if item != r.item {
 			r.link.Origin = FromOtherItem
 		}
 		if entry, err = q.ownStore(x, seen); err != nil {
@@ -43,7 +44,8 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 	if frames := entry.Before.Frames; len(frames) > 1 {
 		r.caller = frames[len(frames)-2].Call
 	}
-	if r.node = entry.Node; r.repeats() && isBad(r.value.Value) && !entry.Shared && item == r.item {
+	r.node = entry.Node
+	if r.repeats() && isBad(r.value.Value) && !entry.Shared && item == r.item {
 		if entry, err = q.turnedBad(h, r, entry); err != nil {
 			return nil, err
 		}

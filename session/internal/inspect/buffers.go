@@ -201,7 +201,8 @@ func (c *Contents) part(of replay.Bytes, i int) (part replay.Bytes) {
 		return part
 	}
 	from := (i - c.First) * c.Stride
-	if part.Data = of.Data[from : from+c.Stride]; of.Status != nil {
+	part.Data = of.Data[from : from+c.Stride]
+	if of.Status != nil {
 		part.Status = of.Status[from : from+c.Stride]
 	}
 	return part

@@ -91,7 +91,8 @@ func (v *Viewpoint) settle(args []value.Value, call func([]ir.Expr) ir.Expr) (*o
 			return nil, err
 		}
 		out, err := k.execute()
-		if doubt = k.doubtful; err != nil || doubt == value.Known {
+		doubt = k.doubtful
+		if err != nil || doubt == value.Known {
 			return out, err
 		}
 		outcomes = append(outcomes, out)

@@ -238,7 +238,8 @@ func (k *callKernel) copyIn(o *record.Object) error {
 	d := NewDatum(k.from.At.Read(whole), o.Type)
 	k.from.Reads = append(k.from.Reads, whole)
 	if o.Space == types.Local || o.Space == types.Private && o.Arg < 0 {
-		if k.copies[o] = k.variable(o.Name, d.Value, o.Space); o.Arg >= 0 {
+		k.copies[o] = k.variable(o.Name, d.Value, o.Space)
+		if o.Arg >= 0 {
 			return nil
 		}
 		return k.relink(k.copies[o], d.Value, 0)

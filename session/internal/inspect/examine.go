@@ -71,7 +71,8 @@ func (ev Evaluator) Examine(ctx context.Context, spec, expr string) ([]MemoryRow
 	case x.letter == 'f' && cmp.Or(x.size, defaults.size) == 1:
 		x.size = 4
 	}
-	if x.size = cmp.Or(x.size, defaults.size); x.count < 0 {
+	x.size = cmp.Or(x.size, defaults.size)
+	if x.count < 0 {
 		x.next, x.count = x.next.Add(int64(x.count*x.size)), -x.count
 	}
 	rows, err := x.read(ev.Here())
@@ -110,7 +111,8 @@ func (ev Evaluator) examinationOf(ctx context.Context, text string) (x examinati
 	for t.Kind == types.Array || t.Kind == types.Vector {
 		t = t.Elem
 	}
-	if x.count, x.letter, x.size = 1, 'x', 4; t.IsNumeric() {
+	x.count, x.letter, x.size = 1, 'x', 4
+	if t.IsNumeric() {
 		x.size = t.Size()
 	}
 	if t.Kind.IsFloat() {

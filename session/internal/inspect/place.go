@@ -129,7 +129,8 @@ func (h *History) SeekPlace(ctx context.Context, target record.Place) (at *repla
 	if at, err = h.At(ctx, 0); err != nil || arrive(at) {
 		return at, err == nil, err
 	}
-	if at, exact, err = h.Forward(ctx, at, nil, arrive); !exact && past != nil {
+	at, exact, err = h.Forward(ctx, at, nil, arrive)
+	if !exact && past != nil {
 		at = past
 	}
 	return at, exact, err

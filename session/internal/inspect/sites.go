@@ -121,14 +121,16 @@ func (h *History) FindSite(ctx context.Context, f diag.Finding) (step uint64, ok
 			if best == 0 {
 				first = at.Step
 			}
-			if consider(runs, at.Step); f.Kind == diag.NaN {
+			consider(runs, at.Step)
+			if f.Kind == diag.NaN {
 				step = at.Step
 			}
 		}
 		return best == fits
 	}
 	arrive(start)
-	if _, _, err = h.Forward(ctx, start, visit, arrive); best == runs {
+	_, _, err = h.Forward(ctx, start, visit, arrive)
+	if best == runs {
 		step = first
 	}
 	return step, best > 0, err

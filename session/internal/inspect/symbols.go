@@ -146,7 +146,8 @@ func PathTo(o *record.Object, offset int64, t *types.Type) (name string, part *t
 			if field == nil {
 				return name, part, rest
 			}
-			if rest, part = rest-int64(field.Offset), field.Type; field.Name != "" {
+			rest, part = rest-int64(field.Offset), field.Type
+			if field.Name != "" {
 				name += "." + field.Name
 			}
 		default:

@@ -59,7 +59,8 @@ func ConvenienceSteps(text string) (plain string, assignments []string) {
 		if name == "" {
 			return found
 		}
-		if assignments = append(assignments, name+op[:1]+"=1"); match[1] != "" {
+		assignments = append(assignments, name+op[:1]+"=1")
+		if match[1] != "" {
 			return name
 		}
 		return "(" + name + op[:1] + "1)"

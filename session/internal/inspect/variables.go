@@ -176,7 +176,8 @@ func (ev Evaluator) child(whole Datum, expr string, i int) (all []Variable) {
 	case t.Kind == types.Vector:
 		name, suffix = laneName(t, i), "."
 	case t.Record != nil:
-		if name, suffix = t.Record.Fields[i].Name, "."; name == "" {
+		name, suffix = t.Record.Fields[i].Name, "."
+		if name == "" {
 			for j := range part.Len() {
 				all = append(all, ev.child(part, expr, j)...)
 			}

@@ -144,25 +144,25 @@ func (v *Viewpoint) WorkItem(name builtin.Op, dim int) (uint64, error) {
 	l := v.Run.Launch
 	item := l.WorkItem(v.Item)
 	switch name {
-	case "get_work_dim":
+	case builtin.GetWorkDim:
 		return uint64(l.Dims), nil
-	case "get_global_linear_id":
+	case builtin.GetGlobalLinearID:
 		return v.Item, nil
-	case "get_local_linear_id":
+	case builtin.GetLocalLinearID:
 		return (item.Local[2]*l.Local[1]+item.Local[1])*l.Local[0] + item.Local[0], nil
-	case "get_global_id":
+	case builtin.GetGlobalID:
 		return item.Global[dim], nil
-	case "get_local_id":
+	case builtin.GetLocalID:
 		return item.Local[dim], nil
-	case "get_group_id":
+	case builtin.GetGroupID:
 		return item.Group[dim], nil
-	case "get_global_offset":
+	case builtin.GetGlobalOffset:
 		return l.Offset[dim], nil
-	case "get_global_size":
+	case builtin.GetGlobalSize:
 		return l.Global[dim], nil
-	case "get_local_size", "get_enqueued_local_size":
+	case builtin.GetLocalSize, builtin.GetEnqueuedLocalSize:
 		return l.Local[dim], nil
-	case "get_num_groups":
+	case builtin.GetNumGroups:
 		return l.Groups()[dim], nil
 	}
 	return 0, fmt.Errorf("%s cannot be evaluated", name)

@@ -1,11 +1,107 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
+	"image"
 	"slices"
 
+	tea "charm.land/bubbletea/v2"
 	"github.com/cldbg/cldbg/session"
 )
+
+func (m *model) press(msg tea.KeyPressMsg) {
+	if msg.String() == "ctrl+c" {
+		m.interrupt()
+		return
+	}
+	m.quitOffer = false
+	switch {
+	case msg.Mod.Contains(tea.ModAlt) && msg.Code > ' ' && msg.Code <= '~' && !m.prompt.edits(msg):
+		// Esc and a key that arrive together, as over a slow link, look like Alt and that key.
+		letter := cmp.Or(msg.ShiftedCode, msg.Code)
+		m.press(tea.KeyPressMsg{Code: tea.KeyEscape})
+		m.press(tea.KeyPressMsg{Code: letter, Text: string(letter)})
+	case m.prompt.completing:
+		m.prompt.held = append(m.prompt.held, msg)
+	case m.help.open:
+		dispatch(msg, m.help.keys())
+	case m.prompt.open():
+		m.prompt.press(msg)
+	case !dispatch(msg, m.focus.keys()):
+		dispatch(msg, flatten(m.bindings))
+	}
+}
+
+func (m *model) interrupt() {
+	offered := m.quitOffer
+	m.quitOffer, m.prompt.held = false, nil
+	switch {
+	case (m.prompt.open() || m.help.open) && !m.work.moving():
+		m.prompt.close()
+		m.help.open = false
+	case m.work.busy():
+		m.work.interrupt()
+		m.prompt.close()
+		m.say(m.theme.warning, "Cancelled.")
+	case offered:
+		m.quitting = true
+	default:
+		m.quitOffer = true
+		m.say(m.theme.dim, "Nothing to cancel. Press q, or Ctrl-C again, to quit.")
+	}
+}
+
+// A drag is a mouse button that went down in the grid and is still held.
+type drag struct {
+	last  image.Point
+	moved bool
+}
+
+func (m *model) mouse(msg tea.MouseMsg) {
+	at := image.Pt(msg.Mouse().X, msg.Mouse().Y)
+	target, inside := m.layout.paneAt(at)
+	switch msg := msg.(type) {
+	case tea.MouseWheelMsg:
+		if sign := wheelSign(msg); m.help.open {
+			m.help.scrollBy(sign * wheelRows)
+		} else if target != nil && sign != 0 {
+			target.scroll(inside, sign)
+		}
+	case tea.MouseClickMsg:
+		if msg.Button == tea.MouseLeft && !m.help.open {
+			m.click(at)
+		}
+	case tea.MouseMotionMsg:
+		if m.drag != nil && m.grid.pan(m.drag.last.Sub(at)) {
+			*m.drag = drag{at, true}
+		}
+	case tea.MouseReleaseMsg:
+		if m.drag != nil && !m.drag.moved && target == m.grid {
+			m.grid.click(inside)
+		}
+		m.drag = nil
+	}
+}
+
+func (m *model) click(at image.Point) {
+	for _, button := range m.layout.buttons {
+		if at.In(button.area) {
+			button.press(at.X - button.area.Min.X)
+			return
+		}
+	}
+	target, inside := m.layout.paneAt(at)
+	if target == nil {
+		return
+	}
+	m.choose(target)
+	if target == m.grid {
+		m.drag = &drag{last: at}
+		return
+	}
+	target.click(inside)
+}
 
 // A keyGroup is a section of the help.
 type keyGroup struct {
@@ -107,7 +203,8 @@ func (m *model) stepGroup(sign int) {
 		for d := range group {
 			next := (group[d] + groups[d] + uint64(sign)) % groups[d]
 			carries := next != group[d]+uint64(sign)
-			if group[d] = next; !carries {
+			group[d] = next
+			if !carries {
 				break
 			}
 		}
