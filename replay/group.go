@@ -98,7 +98,7 @@ func (h *History) unorderedAt(s *State) *tree {
 	if s.window >= len(h.windows) || h.windows[s.window].events == nil {
 		return nil
 	}
-	w := h.windows[s.window].events
+	w := h.windows[s.window].events.head
 	if h.unordered.window == w && h.unordered.epoch == s.Barriers {
 		return &h.unordered.bytes
 	}

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -36,7 +37,7 @@ type History struct {
 	Item uint64
 
 	layout   *Layout
-	tracer   Tracer
+	trace    func(ctx context.Context, i int) (*recorded, error) // runs the device for window i
 	edits    []record.Edit
 	progress func(what string)
 
@@ -52,15 +53,37 @@ type History struct {
 }
 
 type window struct {
-	events *record.Window // nil once evicted
+	events *recorded // nil once evicted
 	next   record.Position
 	length int
 	step   uint64 // the latest before it
 }
 
+// recorded is a window as replay reads it. Its events are behind an interface, so that tests can write them by hand.
+type recorded struct {
+	head *record.Window
+	events
+}
+
+type events interface {
+	Len() int
+	Decode(at int, e *record.Event) (next int)
+	Output(at int) string
+	Finding(at int) diag.Finding
+	Stray(at int) (record.Event, bool)
+}
+
 // New returns the history of a work-item. edits are those that tracer repeats, and progress is told of long waits.
 func New(layout *Layout, tracer Tracer, item uint64, edits []record.Edit, progress func(what string)) *History {
-	h := &History{Item: item, layout: layout, tracer: tracer, edits: edits, progress: progress, index: newIndex(layout)}
+	h := &History{Item: item, layout: layout, edits: edits, progress: progress, index: newIndex(layout)}
+	h.trace = func(ctx context.Context, i int) (*recorded, error) {
+		var from record.Position
+		if i > 0 {
+			from = h.windows[i-1].next
+		}
+		w, err := tracer.Trace(ctx, item, from)
+		return &recorded{w, w}, err
+	}
 	h.frontier = &State{
 		Frames:     []Frame{{Func: layout.Table.Kernel}},
 		history:    h,
@@ -108,7 +131,7 @@ func (h *History) record(ctx context.Context, step uint64) error {
 		for more := true; more; {
 			more = s.run(w, note)
 		}
-		h.cut = w.Cut
+		h.cut = w.head.Cut
 	}
 	if len(h.marks) == 0 {
 		return fmt.Errorf("work-item %d recorded no steps", h.Item)
@@ -117,7 +140,7 @@ func (h *History) record(ctx context.Context, step uint64) error {
 }
 
 // window returns the events of window i, which is at most one past those seen so far.
-func (h *History) window(ctx context.Context, i int) (*record.Window, error) {
+func (h *History) window(ctx context.Context, i int) (*recorded, error) {
 	if n := len(h.recent); n > 0 && h.recent[n-1] == i {
 		return h.windows[i].events, nil
 	}
@@ -132,25 +155,23 @@ func (h *History) window(ctx context.Context, i int) (*record.Window, error) {
 }
 
 func (h *History) fetch(ctx context.Context, i int) error {
-	var from record.Position
 	step := h.frontier.Step
 	if i < len(h.windows) {
 		step = h.windows[i].step
 	}
 	if i > 0 {
-		from = h.windows[i-1].next
 		h.progress(fmt.Sprintf("recording work-item %d from step %d", h.Item, step))
 	}
-	w, err := h.tracer.Trace(ctx, h.Item, from)
+	w, err := h.trace(ctx, i)
 	switch {
 	case err != nil:
 		return err
 	case i == len(h.windows):
-		if w.Len() == 0 && !w.Last {
+		if w.Len() == 0 && !w.head.Last {
 			return errors.New("the device recorded an empty window")
 		}
-		h.windows = append(h.windows, window{next: w.Next, length: w.Len(), step: step})
-	case w.Next != h.windows[i].next || w.Len() != h.windows[i].length:
+		h.windows = append(h.windows, window{next: w.head.Next, length: w.Len(), step: step})
+	case w.head.Next != h.windows[i].next || w.Len() != h.windows[i].length:
 		return record.ErrDiverged
 	}
 	h.windows[i].events = w

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/record"
@@ -41,8 +42,7 @@ func must[T any](v T, err error) T {
 
 // The kernel scatters enough stores to fill several windows and to have its marks thinned.
 func TestEvictedWindowsAndThinnedMarksComeBack(t *testing.T) {
-	ctx, client := t.Context(), cl.Connect(cl.Config{Device: os.Getenv("CLDBG_DEVICE")})
-	defer func() { _ = client.Close() }()
+	ctx, client := t.Context(), devicetest.Connect(t)
 	request := must(launch.Load("testdata/scatter.cl", launch.Flags{}))
 	options := pass.Options{Timeout: request.Timeout}
 	runner := must(pass.Open(ctx, client, request, options))

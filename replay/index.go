@@ -47,7 +47,7 @@ func newIndex(layout *Layout) index {
 	}
 }
 
-func (x *index) noter(w *record.Window) Visitor {
+func (x *index) noter(w events) Visitor {
 	return func(s *State, e *record.Event, _ *record.SharedStore) {
 		switch e.Kind {
 		case record.Step:

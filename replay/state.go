@@ -97,7 +97,7 @@ func (s *State) Advance(ctx context.Context, visit Visitor) error {
 const pollInterval = 1 << 10
 
 // run applies events of w until it arrives at a step, which it reports, or the window ends.
-func (s *State) run(w *record.Window, visit Visitor) (arrived bool) {
+func (s *State) run(w *recorded, visit Visitor) (arrived bool) {
 	e := &s.event
 	for s.at < w.Len() {
 		next := w.Decode(s.at, e)
@@ -113,7 +113,7 @@ func (s *State) run(w *record.Window, visit Visitor) (arrived bool) {
 		}
 		s.apply(w, e, visit)
 	}
-	if w.Last {
+	if w.head.Last {
 		s.end()
 	} else {
 		s.window, s.at = s.window+1, 0
@@ -121,7 +121,7 @@ func (s *State) run(w *record.Window, visit Visitor) (arrived bool) {
 	return false
 }
 
-func (s *State) apply(w *record.Window, e *record.Event, visit Visitor) {
+func (s *State) apply(w *recorded, e *record.Event, visit Visitor) {
 	switch e.Kind {
 	case record.Call:
 		s.Top().Call = e.Point
@@ -138,7 +138,7 @@ func (s *State) apply(w *record.Window, e *record.Event, visit Visitor) {
 	case record.Declare, record.Load, record.Store, record.Clobber:
 		s.remember(e)
 	case record.Barrier:
-		s.share(storesIn(w, s.Barriers), visit)
+		s.share(storesIn(w.head, s.Barriers), visit)
 		s.Barriers++
 	}
 }
