@@ -23,27 +23,32 @@ func (u user) endsRestored(texts ...string) {
 	}
 }
 
-func (u user) killWorker() {
+// killWorkers kills the program's child processes, and returns how many it had.
+func (u user) killWorkers() (killed int) {
 	u.t.Helper()
 	lists, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", u.Process().Pid))
 	u.must(err)
 	for _, list := range lists {
 		children, _ := os.ReadFile(list) // a thread may have ended
-		if pid, err := strconv.Atoi(strings.TrimSpace(string(children))); err == nil {
-			u.must(syscall.Kill(pid, syscall.SIGKILL))
-			return
+		for child := range strings.FieldsSeq(string(children)) {
+			if pid, err := strconv.Atoi(child); err == nil && syscall.Kill(pid, syscall.SIGKILL) == nil {
+				killed++
+			}
 		}
 	}
-	u.t.Fatal("the program has no worker")
+	return killed
 }
 
 func TestGoesOnWithoutItsWorker(t *testing.T) {
 	t.Parallel()
 	u := setup{}.start(t, "mirror.cl")
 	u.sees("▶10")
-	u.killWorker()
-	// The first move fails, with a message, if it is what finds the worker dead.
-	u.types("]g2"+enter, "work-item 2 ", "other = 51")
+	killed := u.killWorkers()
+	if killed == 0 {
+		t.Fatal("the program has no worker")
+	}
+	// Whatever finds a worker dead fails, with a message. That is at most one move for each.
+	u.types(strings.Repeat("g2"+enter, killed+1), "work-item 2 ", "other = 51")
 	u.types("q")
 	u.endsRestored()
 }
@@ -60,5 +65,9 @@ func TestSignalsRestoreTheTerminal(t *testing.T) {
 
 func TestPanicRestoresTheTerminal(t *testing.T) {
 	t.Parallel()
-	setup{role: "panic"}.start(t, "mirror.cl").endsRestored("a fault in cldbg")
+	u := setup{role: "panic"}.start(t, "mirror.cl")
+	u.endsRestored("a fault in cldbg")
+	if !strings.Contains(u.Raw(), "planted") {
+		t.Errorf("the trace is missing:\n%s", u.Raw())
+	}
 }

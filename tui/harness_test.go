@@ -22,6 +22,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/session"
@@ -133,6 +134,9 @@ type user struct {
 
 func (s setup) start(t testing.TB, args ...string) user {
 	t.Helper()
+	if s.role != "pick" {
+		devicetest.Need(t)
+	}
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

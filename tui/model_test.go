@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 // A driver runs a model with no terminal, and finishes all work after each message.
@@ -14,6 +15,7 @@ type driver struct{ *model }
 
 func drive(t testing.TB, width, height int, kernel string, flags ...string) driver {
 	t.Helper()
+	devicetest.Need(t)
 	s, options, client, err := openSession(append([]string{filepath.Join(kernelDir(t), kernel)}, flags...))
 	t.Cleanup(func() {
 		if err := client.Close(); err != nil {

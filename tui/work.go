@@ -2,7 +2,9 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -74,7 +76,7 @@ func (w *worker) advance() {
 	ctx, result := w.ctx, &outcome{job: w.queue[0]}
 	w.queue, w.current, w.label, w.since = w.queue[1:], result, result.label, time.Now()
 	w.started++
-	w.pending = append(w.pending, func() tea.Msg {
+	w.start(func() tea.Msg {
 		var out strings.Builder
 		result.err = result.run(ctx, &out)
 		result.text = out.String()
@@ -89,12 +91,26 @@ func (w *worker) background(work func(context.Context) (apply func())) {
 	}
 	w.chores++
 	ctx := w.ctx
-	w.pending = append(w.pending, func() tea.Msg {
+	w.start(func() tea.Msg {
 		apply := work(ctx)
 		return applyMsg(func() {
 			w.chores--
 			apply()
 		})
+	})
+}
+
+// start runs work on another goroutine. A panic there is raised again on the event loop,
+// since only that restores the terminal and prints the trace before the program ends.
+func (w *worker) start(work tea.Cmd) {
+	w.pending = append(w.pending, func() (msg tea.Msg) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				trace := debug.Stack()
+				msg = applyMsg(func() { panic(fmt.Sprintf("%v\n\n%s", cause, trace)) })
+			}
+		}()
+		return work()
 	})
 }
 
