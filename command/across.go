@@ -24,7 +24,7 @@ func across(c *call) error {
 		return err
 	}
 	c.observe(field)
-	c.say("%s at %s, in %s:", field.Expr, fileLine(selectedFrame(c.view()).Pos), diag.Count(field.Count+field.Absent, "work-item"))
+	c.say("%s at %s, in %s:", field.Expr, fileLine(c.view().Selected().Pos), diag.Count(field.Count+field.Absent, "work-item"))
 	printFigures(c, field)
 	printHistogram(c, field.Histogram)
 	c.printCaveat(session.Value{Note: field.Note})
@@ -40,7 +40,7 @@ func across(c *call) error {
 
 func printFigures(c *call, field *session.Field) {
 	figure := func(name string, value any, remark string) { c.say("  %-7s = %v%s", name, value, remark) }
-	in := func(item uint64) string { return "  (first in work-item " + c.itemID(item) + ")" }
+	in := func(item uint64) string { return "  (first in work-item " + c.view().ItemID(item) + ")" }
 	figure("count", field.Count, "")
 	figure("absent", field.Absent, choose(field.Absent > 0, "  (they never reach this place)", ""))
 	if field.Unknown > 0 {

@@ -122,15 +122,11 @@ func deleteBreaks(c *call) error {
 		c.args = rest
 		return undisplay(c)
 	}
-	ids, err := c.numbers()
-	if err != nil {
-		return err
-	}
-	return c.session.Delete(ids...)
+	return c.withNumbers(c.session.Delete)
 }
 
 func clearBreaks(c *call) error {
-	pos := selectedFrame(c.view()).Pos
+	pos := c.view().Selected().Pos
 	if c.args != "" {
 		var err error
 		if pos, err = c.session.Locate(unquote(c.args)); err != nil {
@@ -163,11 +159,7 @@ func enable(c *call, on bool) error {
 	case on && (word == "once" || word == "delete") && rest != "":
 		c.args, apply = rest, func(ids ...int) error { return c.session.EnableOnce(word == "delete", ids...) }
 	}
-	ids, err := c.numbers()
-	if err != nil {
-		return err
-	}
-	return apply(ids...)
+	return c.withNumbers(apply)
 }
 
 func infoBreakpoints(c *call) error {

@@ -34,6 +34,22 @@ func (c *call) finish(err error) error {
 
 // write prints text that is already safe for a terminal.
 func (c *call) write(text string) {
+	c.tell(text)
+	c.put(text)
+}
+
+func (c *call) tell(news string) {
+	if c.News != nil {
+		c.News(news)
+	}
+}
+
+// aside prints a line that is no news to a front end which shows the cursor and the launch.
+func (c *call) aside(format string, args ...any) {
+	c.put(diag.Clean(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func (c *call) put(text string) {
 	if c.outErr == nil {
 		_, c.outErr = io.WriteString(c.out, text)
 	}
@@ -62,18 +78,21 @@ func (c *call) printer() diag.Printer {
 	return diag.Printer{Color: c.Color, Dims: c.view().Launch.Dims}
 }
 
-// id spells a work-item's or a group's id in the launch's dimensions.
-func (c *call) id(id [3]uint64) string { return diag.FormatID(id, c.view().Launch.Dims) }
-
-// itemID spells the global id of the work-item with this linear id.
-func (c *call) itemID(linear uint64) string { return c.id(c.view().Launch.WorkItem(linear).Global) }
-
 // count reads the command's optional repeat count.
 func (c *call) count() (int, error) {
 	if c.args == "" {
 		return 1, nil
 	}
 	return number(c.args, 1)
+}
+
+// withNumbers applies f to the command's list of numbers.
+func (c *call) withNumbers(f func(ids ...int) error) error {
+	ids, err := c.numbers()
+	if err != nil {
+		return err
+	}
+	return f(ids...)
 }
 
 // numbers reads a list such as "1 3-5", after the optional word "breakpoints".
@@ -116,11 +135,11 @@ func (c *call) parseItem(text string) (uint64, error) {
 	here, last := view.Cursor.Item.Linear, view.Launch.Items()-1
 	switch {
 	case text[0] == '+' && uint64(distance) > last-here:
-		return 0, refuse("No such work-item: the last is %s.", c.itemID(last))
+		return 0, refuse("No such work-item: the last is %s.", c.view().ItemID(last))
 	case text[0] == '+':
 		return here + uint64(distance), nil
 	case uint64(distance) > here:
-		return 0, refuse("No such work-item: the first is %s.", c.itemID(0))
+		return 0, refuse("No such work-item: the first is %s.", c.view().ItemID(0))
 	}
 	return here - uint64(distance), nil
 }
@@ -151,7 +170,7 @@ func (c *call) link(m session.Moment) string {
 func (c *call) statement(m session.Moment) string {
 	text := fmt.Sprintf("%s: %s", fileLine(m.Pos), sourceText(m.Pos))
 	if m.Item.Linear != c.view().Cursor.Item.Linear {
-		return fmt.Sprintf("work-item %s, %s", c.id(m.Item.Global), text)
+		return fmt.Sprintf("work-item %s, %s", c.view().ID(m.Item.Global), text)
 	}
 	return text
 }

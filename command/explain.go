@@ -96,7 +96,7 @@ func compare(c *call) error {
 	}
 	c.observe(result)
 	c.links = nil
-	ids := [2]string{c.id(result.Items[0].Global), c.id(result.Items[1].Global)}
+	ids := [2]string{c.view().ID(result.Items[0].Global), c.view().ID(result.Items[1].Global)}
 	printPair := func(p session.Pair) {
 		c.say("      %s = %s in work-item %s, %s in work-item %s", p.Name, p.A.Text, ids[0], p.B.Text, ids[1])
 	}
@@ -138,7 +138,7 @@ func infoFindings(c *call) error {
 	for i, f := range findings {
 		first := "-"
 		if len(f.Occurrences) > 0 {
-			first = c.id(f.Occurrences[0].Item.Global)
+			first = c.view().ID(f.Occurrences[0].Item.Global)
 		}
 		rows = append(rows, []string{fmt.Sprint(i + 1), string(f.Kind), string(f.Severity), fileLine(f.Pos), fmt.Sprint(f.WorkItems), first, f.Message})
 	}

@@ -68,9 +68,9 @@ func infoWorkItems(c *call) error {
 
 func rangesText(c *call, cohort session.Cohort) string {
 	shown := cohort.Ranges[:min(len(cohort.Ranges), shownRanges)]
-	name := c.itemID
+	name := c.view().ItemID
 	if c.view().Launch.Dims > 1 {
-		name = func(item uint64) string { return "[" + c.itemID(item) + "]" }
+		name = func(item uint64) string { return "[" + c.view().ItemID(item) + "]" }
 	}
 	parts := make([]string, len(shown))
 	for i, r := range shown {

@@ -35,6 +35,8 @@ type Interpreter struct {
 	// Observe, if set, is given the data behind a command's text: a *session.Stop,
 	// *session.Field, []session.Link, *session.Changes or *session.Comparison.
 	Observe func(result any)
+	// News, if set, is also given the text, without the lines that only say where the cursor is or was.
+	News func(text string)
 
 	session   *session.Session
 	commands  []command

@@ -22,7 +22,7 @@ func listSource(c *call) error {
 	view, previous := c.view(), c.listing
 	onward := c.args == "" || c.args == "+"
 	if c.args == "." || (onward || c.args == "-") && (previous.file == nil || previous.cursor != view.Cursor) {
-		return listAround(c, selectedFrame(view).Pos)
+		return listAround(c, view.Selected().Pos)
 	}
 	switch {
 	case onward:
@@ -133,7 +133,7 @@ func infoSource(c *call) error {
 	view := c.view()
 	var rows [][]string
 	for _, file := range view.Files {
-		rows = append(rows, []string{choose(file == selectedFrame(view).Pos.File, "*", ""), file.Name, diag.Count(len(file.Lines()), "line")})
+		rows = append(rows, []string{choose(file == view.Selected().Pos.File, "*", ""), file.Name, diag.Count(len(file.Lines()), "line")})
 	}
 	c.write(diag.Table(rows))
 	return nil

@@ -32,8 +32,8 @@ func move(c *call, motion session.Motion, direction session.Direction) error {
 		if direction == session.Backward {
 			heading = "Run back to call of"
 		}
-		frame := selectedFrame(from)
-		c.say("%s #%d  %s", heading, frame.Level, frameHeader(frame))
+		frame := from.Selected()
+		c.aside("%s #%d  %s", heading, frame.Level, frameHeader(frame))
 	}
 	return c.step(stop, nil)
 }

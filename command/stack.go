@@ -9,8 +9,6 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
-func selectedFrame(view *session.View) session.Frame { return view.Frames[view.Frame] }
-
 // frameHeader spells "blur (n=60, out=&out[0]) at blur.cl:16". As in GDB, an aggregate is elided.
 func frameHeader(frame session.Frame) string {
 	args := make([]string, len(frame.Args))
@@ -104,6 +102,6 @@ func infoFrame(c *call) error {
 	if view.Altered {
 		c.say("The run is altered by assignments; \"run\" and \"start\" forget them.")
 	}
-	c.say("Stack level %d: %s", view.Frame, frameHeader(selectedFrame(view)))
+	c.say("Stack level %d: %s", view.Frame, frameHeader(view.Selected()))
 	return nil
 }

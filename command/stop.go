@@ -55,7 +55,7 @@ func (c *call) printStop(stop *session.Stop, reported int) {
 		return
 	}
 	if stop.NewItem {
-		c.say("[Switching to %s%s]", c.itemName(stop.Cursor.Item), c.alteration())
+		c.aside("[Switching to %s%s]", c.itemName(stop.Cursor.Item), c.alteration())
 	}
 	c.printLimit(stop)
 	if stop.Watch != nil {
@@ -81,9 +81,10 @@ func (c *call) printStop(stop *session.Stop, reported int) {
 			label = fmt.Sprintf("Finding %d, ", hit.Number)
 		}
 	}
-	frame := selectedFrame(c.view())
+	frame := c.view().Selected()
 	if label != "" || stop.NewFrame || stop.Reason != session.Stepped {
-		c.say("%s%s", label, frameHeader(frame))
+		c.aside("%s%s", label, frameHeader(frame))
+		c.tell(strings.TrimSuffix(label, ", ") + "\n")
 	}
 	c.printLine(frame.Pos)
 	if stop.Returned != nil {
@@ -96,7 +97,7 @@ func (c *call) printStop(stop *session.Stop, reported int) {
 
 // printLimit says why a move went less far than it was asked to.
 func (c *call) printLimit(stop *session.Stop) {
-	id := c.id(stop.Cursor.Item.Global)
+	id := c.view().ID(stop.Cursor.Item.Global)
 	switch stop.Reason {
 	case session.Parted:
 		c.say("Work-item %s never reaches that place; here it goes another way.", id)
@@ -151,7 +152,7 @@ func (c *call) printLine(pos diag.Pos) {
 }
 
 func (c *call) itemName(item diag.WorkItem) string {
-	return fmt.Sprintf("work-item %s (group %s, local %s)", c.id(item.Global), c.id(item.Group), c.id(item.Local))
+	return fmt.Sprintf("work-item %s (group %s, local %s)", c.view().ID(item.Global), c.view().ID(item.Group), c.view().ID(item.Local))
 }
 
 // fileLine spells pos without its column.
@@ -160,7 +161,7 @@ func fileLine(pos diag.Pos) string { return diag.Pos{File: pos.File, Line: pos.L
 // printAssumed shows what was guessed about the launch, as flags to paste and edit.
 func (c *call) printAssumed() {
 	if l := c.view().Launch; l.Guessed() {
-		c.say("Assumed: %s", l.AssumedFlags())
+		c.aside("Assumed: %s", l.AssumedFlags())
 	}
 }
 

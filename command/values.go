@@ -80,13 +80,7 @@ func addDisplay(c *call) error {
 	return err
 }
 
-func undisplay(c *call) error {
-	ids, err := c.numbers()
-	if err != nil {
-		return err
-	}
-	return c.session.Undisplay(ids...)
-}
+func undisplay(c *call) error { return c.withNumbers(c.session.Undisplay) }
 
 func displayText(d session.Display) string {
 	if d.Format == "" {

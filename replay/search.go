@@ -21,6 +21,15 @@ func (h *History) Forward(ctx context.Context, from *State, visit Visitor, match
 	return s, false, nil
 }
 
+// Scan is Forward from the first step, which may itself match.
+func (h *History) Scan(ctx context.Context, visit Visitor, match func(*State) bool) (found *State, ok bool, err error) {
+	start, err := h.At(ctx, 0)
+	if err != nil || match(start) {
+		return start, err == nil, err
+	}
+	return h.Forward(ctx, start, visit, match)
+}
+
 // Seek returns the first state that has reached something, or else the ended state. Every later
 // state must have reached it too, which lets the search go by marks rather than by steps.
 func (h *History) Seek(ctx context.Context, reached func(*State) bool) (*State, error) {

@@ -6,10 +6,9 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/internal/devicetest"
-	"github.com/cldbg/cldbg/session/internal/across"
-
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/session/internal/across"
 )
 
 const saxpy = "../testdata/bench/saxpy.sim"

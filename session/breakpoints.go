@@ -3,11 +3,11 @@ package session
 import (
 	"context"
 	"errors"
-	"github.com/cldbg/cldbg/session/internal/breaks"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"strings"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session/internal/breaks"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // Break sets a breakpoint at LINE, FILE:LINE, FUNCTION, +N, -N or, for "", the cursor. A condition runs on the device at once, to count.

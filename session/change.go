@@ -2,11 +2,11 @@ package session
 
 import (
 	"context"
-	"github.com/cldbg/cldbg/session/internal/breaks"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"math"
 
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/session/internal/breaks"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // execute evaluates an expression at the cursor, and keeps what it assigns.

@@ -4,6 +4,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
 )
 
 // Cursor is a work-item and a point in its history, just before a statement runs.
@@ -39,16 +40,17 @@ type View struct {
 
 	Surveyed bool // Findings and Failed are known
 	Findings []diag.Finding
-	Failed   Items // the work-items with any finding
+	Failed   pass.ItemSet // the work-items with any finding
 }
 
-// Items is a set of work-items, by linear id.
-type Items interface {
-	Has(item uint64) bool
-	Count() uint64
-	Next(from uint64) (uint64, bool) // the lowest member that is at least from
-	Prev(from uint64) (uint64, bool) // the highest member that is at most from
-}
+// Selected returns the selected frame.
+func (v *View) Selected() Frame { return v.Frames[v.Frame] }
+
+// ID spells a work-item's or a group's id in the launch's dimensions.
+func (v *View) ID(id [3]uint64) string { return diag.FormatID(id, v.Launch.Dims) }
+
+// ItemID spells the global id of the work-item with this linear id.
+func (v *View) ItemID(item uint64) string { return v.ID(v.Launch.WorkItem(item).Global) }
 
 // Frame is one function on the call stack.
 type Frame struct {
@@ -121,8 +123,3 @@ const (
 	Forward  Direction = 1
 	Backward Direction = -1
 )
-
-// Progress describes slow work that is under way.
-type Progress struct {
-	What string // "" when nothing is running
-}

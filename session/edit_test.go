@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/cldbg/cldbg/session/internal/explain"
 )
 
 func TestAssignmentsReplay(t *testing.T) {
@@ -15,7 +13,7 @@ func TestAssignmentsReplay(t *testing.T) {
 	u.prints("sum = 100", "100", "v.y = 2", "2", "v.xy", "{0.5, 2}")
 	u.move(Next, Forward)
 	u.prints("out[0]", "102")
-	equal(t, "origin", must(u.Why(u.ctx, "sum"))[0].Origin, explain.FromEdit)
+	equal(t, "origin", must(u.Why(u.ctx, "sum"))[0].Note, "set in the debugger")
 	changes := must(u.History(u.ctx, "sum")).List
 	own, edit := changes[len(changes)-2], changes[len(changes)-1]
 	equal(t, "history", []any{own.Value.Text, edit.Value.Text, edit.By, edit.Pos.Line}, []any{"5", "100", "the debugger", int32(29)})

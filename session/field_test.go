@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/cldbg/cldbg/session/internal/across"
+	"pgregory.net/rapid"
 
 	"github.com/cldbg/cldbg/launch/npy"
-	"pgregory.net/rapid"
+	"github.com/cldbg/cldbg/session/internal/across"
 )
 
 func TestAcrossAgreesWithPrint(t *testing.T) {

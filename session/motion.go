@@ -3,13 +3,13 @@ package session
 import (
 	"context"
 	"errors"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // A goal says whether a motion ends at a state.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cldbg/cldbg/session/internal/across"
+	"pgregory.net/rapid"
 
 	"github.com/cldbg/cldbg/diag"
-	"pgregory.net/rapid"
+	"github.com/cldbg/cldbg/session/internal/across"
 )
 
 func TestStepping(t *testing.T) {

@@ -3,8 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/breaks"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"math"
 	"slices"
 	"strings"
@@ -12,6 +10,8 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/breaks"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // moving runs f, which moves the cursor, and completes the Stop that it returns.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/breaks"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/breaks"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // navigator is the cursor and what moves it. A call that fails leaves it as it was.
@@ -58,10 +58,10 @@ func (n *navigator) setRun(r *inspect.Run) {
 
 // jump puts the cursor at a step of a work-item.
 func (n *navigator) jump(ctx context.Context, item, step uint64) error {
-	h := n.run.History(item)
-	at, err := h.At(ctx, step)
+	to, err := n.run.Focus(ctx, item, step)
 	if err == nil {
-		n.cursor, n.run.Focused = inspect.Position{History: h, At: at, Frame: n.cursor.Frame}, h
+		to.Frame = n.cursor.Frame
+		n.cursor = to
 	}
 	return err
 }
@@ -95,24 +95,23 @@ func (n *navigator) survey(ctx context.Context) (*pass.Report, error) {
 
 // replaceTrace gives up the recorded histories, which the device would not repeat, and says so in an error.
 func (n *navigator) replaceTrace(ctx context.Context) error {
-	n.run.Histories = nil
-	h := n.run.History(n.cursor.History.Item)
-	at, err := h.At(ctx, 0)
+	n.run.Forget()
+	item, step := n.cursor.History.Item, n.cursor.At.Step
+	to, err := n.run.Focus(ctx, item, 0)
 	if err != nil {
 		return err
 	}
 	// Only the first window is sure to come from one run.
-	if recorded, complete := h.Steps(); complete || recorded > 0 {
-		if !complete {
-			recorded--
-		}
-		if at, err = h.At(ctx, min(n.cursor.At.Step, recorded)); err != nil {
-			return err
-		}
+	recorded, complete := to.History.Steps()
+	if !complete && recorded > 0 {
+		recorded--
 	}
-	n.cursor, n.run.Focused, n.previous = inspect.Position{History: h, At: at}, h, nil
+	if to, err = n.run.Focus(ctx, item, min(step, recorded)); err != nil {
+		return err
+	}
+	n.cursor, n.previous = to, nil
 	n.epoch++
-	return fmt.Errorf("%w; the trace was replaced by a new run, and the cursor is at step %d of it", pass.ErrDiverged, at.Step)
+	return fmt.Errorf("%w; the trace was replaced by a new run, and the cursor is at step %d of it", pass.ErrDiverged, to.At.Step)
 }
 
 // restart forgets what belongs to the run so far: assignments, and watchpoints on the variables of a call.

@@ -2,12 +2,12 @@ package session
 
 import (
 	"context"
-	"github.com/cldbg/cldbg/session/internal/across"
-	"github.com/cldbg/cldbg/session/internal/explain"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/session/internal/across"
+	"github.com/cldbg/cldbg/session/internal/explain"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // Print evaluates expr in the selected frame and adds it to the value history ($, $$, $$n, $n).

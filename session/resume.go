@@ -2,10 +2,11 @@ package session
 
 import (
 	"context"
-	"github.com/cldbg/cldbg/session/internal/breaks"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"math"
 	"slices"
+
+	"github.com/cldbg/cldbg/session/internal/breaks"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // firstStop goes to the first stop of the launch, or returns nil.

@@ -3,9 +3,9 @@ package session
 import (
 	"context"
 	"encoding/json"
-	"github.com/cldbg/cldbg/session/internal/breaks"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session/internal/breaks"
 )
 
 // saved is the debugger's part of a .cldbg file.

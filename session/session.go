@@ -1,5 +1,7 @@
-// Package session is the debugger. It holds the cursor, breakpoints and findings,
-// chooses passes and caches them. It returns data and never prints.
+// Package session is the debugger. It returns data and never prints.
+//
+// This package keeps the cursor and moves it. The rest is done under internal, by packages that are given one
+// position in one run and cannot move it: inspect (expressions and memory), breaks, across and explain.
 //
 // # Concurrency
 //
@@ -16,13 +18,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/across"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"sync/atomic"
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/session/internal/across"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // Session debugs one launch. Its methods take the turn and hand the work to the navigator or to a package under internal.
@@ -122,7 +124,7 @@ func (s *Session) publish(ctx context.Context) {
 	s.news.noteOnce(s.run.Runner.Notes())
 	v := &View{
 		Epoch: s.epoch, Launch: s.run.Launch, Files: s.run.Runner.Program.Unit.Files, Unit: s.run.Runner.Program.Unit,
-		Cursor: s.where(), Place: fmt.Sprint(s.cursor.Place()), Frame: s.cursor.Frame, Altered: len(s.run.Edits) > 0, Failed: pass.ItemSet{},
+		Cursor: s.where(), Place: fmt.Sprint(s.cursor.Place()), Frame: s.cursor.Frame, Altered: len(s.run.Edits) > 0,
 	}
 	if s.run.HasGoto() {
 		v.Place += fmt.Sprint(s.cursor.History.Item, s.cursor.Current().Step) // it may be visited more than once
@@ -152,11 +154,11 @@ func (s *Session) describeFrame(level int) Frame {
 	return Frame{Level: level, Function: f.Func.Name, Pos: position(f), Args: s.evaluator().Variables(f, true)}
 }
 
-// Progress returns the slow work under way. It never blocks.
-func (s *Session) Progress() Progress {
+// Progress returns the slow work under way, or "". It never blocks.
+func (s *Session) Progress() string {
 	s.news.mu.Lock()
 	defer s.news.mu.Unlock()
-	return Progress{What: s.news.what}
+	return s.news.what
 }
 
 // Notes returns what the user has not been told yet, once. Stop.Notes drains the same queue.

@@ -6,13 +6,13 @@ package session
 import (
 	"cmp"
 	"context"
-	"github.com/cldbg/cldbg/session/internal/breaks"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"maps"
 	"slices"
 
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/breaks"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // arrive counts the hits at the cursor, and returns nil if nothing stops there after all.

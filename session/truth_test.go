@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/internal/devicetest"
-	"github.com/cldbg/cldbg/session/internal/explain"
-
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -94,7 +92,7 @@ func TestEveryWorkItemSeesAnAssignmentFromItsPlaceOn(t *testing.T) {
 	must(u.Advance(u.ctx, "14"))
 	u.prints("tile", "{15, 21, 27, 100}", "sum", fmt.Sprint(21*2+1000+27*3+6+100*4+9))
 	why := must(u.Why(u.ctx, "tile[3]"))[0]
-	equal(t, "why", []any{why.Origin, why.Moment.Item.Linear, why.Moment.Pos.Line}, []any{explain.FromEdit, uint64(2), int32(9)})
+	equal(t, "why", []any{why.Note, why.Moment.Item.Linear, why.Moment.Pos.Line}, []any{"set in the debugger", uint64(2), int32(9)})
 	must(u.Focus(u.ctx, 4))
 	u.prints("tile[3]", "21", "in[1]", "1000")
 

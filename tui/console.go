@@ -141,5 +141,5 @@ func (p *outputPane) draw(r region, _ bool) {
 		r.paragraph(p.describe(p.output.err), p.theme.fault)
 		return
 	}
-	p.drawRows(r, "Work-item "+p.id(p.view.Cursor.Item.Global)+" has printed nothing so far.")
+	p.drawRows(r, "Work-item "+p.view.ID(p.view.Cursor.Item.Global)+" has printed nothing so far.")
 }

@@ -74,7 +74,7 @@ func (p *findingsPane) goToFirst() {
 
 func (p *findingsPane) goToLast() {
 	if i := p.list.selected; i < len(p.view.Findings) {
-		p.command("finding %d %s", i+1, p.id(p.view.Findings[i].Last.Global))
+		p.command("finding %d %s", i+1, p.view.ID(p.view.Findings[i].Last.Global))
 	}
 }
 
@@ -127,12 +127,12 @@ func (p *findingsPane) drawDetail(r region, f diag.Finding) {
 	text := ""
 	if len(f.Occurrences) > 0 {
 		first := f.Occurrences[0]
-		text = "work-item " + p.id(first.Item.Global)
+		text = "work-item " + p.view.ID(first.Item.Global)
 		if f.WorkItems > 1 {
-			text = fmt.Sprintf("first %s, last %s", p.id(first.Item.Global), p.id(f.Last.Global))
+			text = fmt.Sprintf("first %s, last %s", p.view.ID(first.Item.Global), p.view.ID(f.Last.Global))
 		}
 		if len(first.Operands) > 0 {
-			text += fmt.Sprintf(" · in %s: %s", p.id(first.Item.Global), first.Values())
+			text += fmt.Sprintf(" · in %s: %s", p.view.ID(first.Item.Global), first.Values())
 		}
 		text += "\n"
 	}

@@ -71,8 +71,8 @@ func (p *gridPane) pickLine(focused bool) line {
 	if focused && p.pick != item {
 		item, glyph = p.pick, "+"
 	}
-	id := span{p.itemID(item), bold(t.plain)}
-	if p.view.Surveyed && p.view.Failed.Has(item) {
+	id := span{p.view.ItemID(item), bold(t.plain)}
+	if p.view.Failed.Has(item) {
 		id.style = bold(t.fault)
 	}
 	row := line{{glyph + " ", t.accent}, id}

@@ -184,7 +184,7 @@ func (p *linksPane) draw(r region, focused bool) {
 		cells = append(cells, span{text: padRight(" ", column+3-cells.width())})
 		if at.Pos.IsValid() {
 			if at.Item.Linear != p.asker || p.twoItems {
-				cells = append(cells, span{"work-item " + p.id(at.Item.Global) + " ", bold(t.warning)})
+				cells = append(cells, span{"work-item " + p.view.ID(at.Item.Global) + " ", bold(t.warning)})
 			}
 			cells = append(cells, span{p.where(at.Pos) + " ", t.dim})
 			cells = append(append(cells, p.highlighter.statement(t, at.Pos)...), span{text: " "})

@@ -27,7 +27,7 @@ func (p *gridPane) keys() []binding {
 		[]binding{
 			bind("!", "!", "go to the first NaN", p.goToNaN).hinted("NaN"),
 			bind("x", "x", "go to the next failed work-item", p.goToFailed).hinted("failed"),
-			bind("V", "V", "compare with the picked work-item", func() { p.command("compare %s", p.itemID(p.pick)) }),
+			bind("V", "V", "compare with the picked work-item", func() { p.command("compare %s", p.view.ItemID(p.pick)) }),
 			bind("M", "M", "remove the heat map", func() { p.colourBy("") }),
 		},
 		pair(",", ".", ", .", "previous, next slice", p.stepSlice),
@@ -38,7 +38,7 @@ func (p *gridPane) focusPick() { p.goTo(p.pick) }
 
 func (p *gridPane) goTo(item uint64) {
 	p.moveTo(item)
-	p.command("work-item %s", p.itemID(item))
+	p.command("work-item %s", p.view.ItemID(item))
 }
 
 // nudge moves the pick by whole tiles.

@@ -83,7 +83,7 @@ func (p *sourcePane) explain(f diag.Finding) string {
 	if len(met.Occurrences) > 0 {
 		first := met.Occurrences[0]
 		if first.Item.Linear != p.view.Cursor.Item.Linear {
-			return fmt.Sprintf("%s · %s, first %s", text, count, p.id(first.Item.Global))
+			return fmt.Sprintf("%s · %s, first %s", text, count, p.view.ID(first.Item.Global))
 		}
 		if f.Kind == diag.Assert && len(first.Operands) > 0 {
 			text += " " + first.Values()

@@ -3,7 +3,6 @@ package tui
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/command"
@@ -52,7 +51,7 @@ func (m *model) report(o *outcome) {
 func (m *model) present(result any, o *outcome) bool {
 	switch result := result.(type) {
 	case *session.Stop:
-		m.stop, m.message = result, m.stopNews(result, o.text)
+		m.stop, m.message = result, m.stopNews(result, o.news.String())
 		m.findings.follow(result.Findings)
 		m.source.recentre()
 		m.putAwayConsole()
@@ -98,12 +97,8 @@ func (m *model) stopNews(stop *session.Stop, text string) span {
 	}
 	var news []string
 	for row := range strings.Lines(text) {
-		// A frame's header repeats the Variables pane; only its label, such as "Breakpoint 1", is news.
-		if label, _, isHeader := strings.Cut(row, stop.Cursor.Function+" ("); isHeader {
-			row = strings.TrimSuffix(label, ", ")
-		}
 		row = strings.TrimSpace(row)
-		if row != "" && !hasAnyPrefix(row, "[Switching to", "Run till exit", "Run back to", "Assumed", "--") {
+		if row != "" {
 			news = append(news, strings.TrimSuffix(row, "."))
 		}
 	}
@@ -116,13 +111,9 @@ func (m *model) stopNews(stop *session.Stop, text string) span {
 func (m *model) fieldNews(field *session.Field) span {
 	figures := "no numbers"
 	if field.Numbers > 0 {
-		figures = fmt.Sprintf("min %s in %s · max %s in %s", field.Min.Text, m.itemID(field.Min.Item), field.Max.Text, m.itemID(field.Max.Item))
+		figures = fmt.Sprintf("min %s in %s · max %s in %s", field.Min.Text, m.view.ItemID(field.Min.Item), field.Max.Text, m.view.ItemID(field.Max.Item))
 	}
 	return span{figures + " · the Console has the histogram", m.theme.plain}
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 func (m *model) bringUpConsole() {

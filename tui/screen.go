@@ -106,7 +106,7 @@ func (m *model) addButton(r region, press func(x int)) {
 func (m *model) drawStatus(r region) {
 	t, view, cursor := &m.theme, m.view, m.view.Cursor
 	itemStyle := bold(t.accent)
-	if view.Surveyed && view.Failed.Has(cursor.Item.Linear) {
+	if view.Failed.Has(cursor.Item.Linear) {
 		itemStyle = bold(t.fault)
 	}
 	// Steps are counted from 0, as "goto" takes them.
@@ -114,8 +114,8 @@ func (m *model) drawStatus(r region) {
 	if !view.Complete {
 		total += "+"
 	}
-	item := line{{"work-item ", t.dim}, {m.id(cursor.Item.Global), itemStyle}}
-	group := line{{" · group ", t.dim}, {m.id(cursor.Item.Group), t.plain}, {" · local ", t.dim}, {m.id(cursor.Item.Local), t.plain}}
+	item := line{{"work-item ", t.dim}, {m.view.ID(cursor.Item.Global), itemStyle}}
+	group := line{{" · group ", t.dim}, {m.view.ID(cursor.Item.Group), t.plain}, {" · local ", t.dim}, {m.view.ID(cursor.Item.Local), t.plain}}
 	step := line{{" · step ", t.dim}, {fmt.Sprint(cursor.Step), t.plain}, {total + " ", t.dim}}
 	if cursor.Ended {
 		step = append(step, span{"finished ", t.good})
@@ -151,7 +151,7 @@ func (m *model) drawProgress(r region) region {
 	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	progress := line{{" " + string(spinner[m.spins%len(spinner)]), t.accent}}
 	if !m.prompt.open() {
-		what := m.session.Progress().What
+		what := m.session.Progress()
 		if w.current != nil {
 			what = cmp.Or(what, w.label)
 		}

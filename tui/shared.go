@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	uv "github.com/charmbracelet/ultraviolet"
+
 	"github.com/cldbg/cldbg/command"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
@@ -78,11 +79,6 @@ func (s *shared) describe(err error) string {
 	return strings.TrimSpace(s.interpreter.Describe(err))
 }
 
-// id spells an id in the launch's dimensions.
-func (s *shared) id(id [3]uint64) string { return diag.FormatID(id, s.view.Launch.Dims) }
-
-func (s *shared) itemID(linear uint64) string { return s.id(s.view.Launch.WorkItem(linear).Global) }
-
 // where spells a place briefly: a file is named only if it is not the main one.
 func (s *shared) where(pos diag.Pos) string {
 	switch pos.File {
@@ -119,11 +115,3 @@ const uninitialized = "<uninitialized>"
 
 // compact shortens a value's text for a table, or for a row that must hold many parts.
 func compact(text string) string { return strings.ReplaceAll(text, uninitialized, unknownGlyph) }
-
-// framePos returns where the selected frame is.
-func framePos(view *session.View) diag.Pos {
-	if view.Frame < len(view.Frames) {
-		return view.Frames[view.Frame].Pos
-	}
-	return view.Cursor.Pos
-}

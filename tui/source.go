@@ -56,7 +56,7 @@ func (p *sourcePane) remark() line {
 
 func (p *sourcePane) refresh(size image.Point) {
 	p.height = size.Y
-	if pos := framePos(p.view); pos != p.at && pos.IsValid() {
+	if pos := p.view.Selected().Pos; pos != p.at && pos.IsValid() {
 		p.at = pos
 		p.recentre()
 	}
@@ -122,7 +122,7 @@ func (p *sourcePane) toggleBreakpoint() {
 	file, n := p.file, p.selected
 	p.commandLater("break", func(view *session.View) string {
 		if n == 0 {
-			file, n = framePos(view).File, int(framePos(view).Line)
+			file, n = view.Selected().Pos.File, int(view.Selected().Pos.Line)
 		}
 		switch b, ok := breakpointOn(view, file, n); {
 		case !ok:

@@ -51,7 +51,7 @@ func (p *tablePane) keys() []binding {
 
 func (p *tablePane) click(at image.Point) {
 	if x := at.X - p.left; x >= 0 && x < len(p.columns) {
-		p.command("work-item %s", p.itemID(p.columns[x]))
+		p.command("work-item %s", p.view.ItemID(p.columns[x]))
 	}
 }
 
@@ -122,7 +122,7 @@ func (p *tablePane) fitColumns(current, room int) (widths []int, first, end int)
 	widths = make([]int, len(table.items))
 	widest := min(widestCell, max(room/4-2, tableColumn+5))
 	for i, item := range table.items {
-		widths[i] = textWidth(p.id(item.Item.Global)) + 1
+		widths[i] = textWidth(p.view.ID(item.Item.Global)) + 1
 		for expr := range table.exprs {
 			widths[i] = max(widths[i], min(textWidth(table.cell(i, expr)), widest))
 		}
@@ -170,8 +170,8 @@ func (p *tablePane) draw(r region, focused bool) {
 func (p *tablePane) drawColumn(r region, i, current int) {
 	t, table := &p.theme, p.table.value
 	item := table.items[i].Item
-	heading := span{p.id(item.Global), t.accent}
-	if p.view.Surveyed && p.view.Failed.Has(item.Linear) {
+	heading := span{p.view.ID(item.Global), t.accent}
+	if p.view.Failed.Has(item.Linear) {
 		heading = span{faultGlyph + heading.text, bold(t.fault)}
 	}
 	if i == current {

@@ -104,7 +104,7 @@ func (p *gridPane) plainTile(b block) tile {
 	}
 	if p.port.zoom == valueZoom {
 		_, _, z := p.coordinates(p.pick)
-		return tile{ground: span{p.itemID(p.linear(b.x0, b.y0, z)), p.theme.dim}}
+		return tile{ground: span{p.view.ItemID(p.linear(b.x0, b.y0, z)), p.theme.dim}}
 	}
 	return tile{sign: span{"■", style}, ground: span{" ", style}}
 }
@@ -124,7 +124,8 @@ func (p *gridPane) heatTile(field *session.Field, b block, z uint64, fine bool) 
 	} else {
 		halves[0] = p.sum(field, b, z)
 	}
-	cell := merge(halves[0], halves[1])
+	cell := halves[0]
+	cell.Merge(&halves[1])
 
 	ground := span{" ", t.dim}
 	if cell.Any {
@@ -151,17 +152,6 @@ func (p *gridPane) heatTile(field *session.Field, b block, z uint64, fine bool) 
 		}
 	}
 	return tile{sign, ground}
-}
-
-func merge(a, b session.Cell) session.Cell {
-	switch {
-	case !a.Any:
-		a.Min, a.Max = b.Min, b.Max
-	case b.Any:
-		a.Min, a.Max = min(a.Min, b.Min), max(a.Max, b.Max)
-	}
-	a.Any, a.NaN, a.Absent, a.Unknown = a.Any || b.Any, a.NaN || b.NaN, a.Absent || b.Absent, a.Unknown || b.Unknown
-	return a
 }
 
 // briefly returns text if it fits in width, and otherwise value rounded to fit and marked as rounded.

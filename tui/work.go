@@ -22,7 +22,8 @@ type job struct {
 type outcome struct {
 	job
 	text    string
-	results []any // what the interpreter's Observe was given
+	news    strings.Builder // the part of text that the panes do not show
+	results []any           // what the interpreter's Observe was given
 	err     error
 }
 

@@ -2,7 +2,6 @@ package across
 
 import (
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"math"
 	"strconv"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // Field is one expression's value in every work-item. It never changes, and its methods never wait for the device.

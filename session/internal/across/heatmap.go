@@ -1,8 +1,6 @@
 package across
 
-import (
-	"math"
-)
+import "math"
 
 // Cell sums up some work-items for one spot of a heat map.
 type Cell struct {
@@ -21,7 +19,8 @@ func (c *Cell) include(x float64) {
 	c.Any = true
 }
 
-func (c *Cell) merge(other *Cell) {
+// Merge includes the work-items of another cell.
+func (c *Cell) Merge(other *Cell) {
 	if other.Any {
 		c.include(other.Min)
 		c.include(other.Max)
@@ -137,7 +136,7 @@ func (p *pyramid) gather(c *Cell, top int, b box, z uint64) {
 		}
 		for y := cells.y0; y < cells.y1; y++ {
 			for x := cells.x0; x < cells.x1; x++ {
-				c.merge(l.at(x, y, z))
+				c.Merge(l.at(x, y, z))
 			}
 		}
 		in := p.clip(box{cells.x0 << l.shift, cells.y0 << l.shift, cells.x1 << l.shift, cells.y1 << l.shift})

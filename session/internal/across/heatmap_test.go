@@ -2,12 +2,13 @@ package across
 
 import (
 	"encoding/binary"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"math"
 	"testing"
 
-	"github.com/cldbg/cldbg/clc/types"
 	"pgregory.net/rapid"
+
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 func floatField(shape [3]uint64, at func(item int) float32) *Field {

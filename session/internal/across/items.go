@@ -2,13 +2,13 @@ package across
 
 import (
 	"context"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // Range is the work-items from First to Last, by linear id.

@@ -4,13 +4,13 @@ package across
 import (
 	"context"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // The cache's limits.

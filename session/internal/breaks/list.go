@@ -5,7 +5,6 @@ package breaks
 import (
 	"context"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/record"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // BreakKind says where a breakpoint came from.

@@ -3,7 +3,6 @@ package breaks
 import (
 	"cmp"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // Locator finds the steps that locations stand for, and checks breakpoints' expressions there.

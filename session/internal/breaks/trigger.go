@@ -3,12 +3,12 @@ package breaks
 import (
 	"context"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // Trigger decides which breakpoints stop one work-item.

@@ -2,11 +2,11 @@ package explain
 
 import (
 	"context"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"slices"
 
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // changesKept bounds a variable's history on each side of the cursor.

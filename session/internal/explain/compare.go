@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"math"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // side is one of two histories that are walked together.

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"iter"
 	"math"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/record"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // diffTraced is how many work-items that differ only within the tolerance Diff traces, before it goes by the outputs.

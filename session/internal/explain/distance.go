@@ -1,11 +1,11 @@
 package explain
 
 import (
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"math"
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // unrelated is the distance between values that differ in more than the last places of floats.

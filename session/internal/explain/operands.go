@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"context"
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/builtin"
@@ -12,6 +11,7 @@ import (
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 // An operand is a value that a statement used: one in memory, or the result of a call.

@@ -10,7 +10,6 @@ type Link struct {
 	Depth  int    // 0 for the value that was asked about; a link explains the nearest shallower one before it
 	Name   string // what holds the value: sum, tile[3], scale()
 	Value  inspect.Value
-	Origin Origin
 	Note   string         // the origin in words where no statement shows it: "input of the launch", "never set"
 	Moment inspect.Moment // just before the statement that stored it; Pos is not valid if there is none
 	More   bool           // it has causes that were left out; ask again from Moment
@@ -23,21 +22,6 @@ func (l Link) Remark() string {
 	}
 	return "(" + l.Value.Note + ")"
 }
-
-// Origin says where a value came from.
-type Origin uint8
-
-// The origins.
-const (
-	FromStore     Origin = iota // an assignment or initialiser in the same work-item
-	FromOtherItem               // a store by Moment.Item, seen after a barrier
-	FromArgument                // a call passed it
-	FromReturn                  // a function returned it
-	FromInput                   // the launch's arguments or a constant
-	FromNowhere                 // it was never set, or lies outside its object
-	FromUnknown                 // another group, an atomic or a race
-	FromEdit                    // set variable
-)
 
 // Change is one store to a variable.
 type Change struct {

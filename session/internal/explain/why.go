@@ -7,7 +7,8 @@ package explain
 import (
 	"cmp"
 	"context"
-	"github.com/cldbg/cldbg/session/internal/inspect"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -15,6 +16,7 @@ import (
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 const (
@@ -119,7 +121,7 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	r.link = Link{Name: r.name, Value: q.Show(r.value, 0)}
 	switch {
 	case r.at == nil:
-		r.link.Origin, r.link.Note = FromNowhere, "its declaration has not run yet"
+		r.link.Note = "its declaration has not run yet"
 		return nil, nil
 	case r.returned != nil:
 		return q.explainReturn(r)
@@ -132,7 +134,7 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	}
 	x := r.where.Extents()[0]
 	if !q.Layout.Inside(x) {
-		r.link.Origin, r.link.Note = FromNowhere, "out of bounds; "+q.Bounds(x.Object)
+		r.link.Note = "out of bounds; " + q.Bounds(x.Object)
 		r.link.Value.Text = "<out of bounds>"
 		st := &statement{ctx: q.ctx, run: q.Run, item: r.item, start: r.at, last: r.at}
 		ir.Children(r.node, st.walk) // only the root has a node yet; the others' indexes are their siblings
@@ -153,7 +155,7 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	case edit != nil:
 		wrote = q.Layout.Intersect(x, inspect.EditedBytes(*edit))
 	default:
-		q.explainUnwritten(r, x)
+		r.link.Note = q.unwrittenOrigin(r, x)
 		return nil, nil
 	}
 	switch {
@@ -162,32 +164,32 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	case wrote.Size < x.Size:
 		return q.inPieces(r, wrote), nil
 	case edit != nil:
-		r.link.Origin, r.link.Note, r.link.Moment = FromEdit, "set in the debugger", q.MomentOf(edit)
+		r.link.Note, r.link.Moment = "set in the debugger", q.MomentOf(edit)
 		return nil, nil
 	}
 	return q.explainStore(r, x, entry)
 }
 
-func (q *inquiry) explainUnwritten(r *reason, x replay.Extent) {
+// unwrittenOrigin says where a value came from that no store in the history made.
+func (q *inquiry) unwrittenOrigin(r *reason, x replay.Extent) string {
 	o, input := x.Object, inspect.NewDatum(q.Layout.Input(x), r.where.Type)
 	switch {
 	case r.value.State() == value.Unset:
-		r.link.Origin, r.link.Note = FromNowhere, "never set; declared at "+o.Pos.String()
+		return "never set; declared at " + o.Pos.String()
 	case o.Arg < 0 && o.Var != nil && o.Var.Param:
-		r.link.Origin, r.link.Note = FromInput, "argument of the kernel"
+		return "argument of the kernel"
 	case input.State() == value.Unset && o.Space == types.Local:
-		r.link.Origin, r.link.Note = FromUnknown, "no store to it was seen at a barrier: it is uninitialised, or races"
+		return "no store to it was seen at a barrier: it is uninitialised, or races"
 	case !input.Same(r.value.Value) && r.parent != nil && replay.IsAtomic(r.parent.node):
-		r.link.Origin, r.link.Note = FromUnknown, leftByAtomics
+		return leftByAtomics
 	case !input.Same(r.value.Value):
-		r.link.Origin, r.link.Note = FromUnknown, "stored by another work-item, with no barrier in between"
+		return "stored by another work-item, with no barrier in between"
 	case o.Arg < 0:
-		r.link.Origin, r.link.Note = FromInput, "constant, defined at "+o.Pos.String()
+		return "constant, defined at " + o.Pos.String()
 	case r.value.Doubt != replay.Certain:
-		r.link.Origin, r.link.Note = FromInput, "input of the launch, unless another work-item has written it"
-	default:
-		r.link.Origin, r.link.Note = FromInput, "input of the launch"
+		return "input of the launch, unless another work-item has written it"
 	}
+	return "input of the launch"
 }
 
 // inParts explains a vector or an aggregate by its lanes, elements or fields, unless one assignment made them all.
@@ -253,4 +255,55 @@ func scalarAt(o *record.Object, offset int64, size int) *types.Type {
 		return part.Unqualified()
 	}
 	return unsigned
+}
+
+// writersTraced is how many of the work-items that store to an element are traced, to find the one whose value stayed.
+const writersTraced = 16
+
+// findWriter gives an operand its value after the launch, and moves it to the end of the work-item that left that value.
+func (q *inquiry) findWriter(o *operand) error {
+	where := o.where
+	if where.Object == nil || where.Object.Arg < 0 || where.Object.Space == types.Local || where.Lanes != nil {
+		return fmt.Errorf("%s is not an element of a buffer, so it does not outlast the launch", o.name)
+	}
+	x := where.Extents()[0]
+	if !q.Layout.Inside(x) {
+		return fmt.Errorf("cannot access %s: %s", o.name, q.Bounds(x.Object))
+	}
+	left, err := q.Final(q.ctx, x)
+	if err != nil {
+		return err
+	}
+	o.value = inspect.NewDatum(left, where.Type)
+	writers, err := q.Runner.Writers(q.ctx, record.Span(x))
+	if err != nil {
+		return err
+	}
+	// With no writer, any history will do: it shows the input, or an assignment.
+	candidates := lastItems(writers, writersTraced)
+	if len(candidates) == 0 {
+		candidates = []uint64{o.item}
+	}
+	for _, item := range candidates {
+		end, err := q.History(item).At(q.ctx, math.MaxUint64)
+		if err != nil {
+			return err
+		}
+		o.item, o.at = item, end
+		if where.Read(end).Same(o.value.Value) {
+			break
+		}
+	}
+	return nil
+}
+
+// lastItems returns up to count members of a set, the highest first.
+func lastItems(set inspect.ItemSet, count int) (items []uint64) {
+	for item, ok := set.Prev(math.MaxUint64); ok && len(items) < count; item, ok = set.Prev(item - 1) {
+		items = append(items, item)
+		if item == 0 {
+			break
+		}
+	}
+	return items
 }

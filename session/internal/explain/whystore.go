@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"github.com/cldbg/cldbg/session/internal/inspect"
 	"math"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
+	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
 const leftByAtomics = "left by the atomic operations of other work-items"
@@ -20,7 +20,7 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 	item := r.item
 	if entry.Kind == record.Store && q.Layout.ExtentOf(&entry.Event) == x && len(entry.Value) == len(r.value.Bytes) &&
 		r.value.State() == value.Known && !inspect.EventDatum(&entry.Event, r.where.Type).Same(r.value.Value) {
-		r.link.Origin, r.link.Note = FromUnknown, "changed by another work-item after the store at "+entry.Pos.String()
+		r.link.Note = "changed by another work-item after the store at " + entry.Pos.String()
 		if r.parent != nil && replay.IsAtomic(r.parent.node) {
 			r.link.Note = leftByAtomics
 		}
@@ -29,14 +29,11 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 	if entry.Shared {
 		seen := entry
 		item = seen.Item
-		if item != r.item {
-			r.link.Origin = FromOtherItem
-		}
 		if entry, err = q.ownStore(x, seen); err != nil {
 			return nil, err
 		}
 		if entry == nil {
-			r.link.Origin, r.link.Note = FromUnknown, "stored by "+q.ItemName(item)+" at "+seen.Pos.String()+", which it did not repeat when traced"
+			r.link.Note = "stored by " + q.ItemName(item) + " at " + seen.Pos.String() + ", which it did not repeat when traced"
 			return nil, nil
 		}
 	}
@@ -56,9 +53,6 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 	r.link.Moment = q.Moment(item, entry.Before)
 	if entry.Kind == record.Clobber {
 		r.link.Note = "what was stored is not recorded"
-	}
-	if v, ok := entry.Node.(*ir.Var); ok && v.Param {
-		r.link.Origin = FromArgument
 	}
 	exprs := sources(entry)
 	if p, isPart := partStored(exprs, entry, r.where); isPart {
@@ -265,12 +259,7 @@ func (q *inquiry) turnedBad(h *inspect.History, r *reason, last *replay.Record) 
 
 // ownStore finds, in the history of the work-item that made it, a store that was seen at a barrier.
 func (q *inquiry) ownStore(x replay.Extent, seen *replay.Record) (entry *replay.Record, err error) {
-	h := q.History(seen.Item)
-	at, err := h.At(q.ctx, 0)
-	if err != nil {
-		return nil, err
-	}
-	_, _, err = h.Forward(q.ctx, at, func(at *replay.State, e *record.Event, shared *record.SharedStore) {
+	_, _, err = q.History(seen.Item).Scan(q.ctx, func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		if shared == nil && at.Barriers == seen.Epoch && replay.Writes(e) && e.Pos == seen.Pos && q.Layout.Overlap(x, q.Layout.ExtentOf(e)) {
 			entry = replay.NewRecord(at, e, nil)
 		}
@@ -346,7 +335,7 @@ func (q *inquiry) explainReturn(r *reason) ([]operand, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.link.Origin, r.link.Moment = FromReturn, q.Moment(r.item, end)
+	r.link.Moment = q.Moment(r.item, end)
 	ret, ok := at.Point().Node.(*ir.Return)
 	if !found || !ok {
 		r.link.Note = "the function ended without a return statement"

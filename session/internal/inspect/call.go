@@ -124,17 +124,14 @@ func (k *callKernel) execute() (*outcome, error) {
 	}
 	r := NewRun(runner, nil, env.Options.Progress)
 	h := r.History(from.Item)
-	at, err := h.At(from.ctx, 0)
-	if err != nil {
-		return nil, err
-	}
 	out := &outcome{private: len(k.copies) == 0, result: Datum{Value: value.Zero(types.Scalar(types.Void))}}
 	var refusal error
-	if at, _, err = h.Forward(from.ctx, at, func(at *replay.State, e *record.Event, shared *record.SharedStore) {
+	at, _, err := h.Scan(from.ctx, func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		if shared == nil && refusal == nil {
 			refusal = k.observe(out, at, e)
 		}
-	}, func(*replay.State) bool { return false }); err != nil {
+	}, func(*replay.State) bool { return false })
+	if err != nil {
 		return nil, err
 	}
 	if faults := h.Faults(); len(faults) > 0 {

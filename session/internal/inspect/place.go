@@ -90,12 +90,12 @@ func (h *History) EarlierVisits(ctx context.Context, place record.Place, step ui
 		return 0, nil
 	}
 	here := isAt(place)
-	at, err := h.At(ctx, 0)
-	for ; err == nil && !at.Ended && at.Step < step; err = at.Advance(ctx, nil) {
-		if here(at) {
+	_, _, err = h.Scan(ctx, nil, func(at *replay.State) bool {
+		if at.Step < step && here(at) {
 			visits++
 		}
-	}
+		return at.Step >= step
+	})
 	return visits, err
 }
 
@@ -126,10 +126,7 @@ func (h *History) SeekPlace(ctx context.Context, target record.Place) (at *repla
 		}
 		return !at.Ended && order(at) == 0
 	}
-	if at, err = h.At(ctx, 0); err != nil || arrive(at) {
-		return at, err == nil, err
-	}
-	at, exact, err = h.Forward(ctx, at, nil, arrive)
+	at, exact, err = h.Scan(ctx, nil, arrive)
 	if !exact && past != nil {
 		at = past
 	}

@@ -30,9 +30,9 @@ type Run struct {
 	informed bool // it was made after the survey
 	races    []diag.Finding
 
-	Histories []*History // latest used last
-	Focused   *History   // the cursor's, which is never dropped
-	Stops     map[string]pass.ItemSet
+	histories []*History              // latest used last
+	focused   *History                // the cursor's, which is never dropped
+	Stops     map[string]pass.ItemSet // the work-items that meet some breakpoints, by a key of the caller's
 	scopes    map[*record.Point]*Names
 	calls     map[string]Datum
 	Outputs   map[int][]byte // by argument
@@ -112,15 +112,15 @@ func (r *Run) Renewed() *Run {
 // History returns a work-item's history, from the cache if it is there.
 func (r *Run) History(item uint64) *History {
 	var h *History
-	if i := slices.IndexFunc(r.Histories, func(h *History) bool { return h.Item == item }); i >= 0 {
-		h = r.Histories[i]
-		r.Histories = slices.Delete(r.Histories, i, i+1)
+	if i := slices.IndexFunc(r.histories, func(h *History) bool { return h.Item == item }); i >= 0 {
+		h = r.histories[i]
+		r.histories = slices.Delete(r.histories, i, i+1)
 	} else {
 		h = &History{Run: r, History: replay.New(r.Layout, r.Runner, item, r.Edits, r.progress)}
 	}
 	long := 0
-	for i, old := range slices.Backward(r.Histories) {
-		if old == r.Focused {
+	for i, old := range slices.Backward(r.histories) {
+		if old == r.focused {
 			continue
 		}
 		old.Trim()
@@ -128,13 +128,26 @@ func (r *Run) History(item uint64) *History {
 		if steps > LongHistory {
 			long++
 		}
-		if steps > LongHistory && long > 1 || len(r.Histories)-i >= historiesKept {
-			r.Histories = slices.Delete(r.Histories, i, i+1)
+		if steps > LongHistory && long > 1 || len(r.histories)-i >= historiesKept {
+			r.histories = slices.Delete(r.histories, i, i+1)
 		}
 	}
-	r.Histories = append(r.Histories, h)
+	r.histories = append(r.histories, h)
 	return h
 }
+
+// Focus returns the position at a step of a work-item, whose history is kept from now on.
+func (r *Run) Focus(ctx context.Context, item, step uint64) (Position, error) {
+	h := r.History(item)
+	at, err := h.At(ctx, step)
+	if err == nil {
+		r.focused = h
+	}
+	return Position{History: h, At: at}, err
+}
+
+// Forget drops every history, so that each is recorded anew.
+func (r *Run) Forget() { r.histories = nil }
 
 // Surveyed returns the survey's report. It needs no turn of the session.
 func (r *Run) Surveyed(ctx context.Context) (*pass.Report, error) {

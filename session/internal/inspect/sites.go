@@ -111,10 +111,6 @@ func (h *History) FindSite(ctx context.Context, f diag.Finding) (step uint64, ok
 			}
 		}
 	}
-	start, err := h.At(ctx, 0)
-	if err != nil {
-		return 0, false, err
-	}
 	var first uint64
 	arrive := func(at *replay.State) bool {
 		if best < fits && !at.Ended && holds(at.Point()) {
@@ -128,8 +124,7 @@ func (h *History) FindSite(ctx context.Context, f diag.Finding) (step uint64, ok
 		}
 		return best == fits
 	}
-	arrive(start)
-	_, _, err = h.Forward(ctx, start, visit, arrive)
+	_, _, err = h.Scan(ctx, visit, arrive)
 	if best == runs {
 		step = first
 	}
