@@ -57,7 +57,7 @@ func completeExpr(in *Interpreter, args string) []string {
 		operand, isMember = strings.CutSuffix(head, "->")
 	}
 	if isMember {
-		return prefixed(head, startingWith(args[len(head):], in.members(lastOperand(operand))))
+		return prefixed(head, startingWith(args[len(head):], in.session.Members(lastOperand(operand))))
 	}
 	return prefixed(head, startingWith(args[len(head):], in.session.Names()))
 }
@@ -76,22 +76,6 @@ func lastOperand(text string) string {
 		return depth > 0 || isNamePart(r) || strings.ContainsRune(".->", r)
 	})
 	return strings.TrimLeft(text[len(before):], "->")
-}
-
-// members lists the members of a struct or union, or of one that expr points to.
-func (in *Interpreter) members(expr string) []string {
-	spelled, err := in.session.Ptype(expr)
-	if err != nil {
-		return nil
-	}
-	var names []string
-	for line := range strings.Lines(spelled) {
-		if declaration, ok := strings.CutSuffix(strings.TrimSpace(line), ";"); ok {
-			declaration, _, _ = strings.Cut(declaration, "[")
-			names = append(names, declaration[len(strings.TrimRightFunc(declaration, isNamePart)):])
-		}
-	}
-	return names
 }
 
 func completeLocation(in *Interpreter, args string) []string {

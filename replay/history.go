@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 
@@ -110,7 +111,8 @@ func (h *History) newOwner() uint64 {
 
 // At returns the state just before a step, or after the last if there are fewer.
 func (h *History) At(ctx context.Context, step uint64) (*State, error) {
-	if err := h.record(ctx, max(step, step+1)); err != nil {
+	step = min(step, math.MaxUint64-1) // so that there is a next one
+	if err := h.record(ctx, step+1); err != nil {
 		return nil, err
 	}
 	if h.frontier.Ended && step >= h.frontier.Step {

@@ -93,6 +93,12 @@ func (s *Session) Names() []string {
 	return all
 }
 
+// Members returns what may follow a dot or an arrow after expr, for completion.
+func (s *Session) Members(expr string) []string {
+	all, _ := look(context.Background(), s, func() ([]string, error) { return s.evaluator().Members(expr) })
+	return all
+}
+
 // Children returns up to count members, elements or lanes of expr, from start; for a pointer, what it points to.
 func (s *Session) Children(ctx context.Context, level int, expr string, start, count int) ([]Variable, error) {
 	return look(ctx, s, func() ([]Variable, error) { return s.evaluator().Children(ctx, level, expr, start, count) })

@@ -53,8 +53,12 @@ func (n *navigator) onward(ctx context.Context, direction Direction) (*Stop, err
 	guess := steps < inspect.LongHistory && n.breakpoints.Has(breaks.Entry.Unconditional)
 	for item := n.cursor.History.Item; ; guess = false {
 		expected := false
-		item += uint64(direction)
-		if item >= n.run.Launch.Items() {
+		switch {
+		case direction == Forward && item+1 < n.run.Launch.Items():
+			item++
+		case direction == Backward && item > 0:
+			item--
+		default:
 			return nil, nil
 		}
 		if !guess {

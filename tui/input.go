@@ -202,10 +202,10 @@ func (m *model) stepGroup(sign int) {
 		// Count like an odometer, so that the last group of a row leads to the first of the next.
 		group, groups := view.Cursor.Item.Group, view.Launch.Groups()
 		for d := range group {
-			next := (group[d] + groups[d] + uint64(sign)) % groups[d]
-			carries := next != group[d]+uint64(sign)
-			group[d] = next
-			if !carries {
+			size := int64(groups[d])
+			next := int64(group[d]) + int64(sign)
+			group[d] = uint64((next + size) % size)
+			if next >= 0 && next < size {
 				break
 			}
 		}

@@ -60,7 +60,7 @@ type model struct {
 func newModel(ctx context.Context, s *session.Session, options Options) *model {
 	state := &shared{session: s, interpreter: options.Interpreter, view: s.View(), theme: defaultTheme(), work: newWorker(ctx)}
 	state.interpreter.Brief, state.interpreter.Color, state.interpreter.Observe = true, false, state.work.observe
-	state.interpreter.News = func(text string) { state.work.current.news.WriteString(text) }
+	state.interpreter.News = state.work.tell
 	m := &model{
 		shared:    state,
 		grid:      &gridPane{shared: state},

@@ -100,9 +100,8 @@ func (p *gridPane) zoomBy(levels int) {
 
 func (p *gridPane) stepSlice(sign int) {
 	x, y, z := p.coordinates(p.pick)
-	z += uint64(sign)
-	if z < p.view.Launch.Global[2] {
-		p.moveTo(p.linear(x, y, z))
+	if next := int64(z) + int64(sign); next >= 0 && next < int64(p.view.Launch.Global[2]) {
+		p.moveTo(p.linear(x, y, uint64(next)))
 	}
 }
 

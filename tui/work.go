@@ -69,6 +69,13 @@ func (w *worker) interrupt() {
 // observe keeps a result of the running job. Unlike the other methods, it is called by that job.
 func (w *worker) observe(result any) { w.current.results = append(w.current.results, result) }
 
+// tell is observe for the job's news.
+func (w *worker) tell(text string) {
+	if w.current != nil {
+		w.current.news.WriteString(text)
+	}
+}
+
 // advance starts the next job, if none is running.
 func (w *worker) advance() {
 	if w.current != nil || len(w.queue) == 0 {

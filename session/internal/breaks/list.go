@@ -1,5 +1,5 @@
 // Package breaks keeps breakpoints, markers and watchpoints, and decides where they stop a history.
-// A List belongs to no run: each method is given the one that it is about.
+// A List outlasts a run: its methods are given the run that they are about, and Carry moves it to another program.
 package breaks
 
 import (

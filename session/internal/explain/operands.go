@@ -60,12 +60,12 @@ func replayStatement(ctx context.Context, h *inspect.History, step, until uint64
 		}
 		st.events[node] = append(st.events[node], replay.NewRecord(at, e, nil))
 	}
-	for more := true; more; more = !at.Ended && at.Clock <= until && len(at.Frames) > depth {
-		if err := at.Advance(ctx, visit); err != nil {
-			return nil, err
-		}
+	err = at.Advance(ctx, visit)
+	// The statement goes on after its calls.
+	for err == nil && !at.Ended && at.Clock <= until && len(at.Frames) > depth {
+		err = at.Advance(ctx, visit)
 	}
-	return st, nil
+	return st, err
 }
 
 // operandsOf returns what some expressions of the statement read, leaving out arms that were not taken.

@@ -175,7 +175,8 @@ func accesses(ctx context.Context, c Position, b Buffer) (all []Access, err erro
 		}
 	}
 	// A statement goes on after its calls. A pane does not wait for a very long one.
-	for more := true; more; more = err == nil && !at.Ended && len(at.Frames) > depth && at.Step < c.At.Step+LongHistory {
+	err = at.Advance(ctx, visit)
+	for err == nil && !at.Ended && len(at.Frames) > depth && at.Step < c.At.Step+LongHistory {
 		err = at.Advance(ctx, visit)
 	}
 	for _, fault := range c.History.FaultsAt(c.At.Step) {

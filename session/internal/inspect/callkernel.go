@@ -127,7 +127,7 @@ func (k *callKernel) known(v value.Value) []byte {
 
 // input returns an expression that reads v from the kernel's first buffer.
 func (k *callKernel) input(v value.Value) ir.Expr {
-	offset := (len(k.in) + widestAlignment - 1) &^ (widestAlignment - 1)
+	offset := (len(k.in) + widestAlignment - 1) / widestAlignment * widestAlignment
 	k.in = append(append(k.in, make([]byte, offset-len(k.in))...), k.known(v)...)
 	return k.load(k.at(v.Type, k.bytesOf(k.kernel.Params[0]), offset))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cldbg/cldbg/replay"
 )
 
+// The limits of the cache of histories.
 const (
 	historiesKept = 24      // of work-items with short histories
 	LongHistory   = 100_000 // steps; of longer ones, only the cursor's and the latest two are kept

@@ -186,3 +186,29 @@ func (ev Evaluator) child(whole Datum, expr string, i int) (all []Variable) {
 	}
 	return []Variable{{Name: name, Expr: expr + suffix + name, Value: ev.Run.Show(part, 0), Parts: ev.Run.parts(part.Value)}}
 }
+
+// Members names the members of a struct or union, or of one that expr points to.
+func (ev Evaluator) Members(expr string) ([]string, error) {
+	e, err := ev.Check(expr, ev.Scope())
+	if err != nil {
+		return nil, err
+	}
+	return memberNames(e.Type()), nil
+}
+
+func memberNames(t *types.Type) (names []string) {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	if t.Record == nil {
+		return nil
+	}
+	for _, field := range t.Record.Fields {
+		if field.Name == "" {
+			names = append(names, memberNames(field.Type)...)
+		} else {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
