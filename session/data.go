@@ -20,7 +20,6 @@ type Cursor struct {
 
 // View is what a front end draws. It is a copy that never changes.
 type View struct {
-	Version  uint64 // rises whenever anything below may have changed
 	Epoch    uint64 // rises when the source, an argument or an assignment changes the launch
 	Launch   *launch.Launch
 	Files    []*diag.File // the main file first

@@ -129,9 +129,6 @@ func (s *Session) publish(ctx context.Context) {
 	if s.run.HasGoto() {
 		v.Place += fmt.Sprint(s.cursor.History.Item, s.cursor.Current().Step) // it may be visited more than once
 	}
-	if old := s.view.Load(); old != nil {
-		v.Version = old.Version + 1
-	}
 	v.Steps, v.Complete = s.cursor.History.Steps()
 	for level := range s.cursor.Frames() {
 		v.Frames = append(v.Frames, s.describeFrame(level))

@@ -48,9 +48,6 @@ func (f *Field) add(c *Cell, first, end uint64) {
 	}
 }
 
-// At sums up one work-item.
-func (f *Field) At(item uint64) Cell { return f.Span(item, item+1) }
-
 // Span sums up the linear ids from first up to but not including end, in logarithmic time.
 func (f *Field) Span(first, end uint64) Cell { return f.line.sum(box{first, 0, end, 1}, 0) }
 

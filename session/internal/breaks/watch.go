@@ -11,7 +11,6 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 	"github.com/cldbg/cldbg/session/internal/inspect"
@@ -21,7 +20,6 @@ import (
 type WatchHit struct {
 	Breakpoint Breakpoint
 	Old, New   inspect.Value
-	Pos        diag.Pos // of the statement that changed it
 }
 
 // locationFlag is GDB's way to watch the memory that an expression names now.
@@ -127,7 +125,6 @@ type watch struct {
 	err       error
 	reads     []replay.Extent
 	touched   bool
-	pos       diag.Pos
 	statement uint64 // of the event that touched it
 }
 
@@ -161,7 +158,7 @@ func (w *Watcher) Visit(at *replay.State, e *record.Event, _ *record.SharedStore
 	for i := range w.watches {
 		x := &w.watches[i]
 		if slices.ContainsFunc(x.reads, func(read replay.Extent) bool { return layout.Overlap(read, layout.ExtentOf(e)) }) {
-			x.touched, x.pos, x.statement = true, e.Pos, at.Statement()
+			x.touched, x.statement = true, at.Statement()
 		}
 	}
 }
@@ -183,7 +180,7 @@ func (w *Watcher) Change(ctx context.Context, at *replay.State) (hit *WatchHit, 
 				continue
 			}
 		}
-		hit = &WatchHit{Breakpoint: x.Breakpoint, Old: w.ev.Run.ShowOrError(old, oldErr), New: w.ev.Run.Show(x.last, 0), Pos: x.pos}
+		hit = &WatchHit{Breakpoint: x.Breakpoint, Old: w.ev.Run.ShowOrError(old, oldErr), New: w.ev.Run.Show(x.last, 0)}
 		statement = x.statement
 	}
 	return hit, statement
