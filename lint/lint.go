@@ -9,36 +9,110 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
-// The kinds of finding. Scripts depend on the spellings.
+// The kinds that concern barriers.
 const (
 	SingleWorkItemBarrier diag.Kind = "single-work-item-barrier"
 	ConditionalBarrier    diag.Kind = "conditional-barrier"
 	AssertBeforeBarrier   diag.Kind = "assert-before-barrier"
 )
 
+// Rule finds one kind of fault. It sets inKernel or inFunction.
+type Rule struct {
+	Kind diag.Kind // scripts depend on the spelling
+	Doc  string    // one sentence
+
+	// BesideRun says that a run on the device neither settles the rule nor makes it beside the point.
+	BesideRun bool
+
+	inKernel   func(*kernel) []diag.Finding
+	inFunction func(*function) []diag.Finding
+	exempts    func(*kernel) bool // from inFunction; may be nil
+}
+
+// Rules lists the rules, in the order of the manual.
+func Rules() []Rule {
+	return []Rule{
+		commaLiteral, integerDivision, doubleLiteral, printfFormat, typePunning, vectorTruth,
+		conditionalBarrier, assertBeforeBarrier, singleWorkItemBarrier,
+	}
+}
+
+func rulesBesideRun() []Rule {
+	return slices.DeleteFunc(Rules(), func(r Rule) bool { return !r.BesideRun })
+}
+
+// KindsBesideRun lists the kinds that BesideRun can find.
+func KindsBesideRun() (kinds []diag.Kind) {
+	for _, rule := range rulesBesideRun() {
+		kinds = append(kinds, rule.Kind)
+	}
+	return kinds
+}
+
 // Options adjust the rules.
 type Options struct {
 	AOCVersion int // of Intel's FPGA offline compiler, as 1600 for 16.0; 0 is taken as an old one
 }
 
-// Check returns the unit's findings, all warnings, in source order: one per place and kind,
-// less those that an "allow" comment accepts.
+// Check returns the findings in the unit's kernels, in what they call, and in the other functions of its main file.
+// They are all warnings, in source order: one per place and kind, less those that an "allow" comment accepts.
 func Check(unit *ir.Unit, options Options) []diag.Finding {
-	var findings []diag.Finding
-	allowances, meets := unit.Allowances(), meetings{}
-	for _, kernel := range unit.Kernels() {
-		if kernel.Body == nil {
+	roots := unit.Kernels()
+	for _, fn := range slices.Backward(unit.Funcs) { // callers first
+		if !fn.Kernel && fn.Pos.File == unit.Files[0] {
+			roots = append(roots, fn)
+		}
+	}
+	return apply(Rules(), newProgram(unit, options), roots)
+}
+
+// BesideRun returns the findings that add to a run of one kernel, in the code that it reaches.
+func BesideRun(unit *ir.Unit, kernel *ir.Func) []diag.Finding {
+	return apply(rulesBesideRun(), newProgram(unit, Options{}), []*ir.Func{kernel})
+}
+
+func apply(rules []Rule, p *program, roots []*ir.Func) (findings []diag.Finding) {
+	type job struct {
+		kind diag.Kind
+		fn   *function
+	}
+	done, allowances := map[job]bool{}, p.unit.Allowances()
+	for _, root := range roots {
+		if root.Body == nil || !root.Kernel && p.functions[root] != nil {
 			continue
 		}
-		for _, f := range slices.Concat(singleWorkItem(kernel, options), dividedBarriers(kernel, meets)) {
-			if !allowances.Allows(f.Kind, f.Pos) {
-				f.Severity, f.Kernel = diag.SeverityWarning, kernel.Name
-				findings = append(findings, f)
+		k := p.kernel(root)
+		for _, rule := range rules {
+			var found []diag.Finding
+			if rule.inKernel != nil && root.Kernel {
+				found = rule.inKernel(k)
+			}
+			if rule.inFunction != nil && (rule.exempts == nil || !rule.exempts(k)) {
+				for _, fn := range k.reached {
+					if !done[job{rule.Kind, fn}] {
+						done[job{rule.Kind, fn}] = true
+						found = append(found, rule.inFunction(fn)...)
+					}
+				}
+			}
+			for _, f := range found {
+				f.Kind, f.Severity = rule.Kind, diag.SeverityWarning
+				if root.Kernel {
+					f.Kernel = root.Name
+				}
+				if !allowances.Allows(f.Kind, f.Pos) {
+					findings = append(findings, f)
+				}
 			}
 		}
 	}
+	return inSourceOrder(findings, p.unit.Files)
+}
+
+// inSourceOrder sorts findings, and keeps one for each place and kind.
+func inSourceOrder(findings []diag.Finding, files []*diag.File) []diag.Finding {
 	rank := map[*diag.File]int{}
-	for i, file := range unit.Files {
+	for i, file := range files {
 		rank[file] = i
 	}
 	order := func(a, b diag.Finding) int {
@@ -48,18 +122,4 @@ func Check(unit *ir.Unit, options Options) []diag.Finding {
 	}
 	slices.SortStableFunc(findings, order)
 	return slices.CompactFunc(findings, func(a, b diag.Finding) bool { return order(a, b) == 0 })
-}
-
-// nodesIn returns the nodes of type T in fn's own body, in order.
-func nodesIn[T ir.Node](fn *ir.Func) (found []T) {
-	if fn.Body == nil {
-		return nil
-	}
-	ir.Walk(fn.Body, func(n ir.Node) bool {
-		if node, ok := n.(T); ok {
-			found = append(found, node)
-		}
-		return true
-	})
-	return found
 }

@@ -9,15 +9,21 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
+var singleWorkItemBarrier = Rule{
+	Kind:     "single-work-item-barrier",
+	Doc:      "The kernel has a barrier but never asks which work-item it is.",
+	inKernel: singleWorkItem,
+}
+
 // firstNDRangeVersion is the first compiler version in which a barrier makes a kernel an NDRange.
 const firstNDRangeVersion = 1701
 
 // singleWorkItem flags a kernel with a barrier and no call of an id function.
 // Like clang-tidy's altera-single-work-item-barrier, it does not look into helpers.
-func singleWorkItem(kernel *ir.Func, options Options) []diag.Finding {
+func singleWorkItem(kernel *kernel) []diag.Finding {
 	problem := "so the Intel FPGA compiler builds it as a single work-item"
 	advice := "a single work-item has nobody to wait for, and this barrier may be an error"
-	if options.AOCVersion >= firstNDRangeVersion {
+	if kernel.program.options.AOCVersion >= firstNDRangeVersion {
 		if slices.Max(kernel.Required[:]) > 1 {
 			return nil
 		}
@@ -25,7 +31,7 @@ func singleWorkItem(kernel *ir.Func, options Options) []diag.Finding {
 		advice = "this barrier forces the NDRange; for a single work-item, use mem_fence"
 	}
 	var barriers []diag.Note
-	for _, call := range nodesIn[*ir.Builtin](kernel) {
+	for call := range each[*ir.Builtin](kernel.function) {
 		switch {
 		case call.Op.Is(builtin.GetGlobalID, builtin.GetLocalID, builtin.GetGroupID, builtin.GetLocalLinearID):
 			return nil
@@ -37,7 +43,6 @@ func singleWorkItem(kernel *ir.Func, options Options) []diag.Finding {
 		return nil
 	}
 	return []diag.Finding{{
-		Kind:     SingleWorkItemBarrier,
 		Function: kernel.Name,
 		Pos:      kernel.Pos,
 		Message:  fmt.Sprintf("kernel %s calls no work-item id function, %s", kernel.Name, problem),
