@@ -13,6 +13,7 @@ import (
 	"github.com/cldbg/cldbg/capture"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -42,6 +43,14 @@ func (c *recordCmd) Run(ctx context.Context, a *app) error {
 	}
 	a.stderr.say("Saved %d of %s in %s.", len(saved), launches(summary.Launches), c.Output)
 	return ctx.Err()
+}
+
+// recordHistory runs the program, and saves its history in folder.
+func (h *host) recordHistory(ctx context.Context, folder string) (*history.Program, error) {
+	if _, _, err := h.record(ctx, folder); err != nil {
+		return nil, err
+	}
+	return history.Load(folder)
 }
 
 // A savedLaunch is a .cldbg file.
