@@ -46,7 +46,7 @@ func vectorTruths(fn *function) (findings []diag.Finding) {
 				fix = "add it to 1 to get its opposite"
 			}
 		case "*":
-			if factor >= 0 && !isNegated(at) {
+			if factor >= 0 && !isNegated(at) && !isConjunction(fn, other) {
 				fix = "negate it, or use select"
 			}
 		case "==", "!=":
@@ -106,6 +106,14 @@ func vectorTest(fn *function, e ir.Expr) ir.Expr {
 		}
 	}
 	return nil
+}
+
+// isConjunction reports whether e is a test or a product of tests. To multiply it by another means "and".
+func isConjunction(fn *function, e ir.Expr) bool {
+	if product := binary(e, "*"); product != nil {
+		return isConjunction(fn, product.X) && isConjunction(fn, product.Y)
+	}
+	return vectorTest(fn, e) != nil
 }
 
 // isNegated reports whether a sum or product is subtracted, negated or stripped of its sign, which shows that its author knows.

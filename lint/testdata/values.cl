@@ -95,6 +95,7 @@ kernel void truths(global int4 *n, global float4 *f, int4 a, int4 b, int4 c) {
     n[1].z = -(bad.x + bad.y) + (a.x < b.x);
     n[2] = 1 - (a == b); // vector-truth: its opposite
     n[3] = (1 + (a == b)) | (a & (a > b)) | select(a, b, bad);
+    n[6] = (a < b) * (b < c) * (a > 0);
     n[4] = a - c;
     n[5] += a < c;
 }
