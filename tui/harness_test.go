@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/alecthomas/kong"
 	uv "github.com/charmbracelet/ultraviolet"
@@ -45,7 +46,7 @@ const (
 
 func TestMain(m *testing.M) {
 	cl.RunWorkerIfAsked()
-	role, ok := map[string]func() error{"debug": debugRole, "pick": pickRole, "panic": panicRole}[os.Getenv(roleVariable)]
+	role, ok := map[string]func() error{"debug": debugRole, "slow": slowRole, "pick": pickRole, "panic": panicRole}[os.Getenv(roleVariable)]
 	if !ok {
 		os.Exit(m.Run())
 	}
@@ -55,8 +56,8 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// openSession opens the launch that a command line names, on the real device.
-func openSession(args []string) (*session.Session, Options, *cl.Client, error) {
+// launchOptions returns what opens the launch that a command line names, on the real device.
+func launchOptions(args []string) (Options, *cl.Client, error) {
 	var line struct {
 		File         string `arg:""`
 		launch.Flags `embed:""`
@@ -65,32 +66,68 @@ func openSession(args []string) (*session.Session, Options, *cl.Client, error) {
 	_, err := kong.Must(&line).Parse(args)
 	client := cl.Connect(cl.Config{Device: line.Device, KeepBinaries: true})
 	if err != nil {
-		return nil, Options{}, client, err
+		return Options{}, client, err
 	}
 	request, err := launch.Load(line.File, line.Flags)
 	if err != nil {
-		return nil, Options{}, client, err
+		return Options{}, client, err
 	}
-	s, err := session.Open(context.Background(), client, request, pass.Options{Timeout: request.Timeout})
-	return s, Options{Interpreter: command.New(s), History: &command.History{}, Commands: line.Ex}, client, err
+	open := func(ctx context.Context, _ Opening) (*session.Session, *command.Interpreter, error) {
+		s, err := session.Open(ctx, client, request, pass.Options{Timeout: request.Timeout})
+		return s, command.New(s), err
+	}
+	return Options{Source: request.Main, Open: open, History: &command.History{}, Commands: line.Ex}, client, nil
+}
+
+// openModel opens a launch with no screen to wait at.
+func openModel(ctx context.Context, args []string) (*model, *cl.Client, error) {
+	options, client, err := launchOptions(args)
+	if err != nil {
+		return nil, client, err
+	}
+	s, interpreter, err := options.Open(ctx, Opening{})
+	if err != nil {
+		return nil, client, err
+	}
+	return newModel(ctx, s, interpreter, options), client, nil
 }
 
 func debugRole() error {
-	s, options, client, err := openSession(os.Args[1:])
+	options, client, err := launchOptions(os.Args[1:])
 	if err == nil {
-		err = Run(context.Background(), s, options)
+		err = Run(context.Background(), options)
 	}
 	client.Finish(context.Background())
 	return err
 }
 
+// slowRole is the debugger with a start that lasts until the user has chosen to go on, and then until a file "go" appears.
+func slowRole() error {
+	options, client, err := launchOptions(os.Args[1:])
+	if err != nil {
+		return err
+	}
+	open := options.Open
+	options.Open = func(ctx context.Context, screen Opening) (*session.Session, *command.Interpreter, error) {
+		if _, err := screen.Pick("Go on?", []Choice{{Name: "yes"}}); err != nil {
+			return nil, nil, err
+		}
+		screen.Announce("waiting for the test")
+		for _, err := os.Stat("go"); err != nil; _, err = os.Stat("go") {
+			time.Sleep(10 * time.Millisecond)
+		}
+		return open(ctx, screen)
+	}
+	return errors.Join(Run(context.Background(), options), client.Close())
+}
+
 // panicRole is the debugger with a fault in its first job.
 func panicRole() error {
-	s, options, client, err := openSession(os.Args[1:])
+	ctx := context.Background()
+	m, client, err := openModel(ctx, os.Args[1:])
 	if err == nil {
-		m := newModel(context.Background(), s, options)
 		m.work.submit(job{run: func(context.Context, io.Writer) error { panic("planted") }})
-		err = runProgram(context.Background(), m)
+		_, err = runProgram(ctx, newProgram(ctx, m))
 	}
 	return errors.Join(err, client.Close())
 }

@@ -137,3 +137,14 @@ func classifyName(name string) class {
 	}
 	return plainClass
 }
+
+// firstKernelLine returns the line where the first kernel of a file seems to begin, before it has been compiled.
+func firstKernelLine(file *diag.File) int {
+	lexer := token.NewLexer(file)
+	for tok := lexer.Next(); tok.Kind != token.EOF; tok = lexer.Next() {
+		if tok.Kind == token.Ident && strings.TrimPrefix(tok.Text, "__") == "kernel" {
+			return int(tok.Pos.Line)
+		}
+	}
+	return 1
+}

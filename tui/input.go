@@ -168,7 +168,7 @@ func (m *model) lastingKeys() []binding {
 	return []binding{
 		bind(":", ":", "type a command", func() { m.prompt.ask("") }).hinted("command"),
 		bind("? f1", "?", "this help", func() { m.help.show(m.helpGroups()) }).hinted("help"),
-		bind("q ctrl+d", "q", "quit", func() { m.quitting = true }).hinted("quit"),
+		bind(quitKeys, "q", "quit", func() { m.quitting = true }).hinted("quit"),
 	}
 }
 

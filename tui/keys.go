@@ -7,6 +7,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
+const (
+	quitKeys = "q ctrl+d"
+	// promptKeys are the global keys that open the command line.
+	promptKeys = ":/gpmwV"
+)
+
 // A binding is a key with its help and its effect. The footer and the help
 // screen are made from bindings, so they cannot disagree with the keys.
 type binding struct {

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/cldbg/cldbg/command"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
 )
@@ -57,8 +58,8 @@ type model struct {
 	suspending bool
 }
 
-func newModel(ctx context.Context, s *session.Session, options Options) *model {
-	state := &shared{session: s, interpreter: options.Interpreter, view: s.View(), theme: defaultTheme(), work: newWorker(ctx)}
+func newModel(ctx context.Context, s *session.Session, interpreter *command.Interpreter, options Options) *model {
+	state := &shared{session: s, interpreter: interpreter, view: s.View(), theme: defaultTheme(), work: newWorker(ctx)}
 	state.interpreter.Brief, state.interpreter.Color, state.interpreter.Observe = true, false, state.work.observe
 	state.interpreter.News = state.work.tell
 	m := &model{
@@ -92,7 +93,7 @@ func newModel(ctx context.Context, s *session.Session, options Options) *model {
 	return m
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.watchFiles()) }
+func (m *model) Init() tea.Cmd { return m.watchFiles() }
 
 func (m *model) watchFiles() tea.Cmd {
 	return tea.Tick(stalePeriod, func(time.Time) tea.Msg { return staleMsg(m.session.Stale()) })
@@ -163,7 +164,7 @@ func (m *model) settle() tea.Cmd {
 	commands := m.work.commands()
 	if m.work.busy() && !m.spinning {
 		m.spinning = true
-		commands = append(commands, tea.Tick(spinPeriod, func(time.Time) tea.Msg { return spinMsg{} }))
+		commands = append(commands, after(spinPeriod, spinMsg{}))
 	}
 	if m.suspending {
 		m.suspending = false

@@ -17,7 +17,7 @@ type driver struct{ *model }
 func drive(t testing.TB, width, height int, kernel string, flags ...string) driver {
 	t.Helper()
 	devicetest.Need(t)
-	s, options, client, err := openSession(append([]string{filepath.Join(kernelDir(t), kernel)}, flags...))
+	m, client, err := openModel(t.Context(), append([]string{filepath.Join(kernelDir(t), kernel)}, flags...))
 	t.Cleanup(func() {
 		if err := client.Close(); err != nil {
 			t.Error(err)
@@ -26,7 +26,7 @@ func drive(t testing.TB, width, height int, kernel string, flags ...string) driv
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := driver{newModel(t.Context(), s, options)}
+	d := driver{m}
 	d.spinning = true // so that no timer is started
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d

@@ -17,35 +17,64 @@ type Choice struct {
 
 // Pick shows a list on the terminal and returns the index of the user's choice.
 func Pick(ctx context.Context, title string, choices []Choice) (int, error) {
-	p := &picker{theme: defaultTheme(), title: title, choices: choices, chosen: -1}
+	s := &pickScreen{theme: defaultTheme(), picker: newPicker(title, choices)}
+	if _, err := runProgram(ctx, newProgram(ctx, s)); err != nil {
+		return 0, err
+	}
+	if s.picker.chosen < 0 {
+		return 0, ErrCancelled
+	}
+	return s.picker.chosen, nil
+}
+
+// pickScreen is a picker as the whole program.
+type pickScreen struct {
+	theme         theme
+	width, height int
+	picker        *picker
+}
+
+func (s *pickScreen) Init() tea.Cmd { return tea.RequestBackgroundColor }
+
+func (s *pickScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	s.theme.adapt(msg)
+	if size, ok := msg.(tea.WindowSizeMsg); ok {
+		s.width, s.height = size.Width, size.Height
+	}
+	s.picker.input(msg)
+	if s.picker.done {
+		return s, tea.Quit
+	}
+	return s, nil
+}
+
+func (s *pickScreen) View() tea.View {
+	screen := newRegion(s.width, s.height)
+	s.picker.draw(screen, &s.theme)
+	return fullScreen(screen)
+}
+
+// A picker is a list from which the user chooses once.
+type picker struct {
+	title     string
+	choices   []Choice
+	nameWidth int
+	list      list
+	chosen    int // or -1
+	done      bool
+}
+
+func newPicker(title string, choices []Choice) *picker {
+	p := &picker{title: title, choices: choices, chosen: -1}
 	for _, choice := range choices {
 		p.nameWidth = max(p.nameWidth, textWidth(choice.Name))
 	}
 	p.list.count = len(choices)
-	if err := runProgram(ctx, p); err != nil {
-		return 0, err
-	}
-	if p.chosen < 0 {
-		return 0, ErrCancelled
-	}
-	return p.chosen, nil
-}
-
-type picker struct {
-	theme         theme
-	width, height int
-	title         string
-	choices       []Choice
-	nameWidth     int
-	list          list
-	chosen        int
-	done          bool
+	return p
 }
 
 // pickerTop is the row of the first choice.
 const pickerTop = 2
-
-func (p *picker) Init() tea.Cmd { return tea.RequestBackgroundColor }
 
 func (p *picker) keys() []binding {
 	return append(hintFirst("move", p.list.keys()),
@@ -59,14 +88,11 @@ func (p *picker) choose() {
 	}
 }
 
-func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (p *picker) input(msg tea.Msg) {
 	if p.done {
-		return p, nil
+		return
 	}
-	p.theme.adapt(msg)
 	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		p.width, p.height = msg.Width, msg.Height
 	case tea.KeyPressMsg:
 		dispatch(msg, p.keys())
 	case tea.MouseWheelMsg:
@@ -76,29 +102,24 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			p.choose()
 		}
 	}
-	if p.done {
-		return p, tea.Quit
-	}
-	return p, nil
 }
 
-func (p *picker) View() tea.View {
-	t, screen := &p.theme, newRegion(p.width, p.height)
+func (p *picker) draw(screen region, t *theme) {
+	width, height := screen.width(), screen.height()
 	screen.frame(t.border, screen.area)
-	screen.box(1, 0, p.width-2, 1).print(1, 0, span{" " + p.title + " ", t.badge})
-	p.list.draw(screen.box(2, pickerTop, p.width-4, p.height-pickerTop-1), t, len(p.choices), true, func(i int) line {
+	screen.box(1, 0, width-2, 1).print(1, 0, span{" " + p.title + " ", t.badge})
+	p.list.draw(screen.box(2, pickerTop, width-4, height-pickerTop-1), t, len(p.choices), true, func(i int) line {
 		arrow := "  "
 		if i == p.list.selected {
 			arrow = "▶ "
 		}
 		return line{
 			{arrow, t.accent},
-			{padRight(p.choices[i].Name, min(p.nameWidth, p.width/2)) + "  ", bold(t.function)},
+			{padRight(p.choices[i].Name, min(p.nameWidth, width/2)) + "  ", bold(t.function)},
 			{p.choices[i].Detail, t.dim},
 		}
 	})
-	footer := screen.box(1, p.height-1, p.width-3, 1)
+	footer := screen.box(1, height-1, width-3, 1)
 	footer.printRight(0, span{p.list.overflow(), t.dim})
 	footer.print(0, 0, t.hints(p.keys(), nil, footer.width())...)
-	return fullScreen(screen)
 }

@@ -148,8 +148,7 @@ func (m *model) drawProgress(r region) region {
 	if !w.busy() || elapsed < progressDelay {
 		return r
 	}
-	spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	progress := line{{" " + string(spinner[m.spins%len(spinner)]), t.accent}}
+	progress := line{{" " + spinner(m.spins), t.accent}}
 	if !m.prompt.open() {
 		what := m.session.Progress()
 		if w.current != nil {
@@ -162,6 +161,11 @@ func (m *model) drawProgress(r region) region {
 		progress = append(progress, span{" · Ctrl-C cancels", t.dim})
 	}
 	return r.box(0, 0, r.printRight(0, progress...), 1)
+}
+
+func spinner(spins int) string {
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	return string(frames[spins%len(frames)])
 }
 
 // drawMessage fills the command line with the latest news while it is closed.

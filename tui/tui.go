@@ -11,46 +11,66 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
 )
 
-// Options is what Run needs besides the session.
+// Options is what Run needs.
 type Options struct {
-	Interpreter *command.Interpreter // over the same session; Run sets its fields
-	History     *command.History
-	Commands    []string // run once the session has opened at its first stop
+	Source *diag.File // shown while Open works
+	// Open opens the session and an interpreter over it, whose fields Run sets. It may take long.
+	// It leaves the cursor where session.Open does.
+	Open     func(context.Context, Opening) (*session.Session, *command.Interpreter, error)
+	History  *command.History
+	Commands []string // run once the session has opened at its first stop
 }
 
-// Run debugs s on the terminal until the user quits. The cursor should be where session.Open left it.
+// Run debugs a launch on the terminal until the user quits. It returns Open's error, with the terminal restored.
 // After "quit N", the error is that command.ExitCode.
-func Run(ctx context.Context, s *session.Session, options Options) error {
+func Run(ctx context.Context, options Options) error {
 	workCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	m := newModel(workCtx, s, options)
-	err := runProgram(ctx, m)
-	return cmp.Or(err, m.exitCode)
+	opening := newOpeningScreen(workCtx, options)
+	program := newProgram(ctx, opening)
+	opening.send = program.Send
+	root, err := runProgram(ctx, program)
+	if m, ok := root.(*model); ok {
+		return cmp.Or(err, m.exitCode)
+	}
+	return cmp.Or(err, opening.err)
 }
 
 // framesPerSecond is twice the default, at which a frame could wait 16 ms to be sent.
 const framesPerSecond = 120
 
-// runProgram gives the terminal to root until it quits, and restores it.
-func runProgram(ctx context.Context, root tea.Model) error {
-	switch _, err := tea.NewProgram(root, tea.WithContext(ctx), tea.WithFPS(framesPerSecond)).Run(); {
+func newProgram(ctx context.Context, root tea.Model) *tea.Program {
+	return tea.NewProgram(root, tea.WithContext(ctx), tea.WithFPS(framesPerSecond))
+}
+
+// runProgram gives the terminal to a program until it quits, restores it, and returns the last root.
+func runProgram(ctx context.Context, program *tea.Program) (tea.Model, error) {
+	root, err := program.Run()
+	switch {
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return nil, ctx.Err()
 	case errors.Is(err, tea.ErrInterrupted):
-		return context.Canceled
+		return nil, context.Canceled
 	case errors.Is(err, tea.ErrProgramPanic):
-		return errors.New("this is a fault in cldbg; please report it with the trace above")
+		return nil, errors.New("this is a fault in cldbg; please report it with the trace above")
 	case err != nil:
-		return fmt.Errorf("terminal: %w", err)
+		return nil, fmt.Errorf("terminal: %w", err)
 	}
-	return nil
+	return root, nil
+}
+
+// after sends a message when a time has passed.
+func after(delay time.Duration, msg tea.Msg) tea.Cmd {
+	return tea.Tick(delay, func(time.Time) tea.Msg { return msg })
 }
 
 func fullScreen(screen region) tea.View {

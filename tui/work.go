@@ -108,10 +108,13 @@ func (w *worker) background(work func(context.Context) (apply func())) {
 	})
 }
 
-// start runs work on another goroutine. A panic there is raised again on the event loop,
+// start runs work on another goroutine.
+func (w *worker) start(work tea.Cmd) { w.pending = append(w.pending, guarded(work)) }
+
+// guarded raises a panic in work again on the event loop,
 // since only that restores the terminal and prints the trace before the program ends.
-func (w *worker) start(work tea.Cmd) {
-	w.pending = append(w.pending, func() (msg tea.Msg) {
+func guarded(work tea.Cmd) tea.Cmd {
+	return func() (msg tea.Msg) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				trace := debug.Stack()
@@ -119,7 +122,7 @@ func (w *worker) start(work tea.Cmd) {
 			}
 		}()
 		return work()
-	})
+	}
 }
 
 // commands hands over what has been started since the last call.

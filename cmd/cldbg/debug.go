@@ -68,16 +68,10 @@ func (c *debugCmd) useTUI() bool {
 
 // debug runs the debugger on a launch, in the mode that the flags and the terminal call for.
 func (c *debugCmd) debug(ctx context.Context, a *app, client *cl.Client, request *launch.Request) error {
+	if c.useTUI() {
+		return c.debugOnScreen(a, client, request)
+	}
 	s, err := session.Open(ctx, client, request, a.options(request, c.Checks))
-	if several, ok := errors.AsType[*launch.AmbiguousError](err); ok && c.useTUI() {
-		a.progress.hide()
-		if request, err = pickKernel(ctx, request, several); err == nil {
-			return c.debug(ctx, a, client, request)
-		}
-	}
-	if errors.Is(err, tui.ErrCancelled) {
-		return nil
-	}
 	if err != nil {
 		return err
 	}
@@ -85,15 +79,36 @@ func (c *debugCmd) debug(ctx context.Context, a *app, client *cl.Client, request
 	if c.Batch {
 		return a.batch(ctx, in, c.script)
 	}
+	return withHistory(func(history *command.History) error { return a.prompt(in, history, c.script) })
+}
 
-	// Debugging goes on without the history if its file cannot be read or written.
+// debugOnScreen starts the TUI, which shows the source while the session opens.
+func (c *debugCmd) debugOnScreen(a *app, client *cl.Client, request *launch.Request) error {
+	a.progress.disable()
+	open := func(ctx context.Context, screen tui.Opening) (*session.Session, *command.Interpreter, error) {
+		options := a.options(request, c.Checks)
+		options.Progress = screen.Announce
+		s, err := session.Open(ctx, client, request, options)
+		if several, ok := errors.AsType[*launch.AmbiguousError](err); ok {
+			if request, err = pickKernel(screen, request, several); err == nil {
+				s, err = session.Open(ctx, client, request, options)
+			}
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		return s, command.New(s), nil
+	}
+	return withHistory(func(history *command.History) error {
+		return tui.Run(a.lifetime, tui.Options{Source: request.Main, Open: open, History: history, Commands: c.script})
+	})
+}
+
+// withHistory lends the typed commands to a debugger. Debugging goes on if their file cannot be read or written.
+func withHistory(debug func(*command.History) error) error {
 	history, _ := command.LoadHistory(historyFile())
 	defer func() { _ = history.Save() }()
-	if c.useTUI() {
-		a.progress.disable()
-		return tui.Run(a.lifetime, s, tui.Options{Interpreter: in, History: history, Commands: c.script})
-	}
-	return a.prompt(in, history, c.script)
+	return debug(history)
 }
 
 // historyFile returns where typed commands are kept. Piped ones are not kept.
@@ -104,7 +119,7 @@ func historyFile() string {
 	return command.HistoryFile()
 }
 
-func pickKernel(ctx context.Context, request *launch.Request, several *launch.AmbiguousError) (*launch.Request, error) {
+func pickKernel(screen tui.Opening, request *launch.Request, several *launch.AmbiguousError) (*launch.Request, error) {
 	choices := make([]tui.Choice, len(several.Kernels))
 	for i, kernel := range several.Kernels {
 		params := make([]string, len(kernel.Params))
@@ -113,7 +128,7 @@ func pickKernel(ctx context.Context, request *launch.Request, several *launch.Am
 		}
 		choices[i] = tui.Choice{Name: kernel.Name, Detail: fmt.Sprintf("line %d  (%s)", kernel.Pos.Line, strings.Join(params, ", "))}
 	}
-	i, err := tui.Pick(ctx, "Which kernel?", choices)
+	i, err := screen.Pick("Which kernel?", choices)
 	if err != nil {
 		return nil, err
 	}
