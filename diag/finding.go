@@ -20,11 +20,17 @@ const (
 	Unchecked         Kind = "unchecked"
 )
 
+// The kinds that only a whole program can have.
+const (
+	API      Kind = "api"
+	HostRace Kind = "host-race"
+)
+
 // CheckKinds lists the kinds that a run can find, in the order of the manual.
 func CheckKinds() []Kind {
 	return []Kind{
 		Assert, OutOfBounds, Misaligned, AccessMode, DataRace, BarrierDivergence,
-		AsyncCopy, Uninitialized, DivisionByZero, NaN, EndlessLoop, Miscompile, Unchecked,
+		AsyncCopy, Uninitialized, DivisionByZero, NaN, EndlessLoop, Miscompile, API, HostRace, Unchecked,
 	}
 }
 
@@ -63,6 +69,7 @@ type Finding struct {
 	Pos      Pos
 	Message  string // as the first work-item met it; for an assert, "Assertion `c` failed."
 	Related  []Note
+	Launch   uint64 // the first of a program's launches that has it, or 0
 
 	WorkItems   uint64       // 0 for a finding of the source alone
 	Occurrences []Occurrence // the first ten at most, in order

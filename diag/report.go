@@ -3,7 +3,8 @@ package diag
 // Report is the outcome of a command, for other programs to read.
 type Report struct {
 	Findings []Finding
-	Idle     *IdleLaunch // or nil
+	Idle     *IdleLaunch   // or nil
+	Launches *LaunchTotals // of a program, or nil
 
 	// Only SARIF has these.
 	Version  string            // of cldbg
@@ -18,4 +19,11 @@ type IdleLaunch struct {
 	Working   uint64 `json:"working"`
 	Exact     bool   `json:"exact"`
 	Message   string `json:"message"`
+}
+
+// LaunchTotals counts a program's launches. Those that were not selected are neither checked nor unchecked.
+type LaunchTotals struct {
+	Seen      uint64 `json:"seen"`
+	Checked   uint64 `json:"checked"`
+	Unchecked uint64 `json:"unchecked"`
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"math/bits"
+
+	"github.com/cldbg/cldbg/launch/span"
 )
 
 // Memory is an allocation's contents before the launch: Data, or Fill repeated, or else what ReadAt
@@ -11,7 +13,8 @@ import (
 type Memory struct {
 	Size          uint64
 	Data, Fill    []byte
-	Uninitialized bool // the contents are zeros that the kernel must not rely on
+	Uninitialized bool     // the contents are zeros that the kernel must not rely on
+	Unwritten     span.Set // the bytes that the program never wrote, whatever they hold
 
 	elemSize uint64
 	compute  func(dst []byte, first uint64) // stores whole elements, from an index on
