@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/png"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -140,6 +141,23 @@ func TestDataFiles(t *testing.T) {
 		wantBytes(t, l.Args[0], c.want)
 		if got := l.Args[0].Image.String(); c.layout != "" && got != c.layout {
 			t.Errorf("%s from %s is %s, want %s", c.param, c.file, got, c.layout)
+		}
+	}
+	for _, c := range []struct {
+		param, file string
+		want        []uint64
+	}{
+		{"global uchar4 *a", "p.png", []uint64{1, 2}},
+		{"global uchar *a", "p.png", []uint64{1, 2, 4}},
+		{"global float3 *a", "rgb.npy", []uint64{1, 2}},
+		{"global float *a", "rgb.npy", []uint64{1, 2, 3}},
+		{"global float2 *a", "rgb.npy", nil},
+		{"global short *a", "raw.bin", nil},
+	} {
+		l, err := bind(c.param, "", c.file)
+		must(t, err)
+		if got := l.Args[0].Shape; !slices.Equal(got, c.want) {
+			t.Errorf("%s from %s has the shape %v, want %v", c.param, c.file, got, c.want)
 		}
 	}
 	for _, c := range [][4]string{

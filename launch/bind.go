@@ -105,7 +105,7 @@ func (b binder) sizeFor(param *ir.Var, old Arg) (string, Guess) {
 func (b binder) bindValue(a *Arg) (err error) {
 	t := a.Param.Type.Unqualified()
 	if a.spec.isFile() {
-		a.Value, err = b.readElements(a.spec, t)
+		a.Value, _, err = b.readElements(a.spec, t)
 	} else {
 		a.Value, err = b.constant(a.spec.value, t)
 	}
@@ -165,7 +165,8 @@ func (b binder) bindBuffer(a *Arg) error {
 		a.Memory = zeroMemory(size)
 		return nil
 	case s.isFile():
-		if data, err = b.readElements(s, elem); err == nil && count != 0 && uint64(len(data)) != size {
+		data, a.Shape, err = b.readElements(s, elem)
+		if err == nil && count != 0 && uint64(len(data)) != size {
 			err = fmt.Errorf("%s holds %d elements, not %d", s.value[1:], len(data)/elem.Size(), count)
 		}
 	case s.isList():

@@ -76,13 +76,13 @@ func decodePNG(data []byte) (image.Image, error) {
 	return png.Decode(bytes.NewReader(data))
 }
 
-// readElements returns an @ file as elements of type t.
-func (b binder) readElements(s spec, t *types.Type) ([]byte, error) {
+// readElements returns an @ file as elements of type t, with their shape if the file has one.
+func (b binder) readElements(s spec, t *types.Type) (data []byte, shape []uint64, err error) {
 	file, err := b.readDataFile(s)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	data := file.raw
+	data = file.raw
 	switch {
 	case file.array != nil && b.pointsToVoid(s.name):
 		data = file.array.Data
@@ -96,9 +96,29 @@ func (b binder) readElements(s spec, t *types.Type) ([]byte, error) {
 		err = fmt.Errorf("%d bytes are not a whole number of %s, which has %d", len(data), t, t.Size())
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.value[1:], err)
+		return nil, nil, fmt.Errorf("%s: %w", s.value[1:], err)
 	}
-	return data, nil
+	return data, file.shape(uint64(len(data) / t.Size())), nil
+}
+
+// shape returns the file's axes when it is read as count elements: without the last ones if those are an element's lanes.
+func (f dataFile) shape(count uint64) []uint64 {
+	var axes []uint64
+	switch {
+	case f.array != nil:
+		axes = f.array.Shape
+	case f.picture != nil:
+		const channels = 4
+		axes = []uint64{uint64(f.picture.Bounds().Dy()), uint64(f.picture.Bounds().Dx()), channels}
+	}
+	product := uint64(1)
+	for i, size := range axes {
+		product *= size
+		if product == count {
+			return axes[:i+1]
+		}
+	}
+	return nil
 }
 
 var errForeign = errors.New("cldbg reads .npy, .png and raw bytes; convert the file, or name it .bin if its bytes are meant")
