@@ -34,7 +34,7 @@ type Limits struct {
 }
 
 // Launch is one run of a kernel. Past Dims, Global and Local are 1 and Offset
-// is 0. Local always divides Global.
+// is 0. Where Local does not divide Global, the last group of that dimension is smaller.
 type Launch struct {
 	Source
 	Kernel                *ir.Func
@@ -60,13 +60,37 @@ func (l *Launch) Request() *Request { return l.request }
 // Items returns the number of work-items.
 func (l *Launch) Items() uint64 { return product(l.Global) }
 
-// GroupSize returns the number of work-items in one group.
+// GroupSize returns the number of work-items in a full group.
 func (l *Launch) GroupSize() uint64 { return product(l.Local) }
+
+// Remainder returns the size of the last group in each dimension where that is smaller than Local, and else 0.
+func (l *Launch) Remainder() (sizes [3]uint64) {
+	for d := range sizes {
+		sizes[d] = l.Global[d] % l.Local[d]
+	}
+	return sizes
+}
+
+// HasUnequalGroups reports whether some group is smaller than Local.
+func (l *Launch) HasUnequalGroups() bool { return l.Remainder() != [3]uint64{} }
+
+// LocalSizeOf returns the size of the group with these ids, as get_local_size does.
+func (l *Launch) LocalSizeOf(group [3]uint64) (sizes [3]uint64) {
+	for d := range sizes {
+		sizes[d] = min(l.Local[d], l.Global[d]-group[d]*l.Local[d])
+	}
+	return sizes
+}
+
+// GroupSizeAt returns the number of work-items in the group of the one with this rank.
+func (l *Launch) GroupSizeAt(item uint64) uint64 {
+	return product(l.LocalSizeOf(l.WorkItem(item).Group))
+}
 
 // Groups returns the number of groups in each dimension.
 func (l *Launch) Groups() (groups [3]uint64) {
 	for d := range groups {
-		groups[d] = l.Global[d] / l.Local[d]
+		groups[d] = roundUp(l.Global[d], l.Local[d]) / l.Local[d]
 	}
 	return groups
 }
