@@ -98,7 +98,9 @@ func (g *generator) callInto(result value, call string) {
 
 func (g *generator) pure(e *ir.Builtin, args []value) value {
 	for i := range args {
-		args[i] = g.forNaNs(args[i], e.Args[i].Type())
+		if isFloat(e.Type()) && !analysis.Reinterprets(e) {
+			args[i] = g.forNaNs(args[i], e.Args[i].Type())
+		}
 	}
 	unset := g.resultUnset(e, args)
 	result := g.builtinHoles(e, args, value{code: g.invocation(e, args), unset: unset})
@@ -185,6 +187,8 @@ func (g *generator) vectorStore(e *ir.Builtin, args []value) {
 	_, rest, converts := strings.Cut(e.Name, "_half")
 	if converts || isHalf(t) {
 		data = g.bind(data, t)
+	}
+	watch := func() {
 		if g.watchesNaNs() {
 			g.inSpace(p, types.Global, func() { g.storeNaN(data.code, t, e) })
 		}
@@ -192,9 +196,11 @@ func (g *generator) vectorStore(e *ir.Builtin, args []value) {
 	if converts {
 		bits := g.temp(p.t)
 		g.emit("vstore_half%s(%s, 0, (__private half *)&%s);", rest, data.code, bits)
+		watch()
 		g.narrowOrigins(bits, p, data.code, t)
 		data.code = bits
 	} else if isHalf(t) {
+		watch()
 		data.code = g.reinterpret(data.code, p.t)
 	}
 	g.store(p, data, e)
@@ -239,13 +245,13 @@ func (g *generator) atomic(e *ir.Builtin, args []value) value {
 			g.noteRelease(p, e)
 		}
 		g.callInto(result, g.invocation(e, args))
-		g.watchAtomicNaN(p, e, args, result)
 		if result.code != "" {
 			g.loadMarks(p, result)
 		}
 		if analysis.Overwrites(e) {
 			g.storeMarks(p, value{})
 		}
+		g.watchAtomicNaN(p, e, args, result)
 		g.recordAtomic(p, e, result, access&accessWrite != 0)
 	})
 	return result

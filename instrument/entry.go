@@ -78,7 +78,8 @@ func (g *generator) startContext() {
 	g.emit("cldbg_begin(c);")
 	if g.plan.Pass == Trace && !g.facts.Meets(g.table.Kernel) {
 		g.emit("if (!c->focus && c->params[CLDBG_P_ALONE]) return;")
-	} else if g.hasFuel && !g.facts.Meets(g.table.Kernel) {
+	}
+	if g.hasFuel && !g.facts.Meets(g.table.Kernel) {
 		g.emit("if (c->muted) return;")
 	}
 	for _, o := range g.table.Objects[1:] {

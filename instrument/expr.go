@@ -109,7 +109,9 @@ func (g *generator) convert(e *ir.Convert) value {
 	if moves {
 		v = g.bind(v, from)
 	}
-	v = g.forNaNs(v, from)
+	if isFloat(to) && to.Lane().Kind != from.Lane().Kind {
+		v = g.forNaNs(v, from)
+	}
 	converted := value{code: fmt.Sprintf("((%s)%s)", g.names.spell(to), v.code), unset: spread(v.unset, from, to)}
 	if moves {
 		converted.object = fmt.Sprintf("cldbg_moved(%s, (ulong)%s, (ulong)%s)", v.object, v.code, converted.code)
@@ -124,7 +126,10 @@ func (g *generator) convert(e *ir.Convert) value {
 }
 
 func (g *generator) unary(e *ir.Unary) value {
-	x := g.forNaNs(g.expr(e.X), e.X.Type())
+	x := g.expr(e.X)
+	if isFloat(e.Type()) {
+		x = g.forNaNs(x, e.X.Type())
+	}
 	v := value{code: fmt.Sprintf("(%s%s)", e.Op, x.code), unset: x.unset}
 	if e.Op == "~" {
 		v.holes = x.holes
@@ -141,11 +146,13 @@ func (g *generator) binary(e *ir.Binary) value {
 	case (e.Op == "&&" || e.Op == "||") && t.Kind != types.Vector:
 		return g.logical(e)
 	}
-	x := g.forNaNs(g.expr(e.X), t)
-	y := g.forNaNs(g.expr(e.Y), t)
+	x, y := g.expr(e.X), g.expr(e.Y)
+	if isFloat(t) {
+		x, y = g.forNaNs(x, e.X.Type()), g.forNaNs(y, e.Y.Type())
+	}
 	if g.mayTrap(e.Op, t, e.Y) {
-		x = g.bind(x, t)
-		y = g.safeDivisor(e, e.Op, t, x.code, y, e.Y)
+		x = g.bind(x, e.X.Type())
+		y = g.safeDivisor(e, e.Op, t, fmt.Sprintf("((%s)%s)", g.names.spell(t), x.code), y, e.Y)
 	}
 	o := operator{e.Op, t, &x, &y, e.X.Type(), e.Y.Type()}
 	bitwise := g.followsOperator(o)
@@ -269,8 +276,11 @@ func (g *generator) assign(e *ir.Assign) value {
 // combine does the arithmetic of a compound assignment, still as one, so that it fuses as before.
 func (g *generator) combine(e *ir.Assign, old, right value) value {
 	t := e.X.Type().Unqualified()
-	old, right = g.forNaNs(old, t), g.forNaNs(right, e.Y.Type())
+	if isFloat(t) {
+		old, right = g.forNaNs(old, t), g.forNaNs(right, e.Y.Type())
+	}
 	if g.mayTrap(e.Op, e.Via, e.Y) {
+		old = g.bind(old, t)
 		right = g.safeDivisor(e, e.Op, e.Via, fmt.Sprintf("((%s)%s)", g.names.spell(e.Via), old.code), right, e.Y)
 	}
 	o := operator{e.Op, e.Via, &old, &right, t, e.Y.Type()}

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"flag"
@@ -35,13 +36,13 @@ type row map[string]string
 const textColumn = "text"
 
 func TestHashes(t *testing.T) {
-	path, generated := "testdata/hashes.txt", 20
+	path, generated, plans := "testdata/hashes.txt", 20, 4
 	if *sweep != "" {
-		path, generated = *sweep, 2000
+		path, generated, plans = *sweep, 2000, len(planNames)
 	}
 	got := map[string]row{}
 	for _, file := range repositoryKernels(t) {
-		hashFile(got, strings.TrimPrefix(file, "../"), file, *sweep != "", len(planNames))
+		hashFile(got, strings.TrimPrefix(file, "../"), file, *sweep != "", plans)
 	}
 	folder := t.TempDir()
 	t.Chdir(folder) // #line names the file
@@ -151,7 +152,7 @@ func formatRows(rows map[string]row) string {
 	fmt.Fprintln(&b, strings.Join(columns, " "), "kernel")
 	for _, name := range slices.Sorted(maps.Keys(rows)) {
 		for _, column := range columns {
-			fmt.Fprintf(&b, "%s ", (rows[name][column] + "----")[:4])
+			fmt.Fprintf(&b, "%s ", cmp.Or(rows[name][column], "-"))
 		}
 		fmt.Fprintln(&b, name)
 	}

@@ -247,8 +247,10 @@ func (p *Program) layOutLocal(races bool) bool {
 			s.words = p.areaWords
 			p.areaWords += ceilDiv(size, uint64(s.raceGrain)) * p.grainWords()
 		}
-		if p.localMarks {
-			s.marks = p.areaWords
+	}
+	for _, o := range p.table.Objects[1:] {
+		if o.Space == types.Local && p.localMarks {
+			p.shadows[o.ID].marks = p.areaWords
 			p.areaWords += ceilDiv(p.markBytes(o), raceWordSize)
 		}
 	}
