@@ -9,11 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cldbg/cldbg/clc"
-	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
-	values "github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -25,13 +21,13 @@ func amdPointers() *types.PointerFormats {
 }
 
 func findClang(t *testing.T) string {
+	if testing.Short() {
+		t.Skip("it takes clang, and some time")
+	}
 	for _, name := range []string{"clang", "clang-15"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
-	}
-	if testing.Short() {
-		t.Skip("clang is not installed")
 	}
 	t.Fatal("clang is not installed; run scripts/setup.sh --tests")
 	return ""
@@ -69,19 +65,14 @@ func TestEveryPassCompilesForAMD(t *testing.T) {
 
 // writeAMDSources writes each distinct source of a file's kernels, and returns the option for their version.
 func writeAMDSources(t *testing.T, path, folder string) (version string, files []string) {
-	const localMemory, maxAlloc = 64 << 10, 1 << 30
-	limits := launch.Limits{MaxGroupSize: 1024, MaxItemSizes: [3]uint64{1024, 1024, 1024}, LocalMemory: localMemory, MaxAlloc: maxAlloc}
-	macros := map[string]string{"__OPENCL_C_VERSION__": "120", "cl_khr_fp64": "1", "cl_khr_fp16": "1", "__IMAGE_SUPPORT__": "1"}
-	input := must(launch.Load(path, launch.Flags{}))(t).Input(macros)
-	program := must(clc.CompileFor(input, amdPointers()))(t)
-	seen := map[string]bool{}
+	program, seen := must(compile(must(launch.Load(path, launch.Flags{}))(t), true))(t), map[string]bool{}
 	for _, kernel := range program.Unit.Kernels() {
-		l := must(must(launch.Load(path, launch.Flags{Kernel: kernel.Name}))(t).Resolve(program, limits))(t)
-		table := must(NewTable(program.Unit, l.Kernel))(t)
-		for name, plan := range everyPlan(t, program, table) {
-			plan.Launch = l
-			plan.Device = device.Profile{Quirks: device.Profiles()["amd"].Quirks, Double: true, Atomics64: true, LocalMemory: localMemory, MaxAlloc: maxAlloc}
-			source := must(Rewrite(table, plan))(t).Source
+		s := load(path, launch.Flags{Kernel: kernel.Name}, program)
+		if s == nil {
+			t.Fatalf("%s cannot be launched", kernel.Name)
+		}
+		for _, name := range planNames {
+			source := must(s.rewrite(name, "amd"))(t).Source
 			if seen[source] {
 				continue
 			}
@@ -93,54 +84,4 @@ func writeAMDSources(t *testing.T, path, folder string) (version string, files [
 	}
 	v := max(program.Unit.Version, 120)
 	return fmt.Sprintf("-cl-std=CL%d.%d", v/100, v/10%10), files
-}
-
-func everyPlan(t *testing.T, program *clc.Program, table *Table) map[string]Plan {
-	var last *Point
-	for _, point := range table.Points {
-		if point.Kind == StepPoint && point.Func == table.Kernel {
-			last = point
-		}
-	}
-	stop := Stop{Point: last, Cond: must(program.Expr("get_global_id(0) == 3", last.Scope, nil))(t)}
-	plans := map[string]Plan{
-		"plain": {Pass: Plain}, "quick": {Pass: Survey}, "trace": {Pass: Trace},
-		"stops": {Pass: Query, Conditions: []Stop{stop}}, "across": {Pass: Query, Across: &stop}, "digest": {Pass: Query, Digest: true},
-		"edited": {Pass: Trace, Edits: editsAt(last, table), Detail: SuspectLoop | SuspectBits},
-	}
-	for suspect := SuspectFault; suspect <= SuspectEpochs; suspect <<= 1 {
-		plans[fmt.Sprint("detailed", uint32(suspect))] = Plan{Pass: Survey, Detail: SuspectFault | suspect}
-	}
-	for _, o := range table.Objects[1:] {
-		if o.Space == types.Global && o.Written && o.Type.IsNumeric() && !o.Type.Atomic {
-			edit := Edit{Point: last, Object: o, Type: o.Type, Value: values.Zero(o.Type).Bytes}
-			plans["writers"] = Plan{Pass: Query, Writers: &Span{Object: o, Size: 1}, Edits: []Edit{edit}}
-		}
-	}
-	return plans
-}
-
-// editsAt assigns to each of the kernel's numbers and pointers.
-func editsAt(point *Point, table *Table) (edits []Edit) {
-	for _, v := range slices.Concat(table.Kernel.Params, table.Kernel.Locals) {
-		o := table.Variable(v)
-		if o == nil || o.Space == types.Constant || v.Type.Atomic || !v.Type.IsNumeric() && !isPointer(v.Type) {
-			continue
-		}
-		edits = append(edits, Edit{Point: point, Object: o, Type: v.Type, Value: values.Zero(v.Type).Bytes})
-		if target := firstTarget(table, v); target != nil {
-			edits = append(edits, Edit{Point: point, Object: o, Type: v.Type, Value: values.FromBits(v.Type, values.Pointer{Object: target.ID}.Bits()).Bytes})
-		}
-	}
-	return edits
-}
-
-// firstTarget returns an array or buffer that v could point into, or nil.
-func firstTarget(table *Table, v *ir.Var) *Object {
-	for _, o := range table.Objects[1:] {
-		if isPointer(v.Type) && o.Space == v.Type.Elem.Space && o.Type.Kind < types.Image && (o.Arg >= 0 || o.Type.Kind == types.Array) {
-			return o
-		}
-	}
-	return nil
 }

@@ -137,7 +137,7 @@ func describe(p *Program, err error) string {
 		return err.Error()
 	}
 	text := fmt.Sprintln(p.Source, p.Kernel, p.Unoptimized, p.Regrouped)
-	if isPlain(p) {
+	if !p.HasProbes() {
 		return text
 	}
 	results, _ := json.MarshalIndent(invent(p), "", " ")

@@ -6,6 +6,7 @@ import (
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // These tests need no device. What the probes find on one is tested in package pass.
@@ -29,5 +30,5 @@ func rewrite(t testing.TB, path string, flags launch.Flags, plan Plan) *Program 
 	limits := launch.Limits{MaxGroupSize: 1024, MaxItemSizes: [3]uint64{1024, 1024, 64}, LocalMemory: localMemory, MaxAlloc: maxAlloc}
 	plan.Launch = must(request.Resolve(program, limits))(t)
 	plan.Device = device.Profile{Quirks: device.Identity{Type: "cpu"}.Quirks(), Double: true, Atomics64: true, LocalMemory: localMemory, MaxAlloc: maxAlloc}
-	return must(Rewrite(must(NewTable(program.Unit, plan.Launch.Kernel))(t), plan))(t)
+	return must(Rewrite(must(record.NewTable(program.Unit, plan.Launch.Kernel))(t), plan))(t)
 }

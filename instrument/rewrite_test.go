@@ -9,13 +9,15 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 var update = flag.Bool("update", false, "rewrite the snapshots")
 
 func plans() map[string]Plan {
-	return map[string]Plan{"plain": {Pass: Plain}, "survey": {Pass: Survey}, "trace": {Pass: Trace}, "query": {Pass: Query}}
+	return map[string]Plan{"plain": {}, "survey": {Recorder: recorder.Survey{}}, "trace": {Recorder: recorder.Trace{}}, "query": {Recorder: recorder.Stops{}}}
 }
 
 // Each testdata/snapshots/NAME.cl has a NAME.PASS.txt for each pass: its functions, without the probes' own source.
@@ -26,7 +28,7 @@ func TestSnapshots(t *testing.T) {
 	}
 	for _, kernel := range must(filepath.Glob("testdata/snapshots/*.cl"))(t) {
 		for name, plan := range plans() {
-			got, path := render(rewrite(t, kernel, launch.Flags{}, plan).code, false), strings.TrimSuffix(kernel, "cl")+name+".txt"
+			got, path := functionsOf(rewrite(t, kernel, launch.Flags{}, plan)), strings.TrimSuffix(kernel, "cl")+name+".txt"
 			if delete(orphans, path); *update {
 				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 					t.Fatal(err)
@@ -54,14 +56,16 @@ func TestEqualProofsGiveEqualSource(t *testing.T) {
 }
 
 func TestThresholdsNeedNoBuild(t *testing.T) {
-	base := rewrite(t, "testdata/sizes.cl", launch.Flags{Global: "16", Args: []string{"n=16", "data[16]"}}, Plan{Pass: Query})
+	base := rewrite(t, "testdata/sizes.cl", launch.Flags{Global: "16", Args: []string{"n=16", "data[16]"}}, Plan{})
 	ask := func(threshold uint64) *Program {
-		integer, plan := ir.Typed{T: types.Scalar(types.Int)}, base.plan
-		n := &ir.Load{Typed: integer, X: &ir.VarRef{Typed: integer, Var: base.table.Kernel.Params[1]}}
-		plan.Conditions = []Stop{{Point: base.table.Points[0], Cond: &ir.Binary{Typed: integer, Op: "==", X: n, Y: &ir.Const{Typed: integer, Bits: threshold}}}}
-		return must(Rewrite(base.table, plan))(t)
+		integer, plan := ir.Typed{T: types.Scalar(types.Int)}, Plan{Launch: base.Launch}
+		n := &ir.Load{Typed: integer, X: &ir.VarRef{Typed: integer, Var: base.Table.Kernel.Params[1]}}
+		plan.Recorder = recorder.Stops{Conditions: []record.Stop{{Point: base.Table.Points[0], Cond: &ir.Binary{Typed: integer, Op: "==", X: n, Y: &ir.Const{Typed: integer, Bits: threshold}}}}}
+		return must(Rewrite(base.Table, plan))(t)
 	}
-	if a, b := ask(5), ask(6); a.Source != b.Source || string(a.Params(Settings{})) == string(b.Params(Settings{})) {
+	if a, b := ask(5), ask(6); a.Source != b.Source || string(a.Params(record.Settings{})) == string(b.Params(record.Settings{})) {
 		t.Error("n == 5 and n == 6 must differ in their parameters only")
 	}
 }
+
+func functionsOf(p *Program) string { return p.Source[strings.Index(p.Source, "#line "):] }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -47,7 +48,7 @@ func (r *Runner) vouch(ctx context.Context, job *run) (again bool, err error) {
 
 func (b *baseline) agrees(ctx context.Context, job *run) (bool, error) {
 	want, got := b.survey.untagged, job
-	if job.plan.Pass == instrument.Trace {
+	if job.plan.Recorder == (recorder.Trace{}) {
 		silent := *job
 		silent.settings.From, silent.settings.Budget, silent.settings.Reach = record.Beyond, maxBudget, record.WholeLaunch
 		got = &silent

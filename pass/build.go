@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/cl"
-	"github.com/cldbg/cldbg/instrument"
 )
 
 // A recipe says how the driver is to build a program.
@@ -42,7 +41,7 @@ func (job *run) options() string {
 	if unoptimized {
 		options = append(options, "-cl-opt-disable")
 	}
-	if unoptimized || job.recipe.safe || job.plan.Pass != instrument.Plain {
+	if unoptimized || job.recipe.safe || job.plan.Recorder != nil {
 		options = append(options, cl.SafeBuild)
 	}
 	return strings.Join(append(options, "-w"), " ")

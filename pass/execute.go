@@ -9,6 +9,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
 )
@@ -37,7 +38,7 @@ type finished struct {
 // If the device has no room for the job's program, it gives the job a leaner one.
 func (x *executor) execute(ctx context.Context, job *run, collect func(finished) error) error {
 	err := x.attempt(ctx, job, collect)
-	for leaner := job.plan; mayBeTooLarge(err) && leaner.Pass != instrument.Plain && leaner.Thrift < instrument.SparesPrivate; {
+	for leaner := job.plan; mayBeTooLarge(err) && leaner.Recorder != nil && leaner.Thrift < lower.SparesPrivate; {
 		leaner.Thrift++
 		program, rewriting := instrument.Rewrite(x.Table, leaner)
 		if rewriting != nil {
@@ -78,7 +79,7 @@ func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(fin
 		}
 	}
 	var done finished
-	if job.plan.Pass != instrument.Plain {
+	if job.plan.Recorder != nil {
 		probes := res.probeArguments(job)
 		defer res.releaseProbes(probes)
 		reader := func(arg cl.Arg) record.Reader {

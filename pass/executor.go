@@ -3,11 +3,14 @@ package pass
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/lower"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
 )
@@ -26,7 +29,7 @@ type executor struct {
 	programs map[programKey]*instrument.Program
 	notes    []string
 	recipe   recipe // for all builds with probes
-	thrift   instrument.Thrift
+	thrift   lower.Thrift
 }
 
 // withEdits returns an executor of the same launch that repeats these assignments.
@@ -47,11 +50,22 @@ func (x *executor) trustedRecipe() recipe {
 }
 
 type programKey struct {
-	launch *launch.Launch
-	pass   instrument.Pass
-	detail record.Suspects
-	across bool
-	thrift instrument.Thrift
+	launch   *launch.Launch
+	recorder reflect.Type
+	detail   record.Suspects
+	thrift   lower.Thrift
+}
+
+// isReusable reports whether a recorder's type says all about its program.
+// The client keeps builds by their source, so any other costs only its rewriting.
+func isReusable(r recorder.Recorder) bool {
+	switch r := r.(type) {
+	case recorder.Stops:
+		return len(r.Conditions) == 0
+	case recorder.Across:
+		return r.Expr == nil
+	}
+	return r == nil || reflect.TypeOf(r).Size() == 0
 }
 
 // Launch returns the current launch. A survey may grow its assumed buffers.
@@ -90,22 +104,21 @@ func (x *executor) rewrite(ctx context.Context, plan instrument.Plan) (run, erro
 	}
 	plan.Device, plan.Checks, plan.Launch = profile, x.options.planned(), x.Launch()
 	var how recipe
-	if plan.Pass != instrument.Plain {
+	if plan.Recorder != nil {
 		x.mu.Lock()
 		plan.Edits, plan.Thrift, how = x.edits, x.thrift, x.recipe
 		x.mu.Unlock()
 	}
 	// Only barriers meet the faults that the self-test looks for.
-	if plan.Pass != instrument.Plain && x.Table.MayHaveBarriers() && !x.options.skipsSelfTest {
+	if plan.Recorder != nil && x.Table.MayHaveBarriers() && !x.options.skipsSelfTest {
 		tested, err := testedQuirks(ctx, x.resources.client, x.options.Progress)
 		if err != nil {
 			return run{}, err
 		}
 		plan.Device.Quirks |= tested
 	}
-	key := programKey{plan.Launch, plan.Pass, plan.Detail, plan.Across != nil, plan.Thrift}
-	// The client keeps builds by their source, so a plan with expressions costs only its rewriting.
-	reusable := !plan.Digest && plan.Writers == nil && len(plan.Conditions) == 0 && (plan.Across == nil || plan.Across.Cond == nil)
+	key := programKey{plan.Launch, reflect.TypeOf(plan.Recorder), plan.Detail, plan.Thrift}
+	reusable := isReusable(plan.Recorder)
 	x.mu.Lock()
 	program := x.programs[key]
 	x.mu.Unlock()
@@ -123,8 +136,8 @@ func (x *executor) rewrite(ctx context.Context, plan instrument.Plan) (run, erro
 }
 
 // economize makes later plans as lean as one that the device has taken.
-func (x *executor) economize(thrift instrument.Thrift) {
-	if thrift >= instrument.SparesPrivate {
+func (x *executor) economize(thrift lower.Thrift) {
+	if thrift >= lower.SparesPrivate {
 		x.note("the device has no room to follow uninitialised values, so they show as zeros")
 	}
 	x.mu.Lock()

@@ -12,7 +12,8 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/lower"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -56,7 +57,7 @@ func TestParametersMayBeFull(t *testing.T) {
 		typedef struct { int at[%d]; } Table;
 		kernel void k(global long *out, long scale, Table table) { out[get_global_id(0)] = scale * table.at[get_global_id(0)]; }`, words))
 	checkTransparent(t, r)
-	if source := must(r.Source(instrument.Survey))(t); strings.Contains(source[strings.Index(source, "__kernel"):], "long scale_2,") {
+	if source := must(r.Source(recorder.Survey{}))(t); strings.Contains(source[strings.Index(source, "__kernel"):], "long scale_2,") {
 		t.Error("the probed kernel takes more bytes of arguments than the device allows")
 	}
 }
@@ -121,7 +122,7 @@ func TestLeanBuildsComputeTheSame(t *testing.T) {
 	client := devicetest.Connect(t)
 	for _, r := range []*Runner{openText(t, client, ids), openText(t, client, mirror)} {
 		want := must(r.RealOutput(t.Context(), 0))(t)
-		for thrift, findings := range map[instrument.Thrift][]diag.Kind{instrument.SparesGroup: nil, instrument.SparesPrivate: {diag.Unchecked}} {
+		for thrift, findings := range map[lower.Thrift][]diag.Kind{lower.SparesGroup: nil, lower.SparesPrivate: {diag.Unchecked}} {
 			r.thrift = thrift
 			checkKinds(t, r, findings...)
 			if got := must(r.Output(t.Context(), 0))(t); !bytes.Equal(got, want) {

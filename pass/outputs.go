@@ -23,7 +23,7 @@ func (x *executor) runOriginal(ctx context.Context, job *run, collect func(finis
 	if !x.Table.ComputesHalf() {
 		x.note(rejection(err, "the driver rejects the source as it is written").Error())
 	}
-	plain, err := x.rewrite(ctx, instrument.Plan{Pass: instrument.Plain})
+	plain, err := x.rewrite(ctx, instrument.Plan{})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -38,19 +39,19 @@ func (s *Sample) Known(item uint64) bool {
 
 // Stops returns the work-items that meet any of the stops.
 func (r *Runner) Stops(ctx context.Context, stops []Stop) (met ItemSet, err error) {
-	var plan instrument.Plan
+	var asked recorder.Stops
 	var settings record.Settings
 	for _, stop := range stops {
 		if stop.Cond == nil {
 			settings.Steps = append(settings.Steps, stop.Point)
 		} else {
-			plan.Conditions = append(plan.Conditions, stop)
+			asked.Conditions = append(asked.Conditions, stop)
 		}
 	}
 	if len(stops) == 0 {
 		return met, nil
 	}
-	err = r.query(ctx, plan, settings, func(done finished, job *run) (err error) {
+	err = r.query(ctx, asked, settings, func(done finished, job *run) (err error) {
 		met, err = readItems(done.items, job.launch.Items())
 		return err
 	})
@@ -59,7 +60,7 @@ func (r *Runner) Stops(ctx context.Context, stops []Stop) (met ItemSet, err erro
 
 // Writers returns the work-items that store to any byte of a span.
 func (r *Runner) Writers(ctx context.Context, span record.Span) (writers ItemSet, err error) {
-	err = r.query(ctx, instrument.Plan{Writers: &span}, record.Settings{}, func(done finished, job *run) (err error) {
+	err = r.query(ctx, recorder.Writers{Span: span}, record.Settings{}, func(done finished, job *run) (err error) {
 		writers, err = readItems(done.items, job.launch.Items())
 		return err
 	})
@@ -73,14 +74,14 @@ func (r *Runner) EditedOutput(ctx context.Context, arg int) ([]byte, error) {
 		return data, err
 	}
 	data = slices.Clone(data)
-	return data, r.query(ctx, instrument.Plan{}, record.Settings{}, func(done finished, job *run) error {
-		return job.program.ApplyOverlays(done.items, arg, data)
+	return data, r.query(ctx, recorder.Stops{}, record.Settings{}, func(done finished, job *run) error {
+		return job.plan.Edits.ApplyOverlays(job.program, done.items, arg, data)
 	})
 }
 
 // Digests returns a hash of each work-item's steps and values. Equal ones mean that two runners compute alike there.
 func (r *Runner) Digests(ctx context.Context) (digests []uint32, err error) {
-	err = r.query(ctx, instrument.Plan{Digest: true}, record.Settings{}, func(done finished, job *run) error {
+	err = r.query(ctx, recorder.Digest{}, record.Settings{}, func(done finished, job *run) error {
 		data, err := done.items(0, 4*job.launch.Items())
 		digests = asWords(data)
 		return err
@@ -90,9 +91,9 @@ func (r *Runner) Digests(ctx context.Context) (digests []uint32, err error) {
 
 // Across finds each work-item at a place, after some earlier visits to it, and evaluates expr there unless it is nil.
 func (r *Runner) Across(ctx context.Context, place record.Place, visits uint64, expr ir.Expr) (*Sample, error) {
-	plan := instrument.Plan{Across: &Stop{Point: r.Table.Points[place[len(place)-1]], Cond: expr}}
+	across := recorder.Across{Point: r.Table.Points[place[len(place)-1]], Expr: expr}
 	sample := &Sample{table: r.Table}
-	err := r.query(ctx, plan, record.Settings{Place: place, Visits: visits}, func(done finished, job *run) error {
+	err := r.query(ctx, across, record.Settings{Place: place, Visits: visits}, func(done finished, job *run) error {
 		where, err := done.items(0, 4*job.launch.Items())
 		sample.Where = asWords(where)
 		if err == nil && expr != nil {
@@ -110,10 +111,9 @@ func asWords(data []byte) []uint32 {
 }
 
 // query runs a Query with enough budget for every work-item that ends.
-func (r *Runner) query(ctx context.Context, plan instrument.Plan, settings record.Settings, collect func(finished, *run) error) error {
+func (r *Runner) query(ctx context.Context, question recorder.Recorder, settings record.Settings, collect func(finished, *run) error) error {
 	known := r.known()
-	plan.Pass, plan.Detail = instrument.Query, known.detail()
-	job, err := r.rewrite(ctx, plan)
+	job, err := r.rewrite(ctx, instrument.Plan{Recorder: question, Detail: known.detail()})
 	if err != nil {
 		return err
 	}

@@ -10,9 +10,12 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
 // The shape of testdata/scripted.cl's script.
@@ -67,7 +70,7 @@ func TestLocalRacesAreFoundExactly(t *testing.T) {
 		}
 		r, want := open(t, client, "testdata/scripted.cl", launch.Flags{Args: []string{"script=@" + path}}), scriptRaces(script)
 		suspected := must(r.surveyor().surveyOnce(t.Context(), recipe{}, 0, firstBudget))(t).Suspects != 0
-		found := must(r.surveyor().surveyOnce(t.Context(), recipe{}, instrument.SuspectFault, firstBudget))(t).HasRaces()
+		found := must(r.surveyor().surveyOnce(t.Context(), recipe{}, record.SuspectFault, firstBudget))(t).Has(diag.DataRace)
 		if suspected != want || found != want {
 			t.Errorf("script %d: a race is %t, but suspected is %t and found is %t", round, want, suspected, found)
 		}
@@ -101,10 +104,10 @@ func TestManyFaultsAreAllNamed(t *testing.T) {
 		for n := range count {
 			fmt.Fprintf(&body, line, n)
 		}
-		findings := surveyText(t, body.String())
-		named := slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return !strings.Contains(f.Message, want) })
-		if len(findings) != count || len(named) != count {
-			t.Errorf("%q: %d findings, of which %d say %q; want %d", line, len(findings), len(named), want, count)
+		list := surveyText(t, body.String())
+		named := slices.DeleteFunc(slices.Clone(list), func(f diag.Finding) bool { return !strings.Contains(f.Message, want) })
+		if len(list) != count || len(named) != count {
+			t.Errorf("%q: %d findings, of which %d say %q; want %d", line, len(list), len(named), want, count)
 		}
 	}
 }
@@ -114,9 +117,9 @@ func TestDifferentValuesNeverAgree(t *testing.T) {
 	t.Parallel()
 	const pairs = 1 << 20
 	r := open(t, devicetest.Connect(t), "testdata/pairs.cl", launch.Flags{Global: fmt.Sprint(2 * pairs), Local: "64", Args: []string{fmt.Sprintf("out[%d]", pairs)}})
-	findings := must(r.Survey(t.Context()))(t).Findings
-	if len(findings) != 1 || findings[0].WorkItems != pairs {
-		t.Errorf("want one race in %d work-items, got %+v", pairs, findings)
+	list := must(r.Survey(t.Context()))(t).Findings
+	if len(list) != 1 || list[0].WorkItems != pairs {
+		t.Errorf("want one race in %d work-items, got %+v", pairs, list)
 	}
 }
 
@@ -126,7 +129,7 @@ func TestRacesNeedNoWideAtomics(t *testing.T) {
 	client := devicetest.Connect(t)
 	for kernel, want := range map[string]int{"overlapping": 4, "changed_before_another_group": 1, "one_bug_one_race": 1} {
 		v := open(t, client, "testdata/faults/stores.cl", launch.Flags{Kernel: kernel}).surveyor()
-		job := must(v.rewrite(t.Context(), instrument.Plan{Pass: instrument.Survey, Detail: instrument.SuspectFault}))(t)
+		job := must(v.rewrite(t.Context(), instrument.Plan{Recorder: recorder.Survey{}, Detail: record.SuspectFault}))(t)
 		job.plan.Device.Atomics64 = false
 		job.program, job.settings.Budget = must(instrument.Rewrite(v.Table, job.plan))(t), firstBudget
 		s := &surveyed{job: &job}
@@ -140,9 +143,9 @@ func TestRacesNeedNoWideAtomics(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings := s.Findings()
-		if len(findings) != want || slices.ContainsFunc(findings, func(f diag.Finding) bool { return !strings.Contains(f.Message, "and work-item") }) {
-			t.Errorf("%s: want %d races with both their accesses, got %+v", kernel, want, findings)
+		list := findings.Of(s.Summary)
+		if len(list) != want || slices.ContainsFunc(list, func(f diag.Finding) bool { return !strings.Contains(f.Message, "and work-item") }) {
+			t.Errorf("%s: want %d races with both their accesses, got %+v", kernel, want, list)
 		}
 	}
 }

@@ -7,7 +7,10 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/check"
+	"github.com/cldbg/cldbg/record"
 )
 
 // Report is the result of a survey.
@@ -54,35 +57,35 @@ func (r *Runner) learn(s *surveyed, base *baseline) {
 	defer r.mu.Unlock()
 	r.result = s.untagged
 	r.learned = learned{
-		budget: s.job.settings.Budget, reach: s.Reach(), endless: endless, proven: endless && !s.Dry,
-		bitwise: s.Suspects&instrument.SuspectBits != 0, failed: s.failed, baseline: base,
+		budget: s.job.settings.Budget, reach: s.Reach, endless: endless, proven: endless && !s.Dry,
+		bitwise: s.Suspects&check.SuspectBits != 0, failed: s.failed, baseline: base,
 	}
 }
 
 const meetsWatchdog = "would soon meet the watchdog of a GPU that may drive a display"
 
 func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
-	findings := slices.DeleteFunc(slices.Clone(s.findings), func(f diag.Finding) bool { return !r.options.selects(f.Kind) })
-	if len(findings) > 0 {
+	list := slices.DeleteFunc(slices.Clone(s.findings), func(f diag.Finding) bool { return !r.options.selects(f.Kind) })
+	if len(list) > 0 {
 		r.resources.client.Hurry() // the kernel will be edited before its binaries could repay the wait
 	}
-	for i, f := range findings {
+	for i, f := range list {
 		switch {
 		case f.Kind != diag.EndlessLoop || !s.Dry:
 		case s.timedOut:
-			findings[i].Message += fmt.Sprintf(" (--timeout is %s; later work-items were not checked)", r.options.Timeout)
+			list[i].Message += fmt.Sprintf(" (--timeout is %s; later work-items were not checked)", r.options.Timeout)
 		default:
-			findings[i].Kind, findings[i].Severity = diag.Unchecked, diag.SeverityWarning
-			findings[i].Message = "not checked: the rest of the launch: this loop " + meetsWatchdog
+			list[i].Kind, list[i].Severity = diag.Unchecked, diag.SeverityWarning
+			list[i].Message = "not checked: the rest of the launch: this loop " + meetsWatchdog
 		}
 	}
 	if s.Dry && !s.timedOut && !s.Has(diag.EndlessLoop) {
-		findings = append(findings, r.Table.Unchecked("the rest of the launch: a loop "+meetsWatchdog))
+		list = append(list, findings.Unchecked(r.Table, "the rest of the launch: a loop "+meetsWatchdog))
 	}
 	if err := r.vouchForTrace(ctx); err != nil {
 		return nil, err
 	}
-	return &Report{Findings: findings, Failed: s.failed, Unoptimized: r.trustedRecipe().unoptimized, job: s.job}, nil
+	return &Report{Findings: list, Failed: s.failed, Unoptimized: r.trustedRecipe().unoptimized, job: s.job}, nil
 }
 
 // FindingsOf repeats the survey that gave a report, and returns the findings as one work-item meets them.
@@ -90,7 +93,7 @@ func (r *Runner) FindingsOf(ctx context.Context, report *Report, item uint64) ([
 	job := *report.job
 	job.settings.Only, job.settings.Item = true, item
 	r.options.Progress("locating one work-item's faults")
-	var s *instrument.Summary
+	var s *record.Summary
 	err := r.execute(ctx, &job, func(done finished) (err error) {
 		s, err = job.program.Summarize(done.out)
 		return err
@@ -101,7 +104,7 @@ func (r *Runner) FindingsOf(ctx context.Context, report *Report, item uint64) ([
 	if err != nil {
 		return nil, err
 	}
-	return s.Findings(), nil
+	return findings.Of(s), nil
 }
 
 func (r *Runner) surveyor() surveyor { return surveyor{r.executor, r.known().budget} }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/device"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -85,7 +85,7 @@ func (res *resources) probeArguments(job *run) []cl.Arg {
 	}
 	needs, params := job.program.Needs(), job.program.Params(job.settings)
 	bulk, area := zeros(needs.Bulk), zeros(needs.Area)
-	if job.plan.Pass == instrument.Trace {
+	if job.plan.Recorder == (recorder.Trace{}) {
 		if res.window == nil {
 			res.window = &cl.Memory{Size: needs.Bulk, Scratch: true}
 		}

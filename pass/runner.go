@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -46,10 +47,10 @@ func (r *Runner) WithEdits(edits []record.Edit) *Runner {
 }
 
 // Source returns what the device gets for a pass. For a Survey that is the detailed one, which says where each fault is.
-func (r *Runner) Source(pass instrument.Pass) (string, error) {
-	plan := instrument.Plan{Pass: pass}
-	if pass == instrument.Survey {
-		plan.Detail = instrument.SuspectFault
+func (r *Runner) Source(of recorder.Recorder) (string, error) {
+	plan := instrument.Plan{Recorder: of}
+	if of == (recorder.Survey{}) {
+		plan.Detail = record.SuspectFault
 	}
 	job, err := r.rewrite(context.Background(), plan)
 	if err != nil {
@@ -60,7 +61,7 @@ func (r *Runner) Source(pass instrument.Pass) (string, error) {
 
 // Plain runs the kernel with no probes, and returns what it printed.
 func (r *Runner) Plain(ctx context.Context) (printed string, err error) {
-	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Plain})
+	job, err := r.rewrite(ctx, instrument.Plan{})
 	if err != nil {
 		return "", err
 	}

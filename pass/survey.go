@@ -9,7 +9,10 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/check"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -26,7 +29,7 @@ const (
 
 // surveyed is one run of a survey.
 type surveyed struct {
-	*instrument.Summary
+	*record.Summary
 	job     *run
 	elapsed time.Duration
 	failed  ItemSet
@@ -50,7 +53,7 @@ func (s *surveyed) isRepeatable() bool {
 		return !slices.Contains([]diag.Kind{diag.Assert, diag.OutOfBounds, diag.Misaligned, diag.AccessMode, diag.DivisionByZero, diag.NaN, diag.Miscompile}, f.Kind)
 	}
 	checked := s.job.plan.Checks == nil || !slices.ContainsFunc(repeatability, func(kind diag.Kind) bool { return !slices.Contains(s.job.plan.Checks, kind) })
-	return checked && !s.Dry && !s.HasRaces() && s.job.plan.Detail&instrument.SuspectOrder == 0 && !slices.ContainsFunc(s.findings, unsettles)
+	return checked && !s.Dry && !s.Has(diag.DataRace) && s.job.plan.Detail&check.SuspectOrder == 0 && !slices.ContainsFunc(s.findings, unsettles)
 }
 
 // outputs sums up what the survey left.
@@ -81,10 +84,10 @@ func (v surveyor) investigate(ctx context.Context, how recipe, detail record.Sus
 	if err != nil {
 		return nil, err
 	}
-	s.findings = s.Findings()
+	s.findings = findings.Of(s.Summary)
 	s.untagged = s.job
-	if s.job.plan.Detail&instrument.SuspectNaN != 0 {
-		untagged, err := v.rewrite(ctx, instrument.Plan{Pass: instrument.Survey})
+	if s.job.plan.Detail&check.SuspectNaN != 0 {
+		untagged, err := v.rewrite(ctx, instrument.Plan{Recorder: recorder.Survey{}})
 		untagged.recipe, untagged.settings = how, s.job.settings
 		s.untagged = &untagged
 		return s, err
@@ -114,19 +117,19 @@ func (v surveyor) narrowDown(ctx context.Context, how recipe, detail record.Susp
 			blamed = nil
 			continue
 		}
-		wanted := detail | s.Suspects&^(instrument.SuspectSmall|instrument.SuspectAltered)
+		wanted := detail | s.Suspects&^(check.SuspectSmall|record.SuspectAltered)
 		switch {
 		case wanted != detail:
 			detail = wanted
 		case !s.Dry:
 			return s, nil
-		case watchdog != 0 && s.longest > watchdog/4 && detail&instrument.SuspectLoop != 0:
+		case watchdog != 0 && s.longest > watchdog/4 && detail&check.SuspectLoop != 0:
 			return s, nil
-		case blamed == nil && detail&instrument.SuspectLoop == 0:
+		case blamed == nil && detail&check.SuspectLoop == 0:
 			if brief := min(patience, limit/8); s.elapsed < brief && (watchdog == 0 || s.longest < watchdog/8) && budget < maxBudget {
 				budget = min(nextBudget(budget, s.elapsed, 2*brief), s.watchedLimit(watchdog))
 			} else {
-				detail |= instrument.SuspectLoop
+				detail |= check.SuspectLoop
 			}
 		case budget == maxBudget:
 			return v.blame(ctx, how, cmp.Or(blamed, s), detail, ErrTimeout)
@@ -136,7 +139,7 @@ func (v surveyor) narrowDown(ctx context.Context, how recipe, detail record.Susp
 			}
 			// Proofs slow a loop down, so they stay only if they stopped one.
 			if watchdog == 0 {
-				detail = detail&^instrument.SuspectLoop | s.Suspects&instrument.SuspectLoop
+				detail = detail&^check.SuspectLoop | s.Suspects&check.SuspectLoop
 			}
 			budget = min(nextBudget(budget, s.elapsed, limit*5/4), s.watchedLimit(watchdog))
 		}
@@ -147,7 +150,7 @@ func (v surveyor) narrowDown(ctx context.Context, how recipe, detail record.Susp
 func (v surveyor) blame(ctx context.Context, how recipe, s *surveyed, detail record.Suspects, timeout error) (*surveyed, error) {
 	if s == nil {
 		var err error
-		if s, err = v.surveyOnce(ctx, how, detail|instrument.SuspectLoop, traceBudget); err != nil {
+		if s, err = v.surveyOnce(ctx, how, detail|check.SuspectLoop, traceBudget); err != nil {
 			return nil, err
 		}
 	}
@@ -181,7 +184,7 @@ func nextBudget(budget int64, elapsed, aim time.Duration) int64 {
 }
 
 func (v surveyor) surveyOnce(ctx context.Context, how recipe, detail record.Suspects, budget int64) (*surveyed, error) {
-	job, err := v.rewrite(ctx, instrument.Plan{Pass: instrument.Survey, Detail: detail})
+	job, err := v.rewrite(ctx, instrument.Plan{Recorder: recorder.Survey{}, Detail: detail})
 	if err != nil {
 		return nil, err
 	}
@@ -206,11 +209,11 @@ func (v surveyor) surveyOnce(ctx context.Context, how recipe, detail record.Susp
 }
 
 // explain repeats the job that gave a summary, to find the other access of its races.
-func (v surveyor) explain(ctx context.Context, job run, s *instrument.Summary) error {
+func (v surveyor) explain(ctx context.Context, job run, s *record.Summary) error {
 	job.settings.Explain = s
 	for s.Unexplained() {
 		v.options.Progress("finding the other side of each race")
-		if err := v.execute(ctx, &job, func(done finished) error { return s.Explain(done.out) }); err != nil {
+		if err := v.execute(ctx, &job, func(done finished) error { return s.Inquiry.Read(done.out) }); err != nil {
 			return err
 		}
 	}

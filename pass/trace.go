@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/check"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -28,7 +30,7 @@ func (r *Runner) TraceAll(ctx context.Context) error {
 
 func (r *Runner) trace(ctx context.Context, settings record.Settings) (window *record.Window, _ *run, err error) {
 	known := r.known()
-	job, err := r.rewrite(ctx, instrument.Plan{Pass: instrument.Trace, Detail: known.detail()})
+	job, err := r.rewrite(ctx, instrument.Plan{Recorder: recorder.Trace{}, Detail: known.detail()})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,10 +69,10 @@ func (r *Runner) trace(ctx context.Context, settings record.Settings) (window *r
 // detail returns what other passes need to agree with the survey: to stop the loops that it proved endless, and on what is unset.
 func (l learned) detail() (detail record.Suspects) {
 	if l.endless {
-		detail |= instrument.SuspectLoop
+		detail |= check.SuspectLoop
 	}
 	if l.bitwise {
-		detail |= instrument.SuspectBits
+		detail |= check.SuspectBits
 	}
 	return detail
 }

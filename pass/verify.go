@@ -8,7 +8,7 @@ import (
 
 	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -43,7 +43,7 @@ func (v *verifier) verify(ctx context.Context, s *surveyed) (*surveyed, error) {
 
 // isSound reports whether the kernel was shown to have one defined result, which the user's own text must then give.
 func (v *verifier) isSound(s *surveyed) bool {
-	return s.isRepeatable() && len(s.findings) == 0 && s.Suspects&instrument.SuspectAltered == 0 && len(v.runner.edits) == 0
+	return s.isRepeatable() && len(s.findings) == 0 && s.Suspects&record.SuspectAltered == 0 && len(v.runner.edits) == 0
 }
 
 // confirm asks a build without optimisation for its verdict, if there is time and a reason to doubt this one. Barriers are one.
@@ -51,7 +51,7 @@ func (v *verifier) confirm(ctx context.Context, s *surveyed) (*surveyed, error) 
 	const slowdown = 30 // of a build without optimisation, at worst
 	r := v.runner
 	silenced := r.options.Checks != nil || r.Program.Unit.Allowances().Any()
-	unexplained := s.Suspects&instrument.SuspectAltered != 0 && len(s.findings) == 0 && !silenced
+	unexplained := s.Suspects&record.SuspectAltered != 0 && len(s.findings) == 0 && !silenced
 	if !r.Table.MayHaveBarriers() && !unexplained || s.isUnoptimized() || s.elapsed*slowdown > r.options.Timeout {
 		return s, nil
 	}
@@ -76,7 +76,7 @@ func (v *verifier) confirm(ctx context.Context, s *surveyed) (*surveyed, error) 
 
 // sameVerdict compares the findings of two surveys. If work-items race, anything else may differ from run to run.
 func sameVerdict(a, b *surveyed) bool {
-	if a.HasRaces() && b.HasRaces() {
+	if a.Has(diag.DataRace) && b.Has(diag.DataRace) {
 		return true
 	}
 	return slices.EqualFunc(a.findings, b.findings, func(x, y diag.Finding) bool { return x.Kind == y.Kind && x.Pos == y.Pos })
@@ -114,7 +114,7 @@ func (v *verifier) arbitrate(ctx context.Context, s, probed *surveyed, strict bo
 	r.resources.restart(ctx)
 	reference, err := r.surveyor().investigate(ctx, recipe{strict: strict, unoptimized: true}, 0)
 	if err != nil && ctx.Err() == nil {
-		s.add(r.Table.Unchecked("the verdict: the kernel gives another result without probes, and a build without optimisation fails: " + err.Error()))
+		s.add(findings.Unchecked(r.Table, "the verdict: the kernel gives another result without probes, and a build without optimisation fails: "+err.Error()))
 		return s, nil
 	} else if err != nil {
 		return nil, err
@@ -165,7 +165,7 @@ func (v *verifier) judgeOriginal(ctx context.Context, s, reference *surveyed, st
 	case optimized.mayBeRounding() && !(known && unoptimized == nil):
 		r.note(optimized.String() + ", which may come from functions that need not be rounded exactly")
 	case unoptimized != nil && !known:
-		s.add(r.Table.Unchecked("the verdict: " + optimized.String() + ", whether or not it is optimised"))
+		s.add(findings.Unchecked(r.Table, "the verdict: "+optimized.String()+", whether or not it is optimised"))
 	case r.options.selects(diag.Miscompile):
 		finding, err := v.miscompile(ctx, optimized, known)
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -96,7 +97,7 @@ func TestAWrongTraceIsReplaced(t *testing.T) {
 	t.Parallel()
 	r := open(t, devicetest.Connect(t), "../testdata/bench/hash.cl", launch.Flags{Global: "256", Local: "64"})
 	must(r.Survey(t.Context()))(t)
-	job := must(r.rewrite(t.Context(), instrument.Plan{Pass: instrument.Trace}))(t)
+	job := must(r.rewrite(t.Context(), instrument.Plan{Recorder: recorder.Trace{}}))(t)
 	if again := must(r.vouch(t.Context(), &job))(t); again {
 		t.Fatal("the right build is refused")
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -20,8 +20,8 @@ func (c *instrumentCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	passes := map[string]instrument.Pass{
-		"survey": instrument.Survey, "trace": instrument.Trace, "query": instrument.Query, "plain": instrument.Plain,
+	passes := map[string]recorder.Recorder{
+		"survey": recorder.Survey{}, "trace": recorder.Trace{}, "query": recorder.Stops{}, "plain": nil,
 	}
 	source, err := runner.Source(passes[c.Pass])
 	a.stdout.print(diag.Clean(source))

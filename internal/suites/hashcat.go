@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
-	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -62,8 +62,8 @@ func runHashcat(t *trial) error {
 	if err != nil {
 		return err
 	}
-	t.report(surveyBuilds, buildWith(t, runner, instrument.Survey))
-	t.report(traceBuilds, buildWith(t, runner, instrument.Trace))
+	t.report(surveyBuilds, buildWith(t, runner, recorder.Survey{}))
+	t.report(traceBuilds, buildWith(t, runner, recorder.Trace{}))
 	return nil
 }
 
@@ -77,7 +77,7 @@ func longestKernel(unit *ir.Unit) (*ir.Func, error) {
 	return slices.MaxFunc(kernels, func(a, b *ir.Func) int { return lines(a) - lines(b) }), nil
 }
 
-func buildWith(t *trial, runner *pass.Runner, which instrument.Pass) error {
+func buildWith(t *trial, runner *pass.Runner, which recorder.Recorder) error {
 	source, err := runner.Source(which)
 	if err != nil {
 		return err

@@ -1,0 +1,263 @@
+package recorder
+
+import (
+	"fmt"
+
+	"github.com/cldbg/cldbg/clc/builtin"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/instrument/emit"
+	"github.com/cldbg/cldbg/instrument/lower"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
+)
+
+// Trace records a window of the history of Settings.Item, and its group's stores to shared memory.
+type Trace struct{}
+
+// Goal implements Recorder.
+func (Trace) Goal(*launch.Launch, record.Suspects) lower.Goal {
+	return lower.Goal{Reporting: lower.Describes, Steps: true, Bulk: 4 * (record.WindowWords + record.SharedWords)}
+}
+
+type tracer struct {
+	*lower.Kernel
+	returns []*record.Layout // of the current function
+}
+
+// Attach implements Recorder.
+func (Trace) Attach(k *lower.Kernel) {
+	t, r := &tracer{Kernel: k}, k.Runtime
+	r.Setting("GROUP", func(s record.Settings) uint64 { return k.Launch.GroupOf(s.Item) })
+	r.Setting("FROM", func(s record.Settings) uint64 { return s.From.Word })
+	r.Setting("BARRIERS", func(s record.Settings) uint64 { return uint64(s.From.Barriers) })
+	r.Setting("ROOM", func(record.Settings) uint64 { return record.WindowWords })
+	r.Flag("ALONE", func(s record.Settings) bool { return s.Reach == record.OwnItem })
+	k.On.Begin.Do(func() {
+		if !k.Table.HasBarriers() {
+			k.C.Line("if (!c->focus && c->params[CLDBG_P_ALONE]) return;")
+		}
+	})
+
+	visit := func(kind record.EventKind) func(lower.Visit) {
+		return func(at lower.Visit) { t.event(&record.Layout{Kind: kind, Point: at.Point, Node: at.Node, Pos: at.Pos}) }
+	}
+	k.On.Step.Do(visit(record.Step))
+	k.On.Call.Do(visit(record.Call))
+	k.On.Loop.Do(visit(record.LoopStart))
+	k.On.Iterate.Do(visit(record.LoopNext))
+	k.On.Declare.Do(func(d lower.Declaration) {
+		t.event(&record.Layout{Kind: record.Declare, Node: d.Node, Pos: ir.PosOf(d.Node, k.C.Pos), Object: d.Object})
+	})
+	k.On.Met.Do(func(m lower.Met) { t.event(&record.Layout{Kind: record.Barrier, Node: m.Node, Pos: m.Node.Pos()}) })
+	k.On.Return.Do(t.noteReturn)
+	k.On.Exit.Do(t.exit)
+	k.On.Builtin.Do(t.printf)
+	k.On.Load.Do(func(a lower.Access) {
+		if a.Space != types.Private {
+			t.access(record.Load, a)
+		}
+	})
+	k.On.Store.Do(func(a lower.Access) { t.access(record.Store, a) })
+	k.On.AtomicDone.Do(t.atomic)
+	k.On.Clobber.Do(t.clobber)
+	k.On.Edit.Do(func(e lower.Edit) {
+		layout := t.layoutOf(record.Store, e.Access)
+		layout.Point, layout.Pos = e.Point, e.Point.Pos
+		t.value(layout, e.Packed(), e.Value, e.Type, t.isShared(e.Space))
+	})
+	k.On.Pixel.Do(func(p *lower.Pixel) {
+		if p.Kind == record.Writes {
+			layout := t.layoutOf(record.Store, p.Access)
+			layout.Type = p.Color
+			t.value(layout, p.Packed(), p.Value, p.Color, t.isShared(p.Space))
+		}
+	})
+}
+
+func (t *tracer) event(layout *record.Layout) { t.C.Line("cldbg_word(c, %d);", t.AddLayout(layout)) }
+
+// isShared reports whether other work-items can see a store to the space after some barrier.
+func (t *tracer) isShared(space types.Space) bool {
+	return space != types.Private && t.Table.HasBarriers()
+}
+
+// value records an event that has a value of a type. pointer says where, if the layout is dynamic.
+func (t *tracer) value(layout *record.Layout, pointer string, v lower.Value, typ *types.Type, shared bool) {
+	layout.Marks = v.Unset != "" && typ.IsAggregate()
+	if v.Unset != "" && !layout.Marks {
+		layout.LaneSize = typ.Lane().Size()
+	}
+	v = t.recordable(v, typ)
+	id := t.AddLayout(layout)
+	if shared {
+		t.C.Line("cldbg_share(c, %d);", layout.Words)
+	}
+	t.C.Line("cldbg_word(c, %d);", id)
+	if layout.Dynamic {
+		t.C.Line("cldbg_pair(c, %s);", pointer)
+	}
+	switch size := layout.Type.Size(); {
+	case !record.IsHashed(layout.Type):
+		t.bytes("&"+v.Code, size)
+	case size > 4:
+		t.C.Line("cldbg_pair(c, %s);", emit.Bits(v.Code, typ))
+	default:
+		t.C.Line("cldbg_word(c, (uint)%s);", emit.Bits(v.Code, typ))
+	}
+	if layout.Marks {
+		t.bytes(v.Unset, typ.Size())
+	} else if layout.LaneSize != 0 {
+		t.bytes("&"+t.C.Set("uint", v.Unset), 4)
+	}
+}
+
+func (t *tracer) bytes(address string, size int) {
+	t.C.Line("cldbg_bytes(c, (__private const uchar *)%s, %d);", address, size)
+}
+
+// recordable returns v as it is recorded: with each address replaced by an object and an offset.
+func (t *tracer) recordable(v lower.Value, typ *types.Type) lower.Value {
+	switch {
+	case typ.Kind == types.Pointer:
+		v.Code, _ = t.pack(v, typ)
+	case typ.Kind == types.Image:
+		v.Code = "cldbg_pack(" + v.Object + ", 0)"
+	case typ.Kind == types.Sampler:
+		v.Code = v.Object + ".size"
+	case typ.Kind == types.Vector:
+		v = t.Values.Snapshot(v, typ) // so that a register's address is not taken
+	case typ.Contains(types.IsPointer):
+		copied := t.C.Temp(typ)
+		t.C.Line("cldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, %d);", copied, v.Code, typ.Size())
+		t.C.EachScalar(copied, typ, types.IsPointer, t.packInPlace)
+		v.Code = copied
+	}
+	return v
+}
+
+// pack returns a variable that holds a pointer as it is recorded, in as many bytes as the device gives it.
+func (t *tracer) pack(v lower.Value, typ *types.Type) (name, object string) {
+	packed, object := t.Objects.Pack(v, typ)
+	if typ.Size() < types.PointerSize {
+		packed = emit.Call("cldbg_narrow", packed)
+	}
+	return t.C.Set("ulong", packed), object
+}
+
+// packInPlace rewrites a pointer inside an aggregate. In a union, bytes count as a pointer if they lead into an object,
+// unless addresses are so small that an ordinary number would: those bytes stay the device's own.
+func (t *tracer) packInPlace(pointer emit.Leaf, inUnion bool) {
+	format, when := pointer.Type.Format(), ""
+	if inUnion && !format.IsFlat() {
+		return
+	}
+	bits, object := t.pack(lower.Value{Code: pointer.Code}, pointer.Type)
+	if inUnion {
+		when = fmt.Sprintf("if (%s <= %s.size) ", lower.OffsetIn(object, pointer.Code, format), object)
+	}
+	t.C.Line("%scldbg_copy((__private uchar *)&%s, (__private const uchar *)&%s, %d);", when, pointer.Code, bits, format.Size)
+}
+
+func (t *tracer) layoutOf(kind record.EventKind, a lower.Access) *record.Layout {
+	layout := &record.Layout{Kind: kind, Node: a.Node, Pos: ir.PosOf(a.Node, t.C.Pos), Type: a.Type.Unqualified(), Dynamic: a.Named == nil || a.Offset != ""}
+	if a.Unpadded && a.Type.Kind == types.Vector {
+		layout.Type = types.ArrayOf(a.Type.Elem, a.Type.Len)
+	}
+	if !layout.Dynamic {
+		layout.Object, layout.Offset = a.Named, int64(a.At)
+	}
+	return layout
+}
+
+func (t *tracer) access(kind record.EventKind, a lower.Access) {
+	if a.Type.Kind != types.Opaque || types.IsEvent(a.Type) {
+		t.value(t.layoutOf(kind, a), a.Packed(), a.Value, a.Type.Unqualified(), kind == record.Store && t.isShared(a.Space))
+	}
+}
+
+// atomic records what an atomic found and what memory held just after.
+// Each work-item reads it again once it has its turn in the group's log, so the last entry is the final value.
+func (t *tracer) atomic(a lower.Atomic) {
+	if a.Call.Type().Kind == a.Type.Kind {
+		t.access(record.Load, a.Access)
+	}
+	if a.Kind&record.Writes == 0 {
+		return
+	}
+	volatile := *a.Type.In(a.Space)
+	volatile.Volatile = true
+	now := fmt.Sprintf("(*(%s)%s)", t.C.Spell(types.PointerTo(&volatile)), a.Pointer)
+	after := t.Memory.Peek(a.Place, now)
+	t.value(t.layoutOf(record.Store, a.Access), a.Packed(), after, a.Type, false)
+	share := func() {
+		layout := t.layoutOf(record.Store, a.Access)
+		id := t.AddLayout(layout)
+		t.C.Line("if ((%[1]s = cldbg_reserve(c, %[2]d))) cldbg_share_value(%[1]s, %[3]d, %[4]s, %[5]s, %[6]d);",
+			t.C.Scratch("__global uint *"), layout.Words, id, a.Packed(), emit.Bits(now, a.Type), a.Size())
+	}
+	if t.isShared(a.Space) && after.Unset == "" {
+		share()
+	} else if t.isShared(a.Space) {
+		t.C.If("!"+after.Unset, share)
+	}
+}
+
+func (t *tracer) clobber(a lower.Access) {
+	layout := &record.Layout{Kind: record.Clobber, Node: a.Node, Pos: ir.PosOf(a.Node, t.C.Pos), Dynamic: true}
+	id := t.AddLayout(layout)
+	if t.Table.HasBarriers() {
+		t.C.Line("cldbg_share(c, %d);", layout.Words)
+	}
+	t.C.Line("cldbg_word(c, %d); cldbg_pair(c, cldbg_pack(%s, 0));", id, a.Object)
+}
+
+// noteReturn remembers which return statement ran, for the event at the function's end.
+func (t *tracer) noteReturn(s *ir.Return) {
+	if t.C.Func.Result.Kind != types.Void {
+		t.returns = append(t.returns, &record.Layout{Kind: record.Return, Node: s, Pos: s.Pos})
+		t.C.Line("_returned = %d;", len(t.returns))
+	}
+}
+
+func (t *tracer) exit(result lower.Value) {
+	finish := func(layout *record.Layout) {
+		if typ := t.C.Func.Result.Unqualified(); typ.Kind != types.Void && t.C.IsData(typ) {
+			layout.Type = typ
+			t.value(layout, "", result, typ, false)
+		} else {
+			t.event(layout)
+		}
+	}
+	if len(t.returns) > 0 {
+		t.C.Local("uint _returned = 0;")
+	}
+	for i, layout := range t.returns {
+		t.C.Line("if (_returned == %d) {", i+1)
+		finish(layout)
+		t.C.Raw("} else")
+	}
+	t.C.Nest("", func() { finish(&record.Layout{Kind: record.Return, Pos: t.C.Pos}) })
+	t.returns = nil
+}
+
+// printf records the arguments, for the host to format.
+func (t *tracer) printf(b lower.Builtin) {
+	if b.Call.Class != builtin.Printf {
+		return
+	}
+	layout, held := &record.Layout{Kind: record.Print, Node: b.Call, Pos: b.Call.Pos()}, make([]string, len(b.Args))
+	for i, arg := range b.Args {
+		typ := b.Call.Args[i].Type()
+		v := t.recordable(t.Values.Bind(arg, typ), typ)
+		layout.Args, held[i] = append(layout.Args, typ), t.C.Temp(typ)
+		if types.IsPointer(typ) {
+			held[i] = t.C.Scratch("ulong")
+		}
+		t.C.Line("%s = %s;", held[i], v.Code)
+	}
+	t.event(layout)
+	for i, typ := range layout.Args {
+		t.bytes("&"+held[i], typ.Size())
+	}
+}
