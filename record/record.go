@@ -13,7 +13,6 @@ import (
 	"errors"
 
 	"github.com/cldbg/cldbg/clc/ir"
-	values "github.com/cldbg/cldbg/clc/value"
 )
 
 // The first slots of the output, which are 32-bit words. After them come those that checks reserve,
@@ -44,7 +43,7 @@ const (
 )
 
 // FirstGroupOffset is the byte of the parameters at which three words give the ids of the first group that is launched.
-const FirstGroupOffset = 8 * 17
+const FirstGroupOffset = 0
 
 // Silent is the ID of a site that is guarded but not reported.
 const Silent = 1<<31 - 1
@@ -84,7 +83,7 @@ func Constants() map[string]any {
 		"FIRST_ITEMS": firstItems, "SITE_WORDS": tallyWords, "LOG_WORDS": logWords, "SHARED_WORDS": SharedWords,
 		"HASH_PRIME": hashPrime, "FAULT_BIT": "0x80000000u", "SILENT": Silent, "PRESENT": "0x80000000u", "KNOWN": whereKnown,
 		"DRY": mutedDry, "BLAMED": mutedBlamed, "QUIT": mutedQuit, "FULL": mutedFull,
-		"SUSPECT_FAULT": SuspectFault, "SUSPECT_ALTERED": SuspectAltered, "OFFSET_BITS": values.OffsetBits,
+		"SUSPECT_FAULT": SuspectFault, "SUSPECT_ALTERED": SuspectAltered,
 	}
 }
 

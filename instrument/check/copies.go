@@ -21,6 +21,8 @@ var asyncCopy = Check{
 		c := copyCheck{k}
 		k.C.OwnEvents, k.Group.Lockstep = true, k.Group.Lockstep || slices.ContainsFunc(k.Group.Meetings, c.argumentsVary)
 		k.Runtime.Limit("EVENTS", "the waits for some asynchronous copies: one was still pending 64 events later")
+		k.Runtime.Include(source("copies"), "ulong copies, pending, copy_event; uint copy_count, copy_waits, pending_site;")
+		k.On.End.Do(func() { k.C.Line("cldbg_end_copies(c);") })
 		k.On.Copy.Do(func(b *lower.Builtin) {
 			if b.Call.Class == builtin.Wait {
 				c.wait(b.Call, b.Args)

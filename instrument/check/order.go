@@ -27,7 +27,7 @@ type order struct {
 }
 
 // start gives the table room for each grain and each work-item several times over, as far as the device allows.
-func (o *order) start(races bool) {
+func (o *order) start() {
 	r, hasSubGroups := o.Runtime, o.Facts.Calls(builtin.SubGroupBarrier)
 	o.Readers = append(o.Readers, func(s *record.Summary, _ record.Words) {
 		if s.Has(diag.DataRace) && (hasSubGroups || analysis.Signals(o.Facts)) {
@@ -36,16 +36,17 @@ func (o *order) start(races bool) {
 	})
 	wanted := 16 * (r.BulkBytes/8 + r.AreaWords*o.Launch.GroupCount() + o.Launch.Items() + 1024)
 	room := min(wanted, r.BulkRoom()/orderEntryWords, maxOrderEntries)
-	o.on = races && o.Detail&SuspectOrder != 0 && room > 0
+	o.on = o.Detail&SuspectOrder != 0 && room > 0
 	r.Define("ORDERED", o.on)
+	if !o.on {
+		return
+	}
 	r.Define("SUB_GROUP_BARRIERS", hasSubGroups)
 	r.Define("SUB_GROUP", "c->lane") // a device may have no sub-groups if the kernel uses none
 	if hasSubGroups {
 		r.Define("SUB_GROUP", "get_sub_group_id()")
 	}
-	if !o.on {
-		return
-	}
+	r.Include(source("order"), "ulong held[8]; uint acquires, group_fences[3], device_fences[3], sub_group_epochs[3], fenced_at;")
 	entries := uint64(1) << lower.Log2(int(room))
 	table := r.ReserveBulk(entries * orderEntryWords)
 	o.waits = analysis.Waits(o.Facts)

@@ -69,6 +69,9 @@ type sharedAccess struct {
 func watchesRaces(k *lower.Kernel) bool { return k.Surveys && k.Selects(diag.DataRace) }
 
 func attachRaces(k *lower.Kernel) {
+	if !watchesRaces(k) {
+		return
+	}
 	r := &raceCheck{Kernel: k, order: &order{Kernel: k}, memories: make([]watched, len(k.Table.Objects)), grainWords: 1}
 	if k.Detail&SuspectEpochs != 0 {
 		r.grainWords = 2
@@ -76,7 +79,6 @@ func attachRaces(k *lower.Kernel) {
 	for _, o := range k.Table.Objects {
 		r.memories[o.ID].grain = maxGrain
 	}
-	r.memories[0].grain = 1
 	for _, access := range k.Facts.Accesses {
 		for _, o := range k.Table.ObjectsIn(access.Targets) {
 			m := &r.memories[o.ID]
@@ -84,13 +86,6 @@ func attachRaces(k *lower.Kernel) {
 		}
 	}
 	k.On.Start.Do(r.start)
-	k.On.Finish.Do(r.finish)
-	k.Runtime.Setting("RACER_BITS", func(record.Settings) uint64 {
-		return uint64(k.Runtime.LaneBits() + bits.Len64(k.Launch.GroupCount()-1))
-	})
-	if !watchesRaces(k) {
-		return
-	}
 	r.peeks, r.phases = analysis.Peeks(k.Facts), analysis.PhasesOf(k.Ranges, func(t analysis.Target) uint64 { return k.Size(k.Table.ObjectOf(t)) })
 	r.layOutGlobal()
 	for _, o := range k.Table.Objects[1:] {
@@ -110,7 +105,6 @@ func attachRaces(k *lower.Kernel) {
 			k.Skip(ir.PosOf(p.Node, k.C.Pos), "races of this read through a sampler, from an image that the kernel also writes")
 		}
 	})
-	seekRivals(r)
 }
 
 func (r *raceCheck) wordsFor(size uint64, grain int) uint64 {
@@ -182,22 +176,33 @@ func (r *raceCheck) start() {
 		}
 	}
 	r.racy = r.Facts.Select(func(t analysis.Target) bool { return r.memories[r.Table.ObjectOf(t).ID].hasWords })
-	r.Runtime.Limit("CONTENTION", "some accesses, for races: too many came at once for a device without 64-bit atomics")
-	r.order.start(watchesRaces(r.Kernel))
+	if !r.racy.IsEmpty() {
+		r.link()
+	}
 }
 
-func (r *raceCheck) finish() {
-	// A quick survey can suspect races in local memory by stamps, which cost far less than race words.
-	const maxStampedLanes = 1 << 13
-	stamps := !r.Detailed() && !r.exact && r.Runtime.AreaIsLocal && !r.Facts.Calls(builtin.AsyncCopy) && r.Launch.GroupSize() <= maxStampedLanes
-	for name, value := range map[string]any{
-		"READ": record.Reads, "WRITE": record.Writes, "ATOMIC": record.Atomically, "PEEK": peek, "GROUP_SCOPE": groupScope, "COPY": byCopy,
-		"UNSPOILABLE": unspoilable, "UNPROVEN": unproven, "SUSPECT_EPOCHS": SuspectEpochs, "ROUGH": stamps,
-		"GRAIN_WORDS": r.grainWords, "GLOBAL_EPOCHS": analysis.OrdersGlobalMemory(r.Facts), "ATOMICS64": r.Device.Atomics64,
-		"LEGACY_RACY": !r.racy.IsEmpty(),
-	} {
-		r.Runtime.Define(name, value)
-	}
+// link adds the probes, once some memory is known to need them.
+func (r *raceCheck) link() {
+	r.Runtime.Include(source("epochs"), "uint local_epoch, global_epoch, image_epoch;")
+	r.On.Met.Do(func(m lower.Met) { r.C.Line("cldbg_next_epoch(c, %s);", m.Fences) })
+	r.order.start()
+	r.Runtime.Include(source("races"), "ulong racer; uint racer_bits;")
+	r.Runtime.Setting("RACER_BITS", func(record.Settings) uint64 {
+		return uint64(r.Runtime.LaneBits() + bits.Len64(r.Launch.GroupCount()-1))
+	})
+	r.Runtime.Limit("CONTENTION", "some accesses, for races: too many came at once for a device without 64-bit atomics")
+	seekRivals(r)
+	r.On.Begin.Do(func() { r.C.Line("cldbg_begin_races(c);") })
+	r.On.Finish.Do(func() {
+		// A quick survey can suspect races in local memory by stamps, which cost far less than race words.
+		const maxStampedLanes = 1 << 13
+		stamps := !r.Detailed() && !r.exact && r.Runtime.AreaIsLocal && !r.Facts.Calls(builtin.AsyncCopy) && r.Launch.GroupSize() <= maxStampedLanes
+		r.Runtime.DefineAll(map[string]any{
+			"READ": record.Reads, "WRITE": record.Writes, "ATOMIC": record.Atomically, "PEEK": peek, "GROUP_SCOPE": groupScope, "COPY": byCopy,
+			"UNSPOILABLE": unspoilable, "UNPROVEN": unproven, "SUSPECT_EPOCHS": SuspectEpochs, "ROUGH": stamps,
+			"GRAIN_WORDS": r.grainWords, "GLOBAL_EPOCHS": analysis.OrdersGlobalMemory(r.Facts), "ATOMICS64": r.Device.Atomics64,
+		})
+	})
 }
 
 // note tells the shadow of an access.

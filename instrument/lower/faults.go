@@ -2,7 +2,6 @@ package lower
 
 import (
 	"fmt"
-	"maps"
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -40,10 +39,10 @@ type siteKey struct {
 }
 
 func (f *Faults) link(r *Runtime) {
-	r.Include(source("faults"), "")
+	r.Include(source("faults"), "uint operand;")
 	r.Limit("STRAYS", fmt.Sprintf("the rest of a work-item that was stopped after %d bad accesses", maxStrays))
 	r.Limit("HUSHED", "faults that may only follow from an earlier one, which is allowed or was not selected")
-	maps.Copy(r.defines, map[string]any{
+	r.DefineAll(map[string]any{
 		"SPOILED_MEMORY": SpoilsMemory, "SPOILED_UNSET": SpoilsUnset, "SPOILER_REPORTED": spoilerReported, "MAX_STRAYS": maxStrays,
 	})
 }

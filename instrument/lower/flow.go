@@ -68,7 +68,7 @@ func (g *Group) vote(e *ir.Builtin) string {
 
 // Met counts a barrier that the group has passed.
 func (g *Group) Met(e ir.Expr, fences string) {
-	g.C.Line("cldbg_met(c, %s);", fences)
+	g.C.Line("c->barriers++;")
 	g.On.Met.Raise(Met{e, fences})
 }
 

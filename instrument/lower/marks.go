@@ -2,7 +2,6 @@ package lower
 
 import (
 	"fmt"
-	"maps"
 	"math/bits"
 	"slices"
 
@@ -73,7 +72,7 @@ func (m *Marks) layOut() {
 		m.follow()
 	}
 	m.On.Finish.Do(func() {
-		maps.Copy(r.defines, map[string]any{
+		r.DefineAll(map[string]any{
 			"MASKS": m.vals.dropsBits, "BITS": m.Demand.Bits, "MARK_SHIFT": traitMarkShift, "ORIGIN_SHIFT": traitOriginShift, "NO_RESULT": NoResult,
 		})
 		if m.resultSize > 0 {
@@ -114,8 +113,6 @@ func (m *Marks) follow() {
 		}
 	}
 }
-
-const traitMarked = 1 << 9
 
 func (m *Marks) number(o Origin) int {
 	m.Origins = append(m.Origins, o)

@@ -3,13 +3,13 @@ package lower
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	values "github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/instrument/emit"
 	"github.com/cldbg/cldbg/record"
 )
@@ -23,9 +23,10 @@ const nowhere = "cldbg_nowhere()"
 // The fields of an object's traits. The lowest four bits are the logarithm of the grain of Shadow.Words.
 const (
 	traitMarkShift   = 4
-	traitSpaceShift  = 12
-	traitOriginShift = 16
-	firstTraitFlag   = 24
+	traitSpaceShift  = 8
+	traitMarked      = 1 << 11
+	traitOriginShift = 12
+	firstTraitFlag   = 20
 )
 
 // Shadow is what the probes know of one object.
@@ -63,7 +64,12 @@ func (b *Objects) track() {
 			s.slot = b.runtime.reserve(2, func(_ record.Settings, slots []uint64) { slots[0], slots[1] = b.extent(o), s.marks<<32|s.Words })
 		}
 	}
-	maps.Copy(b.runtime.defines, map[string]any{"SPACE_SHIFT": traitSpaceShift, "LOCAL": int(types.Local), "GLOBAL": int(types.Global)})
+	b.runtime.Include(source("pointers"), "")
+	b.runtime.DefineAll(map[string]any{
+		"SPACE_SHIFT": traitSpaceShift, "LOCAL": int(types.Local), "GLOBAL": int(types.Global), "OFFSET_BITS": values.OffsetBits,
+		"UNKNOWN_POINTER": fmt.Sprintf("%#xul", uint64(values.UnknownPointer)), "UNKNOWN_NARROW_POINTER": values.UnknownNarrowPointer,
+		"NARROW_OFFSET_BITS": values.NarrowOffsetBits, "NARROW_OBJECTS": values.NarrowObjects,
+	})
 	b.On.Finish.Do(func() { b.runtime.Define("MEMBERS", len(b.Members) > 0) })
 }
 
@@ -214,7 +220,6 @@ func (b *Objects) find(object, address string, space types.Space) string {
 
 // defineFinders writes the functions that find uses. An address just past an object counts only if it is in no other.
 func (b *Objects) defineFinders() {
-	legacyPointers(b) // LEGACY
 	for id, s := range b.Shadows {
 		if s.Registered {
 			b.runtime.Field("cldbg_object o%d;", id)

@@ -150,7 +150,10 @@ func (e entry) inContext(call func()) {
 	}
 	e.objects.describeShared()
 	call()
-	e.C.Line("cldbg_end(c);")
+	if e.fuel.spent {
+		e.runtime.Include(source("fuel"), "")
+		e.C.Line("cldbg_end_fuel(c);")
+	}
 	e.On.End.Raise()
 }
 

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/device"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -39,14 +41,12 @@ type Runtime struct {
 	locals    []*ir.Var
 	defines   map[string]any
 	fields    []string // of the context
-	state     []string
 	included  []string
 	slots     int
 	fills     []func(record.Settings, []uint64)
 	list      int // the slots of its start and length
 	itemBytes uint64
 	traits    int
-	legacy    map[string]int
 }
 
 // link starts the runtime, and decides how it stays within the device's limits on groups and arguments.
@@ -63,11 +63,10 @@ func (r *Runtime) link() {
 		}
 	}
 	r.spills = r.Device.MaxParameters != 0 && uint64(size) > r.Device.MaxParameters
-	r.seedLegacy()
 
 	l := r.Launch
 	vector := func(name string, value func(record.Settings) [3]uint64) {
-		r.Define("P_"+name, r.legacySlot("P_"+name, 3, func(s record.Settings, slots []uint64) { *(*[3]uint64)(slots) = value(s) }))
+		r.Define("P_"+name, r.reserve(3, func(s record.Settings, slots []uint64) { *(*[3]uint64)(slots) = value(s) }))
 	}
 	vector("FIRST_GROUP", func(s record.Settings) (first [3]uint64) { // at record.FirstGroupOffset
 		if r.runsOneGroup(s) {
@@ -83,9 +82,10 @@ func (r *Runtime) link() {
 	r.Setting("ITEM", func(s record.Settings) uint64 { return s.Item })
 	r.Setting("LANE_BITS", func(record.Settings) uint64 { return uint64(r.LaneBits()) })
 	r.Setting("AREA_WORDS", func(record.Settings) uint64 { return r.AreaWords })
-	r.list = r.legacySlot("P_LIST", 2, func(record.Settings, []uint64) {})
+	r.list = r.reserve(2, func(record.Settings, []uint64) {})
 	r.Define("P_LIST", r.list)
 	r.Define("P_LIST_LENGTH", r.list+1)
+	r.Include(source("context"), "")
 	r.Include(source("ids"), "")
 }
 
@@ -105,7 +105,10 @@ func (r *Runtime) LaneBits() int { return bits.Len64(r.Launch.GroupSize()) }
 
 // Include adds probes to the program, after those that are there, with the fields that they need in the context.
 func (r *Runtime) Include(source, state string) {
-	r.included, r.state = append(r.included, source), append(r.state, state)
+	r.included = append(r.included, source)
+	if state != "" {
+		r.Field("%s", state)
+	}
 }
 
 // Field adds fields to the context.
@@ -113,8 +116,20 @@ func (r *Runtime) Field(format string, args ...any) {
 	r.fields = append(r.fields, fmt.Sprintf(format, args...))
 }
 
-// Define defines the macro CLDBG_name.
-func (r *Runtime) Define(name string, value any) { r.defines[name] = value }
+// Define defines the macro CLDBG_name. A bool becomes 0 or 1.
+func (r *Runtime) Define(name string, value any) {
+	if on, ok := value.(bool); ok {
+		value = bit(on)
+	}
+	r.defines[name] = value
+}
+
+// DefineAll defines several.
+func (r *Runtime) DefineAll(macros map[string]any) {
+	for name, value := range macros {
+		r.Define(name, value)
+	}
+}
 
 // reserve returns the first of some slots in the parameters, which fill sets for each run.
 func (r *Runtime) reserve(count int, fill func(s record.Settings, slots []uint64)) int {
@@ -126,7 +141,7 @@ func (r *Runtime) reserve(count int, fill func(s record.Settings, slots []uint64
 
 // Setting gives each run a parameter, whose slot is CLDBG_P_name.
 func (r *Runtime) Setting(name string, value func(record.Settings) uint64) {
-	r.Define("P_"+name, r.legacySlot("P_"+name, 1, func(s record.Settings, slots []uint64) { slots[0] = value(s) }))
+	r.Define("P_"+name, r.reserve(1, func(s record.Settings, slots []uint64) { slots[0] = value(s) }))
 }
 
 // Flag is a Setting of 0 or 1.
@@ -148,9 +163,6 @@ func (r *Runtime) Number(bits uint64) string {
 
 // Output reserves 64-bit aligned words of the output, and returns the first, which is CLDBG_O_name.
 func (r *Runtime) Output(name string, words int) int {
-	if at, ok := r.legacy["O_"+name]; ok { // LEGACY
-		return at // LEGACY
-	} // LEGACY
 	first := r.TalliesAt
 	r.TalliesAt += words + words%2
 	r.Define("O_"+name, first)
@@ -159,10 +171,6 @@ func (r *Runtime) Output(name string, words int) int {
 
 // Limit declares something that a run may be unable to check, and returns its bit, which is CLDBG_LIMIT_name.
 func (r *Runtime) Limit(name, reason string) uint32 {
-	if at, ok := r.legacy["LIMIT_"+name]; ok { // LEGACY
-		r.Limits[at] = reason // LEGACY
-		return 1 << at        // LEGACY
-	} // LEGACY
 	limit := uint32(1) << len(r.Limits)
 	r.Limits = append(r.Limits, reason)
 	r.Define("LIMIT_"+name, limit)
@@ -171,11 +179,11 @@ func (r *Runtime) Limit(name, reason string) uint32 {
 
 // Trait returns a new flag for Shadow.Traits, which is CLDBG_name.
 func (r *Runtime) Trait(name string) uint32 {
-	if at, ok := r.legacy[name]; ok { // LEGACY
-		return 1 << at // LEGACY
-	} // LEGACY
 	trait := uint32(1) << (firstTraitFlag + r.traits)
 	r.traits++
+	if trait == 0 {
+		r.Fail(diag.Pos{}, "no bit is left for the trait %s", name)
+	}
 	r.Define(name, trait)
 	return trait
 }
@@ -234,7 +242,10 @@ func (r *Runtime) header() string {
 	b.WriteString(r.C.Types())
 	if r.linked {
 		r.defineModes()
-		r.writeLegacy(&b)
+		for _, name := range slices.Sorted(maps.Keys(r.defines)) {
+			fmt.Fprintf(&b, "#define CLDBG_%s %v\n", name, r.defines[name])
+		}
+		b.WriteString("\n" + strings.Join(r.included, "\n"))
 	} else if r.hasContext() {
 		fmt.Fprintf(&b, "typedef struct { %s } cldbg_context;\n#define CLDBG_C __private cldbg_context *c\n", strings.Join(r.fields, " "))
 	}
@@ -253,9 +264,9 @@ func (r *Runtime) defineModes() {
 	}
 	// Inlined probes run faster, but a trace or a large kernel would take too long to build.
 	compact := r.Steps || r.Detailed() && r.Device.Has(device.SlowInlining) && r.Launch.Items() <= smallLaunch
-	maps.Copy(r.defines, map[string]any{
+	r.DefineAll(map[string]any{
 		"SURVEYS": r.Surveys, "DESCRIBES": r.Reporting == Describes, "DETAIL": r.Detailed(), "DOUBLE": r.Device.Double,
-		"REGROUPED": r.regrouped, "MEETS": r.Table.HasBarriers(), "SITES": len(r.Sites), "O_SITES": r.TalliesAt,
+		"REGROUPED": r.regrouped, "MEETS": r.Table.HasBarriers(), "FIELDS": strings.Join(r.fields, " "), "SITES": len(r.Sites), "O_SITES": r.TalliesAt,
 		"HAS_AREA": r.AreaWords > 0, "AREA_IS_LOCAL": r.AreaIsLocal, "AREA": choose(r.AreaIsLocal, "__local", "__global"),
 		"BULKY":  choose(compact || r.Inlined > MaxInlined, "CLDBG_COLD", "CLDBG_HOT"),
 		"REPORT": choose(compact || r.Detailed() && len(r.Sites) > MaxInlined, "CLDBG_COLD", "CLDBG_HOT"),

@@ -31,7 +31,8 @@ func (a Across) Attach(k *lower.Kernel) {
 		k.Fail(a.Expr.Pos(), "%s is not a number", ir.Text(a.Expr))
 		return
 	}
-	k.Runtime.Define("LEGACY_WORDS", true) // LEGACY
+	answer(k, asWord)
+	k.Runtime.Include(source("across"), "uint depth, matched, passed, visits;")
 	k.Runtime.Setting("VISITS", func(s record.Settings) uint64 { return s.Visits })
 	k.Runtime.List = func(s record.Settings) (list []uint64) {
 		for _, component := range s.Place {

@@ -19,8 +19,8 @@ func (Digest) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
 
 // Attach implements Recorder.
 func (Digest) Attach(k *lower.Kernel) {
-	k.Runtime.Define("LEGACY_WORDS", true)                                                                                    // LEGACY
-	k.Runtime.List = func(record.Settings) []uint64 { return append([]uint64{1}, make([]uint64, len(k.Table.Points)/64)...) } // LEGACY
+	answer(k, asWord)
+	k.Runtime.Include(source("digest"), "")
 	// A step goes by its position, since macros may number the steps of two builds differently.
 	k.On.Step.Do(func(at lower.Visit) { k.C.Line("cldbg_digest(c, %dul);", uint64(at.Pos.Line)<<32|uint64(at.Pos.Col)) })
 	k.On.Exit.Do(func(result lower.Value) { digest(k.C, result, k.C.Func.Result) })

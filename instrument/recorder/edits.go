@@ -105,6 +105,7 @@ func (edits Edits) Attach(k *lower.Kernel) {
 			k.Objects.Shadows[edit.Object.ID].Registered = true
 		}
 	}
+	k.Runtime.Field("ulong steps;")
 	k.On.Step.Do(func(at lower.Visit) {
 		for _, edit := range edits {
 			if edit.Place == nil && edit.Point.ID == at.ID {
@@ -117,12 +118,10 @@ func (edits Edits) Attach(k *lower.Kernel) {
 	if len(overlays) == 0 {
 		return
 	}
-/*LEGACY
 	for _, o := range overlays {
 		k.Runtime.Field("uint %[1]s_matched, %[1]s_passed;", o.name)
 		k.C.Global("__constant uchar %s[] = {%s};", o.name, strings.ReplaceAll(strings.Trim(fmt.Sprint(o.Value), "[]"), " ", ", "))
 	}
-LEGACY*/
 	k.On.Call.Do(func(at lower.Visit) { e.move(lower.Move{Depth: at.Depth, Code: fmt.Sprint(at.ID)}) })
 	k.On.Move.Do(e.move)
 	k.On.Load.Do(e.access)
@@ -185,10 +184,6 @@ func (e editor) move(m lower.Move) {
 		if at >= len(o.Place) {
 			continue
 		}
-		if g := fmt.Sprintf("__constant uchar %s[] = {%s};", o.name, strings.ReplaceAll(strings.Trim(fmt.Sprint(o.Value), "[]"), " ", ", ")); !slices.Contains(e.C.Globals, g) { // LEGACY
-			e.Runtime.Field("uint %[1]s_matched, %[1]s_passed;", o.name) // LEGACY
-			e.C.Global("%s", g) // LEGACY
-		} // LEGACY
 		matched, passed := "c->"+o.name+"_matched", "c->"+o.name+"_passed"
 		comes := fmt.Sprintf("(%s > %du || %s == %d)", m.Code, o.Place[at], matched, len(o.Place))
 		if o.Object.Space == types.Local {

@@ -45,6 +45,17 @@ func source(name string) string {
 // bitEach returns the size of a bit for each work-item, in whole words.
 func bitEach(l *launch.Launch) uint64 { return 4 * lower.CeilDiv(l.Items(), 32) }
 
+// The ways to answer with c->where at a work-item's end.
+const (
+	asBit  = "if (c->where & 1) atomic_or(c->items + c->item / 32, 1u << c->item % 32);"
+	asWord = "c->items[c->item] = c->where;"
+)
+
+func answer(k *lower.Kernel, how string) {
+	k.Runtime.Field("uint where;")
+	k.On.End.Do(func() { k.C.Line("%s", how) })
+}
+
 // asValue makes one of the debugger's expressions a value.
 func asValue(e ir.Expr) ir.Expr {
 	if ir.IsLvalue(e) {
@@ -54,15 +65,15 @@ func asValue(e ir.Expr) ir.Expr {
 }
 
 // asker returns what evaluates one of the debugger's expressions when a condition holds,
-// without disturbing the kernel, and gives answer the code of the result if that is known.
-func asker(k *lower.Kernel) func(when string, e ir.Expr, answer func(code string)) {
+// without disturbing the kernel, and gives use the code of the result if that is known.
+func asker(k *lower.Kernel) func(when string, e ir.Expr, use func(code string)) {
 	var thresholds map[ir.Node]bool
 	k.On.Evaluated.Do(func(e *lower.Evaluation) {
 		if thresholds[e.Expr] && !k.C.Static {
 			e.Value.Code = number(k, e.Expr.(*ir.Const))
 		}
 	})
-	return func(when string, e ir.Expr, answer func(string)) {
+	return func(when string, e ir.Expr, use func(string)) {
 		if k.Facts.Meets(e) {
 			k.Fail(e.Pos(), "%s waits at a barrier, so it cannot be evaluated in single work-items", ir.Text(e))
 			return
@@ -73,7 +84,7 @@ func asker(k *lower.Kernel) func(when string, e ir.Expr, answer func(code string
 			thresholds = thresholdsOf(e)
 			v := k.Values.Bind(k.Evaluate(e), e.Type())
 			thresholds = nil
-			k.C.If("!c->spoiled && !"+v.Mask(), func() { answer(v.Code) })
+			k.C.If("!c->spoiled && !"+v.Mask(), func() { use(v.Code) })
 			k.C.Line("c->spoiled = %s; c->quiet--;", spoiled)
 		})
 	}

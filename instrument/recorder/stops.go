@@ -24,6 +24,8 @@ func (s Stops) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
 
 // Attach implements Recorder.
 func (s Stops) Attach(k *lower.Kernel) {
+	answer(k, asBit)
+	k.Runtime.Include(source("stops"), "")
 	k.Runtime.List = func(s record.Settings) []uint64 {
 		bitmap := make([]uint64, len(k.Table.Points)/64+1)
 		for _, step := range s.Steps {

@@ -21,6 +21,12 @@ func (Survey) Goal(l *launch.Launch, detail record.Suspects) lower.Goal {
 // Attach implements Recorder.
 func (Survey) Attach(k *lower.Kernel) {
 	k.Tallied = k.Detailed()
+	k.Runtime.Include(source("survey"), "")
+	k.On.End.Do(func() { k.C.Line("cldbg_end_survey(c);") })
+	if !k.Tallied {
+		return
+	}
+	k.Runtime.Field("uint seen[CLDBG_SITES / 32 + 1];") // the sites that it has reported
 	k.Runtime.Flag("ONLY", func(s record.Settings) bool { return s.Only })
 	k.Runtime.List = func(s record.Settings) []uint64 {
 		if s.Explain == nil || s.Explain.Inquiry == nil {

@@ -33,7 +33,10 @@ func (Trace) Attach(k *lower.Kernel) {
 	r.Setting("BARRIERS", func(s record.Settings) uint64 { return uint64(s.From.Barriers) })
 	r.Setting("ROOM", func(record.Settings) uint64 { return record.WindowWords })
 	r.Flag("ALONE", func(s record.Settings) bool { return s.Reach == record.OwnItem })
+	r.Include(source("trace"), "__global uint *words; ulong at, from, room; uint hash, focus, shares;")
+	k.On.End.Do(func() { k.C.Line("cldbg_end_trace(c);") })
 	k.On.Begin.Do(func() {
+		k.C.Line("cldbg_begin_trace(c);")
 		if !k.Table.HasBarriers() {
 			k.C.Line("if (!c->focus && c->params[CLDBG_P_ALONE]) return;")
 		}

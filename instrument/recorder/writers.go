@@ -18,7 +18,7 @@ func (Writers) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
 
 // Attach implements Recorder.
 func (w Writers) Attach(k *lower.Kernel) {
-	Stops{}.Attach(k) // LEGACY
+	answer(k, asBit)
 	note := func(a lower.Access) {
 		if a.Kind&record.Writes != 0 {
 			eachSharedByte(k, a.Place, w.Span, "!c->muted", func(_, _ string) string { return "c->where = 1;" })

@@ -1,5 +1,40 @@
-// The start and end of every work-item.
+// Work-item functions. The device may be given only some of the launch's groups, or groups of
+// another size, so every id is worked out from the parameters.
 
+#define CLDBG_RANGE(name, slot, outside) \
+    CLDBG_HOT size_t name(CLDBG_C, uint d) { return d < 3 ? c->params[slot + d] : outside; }
+CLDBG_RANGE(cldbg_first_group, CLDBG_P_FIRST_GROUP, 0)
+CLDBG_RANGE(cldbg_get_num_groups, CLDBG_P_GROUPS, 1)
+CLDBG_RANGE(cldbg_get_global_offset, CLDBG_P_OFFSET, 0)
+
+#if CLDBG_REGROUPED
+CLDBG_RANGE(cldbg_get_local_size, CLDBG_P_LOCAL, 1)
+CLDBG_HOT size_t cldbg_get_local_id(CLDBG_C, uint d) { return get_global_id(d) % cldbg_get_local_size(c, d); }
+CLDBG_HOT size_t cldbg_launched_group(CLDBG_C, uint d) { return get_global_id(d) / cldbg_get_local_size(c, d); }
+#else
+#define cldbg_get_local_size(c, d) get_local_size(d)
+#define cldbg_get_local_id(c, d) get_local_id(d)
+#define cldbg_launched_group(c, d) get_group_id(d)
+#endif
+
+#define cldbg_get_enqueued_local_size cldbg_get_local_size
+
+CLDBG_HOT size_t cldbg_get_group_id(CLDBG_C, uint d) { return cldbg_first_group(c, d) + cldbg_launched_group(c, d); }
+
+CLDBG_HOT size_t cldbg_get_global_size(CLDBG_C, uint d)
+{
+    return d < 3 ? cldbg_get_num_groups(c, d) * cldbg_get_local_size(c, d) : 1;
+}
+
+CLDBG_HOT size_t cldbg_get_global_id(CLDBG_C, uint d)
+{
+    return d < 3 ? cldbg_get_global_offset(c, d) + cldbg_get_group_id(c, d) * cldbg_get_local_size(c, d) + cldbg_get_local_id(c, d) : 0;
+}
+
+CLDBG_HOT size_t cldbg_get_global_linear_id(CLDBG_C) { return c->item; }
+CLDBG_HOT size_t cldbg_get_local_linear_id(CLDBG_C) { return c->lane; }
+
+// Starts a work-item.
 CLDBG_HOT void cldbg_begin(CLDBG_C)
 {
     ulong item = 0;
@@ -13,8 +48,6 @@ CLDBG_HOT void cldbg_begin(CLDBG_C)
     c->item = (uint)item;
     c->group_size = cldbg_get_local_size(c, 0) * cldbg_get_local_size(c, 1) * cldbg_get_local_size(c, 2);
     c->lane_bits = c->params[CLDBG_P_LANE_BITS];
-    c->racer_bits = c->params[CLDBG_P_RACER_BITS];
-    c->racer = c->group << c->lane_bits | c->lane;
     c->budget = c->fuel = c->group_fuel = c->params[CLDBG_P_BUDGET];
 
     uint words = c->params[CLDBG_P_AREA_WORDS];
@@ -50,35 +83,4 @@ CLDBG_HOT void cldbg_begin(CLDBG_C)
         c->muted = CLDBG_QUIT;
         c->fuel = c->group_fuel = 0;
     }
-#if CLDBG_TRACE
-    cldbg_begin_trace(c);
-#endif
-}
-
-CLDBG_HOT void cldbg_end(CLDBG_C)
-{
-    uint muted = c->muted;
-    if (c->pending && !muted)
-        cldbg_fault(c, c->pending_site, 0, 0, 0, 0, 0);
-#if CLDBG_HAS_FUEL
-    if (muted == CLDBG_DRY || muted == CLDBG_BLAMED) {
-        c->out[CLDBG_O_DRY] = 1;
-#if CLDBG_DETAIL || CLDBG_TRACE
-        c->muted = 0;
-        cldbg_fault(c, c->dry_site, 0, 0, c->budget, 0, 0);
-#endif
-    }
-#endif
-#if CLDBG_TRACE
-    cldbg_end_trace(c, muted);
-#elif CLDBG_SURVEY
-    c->suspects |= c->spoiled | muted ? CLDBG_SUSPECT_ALTERED : 0;
-    if (c->suspects && c->suspects & ~*(volatile __global uint *)(c->out + CLDBG_O_SUSPECTS))
-        atomic_or(c->out + CLDBG_O_SUSPECTS, c->suspects);
-#elif CLDBG_WORD_EACH
-    c->items[c->item] = c->where;
-#else
-    if (c->where & 1)
-        atomic_or(c->items + c->item / 32, 1u << c->item % 32);
-#endif
 }

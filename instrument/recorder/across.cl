@@ -1,11 +1,4 @@
-// The Query pass. The list in the parameters is a bitmap of steps to stop at, or a place.
-
-#define CLDBG_LIST(i) c->params[c->params[CLDBG_P_LIST] + (i)]
-
-CLDBG_HOT void cldbg_stop(CLDBG_C, uint step)
-{
-    c->where |= !c->quiet & !c->muted & (uint)(CLDBG_LIST(step / 64) >> step % 64);
-}
+// The list in the parameters is the place at which work-items are looked at.
 
 // Sets one component of the current place, and compares it with the wanted one.
 CLDBG_HOT void cldbg_enter(CLDBG_C, uint depth, uint component)
@@ -31,11 +24,4 @@ CLDBG_HOT bool cldbg_arrive(CLDBG_C, uint depth, uint step)
     if (here || (c->passed && !c->where))
         c->where = (step + 1) | (here ? CLDBG_PRESENT : 0);
     return here;
-}
-
-// Adds to a digest.
-CLDBG_HOT void cldbg_digest(CLDBG_C, ulong bits)
-{
-    ulong mixed = (bits ^ c->where) * 0x9e3779b97f4a7c15ul;
-    c->where = (uint)(mixed >> 32) + (uint)mixed * CLDBG_HASH_PRIME + 1;
 }

@@ -1,4 +1,4 @@
-// What every probe shares. The CLDBG_ constants come from protocol.go.
+// What every probe shares. The CLDBG_ constants come from Runtime.Define.
 
 #define CLDBG_HOT static inline __attribute__((always_inline))
 #define CLDBG_COLD static __attribute__((noinline))
@@ -27,46 +27,23 @@ typedef struct {
     uint muted;    // why nothing more is recorded, or 0
     uint spoiled;  // which faults have replaced a value
     uint suspects; // what a more detailed pass should look into
-#if CLDBG_DETAIL
-    uint seen[CLDBG_SITES / 32 + 1]; // the sites that it has reported
-#endif
-    uint operand, strays;
+    uint strays;   // how many of its accesses were refused
+    ulong origins; // those of the unset values that it has used
+    uint quiet;    // it is evaluating one of the debugger's expressions
 
     long budget, fuel, group_fuel;
     uint dry_site, dry_barriers;
 
     uint off, why, tally; // lockstep: the label that the work-item waits for, and where it left
-    uint barriers, local_epoch, global_epoch;
-    ulong copies, pending, copy_event;
-    uint copy_count, pending_site;
-
-    ulong racer;
-    uint lane_bits, racer_bits;
-#if CLDBG_ORDERED
-#define CLDBG_HELD 8
-    ulong held[CLDBG_HELD]; // the words that it acquired last
-    uint acquires;
-#endif
-    ulong origins;
-#if CLDBG_NAN_ORIGINS
-    struct { ulong origin, left, right; } nans[8]; // the operands of recent NaNs
-#endif
-
-    __global uint *words;
-    ulong at, from, room, steps;
-    uint hash, focus, shares;
-
-    uint quiet, depth, matched, passed, visits, where;
+    uint barriers, lane_bits;
 
     cldbg_object result_object;
-    uint result_unset;
-#if CLDBG_BITS
-    ulong result_holes;
-#endif
-    CLDBG_FIELDS
+    CLDBG_FIELDS // what each probe adds
 } cldbg_context;
 
 #define CLDBG_C __private cldbg_context *c
+#define CLDBG_LIST(i) c->params[c->params[CLDBG_P_LIST] + (i)]
+#define CLDBG_ALL_FENCES (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 CLDBG_HOT cldbg_object cldbg_object_at(ulong base, ulong size, ulong shadow, uint id, uint traits)
 {
@@ -117,4 +94,10 @@ CLDBG_HOT void cldbg_fill(__private uchar *to, uchar byte, uint size)
 {
     for (uint i = 0; i < size; i++)
         to[i] = byte;
+}
+
+CLDBG_HOT void cldbg_put_bytes(__private uchar *to, ulong bits, uint size)
+{
+    for (uint i = 0; i < size; i++)
+        to[i] = bits >> 8 * i;
 }

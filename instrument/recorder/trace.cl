@@ -41,6 +41,20 @@ CLDBG_COLD void cldbg_bytes(CLDBG_C, __private const uchar *bytes, uint size)
     }
 }
 
+CLDBG_HOT void cldbg_log_failure(CLDBG_C, uint site, ulong a, ulong b, uint operands)
+{
+    cldbg_word(c, site | CLDBG_FAULT_BIT);
+    cldbg_pair(c, a);
+    cldbg_pair(c, b);
+    c->operand = 1;
+}
+
+CLDBG_HOT void cldbg_operand(CLDBG_C, ulong bits)
+{
+    if (c->operand)
+        cldbg_pair(c, bits);
+}
+
 // Returns room in the group's log for one event, or null.
 CLDBG_COLD __global uint *cldbg_reserve(CLDBG_C, uint size)
 {
@@ -92,12 +106,12 @@ CLDBG_HOT void cldbg_begin_trace(CLDBG_C)
     }
 }
 
-CLDBG_HOT void cldbg_end_trace(CLDBG_C, uint muted)
+CLDBG_HOT void cldbg_end_trace(CLDBG_C)
 {
     if (c->focus) {
         c->out[CLDBG_O_LENGTH] = c->at < c->from ? ~0u : (uint)(c->at - c->from);
-        c->out[CLDBG_O_MUTED] = c->muted == CLDBG_FULL ? CLDBG_FULL : muted;
-    } else if (muted == CLDBG_DRY || muted == CLDBG_BLAMED) {
+        c->out[CLDBG_O_MUTED] = c->muted;
+    } else if (c->muted == CLDBG_DRY || c->muted == CLDBG_BLAMED) {
         atomic_max(c->out + CLDBG_O_DRY_BARRIERS, c->shares ? ~c->dry_barriers : ~0u);
     }
 }

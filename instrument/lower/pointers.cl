@@ -1,4 +1,4 @@
-// Pointers as they are recorded. The CLDBG_ constants come from pointers.go.
+// Pointers as they are recorded.
 
 CLDBG_HOT long cldbg_sign_extend(ulong bits, uint width) { return (long)(bits << (64 - width)) >> (64 - width); }
 
@@ -7,13 +7,6 @@ CLDBG_HOT ulong cldbg_pointer(cldbg_object o, ulong offset, bool is_null)
 {
     bool known = o.id && cldbg_sign_extend(offset, CLDBG_OFFSET_BITS) == (long)offset;
     return is_null ? 0 : known ? cldbg_pack(o, offset) : CLDBG_UNKNOWN_POINTER;
-}
-
-// Keeps the optimiser from seeing where an answer comes from.
-CLDBG_HOT int cldbg_hidden(int answer)
-{
-    volatile int hidden = answer;
-    return hidden;
 }
 
 // Packs a recorded pointer into 4 bytes, for a space whose pointers take no more.

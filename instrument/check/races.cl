@@ -28,6 +28,12 @@
 #define CLDBG_UNWRITTEN 0x100u
 #define CLDBG_GAVE_UP 0x200u
 
+CLDBG_HOT void cldbg_begin_races(CLDBG_C)
+{
+    c->racer_bits = c->params[CLDBG_P_RACER_BITS];
+    c->racer = c->group << c->lane_bits | c->lane;
+}
+
 // Where the fields of a word lie. The group is the upper part of the racer, and local memory has none.
 typedef struct { ulong racer, group, epoch, tag; } cldbg_masks;
 

@@ -12,6 +12,9 @@ enum { CLDBG_NOBODY, CLDBG_ONE_ITEM, CLDBG_ONE_SUB_GROUP, CLDBG_ONE_GROUP, CLDBG
 enum { CLDBG_GRAIN_KEY, CLDBG_ITEM_RELEASE, CLDBG_GROUP_RELEASE, CLDBG_GROUP_ACQUIRE };
 enum { CLDBG_OVER, CLDBG_MAYBE_OVER, CLDBG_NOT_OVER };
 
+// How many acquired words a work-item remembers.
+#define CLDBG_HELD (uint)(sizeof c->held / sizeof(ulong))
+
 // Each release is also noted under this word, which no object has.
 #define CLDBG_ANY_WORD 1
 

@@ -1,0 +1,44 @@
+// Failed checks. A quick survey only notes that there was one, and other recorders may ignore or describe them.
+
+// Tells the host that a survey could not check something.
+CLDBG_HOT void cldbg_limit(CLDBG_C, uint limit)
+{
+#if CLDBG_SURVEYS
+    if (!(*(volatile __global uint *)(c->out + CLDBG_O_LIMITS) & limit))
+        atomic_or(c->out + CLDBG_O_LIMITS, limit);
+#endif
+}
+
+#if CLDBG_DESCRIBES
+// The recorder defines these. If the first keeps a failure, it sets c->operand, and the second then keeps each operand.
+CLDBG_HOT void cldbg_log_failure(CLDBG_C, uint site, ulong a, ulong b, uint operands);
+CLDBG_HOT void cldbg_operand(CLDBG_C, ulong bits);
+#else
+#define cldbg_operand(c, bits)
+#endif
+
+// A fault spoils the values after it, which hushes the faults that may only follow from those.
+CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint hushed_by, uint spoils, ulong a, ulong b, uint operands)
+{
+#if CLDBG_DESCRIBES
+    c->operand = 0;
+    if (site != CLDBG_SILENT && !c->muted && !(c->spoiled & hushed_by)) {
+        cldbg_log_failure(c, site, a, b, operands);
+        spoils |= spoils ? CLDBG_SPOILER_REPORTED : 0;
+    } else if (site != CLDBG_SILENT && !c->muted && !(c->spoiled & CLDBG_SPOILER_REPORTED)) {
+        cldbg_limit(c, CLDBG_LIMIT_HUSHED);
+    }
+#elif CLDBG_SURVEYS
+    if (site != CLDBG_SILENT)
+        c->suspects |= CLDBG_SUSPECT_FAULT;
+#endif
+#if CLDBG_DESCRIBES || !CLDBG_SURVEYS
+    // A loop that has run this far off its array would otherwise count as endless too.
+    if (spoils & CLDBG_SPOILED_MEMORY && ++c->strays > CLDBG_MAX_STRAYS && !c->muted) {
+        cldbg_limit(c, CLDBG_LIMIT_STRAYS);
+        c->muted = CLDBG_QUIT;
+        c->fuel = 0;
+    }
+#endif
+    c->spoiled |= spoils;
+}
