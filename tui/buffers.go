@@ -41,6 +41,8 @@ type buffersPane struct {
 	nameEnds          []int // where each buffer's name ends in the first row
 }
 
+func newBuffersPane(s *shared, _ *prompt) *buffersPane { return &buffersPane{shared: s} }
+
 func (p *buffersPane) name() string { return "Buffers" }
 
 func (p *buffersPane) remark() line {

@@ -59,6 +59,9 @@ func (p *gridPane) remark() line {
 	return line{{text, p.theme.dim}}
 }
 
+// mapped reports whether the pane shows a heat map.
+func (p *gridPane) mapped() bool { return p.expr != "" }
+
 func (p *gridPane) colourBy(expr string) {
 	if expr != p.expr || p.field.err != nil {
 		p.expr = expr

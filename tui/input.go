@@ -3,105 +3,98 @@ package tui
 import (
 	"cmp"
 	"fmt"
-	"image"
 	"slices"
 
+	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/cldbg/cldbg/session"
 )
 
-func (m *model) press(msg tea.KeyPressMsg) {
+// keyboard routes each key to the help, the command line, the focused pane or the global bindings.
+type keyboard struct {
+	*workspace
+	bindings   []keyGroup
+	held       typeahead // typed while what they would act on was being fetched
+	quitOffer  bool      // the last key was Ctrl-C, with nothing to cancel
+	suspending bool
+}
+
+func newKeyboard(w *workspace) *keyboard {
+	k := &keyboard{workspace: w}
+	k.bindings = k.globalKeys()
+	return k
+}
+
+// waiting reports whether a key must be held, since it would act on something that is still being fetched.
+func (k *keyboard) waiting(msg tea.KeyPressMsg) bool {
+	if k.prompt.open() || k.help.open {
+		return k.prompt.completing
+	}
+	slow, ok := k.focus.(slowPane)
+	return ok && !slow.ready() && slices.ContainsFunc(k.focus.keys(), func(b binding) bool { return key.Matches(msg, b.Binding) })
+}
+
+// release presses the first held key if it can act now, and reports whether it did.
+func (k *keyboard) release() bool {
+	if len(k.held) == 0 || k.waiting(k.held[0]) {
+		return false
+	}
+	msg := k.held[0]
+	k.held = k.held[1:]
+	k.route(msg)
+	return true
+}
+
+func (k *keyboard) press(msg tea.KeyPressMsg) {
 	if msg.String() == "ctrl+c" {
-		m.interrupt()
+		k.interrupt()
 		return
 	}
-	m.quitOffer = false
+	k.quitOffer = false
 	switch {
-	case msg.Mod.Contains(tea.ModAlt) && msg.Code > ' ' && msg.Code <= '~' && !m.prompt.edits(msg):
+	case msg.Mod.Contains(tea.ModAlt) && msg.Code > ' ' && msg.Code <= '~' && !k.prompt.edits(msg):
 		// Esc and a key that arrive together, as over a slow link, look like Alt and that key.
 		letter := cmp.Or(msg.ShiftedCode, msg.Code)
-		m.press(tea.KeyPressMsg{Code: tea.KeyEscape})
-		m.press(tea.KeyPressMsg{Code: letter, Text: string(letter)})
-	case m.prompt.completing:
-		m.prompt.held = append(m.prompt.held, msg)
-	case m.help.open:
-		dispatch(msg, m.help.keys())
-	case m.prompt.open():
-		m.prompt.press(msg)
-	case !dispatch(msg, m.focus.keys()):
-		dispatch(msg, flatten(m.bindings))
-	}
-}
-
-func (m *model) interrupt() {
-	offered := m.quitOffer
-	m.quitOffer, m.prompt.held = false, nil
-	switch {
-	case (m.prompt.open() || m.help.open) && !m.work.moving():
-		m.prompt.close()
-		m.help.open = false
-	case m.work.busy():
-		m.work.interrupt()
-		m.prompt.close()
-		m.say(m.theme.warning, "Cancelled.")
-	case offered:
-		m.quitting = true
+		k.press(tea.KeyPressMsg{Code: tea.KeyEscape})
+		k.press(tea.KeyPressMsg{Code: letter, Text: string(letter)})
+	case len(k.held) > 0 && !k.prompt.open() && k.held.quitsAt(msg):
+		k.quitting = true
+	case len(k.held) > 0 || k.waiting(msg):
+		k.held = append(k.held, msg)
 	default:
-		m.quitOffer = true
-		m.say(m.theme.dim, "Nothing to cancel. Press q, or Ctrl-C again, to quit.")
+		k.route(msg)
 	}
 }
 
-// A drag is a mouse button that went down in the grid and is still held.
-type drag struct {
-	last  image.Point
-	moved bool
-}
-
-func (m *model) mouse(msg tea.MouseMsg) {
-	at := image.Pt(msg.Mouse().X, msg.Mouse().Y)
-	target, inside := m.layout.paneAt(at)
-	switch msg := msg.(type) {
-	case tea.MouseWheelMsg:
-		if sign := wheelSign(msg); m.help.open {
-			m.help.scrollBy(sign * wheelRows)
-		} else if target != nil && sign != 0 {
-			target.scroll(inside, sign)
-		}
-	case tea.MouseClickMsg:
-		if msg.Button == tea.MouseLeft && !m.help.open {
-			m.click(at)
-		}
-	case tea.MouseMotionMsg:
-		if m.drag != nil && m.grid.pan(m.drag.last.Sub(at)) {
-			*m.drag = drag{at, true}
-		}
-	case tea.MouseReleaseMsg:
-		if m.drag != nil && !m.drag.moved && target == m.grid {
-			m.grid.click(inside)
-		}
-		m.drag = nil
+func (k *keyboard) route(msg tea.KeyPressMsg) {
+	switch {
+	case k.help.open:
+		dispatch(msg, k.help.keys())
+	case k.prompt.open():
+		k.prompt.press(msg)
+	case !dispatch(msg, k.focus.keys()):
+		dispatch(msg, flatten(k.bindings))
 	}
 }
 
-func (m *model) click(at image.Point) {
-	for _, button := range m.layout.buttons {
-		if at.In(button.area) {
-			button.press(at.X - button.area.Min.X)
-			return
-		}
+func (k *keyboard) interrupt() {
+	offered := k.quitOffer
+	k.quitOffer, k.held = false, nil
+	switch {
+	case (k.prompt.open() || k.help.open) && !k.work.moving():
+		k.prompt.close()
+		k.help.open = false
+	case k.work.busy():
+		k.work.interrupt()
+		k.prompt.close()
+		k.say(k.theme.warning, "Cancelled.")
+	case offered:
+		k.quitting = true
+	default:
+		k.quitOffer = true
+		k.say(k.theme.dim, "Nothing to cancel. Press q, or Ctrl-C again, to quit.")
 	}
-	target, inside := m.layout.paneAt(at)
-	if target == nil {
-		return
-	}
-	m.choose(target)
-	if target == m.grid {
-		m.drag = &drag{last: at}
-		return
-	}
-	target.click(inside)
 }
 
 // A keyGroup is a section of the help.
@@ -118,9 +111,9 @@ func flatten(groups []keyGroup) (all []binding) {
 }
 
 // globalKeys are the keys that work in every pane. Those with hints are in the order of the footer.
-func (m *model) globalKeys() []keyGroup {
-	does := func(keys, help, line string) binding { return bind(keys, keys, help, func() { m.command("%s", line) }) }
-	asks := func(keys, help, start string) binding { return bind(keys, keys, help, func() { m.prompt.ask(start) }) }
+func (k *keyboard) globalKeys() []keyGroup {
+	does := func(keys, help, line string) binding { return bind(keys, keys, help, func() { k.command("%s", line) }) }
+	asks := func(keys, help, start string) binding { return bind(keys, keys, help, func() { k.prompt.ask(start) }) }
 	return []keyGroup{
 		{"Move", []binding{
 			does("n", "next line", "next").hinted("next"),
@@ -134,13 +127,13 @@ func (m *model) globalKeys() []keyGroup {
 			does("r", "run to the first stop", "run"),
 		}},
 		{"Focus", slices.Concat(
-			hintFirst("work-item", pair("[", "]", "[ ]", "previous, next work-item", m.stepItem)),
-			pair("{", "}", "{ }", "previous, next group", m.stepGroup),
-			pair("E", "e", "E e", "previous, next finding", m.findings.step),
+			hintFirst("work-item", pair("[", "]", "[ ]", "previous, next work-item", k.stepItem)),
+			pair("{", "}", "{ }", "previous, next group", k.stepGroup),
+			pair("E", "e", "E e", "previous, next finding", k.findings.step),
 			[]binding{asks("g", "go to a work-item", "work-item "), does("u", "up a frame", "up"), does("d", "down a frame", "down")},
 		)},
 		{"Ask", []binding{
-			bind("b", "b", "breakpoint on the selected line", m.source.toggleBreakpoint).hinted("break"),
+			bind("b", "b", "breakpoint on the selected line", k.source.toggleBreakpoint).hinted("break"),
 			asks("p", "print an expression", "print ").hinted("print"),
 			asks("m", "heat map of an expression", "across ").hinted("map"),
 			asks("w", "why has it this value?", "why ").hinted("why"),
@@ -149,44 +142,44 @@ func (m *model) globalKeys() []keyGroup {
 			does("R", "reload the source", "reload"),
 		}},
 		{"Screen", slices.Concat(
-			hintFirst("pane", pair("shift+tab", "tab", "tab", "next pane (shift: previous)", m.cycleFocus)),
-			m.tabKeys(),
+			hintFirst("pane", pair("shift+tab", "tab", "tab", "next pane (shift: previous)", k.cycleFocus)),
+			k.tabKeys(),
 			[]binding{
-				bind("/", "/", "search the source and its headers", m.askSearch),
-				bind("z", "z", "enlarge or restore the pane", func() { m.maximized = !m.maximized }).hinted("enlarge"),
-				bind("esc", "esc", "back to the source", m.backToSource),
-				bind("ctrl+c", "ctrl+c", "cancel what is running", m.interrupt),
-				bind("ctrl+z", "ctrl+z", "suspend", func() { m.suspending = true }),
+				bind("/", "/", "search the source and its headers", k.askSearch),
+				bind("z", "z", "enlarge or restore the pane", func() { k.maximized = !k.maximized }).hinted("enlarge"),
+				bind("esc", "esc", "back to the source", k.backToSource),
+				bind("ctrl+c", "ctrl+c", "cancel what is running", k.interrupt),
+				bind("ctrl+z", "ctrl+z", "suspend", func() { k.suspending = true }),
 			},
-			m.lastingKeys(),
+			k.lastingKeys(),
 		)},
 	}
 }
 
 // lastingKeys end the footer, however narrow it is.
-func (m *model) lastingKeys() []binding {
+func (k *keyboard) lastingKeys() []binding {
 	return []binding{
-		bind(":", ":", "type a command", func() { m.prompt.ask("") }).hinted("command"),
-		bind("? f1", "?", "this help", func() { m.help.show(m.helpGroups()) }).hinted("help"),
-		bind(quitKeys, "q", "quit", func() { m.quitting = true }).hinted("quit"),
+		bind(":", ":", "type a command", func() { k.prompt.ask("") }).hinted("command"),
+		bind("? f1", "?", "this help", func() { k.help.show(k.helpGroups()) }).hinted("help"),
+		bind(quitKeys, "q", "quit", func() { k.quitting = true }).hinted("quit"),
 	}
 }
 
-func (m *model) tabKeys() []binding {
-	bindings := make([]binding, len(m.tabs))
-	for i, tab := range m.tabs {
-		bindings[i] = bind(fmt.Sprint(i+1), "", "", func() { m.choose(tab) })
+func (k *keyboard) tabKeys() []binding {
+	bindings := make([]binding, len(k.tabs))
+	for i, tab := range k.tabs {
+		bindings[i] = bind(fmt.Sprint(i+1), "", "", func() { k.choose(tab) })
 	}
-	bindings[0].SetHelp(fmt.Sprintf("1 to %d", len(m.tabs)), "a tab of the lower pane")
+	bindings[0].SetHelp(fmt.Sprintf("1 to %d", len(k.tabs)), "a tab of the lower pane")
 	return bindings
 }
 
 // helpGroups lists every key: the global ones, then each pane's own.
-func (m *model) helpGroups() []keyGroup {
-	groups := slices.Clone(m.bindings)
+func (k *keyboard) helpGroups() []keyGroup {
+	groups := slices.Clone(k.bindings)
 	scrolling := scrollKeys(nil, nil)
 	groups = append(groups, keyGroup{"In any pane", scrolling})
-	for _, p := range slices.Concat([]pane{m.source, m.variables, m.grid}, m.tabs) {
+	for _, p := range slices.Concat([]pane{k.source, k.variables, k.grid}, k.tabs) {
 		own := slices.DeleteFunc(p.keys(), func(b binding) bool {
 			return slices.ContainsFunc(scrolling, func(s binding) bool { return s.Help() == b.Help() })
 		})
@@ -194,11 +187,11 @@ func (m *model) helpGroups() []keyGroup {
 			groups = append(groups, keyGroup{"In " + p.name(), own})
 		}
 	}
-	return append(groups, keyGroup{"On the command line", m.prompt.keys()})
+	return append(groups, keyGroup{"On the command line", k.prompt.keys()})
 }
 
-func (m *model) stepGroup(sign int) {
-	m.commandLater("group", func(view *session.View) string {
+func (k *keyboard) stepGroup(sign int) {
+	k.commandLater("group", func(view *session.View) string {
 		// Count like an odometer, so that the last group of a row leads to the first of the next.
 		group, groups := view.Cursor.Item.Group, view.Launch.Groups()
 		for d := range group {
@@ -213,20 +206,26 @@ func (m *model) stepGroup(sign int) {
 	})
 }
 
-func (m *model) cycleFocus(sign int) {
-	ring := []pane{m.source, m.variables, m.grid, m.tab}
-	m.choose(ring[(slices.Index(ring, m.focus)+sign+len(ring))%len(ring)])
+func (k *keyboard) askSearch() {
+	k.prompt.askFor(question{"search: ", "go; if empty, to the next", func(text string) {
+		k.focus = k.source
+		k.source.search(text)
+	}})
 }
 
-func (m *model) backToSource() {
-	m.putAwayConsole()
-	m.focus, m.maximized, m.message = m.source, false, span{}
-	m.source.recentre()
-}
-
-func (m *model) askSearch() {
-	m.prompt.askFor("search: ", func(text string) {
-		m.focus = m.source
-		m.source.search(text)
-	})
+func (k *keyboard) drawFooter(r region) {
+	t, lasting := &k.theme, k.lastingKeys()
+	switch {
+	case len(k.prompt.candidates) > 0:
+		r.print(0, 0, k.prompt.candidateRow()...)
+	case k.prompt.open():
+		r.print(0, 0, t.hints(k.prompt.keys(), nil, r.width())...)
+	default:
+		// A pane's own key hides a global one of the same name.
+		own := k.focus.keys()
+		global := slices.DeleteFunc(flatten(k.bindings), func(b binding) bool {
+			return slices.ContainsFunc(slices.Concat(own, lasting), func(o binding) bool { return o.Keys()[0] == b.Keys()[0] })
+		})
+		r.print(0, 0, t.hints(append(own, global...), lasting, r.width())...)
+	}
 }

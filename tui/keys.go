@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
@@ -51,6 +52,23 @@ func dispatch(msg tea.KeyPressMsg, bindings []binding) bool {
 		}
 	}
 	return false
+}
+
+// A typeahead is keys that wait for their turn.
+type typeahead []tea.KeyPressMsg
+
+// quitsAt reports whether msg asks to quit, coming after these keys. On the command line, q is a letter.
+func (keys typeahead) quitsAt(msg tea.KeyPressMsg) bool {
+	typing := false
+	for _, press := range keys {
+		switch {
+		case press.Code == tea.KeyEnter || press.Code == tea.KeyEscape:
+			typing = false
+		case len(press.Text) == 1 && strings.Contains(promptKeys, press.Text):
+			typing = true
+		}
+	}
+	return !typing && slices.Contains(strings.Fields(quitKeys), msg.String())
 }
 
 // hints returns as many hints as fit in width. Those of last always stay.

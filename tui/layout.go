@@ -14,6 +14,8 @@ const (
 	wideScreen = 120
 	// footRows is the status line, the command line and the footer.
 	footRows = 3
+	// mappedRows is the least height in which a heat map and the variables are both of use, with their borders.
+	mappedRows = 12
 	// maxBannerRows bounds the room that assumed flags take from the panes.
 	maxBannerRows = 3
 )
@@ -39,6 +41,10 @@ type layout struct {
 	buttons []button // added while drawing
 }
 
+func (l *layout) addButton(r region, press func(x int)) {
+	l.buttons = append(l.buttons, button{r.area, press})
+}
+
 // paneAt returns the pane under a point of the screen, if any, and the point as that pane counts.
 func (l *layout) paneAt(at image.Point) (pane, image.Point) {
 	for _, p := range l.panes {
@@ -49,6 +55,9 @@ func (l *layout) paneAt(at image.Point) (pane, image.Point) {
 	return nil, image.Point{}
 }
 
+// An arranger decides where the panes of a workspace go.
+type arranger struct{ *workspace }
+
 // arrange shares out the screen:
 //
 //	source │ variables      source │ variables
@@ -58,98 +67,108 @@ func (l *layout) paneAt(at image.Point) (pane, image.Point) {
 //	                        tabs
 //
 // The second form serves tabs with long rows on a narrow screen.
-func (m *model) arrange() layout {
-	width, height := m.screen.width(), m.screen.height()
+func (a arranger) arrange() layout {
+	width, height := a.size.X, a.size.Y
 	if width < minWidth || height < minHeight {
 		return layout{}
 	}
-	l := layout{banner: m.banner(), buttons: m.layout.buttons}
+	l := layout{banner: a.banner()}
 	// Edges are the columns and rows of the border lines.
 	top, right, bottom := len(l.banner), width-1, height-footRows-1
 	l.foot = image.Rect(0, bottom, width, height)
 	place := func(p pane, x0, y0, x1, y1 int) {
 		l.panes = append(l.panes, placedPane{p, image.Rect(x0, y0, x1+1, y1+1)})
 	}
-	if m.maximized || m.cramped() {
-		place(m.focus, 0, top, right, bottom)
+	if a.maximized || a.cramped() {
+		place(a.focus, 0, top, right, bottom)
 		return l
 	}
 
-	middle := right - m.sideWidth(width, bottom-top)
-	tabTop := bottom - m.tabRows(bottom-top) - 1
+	middle := right - a.sideWidth(width, bottom-top)
+	tabTop := bottom - a.tabRows(bottom-top) - 1
+	if a.grid.mapped() {
+		tabTop = max(tabTop, min(top+mappedRows, bottom-minGridRows-1))
+	}
 	tabRight, columnBottom := middle, bottom
-	if width < wideScreen && m.tab != m.findings && m.tab != m.stack {
+	if width < wideScreen && a.tabWantsWidth() {
 		tabRight, columnBottom = right, tabTop
 	}
-	place(m.source, 0, top, middle, tabTop)
-	if rows := columnBottom - top - 2; rows < 2*minGridRows || tabRight == right && rows < m.variables.mostRows+2*minGridRows {
+	place(a.source, 0, top, middle, tabTop)
+	if rows := columnBottom - top - 2; rows < 2*minGridRows || tabRight == right && !a.grid.mapped() && rows < a.variables.mostRows+2*minGridRows {
 		// There is no room for both, so the one in use gets it all.
-		side := pane(m.variables)
-		if m.focus == m.grid || m.focus != m.variables && m.grid.expr != "" {
-			side = m.grid
+		side := pane(a.variables)
+		if a.focus == a.grid || a.focus != a.variables && a.grid.mapped() {
+			side = a.grid
 		}
 		place(side, middle, top, right, columnBottom)
 	} else {
-		gridTop := columnBottom - m.gridRows(right-middle-1, rows) - 1
-		place(m.variables, middle, top, right, gridTop)
-		place(m.grid, middle, gridTop, right, columnBottom)
+		gridTop := columnBottom - a.gridRows(right-middle-1, rows) - 1
+		place(a.variables, middle, top, right, gridTop)
+		place(a.grid, middle, gridTop, right, columnBottom)
 	}
-	place(m.tab, 0, tabTop, tabRight, bottom)
+	place(a.tab, 0, tabTop, tabRight, bottom)
 	return l
 }
 
-func (m *model) cramped() bool {
-	return m.screen.width() < splitWidth || m.screen.height() < splitHeight
+// tabWantsWidth reports whether the lower pane should take the whole of a narrow screen. A heat map has the better claim, except against long text.
+func (a arranger) tabWantsWidth() bool {
+	switch a.tab {
+	case a.findings, a.stack:
+		return false
+	case a.console, a.links:
+		return true
+	}
+	return !a.grid.mapped()
 }
 
 // sideWidth is the width of the right column. It grows, up to half the screen, if that shows a heat map larger.
-func (m *model) sideWidth(width, rows int) int {
+func (a arranger) sideWidth(width, rows int) int {
 	usual := clamp(width*2/5, 30, 76)
-	if m.grid.expr == "" || width < wideScreen {
+	if !a.grid.mapped() || width < wideScreen {
 		return usual
 	}
-	zoomAt := func(side int) int { return m.grid.viewportFor(image.Pt(side-1, rows*2/3)).fitZoom(closeZoom) }
+	zoomAt := func(side int) int { return a.grid.viewportFor(image.Pt(side-1, rows*2/3)).fitZoom(closeZoom) }
 	best := zoomAt(width / 2)
 	return usual + sort.Search(width/2-usual, func(more int) bool { return zoomAt(usual+more) <= best })
 }
 
 // tabRows is the height of the lower pane, when the panes have total rows with their borders.
-func (m *model) tabRows(total int) int {
-	switch m.tab {
-	case m.findings, m.stack:
+func (a arranger) tabRows(total int) int {
+	switch a.tab {
+	case a.findings, a.stack:
 		return clamp(total/4, 3, 10)
-	case m.console:
-		return clamp(m.console.latestRows(m.screen.width()-2), total/3, total*3/5)
+	case a.console:
+		return clamp(a.console.latestRows(a.size.X-2), total/3, total*3/5)
 	}
 	return total * 2 / 5
 }
 
 // gridRows splits rows between the variables and the grid. Each gets what it can use, and they share the rest.
-func (m *model) gridRows(width, rows int) int {
+func (a arranger) gridRows(width, rows int) int {
 	least := minGridRows
-	if m.grid.expr != "" || m.focus == m.grid {
-		least = rows * 3 / 5
+	if a.grid.mapped() || a.focus == a.grid {
+		least = min(rows*3/5, rows-min(a.variables.mostRows, rows/2))
 	}
 	// Room for the variables only grows, or the grid would jump at each declaration.
-	spare := rows - max(m.variables.mostRows, rows/3)
-	return m.grid.usedRows(image.Pt(width, clamp(max(spare, least), minGridRows, rows-minGridRows)))
+	spare := rows - max(a.variables.mostRows, rows/3)
+	return a.grid.usedRows(image.Pt(width, clamp(max(spare, least), minGridRows, rows-minGridRows)))
 }
 
 // banner returns the rows above the panes: the offer to reload, and what was assumed about the launch.
-func (m *model) banner() (rows []line) {
-	t := &m.theme
-	if m.stale {
+func (a arranger) banner() (rows []line) {
+	t := &a.theme
+	if a.stale {
 		rows = append(rows, line{{" The source has changed on disk. ", bold(t.warning)}, {" R ", t.badge}, {" reloads it and keeps your place.", t.warning}})
 	}
-	if !m.view.Launch.Guessed() {
+	if !a.view.Launch.Guessed() {
 		return rows
 	}
 	const label = " assumed "
 	const more = " … more in :info launch"
-	width := m.screen.width() - len(label) - 1
+	width := a.size.X - len(label) - 1
 	// A row breaks between flags, not between --arg and its value.
-	flags := wrap(strings.ReplaceAll(m.view.Launch.AssumedFlags(), "--arg ", "--arg="), width)
-	if limit := clamp(m.screen.height()/12, 1, maxBannerRows); len(flags) > limit {
+	flags := wrap(strings.ReplaceAll(a.view.Launch.AssumedFlags(), "--arg ", "--arg="), width)
+	if limit := clamp(a.size.Y/12, 1, maxBannerRows); len(flags) > limit {
 		flags = flags[:limit]
 		flags[limit-1] = wrap(flags[limit-1], width-textWidth(more))[0] + more
 	}

@@ -3,7 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
-	"slices"
+	"image"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,65 +24,26 @@ type (
 	staleMsg bool // whether a source file has changed on disk
 )
 
-// model is the root: it owns the panes, routes messages to them and applies the outcomes of jobs.
+// model is the root. It hands each message to the part that it is for, and then brings the panes up to date.
 type model struct {
-	*shared
+	*workspace
+	keyboard *keyboard
+	pointer  *pointer
+	painter  *painter
+	layout   layout
 
-	source    *sourcePane
-	variables *variablesPane
-	grid      *gridPane
-	findings  *findingsPane
-	stack     *stackPane
-	console   *consolePane
-	links     *linksPane
-	tabs      []pane // they share the lower frame
-	prompt    *prompt
-	help      *helpScreen
-	bindings  []keyGroup
-
-	screen    region
-	layout    layout
-	focus     pane
-	tab       pane
-	lastTab   pane // the tab to go back to at the next move, after output brought up the console
-	maximized bool
-	drag      *drag
-
-	touched    bool // the user has acted, so the survey must not move the cursor
-	stale      bool
-	spinning   bool
-	spins      int
-	quitOffer  bool // the last key was Ctrl-C, with nothing to cancel
-	quitting   bool
-	exitCode   error // the command.ExitCode of "quit N"
-	suspending bool
+	touched  bool // the user has acted, so the survey must not move the cursor
+	spinning bool
 }
 
 func newModel(ctx context.Context, s *session.Session, interpreter *command.Interpreter, options Options) *model {
 	state := &shared{session: s, interpreter: interpreter, view: s.View(), theme: defaultTheme(), work: newWorker(ctx)}
-	state.interpreter.Brief, state.interpreter.Color, state.interpreter.Observe = true, false, state.work.observe
-	state.interpreter.News = state.work.tell
-	m := &model{
-		shared:    state,
-		grid:      &gridPane{shared: state},
-		findings:  &findingsPane{listPane: listPane{shared: state}},
-		console:   &consolePane{textPane: textPane{shared: state}},
-		stack:     &stackPane{listPane{shared: state}},
-		help:      &helpScreen{shared: state},
-		prompt:    newPrompt(state, options.History),
-		screen:    newRegion(0, 0),
-		source:    newSourcePane(state),
-		variables: newVariablesPane(state),
-	}
-	m.links = &linksPane{listPane: listPane{shared: state}, highlighter: m.source.highlighter}
-	m.variables.colour = m.grid.colourBy
-	m.tabs = []pane{
-		m.findings, m.stack, m.console, &outputPane{textPane: textPane{shared: state}},
-		&buffersPane{shared: state}, &tablePane{listPane: listPane{shared: state}}, m.links,
-	}
-	m.focus, m.tab = m.source, m.findings
-	m.bindings = m.globalKeys()
-	m.findings.surveyed, m.findings.show = m.surveyed, m.source.show
+	interpreter.Brief, interpreter.Color, interpreter.Observe, interpreter.News = true, false, state.work.observe, state.work.tell
+	w := newWorkspace(state, options.History)
+	m := &model{workspace: w, keyboard: newKeyboard(w)}
+	m.pointer = &pointer{workspace: w, layout: &m.layout}
+	m.painter = &painter{w, m.keyboard, &statusLines{shared: state, layout: &m.layout}, &m.layout, newRegion(0, 0)}
+	m.findings.surveyed = m.surveyed
 	if len(options.Commands) > 0 {
 		m.touched = true
 		m.open()
@@ -105,7 +66,7 @@ func (m *model) open() { m.work.submit(job{label: openLabel, run: m.interpreter.
 func (m *model) surveyed(err error) {
 	switch {
 	case err != nil && !isCancelled(err):
-		m.report(&outcome{job: job{label: "check"}, err: err})
+		reporter{m.workspace}.report(&outcome{job: job{label: "check"}, err: err})
 	case err == nil && !m.touched:
 		m.touched = true
 		m.open()
@@ -119,26 +80,26 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.theme.adapt(msg)
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.screen = newRegion(msg.Width, msg.Height)
+		m.size, m.painter.screen = image.Pt(msg.Width, msg.Height), newRegion(msg.Width, msg.Height)
 	case tea.KeyPressMsg:
 		m.touched = true
-		m.press(msg)
+		m.keyboard.press(msg)
 	case tea.PasteMsg:
 		m.touched = true
 		m.prompt.paste(msg)
 	case tea.MouseMsg:
 		m.touched = true
-		m.mouse(msg)
+		m.pointer.handle(msg)
 	case *outcome:
 		m.work.current, m.view = nil, m.session.View()
-		m.report(msg)
+		reporter{m.workspace}.report(msg)
 		m.prompt.followListing()
 	case applyMsg:
 		m.view = m.session.View()
 		msg()
 	case spinMsg:
 		m.spinning = false
-		m.spins++
+		m.painter.status.spins++
 	case staleMsg:
 		m.stale, next = bool(msg), m.watchFiles()
 	}
@@ -147,46 +108,39 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // settle brings everything up to date after a message, and returns the work that this starts.
 func (m *model) settle() tea.Cmd {
-	for len(m.prompt.held) > 0 && !m.prompt.completing {
-		msg := m.prompt.held[0]
-		m.prompt.held = m.prompt.held[1:]
-		m.press(msg)
+	m.refresh()
+	for m.keyboard.release() {
+		m.refresh()
 	}
 	if m.quitting {
 		return tea.Quit
-	}
-	m.work.advance()
-	m.findings.survey()
-	m.layout = m.arrange()
-	for _, placed := range m.layout.panes {
-		placed.refresh(placed.inside().Size())
 	}
 	commands := m.work.commands()
 	if m.work.busy() && !m.spinning {
 		m.spinning = true
 		commands = append(commands, after(spinPeriod, spinMsg{}))
 	}
-	if m.suspending {
-		m.suspending = false
+	if m.keyboard.suspending {
+		m.keyboard.suspending = false
 		commands = append(commands, tea.Suspend)
 	}
 	return tea.Batch(commands...)
 }
 
+func (m *model) refresh() {
+	if m.quitting {
+		return
+	}
+	m.work.advance()
+	m.findings.survey()
+	buttons := m.layout.buttons // they stay until the next frame is drawn
+	m.layout = arranger{m.workspace}.arrange()
+	m.layout.buttons = buttons
+	for _, placed := range m.layout.panes {
+		placed.refresh(placed.inside().Size())
+	}
+}
+
+func (m *model) View() tea.View { return m.painter.paint() }
+
 func isCancelled(err error) bool { return errors.Is(err, context.Canceled) }
-
-// showTab brings a tab to the front. The focus stays in the frame that has it.
-func (m *model) showTab(tab pane) {
-	if m.focus == m.tab {
-		m.focus = tab
-	}
-	m.tab = tab
-}
-
-// choose gives a pane the focus, and brings it to the front if it is a tab.
-func (m *model) choose(p pane) {
-	if slices.Contains(m.tabs, p) {
-		m.tab, m.lastTab = p, nil
-	}
-	m.focus = p
-}

@@ -64,7 +64,7 @@ func TestRandomUse(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	d := drive(t, 80, 24, "mirror.cl", "--ex", "across lid")
 	for range 600 {
-		at := tea.Mouse{X: random.IntN(d.screen.width()), Y: random.IntN(d.screen.height()), Button: tea.MouseLeft}
+		at := tea.Mouse{X: random.IntN(d.size.X), Y: random.IntN(d.size.Y), Button: tea.MouseLeft}
 		switch random.IntN(12) {
 		case 0:
 			d.send(tea.WindowSizeMsg{Width: 28 + random.IntN(110), Height: 8 + random.IntN(30)})
@@ -80,8 +80,8 @@ func TestRandomUse(t *testing.T) {
 			d.press(string(keys[random.IntN(len(keys))]))
 			d.prompt.close()
 		}
-		if rows := strings.Count(d.View().Content, "\n") + 1; rows > d.screen.height() {
-			t.Fatalf("%d rows on a screen of %d", rows, d.screen.height())
+		if rows := strings.Count(d.View().Content, "\n") + 1; rows > d.size.Y {
+			t.Fatalf("%d rows on a screen of %d", rows, d.size.Y)
 		}
 	}
 }

@@ -152,7 +152,7 @@ func (s *openingScreen) input(msg tea.Msg) {
 		case s.leaving:
 		case msg.String() == "ctrl+c":
 			s.leaving, s.err = true, context.Canceled
-		case slices.Contains(strings.Fields(quitKeys), msg.String()) && !s.typingLine():
+		case s.heldKeys().quitsAt(msg):
 			s.leaving = true
 		default:
 			s.held = append(s.held, msg)
@@ -173,19 +173,13 @@ func (s *openingScreen) answer(msg tea.Msg) {
 	}
 }
 
-// typingLine reports whether the held keys leave the command line open, where q is a letter.
-func (s *openingScreen) typingLine() (typing bool) {
+func (s *openingScreen) heldKeys() (keys typeahead) {
 	for _, msg := range s.held {
-		press, ok := msg.(tea.KeyPressMsg)
-		switch {
-		case !ok:
-		case press.Code == tea.KeyEnter || press.Code == tea.KeyEscape:
-			typing = false
-		case len(press.Text) == 1 && strings.Contains(promptKeys, press.Text):
-			typing = true
+		if press, ok := msg.(tea.KeyPressMsg); ok {
+			keys = append(keys, press)
 		}
 	}
-	return typing
+	return keys
 }
 
 // handOver makes the debugger the root, and gives it what was typed for it.

@@ -15,6 +15,9 @@ type pane interface {
 	scroll(at image.Point, sign int)
 }
 
+// A slowPane has keys that act on what it fetches. They wait until it is ready, so that they can be typed ahead.
+type slowPane interface{ ready() bool }
+
 // listPane is the part that panes made of a list have in common.
 type listPane struct {
 	*shared

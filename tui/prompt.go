@@ -29,14 +29,13 @@ type prompt struct {
 
 	candidates []string // the lines that Tab offers
 	candidate  int      // the one shown, or -1
-	completing bool
-	held       []tea.KeyPressMsg // typed after Tab, before its answer came
+	completing bool     // Tab has had no answer yet
 }
 
 // A question borrows the command line for other text.
 type question struct {
-	label  string
-	answer func(text string)
+	label, hint string // the hint is for Enter
+	answer      func(text string)
 }
 
 func newPrompt(s *shared, history *command.History) *prompt {
@@ -61,9 +60,9 @@ func (p *prompt) ask(start string) {
 	p.set(start)
 }
 
-func (p *prompt) askFor(label string, answer func(text string)) {
+func (p *prompt) askFor(q question) {
 	p.ask("")
-	p.question = question{label, answer}
+	p.question = q
 }
 
 func (p *prompt) close() {
@@ -102,7 +101,7 @@ func (p *prompt) keys() []binding {
 		return []binding{bind("enter ctrl+j", "enter", "", func() {
 			answer(p.input.Value())
 			p.close()
-		}).hinted("go; if empty, to the next"), leave}
+		}).hinted(p.question.hint), leave}
 	}
 	return slices.Concat(
 		[]binding{

@@ -9,72 +9,75 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
+// A reporter shows how jobs end.
+type reporter struct{ *workspace }
+
 // report shows how a job ended: in the console, and in whichever pane is made for its result.
-func (m *model) report(o *outcome) {
+func (r reporter) report(o *outcome) {
 	if errors.Is(o.err, command.ErrQuit) {
-		m.quitting = true
+		r.quitting = true
 		if code, ok := errors.AsType[command.ExitCode](o.err); ok {
-			m.exitCode = code
+			r.exitCode = code
 		}
 		return
 	}
 	failure := ""
 	if o.err != nil {
-		failure = m.describe(o.err)
+		failure = r.describe(o.err)
 	}
-	m.console.add(o, failure)
-	m.message = span{}
+	r.console.add(o, failure)
+	r.message = span{}
 	shown := false
 	for _, result := range o.results {
-		shown = m.present(result, o) || shown
+		shown = r.present(result, o) || shown
 	}
-	text, style := strings.TrimSpace(o.text), m.theme.plain
+	text, style := strings.TrimSpace(o.text), r.theme.plain
 	switch {
 	case isCancelled(o.err):
-		text, style = failure, m.theme.warning
+		text, style = failure, r.theme.warning
 	case o.err != nil:
-		text, style = failure, m.theme.fault
+		text, style = failure, r.theme.fault
 	case shown:
 		return
 	}
 	first, _, several := strings.Cut(text, "\n")
 	if !several || o.err != nil {
-		m.message = span{first, style}
+		r.message = span{first, style}
 	}
 	// What a key did is plain from the panes, so the end of its report can be spared.
-	if cut := textWidth(first) > m.screen.width()-4; several || cut && (o.typed || o.err != nil) {
-		m.bringUpConsole()
+	if cut := textWidth(first) > r.size.X-4; several || cut && (o.typed || o.err != nil) {
+		r.bringUpConsole()
 	}
 }
 
 // present gives a job's result to its pane, and reports whether that says all there is to say.
-func (m *model) present(result any, o *outcome) bool {
+func (r reporter) present(result any, o *outcome) bool {
 	switch result := result.(type) {
 	case *session.Stop:
-		m.stop, m.message = result, m.stopNews(result, o.news.String())
-		m.findings.follow(result.Findings)
-		m.source.recentre()
-		m.putAwayConsole()
+		r.stop, r.message = result, r.stopNews(result, o.news.String())
+		r.findings.follow(result.Findings)
+		r.source.recentre()
+		r.putAwayConsole()
 		if o.label == openLabel {
-			m.variables.unmarked = m.spot()
+			r.variables.unmarked = r.spot()
 		}
 	case *session.Field:
-		m.grid.colourBy(result.Expr)
+		r.grid.colourBy(result.Expr)
 		// On a narrow screen the histogram would crowd out the map, so it waits in the console.
-		if m.screen.width() >= wideScreen || result.Note != "" || strings.Contains(o.label, " -o ") {
+		if r.size.X >= wideScreen || result.Note != "" || strings.Contains(o.label, " -o ") {
 			return false
 		}
-		m.putAwayConsole()
-		m.message = m.fieldNews(result)
+		r.putAwayConsole()
+		r.message = r.fieldNews(result)
 	case []session.Link:
-		m.links.showChain(o.label, result)
-		m.choose(m.links)
+		r.links.showChain(o.label, result)
+		r.choose(r.links)
 	case *session.Changes:
-		m.links.showChanges(o.label, result)
-		m.choose(m.links)
+		r.links.showChanges(o.label, result)
+		r.choose(r.links)
 	case *session.Comparison:
-		m.links.showComparison(o.label, result)
-		m.choose(m.links)
+		r.links.showComparison(o.label, result)
+		r.choose(r.links)
 	default:
 		return false
 	}
@@ -82,8 +85,8 @@ func (m *model) present(result any, o *outcome) bool {
 }
 
 // stopNews picks from a move's report what the panes do not already show.
-func (m *model) stopNews(stop *session.Stop, text string) span {
-	t := &m.theme
+func (r reporter) stopNews(stop *session.Stop, text string) span {
+	t := &r.theme
 	switch {
 	case len(stop.Notes) > 0:
 		return span{strings.Join(stop.Notes, " "), t.warning}
@@ -108,31 +111,10 @@ func (m *model) stopNews(stop *session.Stop, text string) span {
 	return span{strings.Join(news, " · "), t.plain}
 }
 
-func (m *model) fieldNews(field *session.Field) span {
+func (r reporter) fieldNews(field *session.Field) span {
 	figures := "no numbers"
 	if field.Numbers > 0 {
-		figures = fmt.Sprintf("min %s in %s · max %s in %s", field.Min.Text, m.view.ItemID(field.Min.Item), field.Max.Text, m.view.ItemID(field.Max.Item))
+		figures = fmt.Sprintf("min %s in %s · max %s in %s", field.Min.Text, r.view.ItemID(field.Min.Item), field.Max.Text, r.view.ItemID(field.Max.Item))
 	}
-	return span{figures + " · the Console has the histogram", m.theme.plain}
-}
-
-func (m *model) bringUpConsole() {
-	if m.tab != m.console {
-		m.lastTab = m.tab
-		m.showTab(m.console)
-	}
-	if m.cramped() {
-		m.focus = m.console
-	}
-	m.maximized = m.maximized && m.focus == m.console
-}
-
-func (m *model) putAwayConsole() {
-	if m.lastTab != nil {
-		if m.cramped() {
-			m.focus = m.source
-		}
-		m.showTab(m.lastTab)
-		m.lastTab = nil
-	}
+	return span{figures + " · the Console has the histogram", r.theme.plain}
 }

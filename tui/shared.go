@@ -23,6 +23,8 @@ type shared struct {
 	theme       theme
 	work        *worker
 	message     span // news for the line under the status
+	quitting    bool
+	exitCode    error // the command.ExitCode of "quit N"
 }
 
 // A spot names a point in the session's history, as a key for lookups.
