@@ -21,7 +21,7 @@ func Profiles() map[string]Profile {
 	}
 	return map[string]Profile{
 		"pocl3":   usual(pocl.With(SharedCounters, SkippedBarriers), true, 512<<10, 1024),
-		"pocl7":   usual(pocl.With(SkippedBarriers, EscapedVariables), true, 512<<10, 1024),
+		"pocl7":   usual(pocl.With(SharedCounters, SkippedBarriers, EscapedVariables), true, 512<<10, 1024),
 		"intel":   usual(Identity{"Intel(R) OpenCL", "cpu"}.Quirks(), false, 256<<10, 3840),
 		"nvidia":  usual(gpu, true, 48<<10, 4352),
 		"amd":     usual(gpu, false, 64<<10, 1024),

@@ -4,11 +4,15 @@
 // A counter of a loop that work-items leave at different times is still needed after a barrier.
 __kernel void shared_counters(__global int *out, int five)
 {
-    int id = get_local_id(0), steps = 0;
-    for (float sum = 0; sum < five; sum += id + 1)
-        steps++;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    out[get_global_id(0)] = steps == (five + id) / (id + 1);
+    int id = get_local_id(0), right = 1;
+    for (int round = 0; round < five; round++) {
+        int steps = 0;
+        for (float sum = 0; sum < five; sum += id + 1)
+            steps++;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        right &= steps == (five + id) / (id + 1);
+    }
+    out[get_global_id(0)] = right;
 }
 
 // Work-items part ways after a barrier that the whole group might have skipped.

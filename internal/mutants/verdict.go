@@ -66,9 +66,10 @@ func (r result) faults() []diag.Kind {
 
 func (r result) outcome() outcome {
 	faults, roots := r.faults(), r.Oclgrind.roots()
-	// An unset index can cause a race, as well as follow from one.
-	if r.Mutation == "drop-initialiser" && slices.Index(r.Oclgrind.Kinds, diag.Uninitialized) == 0 {
-		roots = append(roots, diag.Uninitialized)
+	// Oclgrind may first report what an unset index, or a barrier that diverges, has led to.
+	planted := map[string]diag.Kind{"drop-initialiser": diag.Uninitialized, "move-barrier": diag.BarrierDivergence}[r.Mutation]
+	if slices.Contains(r.Oclgrind.Kinds, planted) {
+		roots = append(roots, planted)
 	}
 	switch {
 	case r.Error != "":

@@ -28,6 +28,21 @@ kernel void counter_in_struct(global int *out, int five)
 }
 
 // cldbg: --global 16 --local 8 --arg out[32] --arg five=5
+kernel void counter_in_round(global int *out, int five)
+{
+    local int slots[8];
+    for (int round = 0; round < five; round++) {
+        uint steps = 0;
+        while (steps < get_local_id(0))
+            steps++;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        slots[steps] = get_local_id(0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] = slots[7 - get_local_id(0)] == 7 - steps;
+    }
+}
+
+// cldbg: --global 16 --local 8 --arg out[32] --arg five=5
 kernel void counter_by_goto(global int *out, int five)
 {
     int steps = 0;
