@@ -143,13 +143,14 @@ func (v *Viewpoint) Extern(name string) (value.Value, error) {
 func (v *Viewpoint) WorkItem(name builtin.Op, dim int) (uint64, error) {
 	l := v.Run.Launch
 	item := l.WorkItem(v.Item)
+	local := l.LocalSizeOf(item.Group)
 	switch name {
 	case builtin.GetWorkDim:
 		return uint64(l.Dims), nil
 	case builtin.GetGlobalLinearID:
 		return v.Item, nil
 	case builtin.GetLocalLinearID:
-		return (item.Local[2]*l.Local[1]+item.Local[1])*l.Local[0] + item.Local[0], nil
+		return (item.Local[2]*local[1]+item.Local[1])*local[0] + item.Local[0], nil
 	case builtin.GetGlobalID:
 		return item.Global[dim], nil
 	case builtin.GetLocalID:
@@ -160,7 +161,9 @@ func (v *Viewpoint) WorkItem(name builtin.Op, dim int) (uint64, error) {
 		return l.Offset[dim], nil
 	case builtin.GetGlobalSize:
 		return l.Global[dim], nil
-	case builtin.GetLocalSize, builtin.GetEnqueuedLocalSize:
+	case builtin.GetLocalSize:
+		return local[dim], nil
+	case builtin.GetEnqueuedLocalSize:
 		return l.Local[dim], nil
 	case builtin.GetNumGroups:
 		return l.Groups()[dim], nil
