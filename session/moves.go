@@ -178,7 +178,7 @@ func (s *Session) ItemInGroup(group []uint64) (uint64, error) {
 		if id[d] > last[d] || len(group) > len(id) {
 			return 0, fmt.Errorf("no group %s; the last is %s", diag.FormatID(id, max(l.Dims, min(len(group), len(id)))), diag.FormatID(last, l.Dims))
 		}
-		global[d] = l.Offset[d] + id[d]*l.Local[d] + view.Cursor.Item.Local[d]
+		global[d] = l.Offset[d] + min(id[d]*l.Local[d]+view.Cursor.Item.Local[d], l.Global[d]-1) // the last group may be smaller
 	}
 	return l.Linear(global), nil
 }
