@@ -15,6 +15,12 @@ const (
 	Uninitialized     Kind = "uninitialized"
 	DivisionByZero    Kind = "division-by-zero"
 	NaN               Kind = "nan"
+	Overflow          Kind = "overflow"
+	Conversion        Kind = "conversion"
+	Shift             Kind = "shift"
+	InvalidArgument   Kind = "invalid-argument"
+	DanglingPointer   Kind = "dangling-pointer"
+	Aliasing          Kind = "aliasing"
 	EndlessLoop       Kind = "endless-loop"
 	Miscompile        Kind = "miscompile"
 	Unchecked         Kind = "unchecked"
@@ -30,7 +36,8 @@ const (
 func CheckKinds() []Kind {
 	return []Kind{
 		Assert, OutOfBounds, Misaligned, AccessMode, DataRace, BarrierDivergence,
-		AsyncCopy, Uninitialized, DivisionByZero, NaN, EndlessLoop, Miscompile, API, HostRace, Unchecked,
+		AsyncCopy, Uninitialized, DivisionByZero, NaN, Overflow, Conversion, Shift, InvalidArgument,
+		DanglingPointer, Aliasing, EndlessLoop, Miscompile, API, HostRace, Unchecked,
 	}
 }
 
