@@ -61,7 +61,7 @@ func FuzzSummary(f *testing.F) {
 		cut := func(data []byte, words int) []byte { return data[:min(len(data), 4*words)] }
 		site, tally := int(firstSite)%len(p.Sites), macro(p, "SITE_WORDS")
 		out := buffer{p.Needs().Out, map[int][]byte{
-			0: cut(head, record.HeadWords), macro(p, "O_PARTNERS"): cut(partners, 2*64), macro(p, "O_EXTENTS"): cut(extents, 256),
+			0: cut(head, record.HeadWords), macro(p, "O_RIVALS"): cut(partners, 2*64), macro(p, "O_EXTENTS"): cut(extents, 256),
 			p.TalliesAt + site*tally: cut(tallies, (len(p.Sites)-site)*tally), p.TalliesAt + len(p.Sites)*tally: log,
 		}}.reader(t)
 		s, err := p.Summarize(out)

@@ -149,7 +149,7 @@ func invent(p *Program) (results []any) {
 	if !p.Tallied {
 		return results
 	}
-	tally, logEnd, rivals := macro(p, "SITE_WORDS"), macro(p, "O_LOG_END"), macro(p, "O_PARTNERS")
+	tally, logEnd, rivals := macro(p, "SITE_WORDS"), macro(p, "O_LOG_END"), macro(p, "O_RIVALS")
 	for round := range 2 {
 		out := make([]uint32, p.TalliesAt+len(p.Sites)*tally)
 		for _, s := range p.Sites {
@@ -168,7 +168,7 @@ func invent(p *Program) (results []any) {
 			out = slices.Concat(out, []uint32{uint32(s.ID), 0}, payload, make([]uint32, s.Words()-4))
 			out[logEnd] += uint32(2 + s.Words())
 		}
-		out[macro(p, "O_LIMITS")] = uint32(macro(p, "LIMIT_HUSHED"))
+		out[macro(p, "O_LIMITS")] = uint32(macro(p, "LIMIT_SUPPRESSED"))
 		data := wordsOf(out...)
 		read := func(offset, size uint64) ([]byte, error) { return data[offset : offset+size], nil }
 		s, err := p.Summarize(read)

@@ -1,5 +1,5 @@
 // An access outside its object.
-CLDBG_REPORT void cldbg_stray(CLDBG_C, uint site, uint hushed_by, cldbg_object o, ulong offset, ulong size, ulong pointer)
+CLDBG_REPORT void cldbg_stray(CLDBG_C, uint site, uint suppressed_by, cldbg_object o, ulong offset, ulong size, ulong pointer)
 {
 #if CLDBG_GROWS
     if (o.traits & CLDBG_GUESSED && (long)offset >= 0 && !c->muted) {
@@ -10,7 +10,7 @@ CLDBG_REPORT void cldbg_stray(CLDBG_C, uint site, uint hushed_by, cldbg_object o
         c->suspects |= CLDBG_SUSPECT_SMALL;
     }
 #endif
-    cldbg_fault(c, site, hushed_by, CLDBG_SPOILED_MEMORY, pointer ? offset : 0, pointer ? cldbg_pack(o, offset) : ~0ul, 0);
+    cldbg_fault(c, site, suppressed_by, CLDBG_SPOILED_MEMORY, pointer ? offset : 0, pointer ? cldbg_pack(o, offset) : ~0ul, 0);
 }
 
 // Keeps the optimiser from seeing where an answer comes from.

@@ -41,7 +41,7 @@ CLDBG_HOT uint cldbg_inherit(CLDBG_C, uint result, uint operands, uint maker, bo
         return result == 1 ? operands : 0;
     if (spoilable && c->spoiled) {
         if (!(c->spoiled & CLDBG_SPOILER_REPORTED))
-            cldbg_limit(c, CLDBG_LIMIT_HUSHED);
+            cldbg_limit(c, CLDBG_LIMIT_SUPPRESSED);
         return 0;
     }
     c->nans[maker % 8].origin = maker + 2;

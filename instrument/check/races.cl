@@ -183,7 +183,7 @@ CLDBG_COUNT_EPOCH(cldbg_count_global_epoch, __global)
 CLDBG_COUNT_EPOCH(cldbg_count_area_epoch, CLDBG_AREA)
 #endif
 
-#if CLDBG_ROUGH
+#if CLDBG_STAMPS
 // A quick survey need only suspect, so it keeps two stamps in a local word: of the last write, and of the
 // epoch's reads. One exchange updates either. Equal stores and an epoch that wraps are suspected needlessly.
 #define CLDBG_STAMP (CLDBG_WRITE << CLDBG_EVER_SHIFT) // in each stamp, as cldbg_touch expects
@@ -229,12 +229,12 @@ CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, 
         if (!cldbg_conflicts(access & CLDBG_KINDS, known->access & CLDBG_KINDS, in_scope && !tags_differ))
             continue;
 #if CLDBG_ATOMICS64
-        volatile __global ulong *best = (volatile __global ulong *)(out + CLDBG_O_PARTNERS) + i;
+        volatile __global ulong *best = (volatile __global ulong *)(out + CLDBG_O_RIVALS) + i;
         ulong mine = ~((ulong)item << 32 | site);
         for (ulong old = *best; mine > old; old = *best)
             atom_cmpxchg(best, old, mine);
 #else
-        volatile __global uint *first = out + CLDBG_O_PARTNERS + 2 * i;
+        volatile __global uint *first = out + CLDBG_O_RIVALS + 2 * i;
         if (atomic_cmpxchg(first + 1, 0u, ~item) == 0)
             first[0] = ~site;
 #endif
@@ -260,7 +260,7 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
         access &= ~CLDBG_GROUP_SCOPE;
     for (uint at = 0; at < size; at += grain) {
         ulong index = cldbg_word_index(o, offset + at);
-#if CLDBG_ROUGH
+#if CLDBG_STAMPS
         if (is_local) {
             c->suspects |= cldbg_stamp((volatile __local uint *)(c->area + index), kind, epoch, c->lane);
             continue;
@@ -312,8 +312,8 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
 #endif
         // Two stores may differ only because a fault replaced the value of one.
         bool independent = access & CLDBG_UNSPOILABLE && (kind | (verdict & CLDBG_KINDS)) != CLDBG_WRITE;
-        uint hushed_by = independent ? 0 : CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET;
-        cldbg_fault(c, site, hushed_by, 0, cldbg_pack(o, offset + at), upsample(epoch, access | (verdict & CLDBG_UNPROVEN)), 1);
+        uint suppressed_by = independent ? 0 : CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET;
+        cldbg_fault(c, site, suppressed_by, 0, cldbg_pack(o, offset + at), upsample(epoch, access | (verdict & CLDBG_UNPROVEN)), 1);
         cldbg_operand(c, tag);
     }
 }
@@ -326,7 +326,7 @@ CLDBG_BULKY void cldbg_touch(CLDBG_C, cldbg_object o, ulong offset, uint size, b
     for (uint at = 0; at < size; at += 1u << (o.traits & 15)) {
         uint index = cldbg_word_index(o, (uint)offset + at);
         if (writes)
-            c->area[index] = (CLDBG_ROUGH ? ~0ul << 26 : 0) | CLDBG_WRITE << CLDBG_EVER_SHIFT; // as stamps, of a far epoch
+            c->area[index] = (CLDBG_STAMPS ? ~0ul << 26 : 0) | CLDBG_WRITE << CLDBG_EVER_SHIFT; // as stamps, of a far epoch
         else
             c->suspects |= c->area[index] & CLDBG_WRITE << CLDBG_EVER_SHIFT ? 0 : CLDBG_SUSPECT_UNSET;
     }

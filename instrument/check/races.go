@@ -199,7 +199,7 @@ func (r *raceCheck) link() {
 		stamps := !r.Detailed() && !r.exact && r.Runtime.AreaIsLocal && !r.Facts.Calls(builtin.AsyncCopy) && r.Launch.GroupSize() <= maxStampedLanes
 		r.Runtime.DefineAll(map[string]any{
 			"READ": record.Reads, "WRITE": record.Writes, "ATOMIC": record.Atomically, "PEEK": peek, "GROUP_SCOPE": groupScope, "COPY": byCopy,
-			"UNSPOILABLE": unspoilable, "UNPROVEN": unproven, "SUSPECT_EPOCHS": SuspectEpochs, "ROUGH": stamps,
+			"UNSPOILABLE": unspoilable, "UNPROVEN": unproven, "SUSPECT_EPOCHS": SuspectEpochs, "STAMPS": stamps,
 			"GRAIN_WORDS": r.grainWords, "GLOBAL_EPOCHS": analysis.OrdersGlobalMemory(r.Facts), "ATOMICS64": r.Device.Atomics64,
 		})
 	})

@@ -46,7 +46,7 @@ type rivals struct {
 }
 
 func seekRivals(r *raceCheck) {
-	answers := r.Runtime.Output("PARTNERS", 2*maxWatched)
+	answers := r.Runtime.Output("RIVALS", 2*maxWatched)
 	limit := r.Runtime.Limit("WITNESSES", "some accesses that may race: the first were found to be in order, and the rest were not looked into")
 	r.Readers = append(r.Readers, func(s *record.Summary, _ record.Words) {
 		q := &rivals{check: r, answers: answers, limit: limit, summary: s}

@@ -17,16 +17,16 @@ CLDBG_HOT void cldbg_operand(CLDBG_C, ulong bits);
 #define cldbg_operand(c, bits)
 #endif
 
-// A fault spoils the values after it, which hushes the faults that may only follow from those.
-CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint hushed_by, uint spoils, ulong a, ulong b, uint operands)
+// A fault spoils the values after it, which suppresses the faults that may only follow from those.
+CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint suppressed_by, uint spoils, ulong a, ulong b, uint operands)
 {
 #if CLDBG_DESCRIBES
     c->operand = 0;
-    if (site != CLDBG_SILENT && !c->muted && !(c->spoiled & hushed_by)) {
+    if (site != CLDBG_SILENT && !c->muted && !(c->spoiled & suppressed_by)) {
         cldbg_log_failure(c, site, a, b, operands);
         spoils |= spoils ? CLDBG_SPOILER_REPORTED : 0;
     } else if (site != CLDBG_SILENT && !c->muted && !(c->spoiled & CLDBG_SPOILER_REPORTED)) {
-        cldbg_limit(c, CLDBG_LIMIT_HUSHED);
+        cldbg_limit(c, CLDBG_LIMIT_SUPPRESSED);
     }
 #elif CLDBG_SURVEYS
     if (site != CLDBG_SILENT)

@@ -41,7 +41,7 @@ type siteKey struct {
 func (f *Faults) link(r *Runtime) {
 	r.Include(source("faults"), "uint operand;")
 	r.Limit("STRAYS", fmt.Sprintf("the rest of a work-item that was stopped after %d bad accesses", maxStrays))
-	r.Limit("HUSHED", "faults that may only follow from an earlier one, which is allowed or was not selected")
+	r.Limit("SUPPRESSED", "faults that may only follow from an earlier one, which is allowed or was not selected")
 	r.DefineAll(map[string]any{
 		"SPOILED_MEMORY": SpoilsMemory, "SPOILED_UNSET": SpoilsUnset, "SPOILER_REPORTED": spoilerReported, "MAX_STRAYS": maxStrays,
 	})

@@ -91,7 +91,7 @@ func (m *Marks) follow() {
 	m.runtime.Define("MARKED", traitMarked)
 	m.runtime.Include(source("unset"), "uint result_unset;")
 	if m.Demand.Bits {
-		m.runtime.Include(source("bits"), "ulong result_holes;")
+		m.runtime.Include(source("bits"), "ulong result_bits;")
 		m.runtime.Inlined += MaxInlined + 1 // each probe is much larger
 	}
 	for _, o := range m.Table.ObjectsIn(flow.Marked()) {
@@ -196,7 +196,7 @@ func (m *Marks) load(p Place, into Value) {
 		m.runtime.Inlined++
 		m.C.Line("%s = cldbg_load_unset(c, %s, %s, %d, %d);", into.Unset, p.Object, p.Where(), p.Type.Lanes(), p.Type.Lane().Size())
 		if into.bits != "" {
-			m.C.Line("%s = cldbg_load_holes(c, %s);", into.bits, p.Span())
+			m.C.Line("%s = cldbg_load_bits(c, %s);", into.bits, p.Span())
 		}
 	}
 }
@@ -219,7 +219,7 @@ func (m *Marks) Store(p Place, v Value) {
 		m.runtime.Inlined++
 		m.C.Line("cldbg_store_unset(c, %s, %s, %d, %d, %s);", p.Object, p.Where(), p.Type.Lanes(), p.Type.Lane().Size(), v.Mask())
 		if v.bits != "" && m.vals.hasBits(p.Type) {
-			m.C.Line("if (%s) cldbg_store_holes(c, %s, %s);", v.Unset, p.Span(), v.bits)
+			m.C.Line("if (%s) cldbg_store_bits(c, %s, %s);", v.Unset, p.Span(), v.bits)
 		}
 	}
 }

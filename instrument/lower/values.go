@@ -293,11 +293,11 @@ func (s *Values) operatorBits(o *Operation, result Value) Value {
 		y, yBits := operand(1)
 		switch o.Op {
 		case "&":
-			return emit.Call("cldbg_and_holes", x, xBits, y, yBits)
+			return emit.Call("cldbg_and_bits", x, xBits, y, yBits)
 		case "|":
-			return emit.Call("cldbg_and_holes", "~"+x, xBits, "~"+y, yBits)
+			return emit.Call("cldbg_and_bits", "~"+x, xBits, "~"+y, yBits)
 		case "*":
-			return emit.Call("cldbg_product_holes", x, xBits, y, yBits)
+			return emit.Call("cldbg_product_bits", x, xBits, y, yBits)
 		case "+", "-":
 			return fmt.Sprintf("cldbg_carried(%s | %s)", xBits, yBits)
 		case "^":

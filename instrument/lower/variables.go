@@ -26,7 +26,7 @@ func (s *variables) held(v *ir.Var) Value {
 	if s.objects.shadow(v).marked && !s.C.Static {
 		held.Unset = held.Code + "_unset"
 		if s.vals.hasBits(v.Type) {
-			held.bits = held.Code + "_holes"
+			held.bits = held.Code + "_bits"
 		}
 	}
 	return held
@@ -51,7 +51,7 @@ func (s *variables) returned(fn *ir.Func) (v Value) {
 	case fn.Result.IsAggregate():
 		v.Unset, m.resultSize = "c->result_marks", max(m.resultSize, fn.Result.Size(), 1)
 	case s.vals.hasBits(fn.Result):
-		v.Unset, v.bits = "c->result_unset", "c->result_holes"
+		v.Unset, v.bits = "c->result_unset", "c->result_bits"
 	default:
 		v.Unset = "c->result_unset"
 	}
