@@ -38,7 +38,7 @@ func attachUninitialized(k *lower.Kernel) {
 	local := !watchesRaces(k) || k.Detail&SuspectUnset != 0
 	k.Marks.Demand = lower.Demand{Private: true, Local: local, Buffers: k.Surveys, Bits: k.Detail&SuspectBits != 0}
 	u := unsetCheck{k}
-	k.Runtime.Include(source("uninitialized"), "ulong origins;")
+	k.Runtime.Include(source("uninitialized"), "")
 	k.On.Use.Do(u.use)
 	k.On.Store.Do(u.store)
 	k.On.PixelGuard.Do(u.pixel)
