@@ -4,145 +4,92 @@ linters:
   enable: [copyloopvar, depguard, errorlint, nolintlint, revive, unconvert, wastedassign]
   settings:
     depguard:
-      # A package imports only those above it in docs/architecture.md.
+      # Each package may import its own subpackages and those of ours that it lists, all of which come before it.
       rules:
         diag:
+          <<: &ordered {list-mode: lax, deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]}
           files: ["${config-path}/diag/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/diag
+          allow: [&diag github.com/cldbg/cldbg/diag]
         clc:
+          <<: *ordered
           files: ["${config-path}/clc/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
+          allow: [*diag, &clc github.com/cldbg/cldbg/clc]
         launch:
+          <<: *ordered
           files: ["${config-path}/launch/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/internal/files
-            - github.com/cldbg/cldbg/internal/shell
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/launch
+          allow: [&files github.com/cldbg/cldbg/internal/files, &shell github.com/cldbg/cldbg/internal/shell, *diag, *clc, &launch github.com/cldbg/cldbg/launch]
+        device:
+          <<: *ordered
+          files: ["${config-path}/device/**", "!$test"]
+          allow: [&device github.com/cldbg/cldbg/device]
+        record:
+          <<: *ordered
+          files: ["${config-path}/record/**", "!$test"]
+          allow: [*diag, *clc, *launch, &record github.com/cldbg/cldbg/record]
+        findings:
+          <<: *ordered
+          files: ["${config-path}/findings/**", "!$test"]
+          allow: [*diag, *clc, *launch, *record, &findings github.com/cldbg/cldbg/findings]
+        emit:
+          <<: *ordered
+          files: ["${config-path}/instrument/emit/**", "!$test"]
+          allow: [*diag, *clc, &emit github.com/cldbg/cldbg/instrument/emit]
+        lower:
+          <<: *ordered
+          files: ["${config-path}/instrument/lower/**", "!$test"]
+          allow: [*diag, *clc, *launch, *device, *record, *emit, &lower github.com/cldbg/cldbg/instrument/lower]
+        check:
+          <<: *ordered
+          files: ["${config-path}/instrument/check/**", "!$test"]
+          allow: [*diag, *clc, *launch, *device, *record, *findings, *emit, *lower, &check github.com/cldbg/cldbg/instrument/check]
+        recorder:
+          <<: *ordered
+          files: ["${config-path}/instrument/recorder/**", "!$test"]
+          allow: [*diag, *clc, *launch, *record, *emit, *lower, &recorder github.com/cldbg/cldbg/instrument/recorder]
         instrument:
-          files: ["${config-path}/instrument/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/launch
-            - github.com/cldbg/cldbg/device
-            - github.com/cldbg/cldbg/instrument
+          <<: *ordered
+          files: ["${config-path}/instrument/*.go", "!$test"]
+          allow: [*diag, *clc, *launch, *device, *record, &instrument github.com/cldbg/cldbg/instrument]
         cl:
+          <<: *ordered
           files: ["${config-path}/cl/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/internal/files
-            - github.com/cldbg/cldbg/internal/shell
-            - github.com/cldbg/cldbg/device
-            - github.com/cldbg/cldbg/cl$
+          allow: [*files, *shell, *device, &cl github.com/cldbg/cldbg/cl$]
         lint:
+          <<: *ordered
           files: ["${config-path}/lint/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/lint
+          allow: [*diag, *clc, &lint github.com/cldbg/cldbg/lint]
         pass:
+          <<: *ordered
           files: ["${config-path}/pass/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/launch
-            - github.com/cldbg/cldbg/device
-            - github.com/cldbg/cldbg/instrument
-            - github.com/cldbg/cldbg/cl$
-            - github.com/cldbg/cldbg/pass
+          allow: [*diag, *clc, *launch, *device, *record, *findings, *instrument, *cl, &pass github.com/cldbg/cldbg/pass]
         replay:
+          <<: *ordered
           files: ["${config-path}/replay/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/launch
-            - github.com/cldbg/cldbg/device
-            - github.com/cldbg/cldbg/instrument
-            - github.com/cldbg/cldbg/cl$
-            - github.com/cldbg/cldbg/pass
-            - github.com/cldbg/cldbg/replay
+          allow: [*diag, *clc, *launch, *record, &replay github.com/cldbg/cldbg/replay]
         session:
+          <<: *ordered
           files: ["${config-path}/session/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/internal/files
-            - github.com/cldbg/cldbg/internal/shell
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/launch
-            - github.com/cldbg/cldbg/device
-            - github.com/cldbg/cldbg/instrument
-            - github.com/cldbg/cldbg/cl$
-            - github.com/cldbg/cldbg/pass
-            - github.com/cldbg/cldbg/replay
-            - github.com/cldbg/cldbg/session
+          allow: [*files, *shell, *diag, *clc, *launch, *record, *cl, *pass, *replay, &session github.com/cldbg/cldbg/session]
         command:
+          <<: *ordered
           files: ["${config-path}/command/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/internal/files
-            - github.com/cldbg/cldbg/internal/shell
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/session
-            - github.com/cldbg/cldbg/command
+          allow: [*files, *shell, *diag, *session, &command github.com/cldbg/cldbg/command]
         tui:
+          <<: *ordered
           files: ["${config-path}/tui/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/lint
-            - github.com/cldbg/cldbg/session
-            - github.com/cldbg/cldbg/command
-            - github.com/cldbg/cldbg/tui
+          allow: [*diag, *clc, *lint, *session, *command, &tui github.com/cldbg/cldbg/tui]
         dap:
+          <<: *ordered
           files: ["${config-path}/dap/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/launch
-            - github.com/cldbg/cldbg/cl$
-            - github.com/cldbg/cldbg/pass
-            - github.com/cldbg/cldbg/session
-            - github.com/cldbg/cldbg/command
-            - github.com/cldbg/cldbg/dap
+          allow: [*diag, *clc, *launch, *cl, *pass, *session, *command, &dap github.com/cldbg/cldbg/dap]
         capture:
+          <<: *ordered
           files: ["${config-path}/capture/**", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/cldbg/cldbg, desc: is out of order}]
-          allow:
-            - github.com/cldbg/cldbg/internal/files
-            - github.com/cldbg/cldbg/internal/shell
-            - github.com/cldbg/cldbg/diag
-            - github.com/cldbg/cldbg/clc
-            - github.com/cldbg/cldbg/launch
-            - github.com/cldbg/cldbg/cl$
-            - github.com/cldbg/cldbg/capture
+          allow: [*files, *shell, *diag, *clc, *launch, *cl, &capture github.com/cldbg/cldbg/capture]
+        history:
+          <<: *ordered
+          files: ["${config-path}/history/**", "!$test"]
+          allow: [*files, *shell, *diag, *clc, *launch, &history github.com/cldbg/cldbg/history]
   exclusions:
     presets: [std-error-handling]
 

@@ -76,6 +76,7 @@ type Finding struct {
 	Pos      Pos
 	Message  string // as the first work-item met it; for an assert, "Assertion `c` failed."
 	Related  []Note
+	Element  string // of a race: the memory that the message names, such as tile[3]
 	Launch   uint64 // the first of a program's launches that has it, or 0
 
 	WorkItems   uint64       // 0 for a finding of the source alone

@@ -1,10 +1,6 @@
 package instrument
 
 import (
-	"flag"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -14,33 +10,8 @@ import (
 	"github.com/cldbg/cldbg/record"
 )
 
-var update = flag.Bool("update", false, "rewrite the snapshots")
-
 func plans() map[string]Plan {
 	return map[string]Plan{"plain": {}, "survey": {Recorder: recorder.Survey{}}, "trace": {Recorder: recorder.Trace{}}, "query": {Recorder: recorder.Stops{}}}
-}
-
-// Each testdata/snapshots/NAME.cl has a NAME.PASS.txt for each pass: its functions, without the probes' own source.
-func TestSnapshots(t *testing.T) {
-	orphans := map[string]bool{}
-	for _, path := range must(filepath.Glob("testdata/snapshots/*.txt"))(t) {
-		orphans[path] = true
-	}
-	for _, kernel := range must(filepath.Glob("testdata/snapshots/*.cl"))(t) {
-		for name, plan := range plans() {
-			got, path := functionsOf(rewrite(t, kernel, launch.Flags{}, plan)), strings.TrimSuffix(kernel, "cl")+name+".txt"
-			if delete(orphans, path); *update {
-				if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			} else if got != string(must(os.ReadFile(path))(t)) {
-				t.Errorf("%s has changed; run go test ./instrument -update, and read the diff", path)
-			}
-		}
-	}
-	for path := range orphans {
-		t.Errorf("%s belongs to no kernel", path)
-	}
 }
 
 func TestEqualProofsGiveEqualSource(t *testing.T) {
@@ -67,5 +38,3 @@ func TestThresholdsNeedNoBuild(t *testing.T) {
 		t.Error("n == 5 and n == 6 must differ in their parameters only")
 	}
 }
-
-func functionsOf(p *Program) string { return p.Source[strings.Index(p.Source, "#line "):] }

@@ -88,6 +88,7 @@ type Description struct {
 	Underruns bool    // the access is before its object, so that no size would help
 	Unset     *Object // where an uninitialised value began
 	Raced     *Object // the memory of a race
+	Element   string  // which of its elements, as the message names it
 	Rival     *Site   // and its other access, if that was found
 }
 
@@ -140,7 +141,7 @@ func (l *Legend) Finding(s *Site, d Description, item uint64) diag.Finding {
 	id := l.Launch.WorkItem(item)
 	return diag.Finding{
 		Kind: cmp.Or(d.Kind, s.Kind), Severity: diag.SeverityError, Kernel: l.Table.Kernel.Name, Function: s.Func.Name, Pos: s.Pos,
-		Message: d.Message, Related: slices.Clip(d.Related), WorkItems: 1,
+		Message: d.Message, Element: d.Element, Related: slices.Clip(d.Related), WorkItems: 1,
 		Occurrences: []diag.Occurrence{{Item: id, Operands: d.Operands}}, Last: id,
 	}
 }

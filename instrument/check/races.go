@@ -300,7 +300,7 @@ func (r *raceCheck) checkInFlight(p lower.Access, shown, kind record.Access) {
 			does = "writes"
 		}
 		message := fmt.Sprintf("%s %s before wait_group_events for the copy that %s it", findings.Verb(shown), findings.Element(o, offset), does)
-		return record.Description{Message: message, Cause: o.Target}
+		return record.Description{Message: message, Cause: o.Target, Element: findings.Element(o, offset)}
 	}})
 	found := r.C.Set("uint", fmt.Sprintf("cldbg_in_flight(c, %s, %d)", p.Span(), kind))
 	r.C.Line("if (%s) %s", found, r.Faults.Report(s, 0, p.Packed(), found))

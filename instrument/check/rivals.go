@@ -161,6 +161,7 @@ func (r *race) describe(l *record.Legend) record.Description {
 		}
 		return who + map[record.Access]string{record.Reads: " reads ", record.Writes: " writes ", record.Atomically: " atomically accesses "}[s.Access]
 	}
+	d.Element = name
 	first := act(r.site, r.failure.Item) + name
 	if r.rival == nil {
 		d.Message, d.Related = first+", in a race with an access that further runs did not repeat", findings.Declared(o.Name, o.Pos)

@@ -21,11 +21,6 @@ const (
 	mostFilesOfType = 5
 )
 
-// exempt lists the packages that do not follow the rules yet.
-var exempt = []string{
-	"instrument",
-}
-
 // sources parses the repository's Go files, other than tests.
 func sources(t *testing.T) (*token.FileSet, map[string]*ast.File) {
 	t.Helper()
@@ -34,7 +29,7 @@ func sources(t *testing.T) (*token.FileSet, map[string]*ast.File) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (slices.Contains(exempt, name) || entry.Name() == "testdata" || name != "." && name[0] == '.'):
+		case entry.IsDir() && (entry.Name() == "testdata" || name != "." && name[0] == '.'):
 			return fs.SkipDir
 		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
 			files[name], err = parser.ParseFile(positions, filepath.Join(root, name), nil, parser.SkipObjectResolution)

@@ -5,7 +5,6 @@ package inspect
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -106,7 +105,7 @@ func (h *History) FindSite(ctx context.Context, f diag.Finding) (step uint64, ok
 			}
 		case e.Object != nil && e.Pos == f.Pos:
 			consider(touches, at.Statement())
-			if strings.Contains(f.Message, h.Run.ElementName(h.Run.Layout.ExtentOf(e), e.Type)) {
+			if f.Element == h.Run.ElementName(h.Run.Layout.ExtentOf(e), e.Type) {
 				consider(fits, at.Statement())
 			}
 		}
