@@ -108,7 +108,7 @@ func (w *Writer) Bytes(code string, t *types.Type) string {
 		w.Line("%s = %s;", name, code)
 		return pointer + name
 	}
-	// Each part is read under its own type, since rusticl reads a struct's bytes wrongly.
+	// Each part is read under its own type, since some drivers read a struct's bytes wrongly.
 	bytes := pointer + w.Temp(types.ArrayOf(types.Scalar(types.UInt), t.Size()/4+1))
 	w.Line("cldbg_fill(%s, %#x, %d);", bytes, paddingByte, t.Size())
 	w.EachScalar(code, t, func(*types.Type) bool { return true }, func(part Leaf, _ bool) {

@@ -161,7 +161,7 @@ func (e editor) announce(edit record.Edit, held string) {
 
 // access gives a load the bytes that lie over its place, or notes that a store replaces them.
 func (e editor) access(a lower.Access) {
-	if !e.C.IsData(a.Type) {
+	if !e.C.IsData(a.Type) || a.Kind == record.Reads && a.Space == types.Private {
 		return
 	}
 	for _, o := range e.overlays {

@@ -1,7 +1,7 @@
 // A survey. A detailed one counts the failures of each site, and logs those of its first work-items.
 
 #if CLDBG_DETAIL
-// Not vstore2, which PoCL lacks in OpenCL C 2.0.
+// Not vstore2, which some drivers lack in OpenCL C 2.0.
 CLDBG_HOT void cldbg_log(__global uint *to, ulong bits)
 {
     to[0] = (uint)bits;

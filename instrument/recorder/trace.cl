@@ -31,7 +31,7 @@ CLDBG_COLD void cldbg_pair(CLDBG_C, ulong pair)
 // Padding differs from run to run, so bytes stay out of the hash.
 CLDBG_COLD void cldbg_bytes(CLDBG_C, __private const uchar *bytes, uint size)
 {
-    // This adds zero. NVIDIA's compiler makes code that faults if it sees that every call has one size.
+    // This adds zero. Some compilers make code that faults if they see that every call has one size.
     size += c->quiet;
     for (uint i = 0; i < size && !c->muted; i += 4) {
         uint word = 0;
