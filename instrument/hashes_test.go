@@ -79,7 +79,7 @@ func TestHashes(t *testing.T) {
 var packageFolder, _ = os.Getwd()
 
 func repositoryKernels(t *testing.T) (files []string) {
-	err := filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
 		isKernel := slices.Contains([]string{".cl", ".sim"}, filepath.Ext(path))
 		if isKernel && (strings.Contains(path, "/testdata/") || strings.HasPrefix(path, "../docs/")) {
 			files = append(files, path)

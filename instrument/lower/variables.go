@@ -113,7 +113,7 @@ func (s *variables) declare(t analysis.Target) {
 }
 
 func (s *variables) declareMarks(t analysis.Target) {
-	if v, isVar := t.(*ir.Var); s.objects.shadow(t).hasMarks && !(isVar && s.Facts.InRegister(v)) {
+	if v, isVar := t.(*ir.Var); s.objects.shadow(t).hasMarks && (!isVar || !s.Facts.InRegister(v)) {
 		s.C.Local("uchar %s_marks[%d] = {0};", s.objects.Name(t), s.marks.bytes(s.Table.ObjectOf(t)))
 	}
 }

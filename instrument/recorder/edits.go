@@ -120,7 +120,11 @@ func (edits Edits) Attach(k *lower.Kernel) {
 	}
 	for _, o := range overlays {
 		k.Runtime.Field("uint %[1]s_matched, %[1]s_passed;", o.name)
-		k.C.Global("__constant uchar %s[] = {%s};", o.name, strings.ReplaceAll(strings.Trim(fmt.Sprint(o.Value), "[]"), " ", ", "))
+		texts := make([]string, len(o.Value))
+		for i, b := range o.Value {
+			texts[i] = fmt.Sprint(b)
+		}
+		k.C.Global("__constant uchar %s[] = {%s};", o.name, strings.Join(texts, ", "))
 	}
 	k.On.Call.Do(func(at lower.Visit) { e.move(lower.Move{Depth: at.Depth, Code: fmt.Sprint(at.ID)}) })
 	k.On.Move.Do(e.move)
