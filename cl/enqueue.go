@@ -43,8 +43,8 @@ func (w *worker) run(req request, r *reply) error {
 	w.output.take() // what the compiler printed is not the kernel's
 	defer func() { r.Result.Output, r.Result.OutputCut = w.output.take() }()
 	started := req.ID
-	once := func(global [3]uint64) (time.Duration, error) {
-		event, code := w.enqueue(kernel, req.Launch, global, started)
+	once := func(part launch) (time.Duration, error) {
+		event, code := w.enqueue(kernel, part, started)
 		if code != 0 {
 			return 0, code.during("launching %s %s", req.Kernel, req.Launch.shape())
 		}
@@ -59,9 +59,12 @@ func (w *worker) run(req request, r *reply) error {
 		}
 		return elapsed, nil
 	}
+	if req.Launch.hasUnequalGroups() {
+		return runUnequal(req.Launch, once)
+	}
 	split := req.Launch.Split
 	if split == nil {
-		_, err = once(req.Launch.Global)
+		_, err = once(req.Launch)
 		return err
 	}
 	announce := func(words []byte) error {
@@ -69,7 +72,11 @@ func (w *worker) run(req request, r *reply) error {
 		code := d.EnqueueWriteBuffer(d.queue, buffer, blocking, uintptr(split.Offset), uintptr(len(words)), &words[0], 0, nil, nil)
 		return code.during("splitting the launch of %s", req.Kernel)
 	}
-	return runSplit(req.Launch, announce, once)
+	return runSplit(req.Launch, announce, func(global [3]uint64) (time.Duration, error) {
+		box := req.Launch
+		box.Global = global
+		return once(box)
+	})
 }
 
 // bind sets one argument. The caller releases what it made once the kernel has run.
@@ -116,11 +123,11 @@ func bit(b bool) uint32 {
 // PoCL compiles it for its group size only now, on a thread of its own, so there an event callback
 // tells, and a user event holds the kernel back until that is in place. Other drivers may put off
 // the callback until the kernel has ended.
-func (w *worker) enqueue(kernel handle, l launch, global [3]uint64, call uint64) (event handle, code Code) {
+func (w *worker) enqueue(kernel handle, l launch, call uint64) (event handle, code Code) {
 	const complete, running = 0, 1
 	d := w.driver
 	enqueue := func(waits uint32, wait *handle) Code {
-		return d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(global), sizes(l.Local), waits, wait, &event)
+		return d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), waits, wait, &event)
 	}
 	if call == 0 || !d.facts.Quirks().Has(device.CompilesAtLaunch) {
 		if call != 0 {
