@@ -25,10 +25,14 @@ var (
 
 // source returns what the driver is given.
 func (job *run) source() string {
-	if !job.recipe.strict {
-		return job.program.Source
+	source := job.program.Source
+	if l := job.launch; l.HasUnequalGroups() {
+		source = cl.UnequalPrelude(l.Global, l.Local, l.Offset) + source
 	}
-	return "#pragma OPENCL FP_CONTRACT OFF\n" + allowsFusing.ReplaceAllString(job.program.Source, "$1 OFF")
+	if !job.recipe.strict {
+		return source
+	}
+	return "#pragma OPENCL FP_CONTRACT OFF\n" + allowsFusing.ReplaceAllString(source, "$1 OFF")
 }
 
 // options returns the user's build options, changed for the recipe and for generated code,

@@ -138,6 +138,7 @@ func (w *workItem) Call(f *ir.Func, args []value.Value) (value.Value, error) {
 
 func (w *workItem) WorkItem(op builtin.Op, d int) (uint64, error) {
 	l, id := &w.launch, &w.id
+	localSize := func(d int) uint64 { return min(l.Local[d], l.Global[d]-id.Group[d]*l.Local[d]) } // the last group may be smaller
 	switch op {
 	case builtin.GetGlobalID:
 		return id.Global[d], nil
@@ -147,10 +148,12 @@ func (w *workItem) WorkItem(op builtin.Op, d int) (uint64, error) {
 		return id.Group[d], nil
 	case builtin.GetGlobalSize:
 		return l.Global[d], nil
-	case builtin.GetLocalSize, builtin.GetEnqueuedLocalSize:
+	case builtin.GetLocalSize:
+		return localSize(d), nil
+	case builtin.GetEnqueuedLocalSize:
 		return l.Local[d], nil
 	case builtin.GetNumGroups:
-		return l.Global[d] / l.Local[d], nil
+		return (l.Global[d] + l.Local[d] - 1) / l.Local[d], nil
 	case builtin.GetGlobalOffset:
 		return l.Offset[d], nil
 	case builtin.GetWorkDim:
@@ -158,7 +161,7 @@ func (w *workItem) WorkItem(op builtin.Op, d int) (uint64, error) {
 	case builtin.GetGlobalLinearID:
 		return id.Linear, nil
 	case builtin.GetLocalLinearID:
-		return (id.Local[2]*l.Local[1]+id.Local[1])*l.Local[0] + id.Local[0], nil
+		return (id.Local[2]*localSize(1)+id.Local[1])*localSize(0) + id.Local[0], nil
 	}
 	return 0, errUndecided
 }
