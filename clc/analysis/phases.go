@@ -208,7 +208,7 @@ func (p *Phases) ownElement(a *Access) (Range, bool) {
 func (p *Phases) fills(a *Access) bool {
 	offset, own := p.ownElement(a)
 	targets := slices.Collect(p.ranges.facts.Each(a.Targets))
-	if !own || len(targets) != 1 || a.Type.IsAggregate() {
+	if !own || len(targets) != 1 || a.Type.IsAggregate() || p.ranges.shape.Remainder != [3]uint64{} {
 		return false
 	}
 	local, size, whole := p.ranges.shape.Local, uint64(a.Type.Size()), p.sizeOf(targets[0])

@@ -13,6 +13,7 @@ import (
 // Shape is one launch, as far as indices depend on it.
 type Shape struct {
 	Local, Groups, Offset [3]uint64
+	Remainder             [3]uint64         // the size of a dimension's last group if that is smaller, or else 0
 	Args                  map[*ir.Var]int64 // the kernel's integer arguments
 	Sizes                 map[*ir.Var]int64 // of the memory that its pointers are given, or less
 	FirstOnly             bool              // only the first work-item counts, in a launch of any size
@@ -222,9 +223,13 @@ func (r *Ranges) builtin(call *ir.Builtin) (Range, bool) {
 	size, groups := exactly(int64(r.shape.Local[d])), exactly(int64(r.shape.Groups[d]))
 	local, group := Range{Max: size.Max - 1, affine: true}, Range{Max: groups.Max - 1, affine: true}
 	local.weights[d], group.weights[localAxes+d] = 1, 1
+	ownSize, globalSize := size, size.times(groups)
+	if last := int64(r.shape.Remainder[d]); last != 0 {
+		ownSize, globalSize = Range{Min: last, Max: size.Max}, globalSize.plus(exactly(last-size.Max))
+	}
 	found, ok := map[builtin.Op]Range{
-		builtin.GetLocalID: local, builtin.GetGroupID: group, builtin.GetLocalSize: size, builtin.GetNumGroups: groups,
-		builtin.GetGlobalSize: size.times(groups),
+		builtin.GetLocalID: local, builtin.GetGroupID: group, builtin.GetLocalSize: ownSize, builtin.GetNumGroups: groups,
+		builtin.GetGlobalSize: globalSize,
 		builtin.GetGlobalID:   group.times(size).plus(local).plus(exactly(int64(min(r.shape.Offset[d], 2*rangeLimit)))),
 	}[call.Op]
 	return found, ok
