@@ -35,7 +35,7 @@ func (r *flagReader) layer(c ir.Comment) (layer, error) {
 	if err != nil {
 		return layer{}, &diag.Error{
 			Pos: c.Pos, Message: "in a cldbg: comment: " + err.Error(),
-			Hint: "a comment takes --kernel, --global, --local, --offset, --arg, -D, -I, --options and --timeout",
+			Hint: "a comment takes --kernel, --global, --local, --offset, --arg, --expect, --rtol, --atol, --ulps, -D, -I, --options and --timeout",
 		}
 	}
 	return layer{flags, c.Pos}, nil

@@ -26,6 +26,9 @@ type Flags struct {
 	Includes Words  `name:"include" short:"I" placeholder:"DIR" help:"Look for headers in a folder."`
 	Options  Words  `placeholder:"TEXT" help:"OpenCL build options, such as '-cl-std=CL2.0'."`
 
+	Expect    Words `placeholder:"NAME=VALUE" help:"What a buffer or image should hold afterwards, in any form of --arg: out=@want.npy, 'out=2*i'."`
+	Tolerance `embed:""`
+
 	Device  string        `env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"The device; by default the first GPU, else the first device."`
 	Remote  string        `placeholder:"COMMAND" help:"Run the device side through a command, such as 'ssh gpubox'."`
 	Timeout time.Duration `placeholder:"30s" help:"Limit for one pass on the device."`
@@ -33,6 +36,23 @@ type Flags struct {
 
 // ChoosesDevice reports whether the flags say where to run.
 func (f Flags) ChoosesDevice() bool { return f.Device != "" || f.Remote != "" }
+
+// ExpectFlags returns --expect and the tolerances, as words of a command line.
+func (f Flags) ExpectFlags() (words []string) {
+	for _, text := range f.Expect {
+		words = append(words, "--expect", text)
+	}
+	if f.Rtol != nil {
+		words = append(words, "--rtol", fmt.Sprint(*f.Rtol))
+	}
+	if f.Atol != nil {
+		words = append(words, "--atol", fmt.Sprint(*f.Atol))
+	}
+	if f.ULPs != nil {
+		words = append(words, "--ulps", fmt.Sprint(*f.ULPs))
+	}
+	return words
+}
 
 // Words collects a repeated flag's values whole: commas and a leading dash mean nothing.
 type Words []string

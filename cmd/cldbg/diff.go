@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cldbg/cldbg/compare"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
@@ -15,7 +16,6 @@ import (
 type diffCmd struct {
 	File    string       `arg:"" help:"A .cl source, a .sim launch or a saved .cldbg."`
 	Devices []string     `name:"device" sep:"none" env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"Give this twice, or --options twice: first for run A, then for run B."`
-	ULPs    uint64       `name:"ulps" placeholder:"N" help:"Let floats differ by this many units in the last place (default 0)."`
 	Launch  launch.Flags `embed:"" group:"Launch flags"`
 }
 
@@ -40,7 +40,7 @@ func (c *diffCmd) Run(ctx context.Context, a *app) error {
 		}
 		a.stdout.say("%s", strings.TrimSpace(fmt.Sprintf("%s: %s %s", name, device.Name, flags.Options[0])))
 	}
-	result, err := session.Diff(ctx, runners[0], runners[1], c.ULPs)
+	result, err := session.Diff(ctx, runners[0], runners[1], c.ulps())
 	a.printNotes(runners[0])
 	if err != nil {
 		return err
@@ -61,10 +61,10 @@ func (c *diffCmd) report(a *app, result session.DiffResult, dims int) (verdict e
 		a.stdout.say("No probed value that was compared differs. Rounding or the order of atomics may explain that; otherwise a compiler is at fault.")
 	case result.Untraced > 0 || result.Stopped || result.Faulty:
 		verdict = nil
-		a.stdout.say("No value that was compared differs by more than %s.", diag.Count(c.ULPs, "ULP"))
+		a.stdout.say("No value that was compared differs by more than %s.", diag.Count(c.ulps(), "ULP"))
 	default:
 		verdict = nil
-		a.stdout.say("No value differs by more than %s.", diag.Count(c.ULPs, "ULP"))
+		a.stdout.say("No value differs by more than %s.", diag.Count(c.ulps(), "ULP"))
 	}
 	if result.Real != nil && (result.First != nil || result.Output != nil) {
 		a.stdout.say("The real outputs differ too: %s.", bothSides(*result.Real))
@@ -117,4 +117,8 @@ func printDifference(a *app, d *session.Difference, dims int) {
 		report.Notes = append(report.Notes, diag.Note{Message: message})
 	}
 	a.stdout.print(diag.Printer{Color: a.stdout.color}.Error(report))
+}
+
+func (c *diffCmd) ulps() uint64 {
+	return compare.ToleranceOf(c.Launch.Tolerance, compare.Tolerance{}).ULPs
 }
