@@ -2,46 +2,62 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/session"
 )
 
-// pageElements is how many elements are fetched around the selected one. It is more than a screen shows.
-const pageElements = 4096
+// A bufferView is a way of showing a buffer.
+type bufferView uint8
 
-type pageKey struct {
-	spot
-	name  string
-	first int
-	final bool
-}
+const (
+	tableView bufferView = iota
+	pictureView
+)
 
 // buffersPane shows one buffer, local array or image, as a table or as a picture.
 type buffersPane struct {
 	*shared
+	prompt   *prompt
 	buffers  lookup[uint64, []session.Buffer]
 	accessed lookup[spot, map[string]session.Access]
-	page     lookup[pageKey, *session.Contents]
+	page     lookup[pageKey, *page]
 	picture  lookup[pictureKey, *picture]
 
-	current   int
-	pinned    bool // the user chose the buffer; otherwise it follows the statement at the cursor
-	followed  spot
-	selected  int // an element
-	final     bool
-	asPicture bool
+	current    int
+	pinned     bool // the user chose the buffer; otherwise it follows the statement at the cursor
+	followed   spot
+	selected   int // an element
+	final      bool
+	mode       bufferView
+	shapes     map[string]shape // those that the user gave, by buffer
+	lanes      map[string]int   // likewise: the lane that a picture shows, or allLanes
+	evaluating bool             // an answer that the user typed
 
-	top, rows, perRow int   // of the table, as last drawn
-	left, cellWidth   int   // likewise
-	bodyTop           int   // the row where the table or the picture starts
-	nameEnds          []int // where each buffer's name ends in the first row
+	table    elementTable
+	bodyTop  int   // the row where the table or the picture starts
+	nameEnds []int // where each buffer's name ends in the first row
 }
 
-func newBuffersPane(s *shared, _ *prompt) *buffersPane { return &buffersPane{shared: s} }
+func newBuffersPane(s *shared, prompt *prompt) *buffersPane {
+	return &buffersPane{shared: s, prompt: prompt, followed: nowhere, shapes: map[string]shape{}, lanes: map[string]int{}}
+}
+
+func (p *buffersPane) ready() bool {
+	return p.buffers.known && p.accessed.known && !(p.evaluating && p.work.moving())
+}
+
+func (p *buffersPane) shape(buffer session.Buffer) shape {
+	if given, ok := p.shapes[buffer.Name]; ok {
+		return given
+	}
+	return guessShape(buffer, p.view.Launch)
+}
 
 func (p *buffersPane) name() string { return "Buffers" }
 
@@ -50,20 +66,21 @@ func (p *buffersPane) remark() line {
 	if buffer, _ := p.buffer(); p.final && buffer.Space != types.Local { // local memory does not outlast its group
 		when = span{"after the launch", p.theme.warning}
 	}
-	if !p.page.fresh() && len(p.buffers.value) > 0 || p.asPicture && !p.picture.fresh() {
+	if !p.page.fresh() && len(p.buffers.value) > 0 || p.mode != tableView && !p.picture.fresh() {
 		return p.staleRemark(false)
 	}
 	return line{when}
 }
 
 func (p *buffersPane) buffer() (session.Buffer, bool) {
-	if p.current >= len(p.buffers.value) {
+	if p.current >= len(p.buffers.value) || p.buffers.key != p.view.Epoch {
 		return session.Buffer{}, false
 	}
 	return p.buffers.value[p.current], true
 }
 
 func (p *buffersPane) refresh(size image.Point) {
+	p.evaluating = p.evaluating && p.work.moving()
 	p.buffers.want(p.work, p.view.Epoch, func(context.Context) ([]session.Buffer, error) { return p.session.Buffers(), nil })
 	if !p.buffers.fresh() {
 		return
@@ -75,11 +92,9 @@ func (p *buffersPane) refresh(size image.Point) {
 		return
 	}
 	p.move(0)
-	key := pageKey{p.spot(), buffer.Name, max(p.selected/(pageElements/4)-2, 0) * (pageElements / 4), p.final}
-	p.page.want(p.work, key, func(ctx context.Context) (*session.Contents, error) {
-		return p.session.Contents(ctx, key.name, key.first, min(pageElements+pageElements/4, buffer.Len-key.first), key.final)
-	})
-	if p.asPicture {
+	key := pageKey{p.spot(), buffer.Name, p.final, windowAround(p.selected, p.shape(buffer), buffer.Len)}
+	p.page.want(p.work, key, func(ctx context.Context) (*page, error) { return fetchPage(ctx, p.session, key) })
+	if p.mode != tableView {
 		p.wantPicture(buffer, image.Pt(size.X-2, size.Y-2-p.strayRows(buffer)))
 	}
 }
@@ -101,7 +116,7 @@ func (p *buffersPane) followAccess() {
 		}
 		return accessed, nil
 	})
-	if !p.accessed.fresh() || p.followed == p.spot() && p.page.known {
+	if !p.accessed.fresh() || p.followed == p.spot() {
 		return
 	}
 	p.followed = p.spot()
@@ -157,32 +172,122 @@ func (p *buffersPane) move(elements int) {
 }
 
 func (p *buffersPane) keys() []binding {
-	otherView, otherTime := "picture", "final"
-	if p.asPicture {
-		otherView = "table"
-	}
+	otherView, otherTime := [...]string{"picture", "table"}[p.mode], "final"
 	if p.final {
 		otherTime = "now"
 	}
 	return slices.Concat(
-		hintFirst("buffer", pair(",", ".", ", .", "previous, next buffer", func(sign int) { p.show(p.current + sign) })),
-		scrollKeys(func(rows int) { p.move(rows * p.stride()) }, &p.rows),
-		pair("left h", "right l", "← →", "previous, next element", p.move),
 		[]binding{
-			bind("v", "v", "table or picture", func() { p.asPicture = !p.asPicture }).hinted(otherView),
+			bind("w", "w", "who wrote this element, and why that value?", p.why).hinted("why"),
+			bind("g", "g", "go to an element: 130, x,y or out[gid]", p.askElement).hinted("index"),
+			bind("v", "v", "table or picture", func() { p.mode = 1 - p.mode }).hinted(otherView),
+		},
+		hintFirst("buffer", pair(",", ".", ", .", "previous, next buffer", func(sign int) { p.show(p.current + sign) })),
+		scrollKeys(func(rows int) { p.move(rows * p.strides().Y) }, &p.table.rows),
+		pair("left h", "right l", "← →", "previous, next element", func(sign int) { p.move(sign * p.strides().X) }),
+		[]binding{
 			bind("t", "t", "at the cursor, or after the launch", func() { p.final = !p.final }).hinted(otherTime),
-			bind("a", "a", "follow the current access", func() { p.pinned, p.followed = false, spot{frame: -1} }),
-			bind("w", "w", "why has this element its value?", p.why).hinted("why"),
+			bind("=", "=", "set the width of its rows", p.askWidth).hinted("width"),
+			bind("L", "L", "picture in colour, or each lane in turn", p.nextLane),
+			bind("a", "a", "follow the current access", func() { p.pinned, p.followed = false, nowhere }),
 		},
 	)
 }
 
-// stride is the distance between an element and the one under it.
-func (p *buffersPane) stride() int {
-	if picture := p.picture.value; p.asPicture && picture != nil {
-		return picture.width * picture.shrink
+// strides returns the distance from an element to the next one shown on its right, and under it.
+func (p *buffersPane) strides() image.Point {
+	buffer, _ := p.buffer()
+	if picture := p.picture.value; p.mode != tableView && picture != nil && picture.name == buffer.Name {
+		return image.Pt(picture.shrink.X, picture.width*picture.shrink.Y)
 	}
-	return max(p.perRow, 1)
+	if buffer.Len > 0 && !p.shape(buffer).flat() {
+		return image.Pt(1, p.shape(buffer).width)
+	}
+	return image.Pt(1, max(p.table.perRow, 1))
+}
+
+// evaluate works out integers that the user typed, and hands them to use. The pane's keys wait meanwhile.
+func (p *buffersPane) evaluate(exprs []string, use func([]int) error) {
+	p.evaluating = true
+	p.work.submit(job{label: "index", run: func(ctx context.Context, _ io.Writer) error {
+		numbers := make([]int, len(exprs))
+		for i, expr := range exprs {
+			var err error
+			if numbers[i], err = integer(ctx, p.session, expr); err != nil {
+				return err
+			}
+		}
+		p.work.observe(followUp(func() error { return use(numbers) }))
+		return nil
+	}})
+}
+
+func (p *buffersPane) askElement() {
+	p.prompt.askFor(question{"element: ", "go to 130, x,y, [y][x] or out[gid + 1]", func(text string) {
+		buffers := p.buffers.value
+		q, err := parseElement(text, buffers, p.current)
+		if err != nil || len(buffers) == 0 {
+			p.sayError(err)
+			return
+		}
+		p.evaluate(q.axes, func(at []int) error {
+			index, err := p.shape(buffers[q.buffer]).index(buffers[q.buffer], at)
+			if err == nil {
+				p.choose(q.buffer, index)
+			}
+			return err
+		})
+	}})
+}
+
+// choose selects an element, which stays selected until the cursor moves.
+func (p *buffersPane) choose(buffer, element int) {
+	p.current, p.pinned, p.selected, p.followed = buffer, true, element, p.spot()
+}
+
+func (p *buffersPane) askWidth() {
+	buffer, ok := p.buffer()
+	if !ok {
+		return
+	}
+	p.prompt.askFor(question{"width of " + buffer.Name + ": ", "set it; 0 for no rows, empty to guess", func(text string) {
+		if strings.TrimSpace(text) == "" {
+			delete(p.shapes, buffer.Name)
+			return
+		}
+		p.evaluate([]string{text}, func(width []int) error {
+			if width[0] < 0 || width[0] > buffer.Len {
+				return fmt.Errorf("a row of %s has from 1 to %d elements", buffer.Name, buffer.Len)
+			}
+			p.shapes[buffer.Name] = shape{width: width[0]}
+			return nil
+		})
+	}})
+}
+
+// lane returns what a buffer's picture shows: one lane, or allLanes as a colour.
+func (p *buffersPane) lane(buffer session.Buffer) int {
+	if lane, ok := p.lanes[buffer.Name]; ok && lane < buffer.Elem.Lanes() {
+		return lane
+	}
+	if isColour(buffer, p.view.Launch) {
+		return allLanes
+	}
+	return 0
+}
+
+func (p *buffersPane) nextLane() {
+	buffer, ok := p.buffer()
+	if !ok {
+		return
+	}
+	lane := p.lane(buffer) + 1
+	if lane >= buffer.Elem.Lanes() {
+		delete(p.lanes, buffer.Name)
+	} else {
+		p.lanes[buffer.Name] = lane
+	}
+	p.mode = pictureView
 }
 
 func (p *buffersPane) why() {
@@ -204,7 +309,7 @@ func (p *buffersPane) why() {
 	}})
 }
 
-func (p *buffersPane) scroll(_ image.Point, sign int) { p.move(sign * wheelRows * p.stride()) }
+func (p *buffersPane) scroll(_ image.Point, sign int) { p.move(sign * wheelRows * p.strides().Y) }
 
 func (p *buffersPane) click(at image.Point) {
 	switch picture := p.picture.value; {
@@ -212,9 +317,11 @@ func (p *buffersPane) click(at image.Point) {
 		if i := slices.IndexFunc(p.nameEnds, func(end int) bool { return at.X < end }); i >= 0 {
 			p.show(i)
 		}
-	case p.asPicture && picture != nil:
+	case p.mode != tableView && picture != nil:
 		p.selected = picture.elementAt(at.Sub(image.Pt(1, p.bodyTop)))
-	case !p.asPicture && at.X >= p.left && p.cellWidth > 0:
-		p.selected = (p.top+at.Y-p.bodyTop)*p.perRow + min((at.X-p.left)/p.cellWidth, p.perRow-1)
+	case p.mode == tableView:
+		if i, ok := p.table.elementAt(at.Sub(image.Pt(0, p.bodyTop))); ok {
+			p.selected = i
+		}
 	}
 }

@@ -203,18 +203,20 @@ func (u user) must(err error) {
 	}
 }
 
-// sees waits until the screen holds all the texts at once. A space stands for any
+// holdsAll reports whether a screen holds all the texts. A space stands for any
 // number of them, and a text that starts with "!" must be absent.
+func holdsAll(screen string, texts []string) bool {
+	screen = regexp.MustCompile(" +").ReplaceAllString(screen, " ")
+	return !slices.ContainsFunc(texts, func(text string) bool {
+		text, absent := strings.CutPrefix(text, "!")
+		return strings.Contains(screen, text) == absent
+	})
+}
+
+// sees waits until the screen holds all the texts at once.
 func (u user) sees(texts ...string) {
 	u.t.Helper()
-	spaces := regexp.MustCompile(" +")
-	err := u.Await(func(screen string) bool {
-		screen = spaces.ReplaceAllString(screen, " ")
-		return !slices.ContainsFunc(texts, func(text string) bool {
-			text, absent := strings.CutPrefix(text, "!")
-			return strings.Contains(screen, text) == absent
-		})
-	})
+	err := u.Await(func(screen string) bool { return holdsAll(screen, texts) })
 	if err != nil {
 		u.t.Fatalf("waiting for %q: %v", texts, err)
 	}

@@ -137,6 +137,10 @@ func (a arranger) tabRows(total int) int {
 	switch a.tab {
 	case a.findings, a.stack:
 		return clamp(total/4, 3, 10)
+	case a.buffers:
+		if a.buffers.mode != tableView {
+			return total / 2
+		}
 	case a.console:
 		return clamp(a.console.latestRows(a.size.X-2), total/3, total*3/5)
 	}

@@ -1,23 +1,32 @@
 package tui
 
 import (
+	"image/color"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/cldbg/cldbg/internal/devicetest"
 )
 
 // A driver runs a model with no terminal, and finishes all work after each message.
-type driver struct{ *model }
+type driver struct {
+	*model
+	t testing.TB
+}
 
 func drive(t testing.TB, width, height int, kernel string, flags ...string) driver {
 	t.Helper()
 	devicetest.Need(t)
-	m, client, err := openModel(t.Context(), append([]string{filepath.Join(kernelDir(t), kernel)}, flags...))
+	if !filepath.IsAbs(kernel) {
+		kernel = filepath.Join(kernelDir(t), kernel)
+	}
+	m, client, err := openModel(t.Context(), append([]string{kernel}, flags...))
 	t.Cleanup(func() {
 		if err := client.Close(); err != nil {
 			t.Error(err)
@@ -26,7 +35,7 @@ func drive(t testing.TB, width, height int, kernel string, flags ...string) driv
 	if err != nil {
 		t.Fatal(err)
 	}
-	d := driver{m}
+	d := driver{m, t}
 	d.spinning = true // so that no timer is started
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d
@@ -57,10 +66,24 @@ func (d driver) press(keys string) {
 	}
 }
 
+// types presses keys, and then checks the screen as user.sees does.
+func (d driver) types(keys string, texts ...string) {
+	d.t.Helper()
+	d.press(keys)
+	if screen := ansi.Strip(d.View().Content); !holdsAll(screen, texts) {
+		d.t.Fatalf("after %q, want %q on the screen:\n%s", keys, texts, screen)
+	}
+}
+
+// shows reports whether any cell has this colour.
+func (d driver) shows(colour color.Color) bool {
+	return slices.ContainsFunc(slices.Concat(d.painter.screen.canvas.rows...), func(c cell) bool { return c.style.Fg == colour || c.style.Bg == colour })
+}
+
 // TestRandomUse checks that no run of keys, clicks and sizes panics or draws outside the screen.
 func TestRandomUse(t *testing.T) {
 	t.Parallel()
-	keys := append([]rune("nsNSfF[]{}eEudb1234567z?hjklHJKL+-0<>!xM,.vtawPWoiV/ \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
+	keys := append([]rune("nsNSfF[]{}eEudb1234567z?hjklHJKL+-0<>!xM,.vtawPWoiV/g= \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
 	random := rand.New(rand.NewPCG(1, 2))
 	d := drive(t, 80, 24, "mirror.cl", "--ex", "across lid")
 	for range 600 {

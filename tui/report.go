@@ -61,6 +61,8 @@ func (r reporter) present(result any, o *outcome) bool {
 		if o.label == openLabel {
 			r.variables.unmarked = r.spot()
 		}
+	case followUp:
+		r.sayError(result())
 	case *session.Field:
 		r.grid.colourBy(result.Expr)
 		// On a narrow screen the histogram would crowd out the map, so it waits in the console.

@@ -34,6 +34,9 @@ type spot struct {
 	ended             bool
 }
 
+// nowhere differs from every spot of the cursor.
+var nowhere = spot{frame: -1}
+
 func (s *shared) spot() spot {
 	cursor := s.view.Cursor
 	return spot{s.view.Epoch, cursor.Item.Linear, cursor.Step, s.view.Frame, cursor.Ended}
@@ -71,6 +74,13 @@ func (s *shared) moveJob(label string, move func(context.Context) (*session.Stop
 
 func (s *shared) say(style uv.Style, format string, args ...any) {
 	s.message = span{fmt.Sprintf(format, args...), style}
+}
+
+// sayError shows an error, if there is one.
+func (s *shared) sayError(err error) {
+	if err != nil {
+		s.say(s.theme.fault, "%s", s.describe(err))
+	}
 }
 
 // describe words an error as the command line does.

@@ -175,8 +175,8 @@ func (t *theme) breakpointSign(b session.Breakpoint) span {
 }
 
 // accessSign marks an element that the statement at the cursor reads or writes.
-func (t *theme) accessSign(page *session.Contents, i int) (sign span) {
-	for _, access := range page.Accesses {
+func (t *theme) accessSign(accesses []session.Access, i int) (sign span) {
+	for _, access := range accesses {
 		if access.Index == i && access.Write {
 			return span{"W", t.badge}
 		} else if access.Index == i {

@@ -22,6 +22,8 @@ const (
 	narrowVariables = 42
 	// A long value moves to at most valueRows rows of its own.
 	valueRows, valueIndent = 3, "     "
+	// An array of arrays keeps its rows, up to this many.
+	mostArrayRows = 8
 )
 
 // A variableRow is a variable, a part of one, or a display.
@@ -269,6 +271,9 @@ func (p *variablesPane) foldValues(size image.Point) {
 			continue
 		}
 		parts := wrapAtMost(row.shown, size.X-len(valueIndent), min(spare, valueRows))
+		if row.Type != nil && row.Type.Kind == types.Array && row.Type.Elem.Kind == types.Array && row.Note == "" {
+			parts = arrayRows(row.shown, min(spare, mostArrayRows))
+		}
 		spare -= len(parts)
 		row.shown = ""
 		rows = append(rows, row)
@@ -278,6 +283,11 @@ func (p *variablesPane) foldValues(size image.Point) {
 		}
 	}
 	p.rows = rows
+}
+
+// arrayRows breaks the text of an array of arrays after each inner one. The last row takes what is left.
+func arrayRows(text string, limit int) []string {
+	return strings.SplitAfterN(text, "},", limit)
 }
 
 // head returns what stands before a row's value. The type is left out if the row above has the same.

@@ -27,6 +27,9 @@ type outcome struct {
 	err     error
 }
 
+// A followUp is a result that is the rest of its job, to be done on the event loop.
+type followUp func() error
+
 // applyMsg carries the rest of some background work back to the event loop.
 type applyMsg func()
 
