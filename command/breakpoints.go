@@ -133,7 +133,7 @@ func clearBreaks(c *call) error {
 			return err
 		}
 	}
-	at := func(p diag.Pos) bool { return p.File == pos.File && p.Line == pos.Line }
+	at := func(p diag.Pos) bool { return p.IsValid() && p.File.Name == pos.File.Name && p.Line == pos.Line }
 	var ids []int
 	for _, b := range c.view().Breakpoints {
 		if at(b.Pos) || at(b.MarkerPos) || c.args != "" && b.Function == c.args {

@@ -162,13 +162,19 @@ func parseIDs(text string) ([]uint64, error) {
 
 // link numbers a moment, so that "goto #N" can go there.
 func (c *call) link(m session.Moment) string {
+	if program := c.view().Program; program != nil {
+		m.Launch = cmp.Or(m.Launch, program.Current)
+	}
 	c.links = append(c.links, m)
 	return fmt.Sprintf("#%d", len(c.links)-1)
 }
 
-// statement spells a moment's place and source text, with the work-item if it is another one.
+// statement spells a moment's place and source text, with the launch and the work-item if they are other ones.
 func (c *call) statement(m session.Moment) string {
 	text := fmt.Sprintf("%s: %s", fileLine(m.Pos), sourceText(m.Pos))
+	if !c.view().IsCurrent(m.Launch) {
+		return fmt.Sprintf("launch %d, work-item %s, %s", m.Launch, c.view().MomentItem(m), text)
+	}
 	if m.Item.Linear != c.view().Cursor.Item.Linear {
 		return fmt.Sprintf("work-item %s, %s", c.view().ID(m.Item.Global), text)
 	}

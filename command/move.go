@@ -57,7 +57,7 @@ func goTo(c *call) error {
 		if n >= len(c.links) || !c.links[n].Pos.IsValid() {
 			return refuse(`No link #%d to a statement.  "why", "history" and "compare" print links.`, n)
 		}
-		return c.arrive(c.session.Goto(c.ctx, c.links[n].Item.Linear, c.links[n].Step))
+		return c.arrive(c.session.GotoMoment(c.ctx, c.links[n]))
 	}
 	var step uint64
 	switch c.args {

@@ -98,6 +98,9 @@ func selectFrame(c *call, level int) error {
 
 func infoFrame(c *call) error {
 	view := c.view()
+	if view.Program != nil {
+		c.say("In %s.", c.launchName())
+	}
 	c.say("In %s, %s step %d.", c.itemName(view.Cursor.Item), choose(view.Cursor.Ended, ending(view.Cursor)+" at", "before"), view.Cursor.Step)
 	if view.Altered {
 		c.say("The run is altered by assignments; \"run\" and \"start\" forget them.")

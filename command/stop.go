@@ -20,12 +20,12 @@ func (c *call) open() error {
 	findings := c.view().Findings
 	shown := min(len(findings), openingReports)
 	for _, f := range findings[:shown] {
-		c.write(c.printer().Finding(f, "") + "\n")
+		c.printFinding(f)
 	}
 	if len(findings) > shown {
 		c.say("%d more; \"info findings\" lists them all.\n", len(findings)-shown)
 	}
-	stop.NewItem, stop.NewFrame = true, true
+	stop.NewLaunch, stop.NewItem, stop.NewFrame = c.view().Program != nil, true, true
 	c.printStop(stop, shown)
 	return nil
 }
@@ -53,6 +53,10 @@ func (c *call) printStop(stop *session.Stop, reported int) {
 	c.printNotes(stop.Notes)
 	if silent := c.actions.trigger(stop); silent {
 		return
+	}
+	if stop.NewLaunch {
+		c.listing = listing{}
+		c.aside("[Switching to %s]", c.launchName())
 	}
 	if stop.NewItem {
 		c.aside("[Switching to %s%s]", c.itemName(stop.Cursor.Item), c.alteration())
@@ -108,7 +112,8 @@ func (c *call) printLimit(stop *session.Stop) {
 	case session.StartOfLaunch:
 		c.say("No more reverse-execution history: there is no earlier stop.")
 	case session.EndOfLaunch:
-		c.say("[Work-item %s %s, and no later work-item stops%s]", id, ending(stop.Cursor), c.alteration())
+		later := choose(c.view().Program == nil, "work-item", "work-item or launch")
+		c.say("[Work-item %s %s, and no later %s stops%s]", id, ending(stop.Cursor), later, c.alteration())
 	}
 }
 

@@ -45,12 +45,13 @@ func moveCommands() []command {
 		return command{Doc: d, repeat: repeatWhole, run: func(c *call) error { return move(c, m, direction) }}
 	}
 	return []command{
-		{Doc: doc("run", "", "Go to the first stop of the launch.", "r").detail(
+		{Doc: doc("run", "", "Go to the first stop of the launch, or of the program.", "r").detail(
 			"Stops are breakpoints, markers and findings. Assignments made in the debugger are forgotten."),
 			run: runLaunch},
 		{Doc: doc("start", "", "Go to the first statement of the first work-item.", "starti"), run: startLaunch},
 		motion(doc("continue", "[N]", "Go to the next stop.", "c", "fg").detail(
 			"That is this work-item's next stop, or else the first in the next work-item that has one.\n"+
+				"In a program it goes on into later launches.\n"+
 				"At a breakpoint, N passes over its next N-1 hits, as in GDB; elsewhere it goes to the Nth stop."),
 			session.Continue, session.Forward),
 		motion(doc("next", "[N]", "Run to the next line, passing over calls.", "n").detail(
@@ -82,6 +83,7 @@ func stopCommands() []command {
 		{Doc: doc("break", "[LOCATION] [thread X[,Y,Z]] [if EXPR]", "Set a breakpoint.", "b").detail(
 			"LOCATION is LINE, FILE:LINE, FUNCTION, +N or -N; the default is the current line.\n" +
 				"Any line of a statement stands for its start.\n" +
+				"In a program it may be in any kernel, and it holds in every launch.\n" +
 				"A condition runs on the device for every work-item at once, and the matches are counted:\n" +
 				"`break 20 if sum > 1e6`."),
 			run: func(c *call) error { return setBreak(c, false) }, complete: completeLocation},
@@ -118,6 +120,8 @@ func focusCommands() []command {
 				"`wi +` and `wi -` go to the neighbours, `wi +8` further, and `wi` alone says where you are."),
 			run: workItem, repeat: repeatWhole},
 		{Doc: doc("group", "[X[,Y,Z]]", "Go to the same place and local id in another work-group."), run: workGroup},
+		{Doc: doc("launch", "[N|+|-]", "Go to the start of a program's launch N, or of the next or the previous one.").detail(
+			"`info launches` lists them. `launch` alone says where you are."), run: goToLaunch, repeat: repeatWhole},
 	}
 }
 
@@ -174,11 +178,13 @@ func infoCommands() []command {
 		{Doc: doc("info line", "[LOCATION]", "Say which statement a location stands for."), run: infoLine, complete: completeLocation},
 		{Doc: doc("info functions", "[REGEXP]", "List the functions, or those whose names match."), run: infoFunctions},
 		{Doc: doc("info launch", "", "Print the launch as flags that can be pasted."), run: infoLaunch},
+		{Doc: doc("info launches", "[N[-M]]", "List a program's launches and transfers, or those that lead up to launches N to M."),
+			run: infoLaunches, group: "Focus"},
 		{Doc: doc("info breakpoints", "[N...]", "List the breakpoints, markers and watchpoints.", "info b", "info watchpoints"),
 			run: infoBreakpoints, group: "Stop"},
 		{Doc: doc("info work-items", "", "List all work-items, merged by where they are.", "info wi", "info threads"),
 			run: infoWorkItems, group: "Focus"},
-		{Doc: doc("info findings", "", "List the failed asserts and the faults."), run: infoFindings, group: "Explain"},
+		{Doc: doc("info findings", "", "List the failed asserts and the faults; in a program, those of every launch and of the host."), run: listFindings, group: "Explain"},
 	}
 }
 
@@ -192,7 +198,7 @@ func explainCommands() []command {
 		{Doc: doc("compare", "X[,Y,Z]", "Show where another work-item parts from this one."),
 			run: compare, needs: "a work-item's global id"},
 		{Doc: doc("finding", "N [X[,Y,Z]]", "Go to finding N, in its first work-item or in the given one."),
-			run: goToFinding, needs: "a number from \"info findings\""},
+			run: visitFinding, needs: "a number from \"info findings\""},
 	}
 }
 

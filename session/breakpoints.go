@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/diag"
@@ -11,20 +12,33 @@ import (
 )
 
 // Break sets a breakpoint at LINE, FILE:LINE, FUNCTION, +N, -N or, for "", the cursor. A condition runs on the device at once, to count.
+// In a program it holds in every launch that has that statement, and may be in any of its kernels.
 func (s *Session) Break(ctx context.Context, location, condition string, temporary bool) (Breakpoint, error) {
 	return change(ctx, s, func() (Breakpoint, error) {
+		if _, missing := s.locator().Resolve(location, ""); missing != nil {
+			return s.breakElsewhere(ctx, location, condition, temporary, missing)
+		}
 		return s.breakpoints.AddAt(ctx, s.locator(), location, condition, temporary)
 	})
 }
 
 // Condition sets a breakpoint's condition, or with "" removes it.
 func (s *Session) Condition(ctx context.Context, id int, condition string) (Breakpoint, error) {
-	return change(ctx, s, func() (Breakpoint, error) { return s.breakpoints.Condition(ctx, s.locator(), id, condition) })
+	return change(ctx, s, func() (Breakpoint, error) {
+		parked := s.parked.Find(id)
+		if parked == nil {
+			return s.breakpoints.Condition(ctx, s.locator(), id, condition)
+		}
+		_, err := s.inOtherKernels(ctx, func(l breaks.Locator) (bool, error) { return s.parked.Condition(l, id, condition) })
+		return parked.DescribeParked(), err
+	})
 }
 
 func (s *Session) eachBreakpoint(ids []int, f func(*breaks.Entry) (keep bool)) error {
-	return s.update(func() (err error) {
-		s.breakpoints.All, err = inspect.EachNumbered(s.breakpoints.All, ids, "breakpoint", func(b breaks.Entry) int { return b.ID }, f)
+	return s.update(func() error {
+		all, err := inspect.EachNumbered(slices.Concat(s.breakpoints.All, s.parked.All), ids, "breakpoint", func(b breaks.Entry) int { return b.ID }, f)
+		s.breakpoints.All = slices.DeleteFunc(slices.Clone(all), func(b breaks.Entry) bool { return s.parked.Find(b.ID) != nil })
+		s.parked.All = slices.DeleteFunc(all, func(b breaks.Entry) bool { return s.parked.Find(b.ID) == nil })
 		return err
 	})
 }
@@ -58,7 +72,18 @@ func (s *Session) EnableOnce(temporary bool, ids ...int) error {
 // Locate finds LINE, FILE:LINE or FUNCTION in the source, for list. The line need not hold a statement.
 func (s *Session) Locate(location string) (diag.Pos, error) {
 	return look(context.Background(), s, func() (diag.Pos, error) {
-		pos, _, err := s.locator().Locate(location)
+		pos, _, missing := s.locator().Locate(location)
+		if missing == nil {
+			return pos, nil
+		}
+		found, err := s.inOtherKernels(context.Background(), func(l breaks.Locator) (bool, error) {
+			other, _, missing := l.Locate(location)
+			pos = other
+			return missing == nil, nil
+		})
+		if !found && err == nil {
+			err = missing
+		}
 		return pos, err
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/session/internal/breaks"
 	"github.com/cldbg/cldbg/session/internal/inspect"
+	"github.com/cldbg/cldbg/session/internal/launches"
 )
 
 // execute evaluates an expression at the cursor, and keeps what it assigns.
@@ -42,6 +43,7 @@ func (n *navigator) edit(v *inspect.Viewpoint) error {
 		return err
 	}
 	n.setRun(n.run.Edited(n.base.WithEdits(edits), edits))
+	n.edition++
 	n.previous, n.cursor.At = n.cursor.At, v.At
 	return nil
 }
@@ -55,6 +57,7 @@ func (n *navigator) switchTo(ctx context.Context, runner *pass.Runner) (*Stop, e
 	global, place, ended := n.where().Item.Global, n.cursor.At.Place(), n.cursor.At.Ended
 	surveyed, recompiled := n.run.Report() != nil, runner.Program != n.base.Program
 	n.adopt(runner)
+	n.edition, n.changed = n.edition+1, true
 	n.breakpoints.Carry(n.locator(), move)
 	// Only the survey tells how far assumed buffers must grow.
 	if surveyed {
@@ -85,3 +88,27 @@ func (n *navigator) switchTo(ctx context.Context, runner *pass.Runner) (*Stop, e
 	}
 	return stop, err
 }
+
+// enterLaunch makes another launch of the program the one that is debugged. The caller then puts the cursor in it.
+func (n *navigator) enterLaunch(ctx context.Context, number uint64) error {
+	if number == n.launch {
+		n.followSurvey()
+		return nil
+	}
+	opened, err := n.program.Surveyed(ctx, number)
+	if err == nil {
+		n.enterRun(opened, opened.Run.Runner)
+		n.changed = false
+	}
+	return err
+}
+
+// enterRun is enterLaunch for one that is open. base is its runner with no assignments.
+func (n *navigator) enterRun(opened launches.Opened, base *pass.Runner) {
+	n.launch, n.env.Client, n.base = opened.Number, opened.Client, base
+	n.setRun(opened.Run)
+	n.parked.Bind(&n.breakpoints, n.locator())
+}
+
+// isAltered reports whether the launch is no longer as the program made it.
+func (n *navigator) isAltered() bool { return n.changed || len(n.run.Edits) > 0 }

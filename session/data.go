@@ -20,7 +20,9 @@ type Cursor struct {
 
 // View is what a front end draws. It is a copy that never changes.
 type View struct {
-	Epoch    uint64 // rises when the source, an argument or an assignment changes the launch
+	Epoch    uint64   // rises when the cursor enters another launch, and with Edition
+	Edition  uint64   // rises when the source, an argument or an assignment changes the launch
+	Program  *Program // nil if only one launch is debugged
 	Launch   *launch.Launch
 	Files    []*diag.File // the main file first
 	Unit     *ir.Unit
@@ -37,9 +39,9 @@ type View struct {
 	Displays    []Display
 	Breakpoints []Breakpoint
 
-	Surveyed bool // Findings and Failed are known
-	Findings []diag.Finding
-	Failed   pass.ItemSet // the work-items with any finding
+	Surveyed bool           // Findings and Failed are known
+	Findings []diag.Finding // in a program, all that are known so far; those of this launch have its number
+	Failed   pass.ItemSet   // the work-items with any finding
 }
 
 // Selected returns the selected frame.
@@ -50,6 +52,22 @@ func (v *View) ID(id [3]uint64) string { return diag.FormatID(id, v.Launch.Dims)
 
 // ItemID spells the global id of the work-item with this linear id.
 func (v *View) ItemID(item uint64) string { return v.ID(v.Launch.WorkItem(item).Global) }
+
+// DimsOf returns the dimensions of a launch of the program that has been opened, or with 0 of this one.
+func (v *View) DimsOf(launch uint64) int {
+	if v.IsCurrent(launch) {
+		return v.Launch.Dims
+	}
+	return v.Program.opened[launch].Dims
+}
+
+// IsCurrent reports whether the Launch of a finding or a moment is the cursor's.
+func (v *View) IsCurrent(launch uint64) bool {
+	return v.Program == nil || launch == 0 || launch == v.Program.Current
+}
+
+// MomentItem spells the global id of a moment's work-item.
+func (v *View) MomentItem(m Moment) string { return diag.FormatID(m.Item.Global, v.DimsOf(m.Launch)) }
 
 // Frame is one function on the call stack.
 type Frame struct {
@@ -82,14 +100,15 @@ const (
 	Parted                      // the work-item never reaches the place; this is the branch where it went elsewhere
 	StartOfItem                 // there is no earlier step in this work-item
 	EndOfItem                   // the work-item finished
-	StartOfLaunch               // no earlier work-item has a stop; the cursor is at the start of the one it was in
-	EndOfLaunch                 // no later work-item has a stop; the cursor is at the end of the one it was in
+	StartOfLaunch               // no earlier work-item or launch has a stop; the cursor is at the start of the one it was in
+	EndOfLaunch                 // no later work-item or launch has a stop; the cursor is at the end of the one it was in
 )
 
 // Stop is the outcome of moving the cursor.
 type Stop struct {
 	Reason      Reason
 	Cursor      Cursor
+	NewLaunch   bool // the cursor is in another launch of the program
 	NewItem     bool // the work-item changed
 	NewFrame    bool // the function or the work-item changed, so GDB would print the frame's header
 	Breakpoints []Breakpoint

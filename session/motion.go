@@ -17,7 +17,7 @@ type goal func(*replay.State) bool
 
 // outputSince returns what the kernel printed on the way to a stop.
 func (n *navigator) outputSince(from inspect.Position, stop *Stop) string {
-	if stop.Output != "" || from.History.Item != n.cursor.History.Item {
+	if stop.Output != "" || from.History.Item != n.cursor.History.Item || from.History.Run.Runner.Table != n.run.Runner.Table {
 		return stop.Output
 	}
 	return n.cursor.History.Output(from.At.Step, n.cursor.At.Step)

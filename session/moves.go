@@ -18,13 +18,22 @@ import (
 func (s *Session) moving(ctx context.Context, f func() (*Stop, error)) (*Stop, error) {
 	return change(ctx, s, func() (*Stop, error) {
 		from, selected := s.cursor, s.cursor.Current().Serial
+		launch, altered := s.launch, s.isAltered()
 		stop, err := f()
 		if err != nil {
 			return nil, err
 		}
 		s.cursor.Frame, s.previous = 0, nil
 		stop.Cursor = s.where()
-		stop.NewItem = from.History.Item != s.cursor.History.Item
+		stop.Findings, stop.NewLaunch = s.renumbered(stop.Findings), launch != s.launch
+		if stop.NewLaunch {
+			s.env.ForgetPointers()
+		}
+		if stop.NewLaunch && altered {
+			s.news.note("The changes to launch %d are forgotten; other launches have the inputs that the program gave them.", launch)
+			s.edition++
+		}
+		stop.NewItem = stop.NewLaunch || from.History.Item != s.cursor.History.Item
 		stop.NewFrame = stop.NewItem || selected != s.cursor.Current().Serial
 		stop.Output = s.outputSince(from, stop)
 		if s.cursor.At.Ended && s.cursor.History.Cut() {
@@ -41,8 +50,12 @@ func (s *Session) moving(ctx context.Context, f func() (*Stop, error)) (*Stop, e
 
 // Opening moves to where the debugger opens: the saved cursor of a .cldbg, else the first
 // failed assert or fault, else the first marker, else the first statement of work-item 0.
+// In a program, that is in the first launch with a finding, if there is one.
 func (s *Session) Opening(ctx context.Context) (*Stop, error) {
 	return s.moving(ctx, func() (*Stop, error) {
+		if err := s.enterFirstFaulty(ctx); err != nil {
+			return nil, err
+		}
 		report, err := s.survey(ctx)
 		if err != nil {
 			return nil, err
@@ -68,17 +81,26 @@ func (s *Session) Opening(ctx context.Context) (*Stop, error) {
 	})
 }
 
-// Run forgets assignments and goes to the first stop of the launch.
+// Run forgets assignments and goes to the first stop of the launch, or of the program.
 func (s *Session) Run(ctx context.Context) (*Stop, error) {
 	return s.moving(ctx, func() (*Stop, error) {
 		s.restart()
 		for i := range s.breakpoints.All {
 			s.breakpoints.All[i].Hits = 0
 		}
+		for i := range s.parked.All {
+			s.parked.All[i].Hits = 0
+		}
+		if err := s.enterFirst(ctx); err != nil {
+			return nil, err
+		}
 		if _, err := s.survey(ctx); err != nil {
 			return nil, err
 		}
 		stop, err := s.firstStop(ctx)
+		if stop == nil && err == nil {
+			stop, err = s.beyond(ctx, Forward)
+		}
 		if stop == nil && err == nil {
 			stop, err = &Stop{Reason: EndOfLaunch}, s.jump(ctx, 0, math.MaxUint64)
 		}
@@ -148,12 +170,7 @@ func (s *Session) Advance(ctx context.Context, location string) (*Stop, error) {
 
 // Goto moves to a step of a work-item, or to its end if it has fewer.
 func (s *Session) Goto(ctx context.Context, item, step uint64) (*Stop, error) {
-	return s.moving(ctx, func() (*Stop, error) {
-		if err := s.run.CheckItem(item); err != nil {
-			return nil, err
-		}
-		return s.land(ctx, item, step)
-	})
+	return s.GotoMoment(ctx, Moment{Item: diag.WorkItem{Linear: item}, Step: step})
 }
 
 // Item returns the linear id of the work-item with these one to three global ids, or says that there is none.
@@ -214,39 +231,51 @@ func (s *Session) Focus(ctx context.Context, item uint64) (*Stop, error) {
 }
 
 // Survey finds the launch's faults, once, without moving the cursor. Run, Continue and Opening call it themselves.
+// It returns View.Findings.
 func (s *Session) Survey(ctx context.Context) ([]diag.Finding, error) {
 	defer s.news.busy()()
 	r, err := look(ctx, s, func() (*inspect.Run, error) { return s.run, nil })
 	if err != nil {
 		return nil, err
 	}
-	report, err := r.Surveyed(ctx)
-	if err != nil {
+	if _, err := r.Surveyed(ctx); err != nil {
 		return nil, err
 	}
-	return change(ctx, s, func() ([]diag.Finding, error) { return report.Findings, s.sync(ctx) })
+	return change(ctx, s, func() ([]diag.Finding, error) {
+		_, err := s.survey(ctx)
+		all, _ := s.findings()
+		return all, err
+	})
 }
 
-// GotoFinding moves to finding n, counted from 1, in the first work-item that has it.
+// GotoFinding moves to finding n, counted from 1, in the first launch and work-item that have it.
 func (s *Session) GotoFinding(ctx context.Context, n int) (*Stop, error) {
-	return s.gotoFinding(ctx, n, func(f diag.Finding) uint64 { return f.Occurrences[0].Item.Linear })
+	return s.gotoFinding(ctx, n, false, func(f diag.Finding) uint64 { return f.Occurrences[0].Item.Linear })
 }
 
 // GotoFindingIn moves to finding n in the given work-item.
 func (s *Session) GotoFindingIn(ctx context.Context, n int, item uint64) (*Stop, error) {
-	return s.gotoFinding(ctx, n, func(diag.Finding) uint64 { return item })
+	return s.gotoFinding(ctx, n, true, func(diag.Finding) uint64 { return item })
 }
 
-func (s *Session) gotoFinding(ctx context.Context, n int, choose func(diag.Finding) uint64) (*Stop, error) {
+func (s *Session) gotoFinding(ctx context.Context, n int, stay bool, choose func(diag.Finding) uint64) (*Stop, error) {
+	if view := s.View(); view.Program != nil && n > len(view.Findings) {
+		if _, err := s.SurveyProgram(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return s.moving(ctx, func() (*Stop, error) {
-		report, err := s.survey(ctx)
+		if _, err := s.survey(ctx); err != nil {
+			return nil, err
+		}
+		own, err := s.enterFinding(ctx, n, stay)
 		if err != nil {
 			return nil, err
 		}
-		if n < 1 || n > len(report.Findings) {
-			return nil, fmt.Errorf("no finding number %d; the launch has %s", n, diag.Count(len(report.Findings), "finding"))
+		if own == 0 {
+			return s.land(ctx, 0, 0)
 		}
-		f := report.Findings[n-1]
+		f := s.run.Report().Findings[own-1]
 		if len(f.Occurrences) == 0 {
 			return nil, fmt.Errorf("finding %d is about the source at %s, not about a work-item", n, f.Pos)
 		}
@@ -254,7 +283,7 @@ func (s *Session) gotoFinding(ctx context.Context, n int, choose func(diag.Findi
 		if err := s.run.CheckItem(item); err != nil {
 			return nil, err
 		}
-		if stop, err := s.seekFinding(ctx, item, func(hit Hit) bool { return hit.Number == n }); stop != nil || err != nil {
+		if stop, err := s.seekFinding(ctx, item, func(hit Hit) bool { return hit.Number == own }); stop != nil || err != nil {
 			return stop, err
 		}
 		// A fault that depends on a race or an atomic need not happen in the run that was traced.

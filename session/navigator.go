@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/replay"
 	"github.com/cldbg/cldbg/session/internal/breaks"
 	"github.com/cldbg/cldbg/session/internal/inspect"
+	"github.com/cldbg/cldbg/session/internal/launches"
 )
 
 // navigator is the cursor and what moves it. A call that fails leaves it as it was.
@@ -20,7 +22,14 @@ type navigator struct {
 	cursor      inspect.Position
 	previous    *replay.State // where the latest move began
 	epoch       uint64
+	edition     uint64
 	breakpoints breaks.List
+
+	// In a program:
+	program *launches.Set
+	launch  uint64 // the number of the cursor's
+	changed bool   // by "set arg" or "reload"
+	parked  breaks.Parked
 }
 
 func (n *navigator) evaluator() inspect.Evaluator {
@@ -87,10 +96,39 @@ func (n *navigator) followSurvey() {
 // survey is Survey for whoever has the turn.
 func (n *navigator) survey(ctx context.Context) (*pass.Report, error) {
 	report, err := n.run.Surveyed(ctx)
+	if err == nil && n.program != nil {
+		_, err = n.program.Check(ctx, n.launch)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return report, n.sync(ctx)
+}
+
+// findings returns those of the launch or of the program so far, and the number that each of the launch's has among them.
+func (n *navigator) findings() (all []diag.Finding, numbers []int) {
+	if report := n.run.Report(); report != nil {
+		all = report.Findings
+	}
+	if n.program != nil {
+		return n.program.Findings.In(n.launch, all)
+	}
+	for i := range all {
+		numbers = append(numbers, i+1)
+	}
+	return all, numbers
+}
+
+// renumbered gives the findings at a stop the numbers that the user knows them by.
+func (n *navigator) renumbered(hits []Hit) []Hit {
+	_, numbers := n.findings()
+	hits = slices.Clone(hits)
+	for i, hit := range hits {
+		if hit.Number > 0 && hit.Number <= len(numbers) {
+			hits[i].Number = numbers[hit.Number-1]
+		}
+	}
+	return hits
 }
 
 // replaceTrace gives up the recorded histories, which the device would not repeat, and says so in an error.
@@ -118,6 +156,7 @@ func (n *navigator) replaceTrace(ctx context.Context) error {
 func (n *navigator) restart() {
 	if len(n.run.Edits) > 0 {
 		n.setRun(n.run.Edited(n.base, nil))
+		n.edition++
 	}
 	n.breakpoints.EndCalls(n.env.Note)
 }

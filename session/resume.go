@@ -7,6 +7,7 @@ import (
 
 	"github.com/cldbg/cldbg/session/internal/breaks"
 	"github.com/cldbg/cldbg/session/internal/inspect"
+	"github.com/cldbg/cldbg/session/internal/launches"
 )
 
 // firstStop goes to the first stop of the launch, or returns nil.
@@ -32,7 +33,11 @@ func (n *navigator) resume(ctx context.Context, direction Direction) (*Stop, err
 		return stop, nil
 	}
 	left := n.cursor
-	if stop, err = n.onward(ctx, direction); err != nil {
+	stop, err = n.onward(ctx, direction)
+	if stop == nil && err == nil {
+		stop, err = n.beyond(ctx, direction)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if stop != nil {
@@ -51,16 +56,63 @@ func (n *navigator) onward(ctx context.Context, direction Direction) (*Stop, err
 	// Most breakpoints are met by the very next work-item, and tracing it is cheaper than asking them all.
 	steps, _ := n.cursor.History.Steps()
 	guess := steps < inspect.LongHistory && n.breakpoints.Has(breaks.Entry.Unconditional)
-	for item := n.cursor.History.Item; ; guess = false {
-		expected := false
+	item, ok := n.neighbour(n.cursor.History.Item, direction)
+	if !ok {
+		return nil, nil
+	}
+	return n.stopFrom(ctx, item, direction, guess)
+}
+
+func (n *navigator) neighbour(item uint64, direction Direction) (next uint64, ok bool) {
+	if direction == Forward {
+		return item + 1, item+1 < n.run.Launch.Items()
+	}
+	return item - 1, item > 0
+}
+
+// beyond goes to the nearest stop in the program's launches after, or before, the cursor's.
+// If there is none it returns nil, and is back in the launch where it began; the cursor is for the caller to put back.
+func (n *navigator) beyond(ctx context.Context, direction Direction) (*Stop, error) {
+	if n.program == nil {
+		return nil, nil
+	}
+	left, base, changed := launches.Opened{Number: n.launch, Client: n.env.Client, Run: n.run}, n.base, n.changed
+	quiet := map[launches.Code]bool{} // the kernels that have no breakpoint
+	for _, number := range n.program.Beyond(n.launch, direction == Backward) {
+		summary, err := n.program.Check(ctx, number)
 		switch {
-		case direction == Forward && item+1 < n.run.Launch.Items():
-			item++
-		case direction == Backward && item > 0:
-			item--
-		default:
-			return nil, nil
+		case err != nil:
+			return nil, err
+		case !summary.Surveyed:
+			n.env.Note(`Launches that cannot be replayed were passed over; "info launches" names them.`)
+			continue
+		case quiet[summary.Code] && !summary.Stops:
+			continue
 		}
+		if err := n.enterLaunch(ctx, number); err != nil {
+			return nil, err
+		}
+		quiet[summary.Code] = !n.breakpoints.Has(func(b breaks.Entry) bool { return b.Enabled })
+		var item uint64
+		if direction == Backward {
+			item = n.run.Launch.Items() - 1
+		}
+		if stop, err := n.stopFrom(ctx, item, direction, false); stop != nil || err != nil {
+			return stop, err
+		}
+	}
+	if n.launch != left.Number {
+		n.enterRun(left, base)
+		n.changed = changed
+	}
+	return nil, nil
+}
+
+// stopFrom goes to the nearest stop in a work-item or those past it, or returns nil.
+// With guess, that work-item is traced before the others are asked.
+func (n *navigator) stopFrom(ctx context.Context, item uint64, direction Direction, guess bool) (*Stop, error) {
+	for more := true; more; guess = false {
+		expected := false
 		if !guess {
 			matches, err := n.breakpoints.MatchingItems(ctx, n.run)
 			if err != nil {
@@ -84,7 +136,9 @@ func (n *navigator) onward(ctx context.Context, direction Direction) (*Stop, err
 		if stop != nil || err != nil {
 			return stop, err
 		}
+		item, more = n.neighbour(item, direction)
 	}
+	return nil, nil
 }
 
 func nearest(sets []inspect.ItemSet, from uint64, direction Direction) (best uint64, found bool) {

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"encoding/json"
 
 	"github.com/cldbg/cldbg/diag"
@@ -26,22 +25,7 @@ type savedDisplay struct {
 	Disabled bool   `json:"disabled,omitempty"`
 }
 
-// Save writes the launch with the breakpoints, displays and cursor to a .cldbg file.
-func (s *Session) Save(path string) error {
-	_, err := look(context.Background(), s, func() (struct{}, error) {
-		if len(s.run.Edits) > 0 {
-			s.news.note("Assignments to variables are not saved.")
-		}
-		data, err := json.MarshalIndent(s.saved(), "", "  ")
-		if err == nil {
-			err = s.run.Runner.Launch().Save(path, data)
-		}
-		return struct{}{}, err
-	})
-	return err
-}
-
-func (s *Session) saved() saved {
+func savedState(s *Session) saved {
 	all := saved{Cursor: savedCursor{s.cursor.History.Item, s.cursor.At.Step}, Breakpoints: s.breakpoints.Saved(s.run.Runner.Program.Unit.Files)}
 	for _, d := range s.displays {
 		all.Displays = append(all.Displays, savedDisplay{d.Expr, d.Format, d.Disabled})
@@ -49,8 +33,8 @@ func (s *Session) saved() saved {
 	return all
 }
 
-// restore takes over what Save wrote. What does not fit the kernel as this device compiles it is dropped with a note.
-func (s *Session) restore(data []byte) error {
+// restoreState takes over what Save wrote. What does not fit the kernel as this device compiles it is dropped with a note.
+func restoreState(s *Session, data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}

@@ -2,6 +2,7 @@
 //
 // This package keeps the cursor and moves it. The rest is done under internal, by packages that are given one
 // position in one run and cannot move it: inspect (expressions and memory), breaks, across and explain.
+// Package launches opens the launches of a program.
 //
 // # Concurrency
 //
@@ -16,6 +17,7 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -27,7 +29,7 @@ import (
 	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
-// Session debugs one launch. Its methods take the turn and hand the work to the navigator or to a package under internal.
+// Session debugs one launch, or the launches of a program one at a time. Its methods take the turn and hand the work to the navigator or to a package under internal.
 type Session struct {
 	turn inspect.Turn
 	view atomic.Pointer[View]
@@ -43,10 +45,8 @@ type Session struct {
 
 // Open compiles the launch and puts the cursor at the first statement of work-item 0. It runs no survey.
 func Open(ctx context.Context, client *cl.Client, request *launch.Request, options pass.Options) (*Session, error) {
-	s := &Session{turn: make(inspect.Turn, 1)}
-	s.news.forward, options.Progress = options.Progress, s.news.progress
-	s.env = &inspect.Environment{Client: client, Options: options, Note: s.news.note, Named: map[string]inspect.Datum{}}
-	runner, err := pass.Open(ctx, client, request, options)
+	s := newSession(client, options)
+	runner, err := pass.Open(ctx, client, request, s.env.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -58,8 +58,15 @@ func Open(ctx context.Context, client *cl.Client, request *launch.Request, optio
 		if err := s.jump(ctx, 0, 0); err != nil {
 			return nil, err
 		}
-		return s, s.restore(request.State)
+		return s, restoreState(s, request.State)
 	})
+}
+
+func newSession(client *cl.Client, options pass.Options) *Session {
+	s := &Session{turn: make(inspect.Turn, 1)}
+	s.news.forward, options.Progress = options.Progress, s.news.progress
+	s.env = &inspect.Environment{Client: client, Options: options, Note: s.news.note, Named: map[string]inspect.Datum{}}
+	return s
 }
 
 // look runs f in turn. f may fill caches, but changes nothing that a View shows.
@@ -84,17 +91,17 @@ func inTurn[T any](ctx context.Context, s *Session, publish bool, f func() (T, e
 	}
 	defer s.turn.Release()
 	defer s.news.busy()()
-	before := s.navigator
-	before.breakpoints = s.breakpoints.Clone()
+	before, client := s.navigator, s.env.Client
+	before.breakpoints, before.parked = s.breakpoints.Clone(), s.parked.Clone()
 	got, err := f()
 	switch {
 	case err == nil:
 		result = got
 	case errors.Is(err, pass.ErrDiverged) && before.cursor.At != nil:
-		s.navigator = before
+		s.navigator, s.env.Client = before, client
 		err, publish = s.replaceTrace(ctx), true
 	default:
-		s.navigator, publish = before, false
+		s.navigator, s.env.Client, publish = before, client, false
 	}
 	if publish {
 		s.publish(ctx)
@@ -123,7 +130,7 @@ func (s *Session) View() *View { return s.view.Load() }
 func (s *Session) publish(ctx context.Context) {
 	s.news.noteOnce(s.run.Runner.Notes())
 	v := &View{
-		Epoch: s.epoch, Launch: s.run.Launch, Files: s.run.Runner.Program.Unit.Files, Unit: s.run.Runner.Program.Unit,
+		Epoch: s.epoch, Edition: s.edition, Launch: s.run.Launch, Files: s.run.Runner.Program.Unit.Files, Unit: s.run.Runner.Program.Unit,
 		Cursor: s.where(), Place: fmt.Sprint(s.cursor.Place()), Frame: s.cursor.Frame, Altered: len(s.run.Edits) > 0,
 	}
 	if s.run.HasGoto() {
@@ -142,6 +149,9 @@ func (s *Session) publish(ctx context.Context) {
 	}
 	if report := s.run.Report(); report != nil {
 		v.Surveyed, v.Findings, v.Failed = true, report.Findings, report.Failed
+	}
+	if s.program != nil {
+		s.describeProgram(v)
 	}
 	s.view.Store(v)
 }
@@ -165,4 +175,19 @@ func (s *Session) Notes() []string {
 	notes := s.news.pending
 	s.news.pending = nil
 	return notes
+}
+
+// Save writes the launch with the breakpoints, displays and cursor to a .cldbg file.
+func (s *Session) Save(path string) error {
+	_, err := look(context.Background(), s, func() (struct{}, error) {
+		if len(s.run.Edits) > 0 {
+			s.news.note("Assignments to variables are not saved.")
+		}
+		data, err := json.MarshalIndent(savedState(s), "", "  ")
+		if err == nil {
+			err = s.run.Runner.Launch().Save(path, data)
+		}
+		return struct{}{}, err
+	})
+	return err
 }

@@ -10,15 +10,16 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/session"
 	"github.com/cldbg/cldbg/tui"
 )
 
 type debugCmd struct {
-	File    string   `arg:"" optional:"" help:"A .cl source, a .sim launch or a saved .cldbg."`
+	File    string   `arg:"" optional:"" help:"A .cl source, a .sim launch, a saved .cldbg, or a folder that record wrote."`
 	Batch   bool     `help:"Run the commands of -ex and -x, then exit; with 1 if any of them failed."`
 	Ex      []string `sep:"none" aliases:"eval-command" placeholder:"COMMAND" help:"Run a debugger command; -ex works too."`
 	Command []string `sep:"none" short:"x" placeholder:"SCRIPT" help:"Run the debugger commands in a file."`
@@ -51,6 +52,9 @@ func (c *debugCmd) AfterApply(parsed *kong.Context) error {
 }
 
 func (c *debugCmd) Run(ctx context.Context, a *app) error {
+	if a.program == nil && isFolder(c.File) {
+		return c.debugFolder(ctx, a)
+	}
 	if c.usesProgram(a) {
 		return c.debugProgram(ctx, a)
 	}
@@ -58,20 +62,35 @@ func (c *debugCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return c.debug(ctx, a, client, request)
+	return c.debug(ctx, a, request, func(ctx context.Context, options pass.Options, screen *tui.Opening) (*session.Session, error) {
+		s, err := session.Open(ctx, client, request, options)
+		several, ambiguous := errors.AsType[*launch.AmbiguousError](err)
+		if !ambiguous || screen == nil {
+			return s, err
+		}
+		chosen, err := pickKernel(*screen, request, several)
+		if err != nil {
+			return nil, err
+		}
+		return session.Open(ctx, client, chosen, options)
+	})
 }
+
+// An opener opens the session. screen is nil unless the TUI is there to ask questions.
+type opener func(ctx context.Context, options pass.Options, screen *tui.Opening) (*session.Session, error)
 
 // useTUI reports whether the full-screen interface is wanted and possible.
 func (c *debugCmd) useTUI() bool {
 	return !c.Batch && !c.NoTUI && isTerminal(os.Stdin) && isCapableTerminal(os.Stdout)
 }
 
-// debug runs the debugger on a launch, in the mode that the flags and the terminal call for.
-func (c *debugCmd) debug(ctx context.Context, a *app, client *cl.Client, request *launch.Request) error {
+// debug runs the debugger, in the mode that the flags and the terminal call for. first is the launch that it starts with.
+func (c *debugCmd) debug(ctx context.Context, a *app, first *launch.Request, open opener) error {
+	options := a.options(first, c.Checks)
 	if c.useTUI() {
-		return c.debugOnScreen(a, client, request)
+		return c.debugOnScreen(a, first.Main, options, open)
 	}
-	s, err := session.Open(ctx, client, request, a.options(request, c.Checks))
+	s, err := open(ctx, options, nil)
 	if err != nil {
 		return err
 	}
@@ -83,24 +102,18 @@ func (c *debugCmd) debug(ctx context.Context, a *app, client *cl.Client, request
 }
 
 // debugOnScreen starts the TUI, which shows the source while the session opens.
-func (c *debugCmd) debugOnScreen(a *app, client *cl.Client, request *launch.Request) error {
+func (c *debugCmd) debugOnScreen(a *app, source *diag.File, options pass.Options, open opener) error {
 	a.progress.disable()
-	open := func(ctx context.Context, screen tui.Opening) (*session.Session, *command.Interpreter, error) {
-		options := a.options(request, c.Checks)
+	openOnScreen := func(ctx context.Context, screen tui.Opening) (*session.Session, *command.Interpreter, error) {
 		options.Progress = screen.Announce
-		s, err := session.Open(ctx, client, request, options)
-		if several, ok := errors.AsType[*launch.AmbiguousError](err); ok {
-			if request, err = pickKernel(screen, request, several); err == nil {
-				s, err = session.Open(ctx, client, request, options)
-			}
-		}
+		s, err := open(ctx, options, &screen)
 		if err != nil {
 			return nil, nil, err
 		}
 		return s, command.New(s), nil
 	}
 	return withHistory(func(history *command.History) error {
-		return tui.Run(a.lifetime, tui.Options{Source: request.Main, Open: open, History: history, Commands: c.script})
+		return tui.Run(a.lifetime, tui.Options{Source: source, Open: openOnScreen, History: history, Commands: c.script})
 	})
 }
 

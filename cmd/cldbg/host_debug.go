@@ -2,18 +2,23 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 
-	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/session"
 	"github.com/cldbg/cldbg/tui"
 )
 
-// debugProgram runs the program, and then debugs one of its launches.
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// debugProgram runs the program, and then debugs its launches.
 func (c *debugCmd) debugProgram(ctx context.Context, a *app) error {
 	h, err := newHost(a, c.File, c.Launch, c.Numbers)
 	if err != nil {
@@ -24,46 +29,36 @@ func (c *debugCmd) debugProgram(ctx context.Context, a *app) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	saved, _, err := h.record(ctx, folder)
+	program, err := h.recordHistory(ctx, folder)
 	if err != nil {
 		return err
 	}
 	// Ctrl-C ends a program that hangs or never stops; what it has launched can still be debugged.
 	ctx, stop := signal.NotifyContext(a.lifetime, os.Interrupt)
 	defer stop()
-	chosen, err := c.pickLaunch(ctx, saved)
-	if errors.Is(err, tui.ErrCancelled) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	request, err := launch.Load(chosen.path, c.Launch)
-	if err != nil {
-		return err
-	}
-	return c.debug(ctx, a, h.client(ctx, chosen.device), request)
+	return c.debugHistory(ctx, h, program)
 }
 
-func (c *debugCmd) pickLaunch(ctx context.Context, saved []savedLaunch) (savedLaunch, error) {
-	if len(saved) == 1 {
-		return saved[0], nil
-	}
-	choices := make([]tui.Choice, len(saved))
-	rows := make([][]string, len(saved))
-	width := len(fmt.Sprint(saved[len(saved)-1].number))
-	for i, s := range saved {
-		choices[i] = tui.Choice{Name: fmt.Sprintf("%*d %s", width, s.number, s.kernel), Detail: s.detail}
-		rows[i] = []string{fmt.Sprintf("  %d", s.number), s.kernel, s.detail}
-	}
-	if !c.useTUI() {
-		return savedLaunch{}, &diag.Error{
-			Message: "the program made several launches:\n" + strings.TrimRight(diag.Table(rows), "\n"),
-			Hint:    "choose one with --launch N",
-		}
-	}
-	i, err := tui.Pick(ctx, "Which launch?", choices)
+// debugFolder debugs what "cldbg record" saved.
+func (c *debugCmd) debugFolder(ctx context.Context, a *app) error {
+	program, err := history.Load(c.File)
 	if err != nil {
-		return savedLaunch{}, err
+		return err
 	}
-	return saved[i], nil
+	return c.debugHistory(ctx, &host{app: a, flags: c.Launch, devices: map[launch.Device]*cl.Client{}}, program)
+}
+
+func (c *debugCmd) debugHistory(ctx context.Context, h *host, program *history.Program) error {
+	config := session.ProgramConfig{History: program, First: c.Numbers.first, Last: c.Numbers.last, Flags: c.Launch, Connect: h.client}
+	saved, err := config.Saved()
+	if err != nil {
+		return err
+	}
+	first, err := config.Request(saved[0])
+	if err != nil {
+		return err
+	}
+	return c.debug(ctx, h.app, first, func(ctx context.Context, options pass.Options, _ *tui.Opening) (*session.Session, error) {
+		return session.OpenProgram(ctx, config, options)
+	})
 }

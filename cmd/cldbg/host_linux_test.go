@@ -104,7 +104,6 @@ func TestRecordAndChoose(t *testing.T) {
 	wantText(t, stdout, "checked 1 of 2 launches")
 
 	for want, words := range map[string][]string{
-		"--launch N":         {"--batch", "--", host},
 		"none was selected":  {"check", "--launch", "3-", "--", host},
 		"did not use OpenCL": {"check", "--", "true"},
 		"cannot run":         {"check", "--", "./absent"},
@@ -115,17 +114,6 @@ func TestRecordAndChoose(t *testing.T) {
 		_, stderr := inHosts(t, 2, append([]string{"cldbg"}, words...)...)
 		wantText(t, stderr, want)
 	}
-}
-
-func TestLaunchPicker(t *testing.T) {
-	devicetest.Need(t)
-	t.Parallel()
-	kernel := must(os.ReadFile(filepath.Join(root, "examples", "hosts", "smooth.cl")))(t)
-	term := startTerminal(t, string(kernel), nil, "--", compileHost(t, "cc", "host.c"))
-	term.expect(`Which launch\?.*1 scale.*gain=2.*2 smooth +global 64, local 32, n=60`)
-	term.send("\x1b[B\r") // down, and Enter
-	term.expect(`right += 60`)
-	term.end(term.terminate, exitTerminated)
 }
 
 func TestAwkwardPrograms(t *testing.T) {

@@ -175,6 +175,7 @@ func laneName(vector *types.Type, lane int) string {
 
 // Moment is a point in some work-item's history. Goto moves there.
 type Moment struct {
+	Launch   uint64 // of a program; 0 stands for the cursor's
 	Item     diag.WorkItem
 	Step     uint64
 	Pos      diag.Pos
