@@ -102,6 +102,9 @@ func (m *Marks) follow() {
 		if m.Facts.Has(sources, o.Target) {
 			s.origin = m.number(Origin{Object: o})
 		}
+		if m.startsUnset(o) {
+			m.runtime.bufferMarks = append(m.runtime.bufferMarks, BufferMarks{o.Arg, 8 * s.marks, uint64(s.grain), byte(s.origin)})
+		}
 		s.marked, s.hasMarks, s.Traits = true, true, s.Traits|traitMarked|uint32(s.origin)<<traitOriginShift
 	}
 	// An access that may meet marks need not ask whether there are any, if all its private targets have them.
@@ -129,7 +132,7 @@ func (m *Marks) startsUnset(o *record.Object) bool {
 		return false
 	}
 	arg := m.Launch.Args[o.Arg]
-	return arg.Kind == launch.Buffer && arg.Memory.Uninitialized && arg.Size == arg.Memory.Size
+	return arg.Kind == launch.Buffer && (arg.Memory.Uninitialized || arg.Memory.Unwritten != nil) && arg.Size == arg.Memory.Size
 }
 
 // grainOf returns the largest grain that no two of t's scalars share.

@@ -47,6 +47,8 @@ type Runtime struct {
 	list      int // the slots of its start and length
 	itemBytes uint64
 	traits    int
+
+	bufferMarks []BufferMarks
 }
 
 // link starts the runtime, and decides how it stays within the device's limits on groups and arguments.
