@@ -61,7 +61,7 @@ linters:
         pass:
           <<: *ordered
           files: ["${config-path}/pass/**", "!$test"]
-          allow: [*diag, *clc, *launch, *device, *record, *findings, *instrument, *cl, &pass github.com/cldbg/cldbg/pass]
+          allow: [*diag, *clc, *launch, *device, *record, *findings, *instrument, *cl, *lint, &pass github.com/cldbg/cldbg/pass]
         replay:
           <<: *ordered
           files: ["${config-path}/replay/**", "!$test"]

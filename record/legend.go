@@ -148,7 +148,7 @@ func (l *Legend) Finding(s *Site, d Description, item uint64) diag.Finding {
 
 // ShapeOf returns what the analysis of ranges may assume of a launch.
 func ShapeOf(l *launch.Launch) analysis.Shape {
-	shape := analysis.Shape{Local: l.Local, Groups: l.Groups(), Offset: l.Offset, Args: map[*ir.Var]int64{}, Sizes: map[*ir.Var]int64{}}
+	shape := analysis.Shape{Local: l.Local, Groups: l.Groups(), Offset: l.Offset, Remainder: l.Remainder(), Args: map[*ir.Var]int64{}, Sizes: map[*ir.Var]int64{}}
 	for _, arg := range l.Args {
 		if t := arg.Param.Type; t.Kind.IsInteger() {
 			shape.Args[arg.Param] = values.New(t, arg.Value).Int()

@@ -13,6 +13,7 @@ import (
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/lint"
 	"github.com/cldbg/cldbg/pass"
 )
 
@@ -132,7 +133,9 @@ type checksFlag struct {
 	Checks []diag.Kind `placeholder:"KIND" enum:"${kinds}" help:"Look only for these kinds of fault: ${enum}."`
 }
 
-func kindNames() string { return strings.ReplaceAll(joinKinds(diag.CheckKinds()), ",", ", ") }
+func kindNames() string {
+	return strings.ReplaceAll(joinKinds(append(diag.CheckKinds(), lint.KindsBesideRun()...)), ",", ", ")
+}
 
 func joinKinds(kinds []diag.Kind) string {
 	names := make([]string, len(kinds))

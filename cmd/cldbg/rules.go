@@ -29,11 +29,14 @@ var kindDescriptions = map[diag.Kind]string{
 	diag.HostRace:          "Two commands, or a command and the host, use the same bytes in no fixed order, and one of them writes.",
 	diag.Unchecked:         "Some code or launch could not be checked.",
 	diag.Miscompile:        "The kernel gives another result when optimised: a driver's bug, or undefined behaviour.",
-
-	lint.ConditionalBarrier:    "Only some work-items of a group may reach a barrier.",
-	lint.AssertBeforeBarrier:   "A work-item that fails an assertion returns, and leaves its group waiting at a barrier.",
-	lint.SingleWorkItemBarrier: "The kernel has a barrier but never asks which work-item it is.",
 }
 
 // describeKind says in one sentence what a kind of finding means.
-func describeKind(kind diag.Kind) string { return cmp.Or(kindDescriptions[kind], string(kind)) }
+func describeKind(kind diag.Kind) string {
+	for _, rule := range lint.Rules() {
+		if rule.Kind == kind {
+			return rule.Doc
+		}
+	}
+	return cmp.Or(kindDescriptions[kind], string(kind))
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/lint"
 	"github.com/cldbg/cldbg/pass"
 )
 
@@ -152,7 +153,8 @@ func survey(ctx context.Context, client *cl.Client, path string) (findings []dia
 	if err != nil {
 		return nil, err
 	}
-	return report.Findings, nil
+	isLint := func(f diag.Finding) bool { return slices.Contains(lint.KindsBesideRun(), f.Kind) }
+	return slices.DeleteFunc(report.Findings, isLint), nil
 }
 
 func newResult(m mutant, findings []diag.Finding, err error) result {
