@@ -82,6 +82,14 @@ func (l *Launch) LocalSizeOf(group [3]uint64) (sizes [3]uint64) {
 	return sizes
 }
 
+// FirstOfGroup returns the global id of the first work-item of an item's group.
+func (l *Launch) FirstOfGroup(item diag.WorkItem) (global [3]uint64) {
+	for d := range global {
+		global[d] = l.Offset[d] + item.Group[d]*l.Local[d]
+	}
+	return global
+}
+
 // GroupSizeAt returns the number of work-items in the group of the one with this rank.
 func (l *Launch) GroupSizeAt(item uint64) uint64 {
 	return product(l.LocalSizeOf(l.WorkItem(item).Group))
@@ -142,6 +150,9 @@ func (l *Launch) GroupCount() uint64 { return product(l.Groups()) }
 func (l *Launch) GroupOf(item uint64) uint64 { return rank(l.WorkItem(item).Group, l.Groups()) }
 
 // LaneOf returns the rank of a work-item in its group.
-func (l *Launch) LaneOf(item uint64) uint64 { return rank(l.WorkItem(item).Local, l.Local) }
+func (l *Launch) LaneOf(item uint64) uint64 {
+	id := l.WorkItem(item)
+	return rank(id.Local, l.LocalSizeOf(id.Group))
+}
 
 func rank(id, size [3]uint64) uint64 { return (id[2]*size[1]+id[1])*size[0] + id[0] }

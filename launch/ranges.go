@@ -3,6 +3,7 @@ package launch
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/diag"
 )
@@ -141,15 +142,17 @@ func (res resolver) checkRanges(given extents) error {
 		}
 	}
 	local := joinSizes(given.local.sizes[:max(given.local.dims(1), min(res.Dims, len(given.local.sizes)))])
-	if !divides(given.local, given.global) {
+	withinDims := given.local.dims(1) <= res.Dims
+	if !divides(given.local, given.global) && !(withinDims && res.allowsUnequalGroups()) {
 		var rounded [3]uint64
 		for d := range rounded {
 			rounded[d] = roundUp(res.Global[d], res.Local[d])
 		}
-		return &diag.Error{
-			Pos: given.local.pos, Message: fmt.Sprintf("the local size %s does not divide the global size %s", local, res.sizesText(res.Global)),
-			Hint: "try --global " + joinSizes(rounded[:max(res.Dims, given.local.dims(1))]),
+		hint := "try --global " + joinSizes(rounded[:max(res.Dims, given.local.dims(1))])
+		if withinDims {
+			hint += "; a smaller last group needs -cl-std=CL2.0 or later, without " + uniformGroups
 		}
+		return &diag.Error{Pos: given.local.pos, Message: fmt.Sprintf("the local size %s does not divide the global size %s", local, res.sizesText(res.Global)), Hint: hint}
 	}
 	if limit := allow(MaxItems, res.limits.MaxGroupSize); res.GroupSize() > limit {
 		return diag.Errorf(given.local.pos, "the local size %s is more than the device's %d work-items in a group", local, limit)
@@ -160,6 +163,19 @@ func (res resolver) checkRanges(given extents) error {
 		}
 	}
 	return nil
+}
+
+const uniformGroups = "-cl-uniform-work-group-size"
+
+// allowsUnequalGroups reports whether the build lets the last group of a dimension be smaller.
+func (s Source) allowsUnequalGroups() bool {
+	standard := ""
+	for _, option := range s.Options {
+		if name, ok := strings.CutPrefix(option, "-cl-std="); ok {
+			standard = strings.ToUpper(name)
+		}
+	}
+	return standard >= "CL2" && !slices.Contains(s.Options, uniformGroups)
 }
 
 func roundUp(n, multiple uint64) uint64 { return (n + multiple - 1) / multiple * multiple }

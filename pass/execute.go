@@ -116,11 +116,18 @@ func (x *executor) reshape(launched *cl.Job, job *run, device cl.Device) {
 	if x.Table.NeedsOffset() {
 		return
 	}
-	launched.Offset = [3]uint64{} // a driver may compile anew for each kind of offset
-	if job.program.Regrouped {
-		launched.Local = [3]uint64{}
+	l := job.launch
+	if !l.HasUnequalGroups() { // which get their ids from their offset
+		launched.Offset = [3]uint64{} // a driver may compile anew for each kind of offset
+		if job.program.Regrouped {
+			launched.Local = [3]uint64{}
+		}
 	}
 	switch {
+	case job.program.RunsOneGroup(job.settings) && l.HasUnequalGroups():
+		item := l.WorkItem(job.settings.Item)
+		launched.Global, launched.Local = l.LocalSizeOf(item.Group), l.LocalSizeOf(item.Group)
+		launched.Offset = l.FirstOfGroup(item)
 	case job.program.RunsOneGroup(job.settings):
 		launched.Global = job.launch.Local
 	case device.Watchdog || x.options.watchdog != 0:

@@ -1,6 +1,17 @@
 // Work-item functions. The device may be given only some of the launch's groups, or groups of
 // another size, so every id is worked out from the parameters.
 
+#ifdef CLDBG_UNEQUAL_GROUPS
+// Such groups are launched where they lie in the range, after a prelude that makes the device's own functions right.
+#define cldbg_get_global_id(c, d) get_global_id(d)
+#define cldbg_get_global_size(c, d) get_global_size(d)
+#define cldbg_get_global_offset(c, d) get_global_offset(d)
+#define cldbg_get_group_id(c, d) get_group_id(d)
+#define cldbg_get_num_groups(c, d) get_num_groups(d)
+#define cldbg_get_local_id(c, d) get_local_id(d)
+#define cldbg_get_local_size(c, d) get_local_size(d)
+#define cldbg_get_enqueued_local_size(c, d) get_enqueued_local_size(d)
+#else
 #define CLDBG_RANGE(name, slot, outside) \
     CLDBG_HOT size_t name(CLDBG_C, uint d) { return d < 3 ? c->params[slot + d] : outside; }
 CLDBG_RANGE(cldbg_first_group, CLDBG_P_FIRST_GROUP, 0)
@@ -30,6 +41,7 @@ CLDBG_HOT size_t cldbg_get_global_id(CLDBG_C, uint d)
 {
     return d < 3 ? cldbg_get_global_offset(c, d) + cldbg_get_group_id(c, d) * cldbg_get_local_size(c, d) + cldbg_get_local_id(c, d) : 0;
 }
+#endif
 
 CLDBG_HOT size_t cldbg_get_global_linear_id(CLDBG_C) { return c->item; }
 CLDBG_HOT size_t cldbg_get_local_linear_id(CLDBG_C) { return c->lane; }
