@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/lint"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -26,7 +27,8 @@ func TestFindings(t *testing.T) {
 }
 
 func checkFindings(t *testing.T, r *Runner) {
-	findings := must(r.Survey(t.Context()))(t).Findings
+	isLint := func(f diag.Finding) bool { return slices.Contains(lint.KindsBesideRun(), f.Kind) }
+	findings := slices.DeleteFunc(must(r.Survey(t.Context()))(t).Findings, isLint)
 	for _, f := range findings {
 		if f.Kind == diag.OutOfBounds || f.Kind == diag.Assert || f.Kind == diag.EndlessLoop {
 			checkTraced(t, r, f)

@@ -10,13 +10,14 @@ import (
 	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/check"
+	"github.com/cldbg/cldbg/lint"
 	"github.com/cldbg/cldbg/record"
 )
 
 // Report is the result of a survey.
 type Report struct {
-	Findings []diag.Finding
-	Failed   ItemSet // the work-items with any finding
+	Findings []diag.Finding // those of the run, then those of lint
+	Failed   ItemSet        // the work-items with any finding
 
 	Unoptimized bool // the optimiser is not to be trusted with this kernel, so earlier answers may be wrong
 
@@ -81,6 +82,11 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 	}
 	if s.Dry && !s.timedOut && !s.Has(diag.EndlessLoop) {
 		list = append(list, findings.Unchecked(r.Table, "the rest of the launch: a loop "+meetsWatchdog))
+	}
+	for _, f := range lint.BesideRun(r.Program.Unit, r.Table.Kernel) {
+		if r.options.selects(f.Kind) {
+			list = append(list, f)
+		}
 	}
 	if err := r.vouchForTrace(ctx); err != nil {
 		return nil, err
