@@ -24,7 +24,7 @@ func attachBarrier(k *lower.Kernel) {
 			s.Kind = diag.AsyncCopy
 		}
 		message := func(f record.Failure) string {
-			return fmt.Sprintf("only %d of the group's %s reach this %s", f.A, diag.Count(k.Launch.GroupSize(), "work-item"), m.Call.Name)
+			return fmt.Sprintf("only %d of the group's %s reach this %s", f.A, diag.Count(k.Launch.GroupSizeAt(f.Item), "work-item"), m.Call.Name)
 		}
 		s.Describe = func(f record.Failure) record.Description { return record.Description{Message: message(f)} }
 		arrived := k.Faults.Site("arrived", s)

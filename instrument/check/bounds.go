@@ -149,7 +149,8 @@ func (b boundsCheck) describeStray(access record.Access, size int, f record.Fail
 		message = fmt.Sprintf("%s %s[%s]; %s has %s", verb, o.Name, span, o.Name, diag.Count(total/stride, "element"))
 	}
 	wrapped := offset/stride > math.MaxInt32 // a negative index, as a uint
-	return record.Description{Message: message, Related: findings.Declared(o.Name, o.Pos), Cause: element{o, f.A, f.Item}, Underruns: offset < 0 || wrapped}
+	notes := append(findings.Declared(o.Name, o.Pos), findings.Padding(b.Legend, o, offset)...)
+	return record.Description{Message: message, Related: notes, Cause: element{o, f.A, f.Item}, Underruns: offset < 0 || wrapped}
 }
 
 // guardPixel refuses the reads and writes whose coordinates no sampler brings into the image.

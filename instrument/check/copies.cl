@@ -25,3 +25,13 @@ CLDBG_HOT void cldbg_end_copies(CLDBG_C)
     if (c->pending && !c->muted)
         cldbg_fault(c, c->pending_site, 0, 0, 0, 0, 0);
 }
+
+#if CLDBG_VOTES
+// Returns the word that the group's first work-item gives.
+CLDBG_HOT ulong cldbg_broadcast(CLDBG_C, ulong word)
+{
+    word *= c->lane == 0;
+    uint low = cldbg_vote(c, (uint)word);
+    return upsample(cldbg_vote(c, (uint)(word >> 32)), low);
+}
+#endif

@@ -8,6 +8,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/record"
 )
@@ -46,14 +47,14 @@ func (c copyCheck) site(e *ir.Builtin, message string) *record.Site {
 
 // argumentsVary reports whether a call whose arguments the group must agree on may be given different ones.
 func (c copyCheck) argumentsVary(e *ir.Builtin) bool {
-	return isAsyncCopy(e) && slices.ContainsFunc(e.Args[:len(e.Args)-1], c.Group.Uniform.Varies)
+	return isAsyncCopy(e) && slices.ContainsFunc(e.Args, c.Group.Uniform.Varies)
 }
 
 // copy returns the copy's event.
 func (c copyCheck) copy(e *ir.Builtin, args []lower.Value) string {
 	count, event, strided := args[2].Code, args[len(args)-1], len(args) == 5
 	if c.argumentsVary(e) {
-		c.checkAgreement(e, args[:len(args)-1])
+		c.checkAgreement(e, args)
 	}
 	c.Use(lower.Join(args[2].Unset, event.Unset), e, "an argument of "+e.Name)
 	i := c.C.Scratch("ulong")
@@ -77,16 +78,58 @@ func (c copyCheck) copy(e *ir.Builtin, args []lower.Value) string {
 	return started
 }
 
-// checkAgreement compares the sum of a hash of the arguments with what it is if all are equal.
+// checkAgreement has each work-item compare the arguments that may vary with those of its group's first.
 func (c copyCheck) checkAgreement(e *ir.Builtin, args []lower.Value) {
-	hash, sum := c.C.Scratch("uint"), c.C.Scratch("uint")
-	c.C.Everyone("%s = 0;", hash)
-	for _, arg := range args {
-		c.C.Line("%[1]s = (uint)((%[1]s ^ (ulong)%[2]s) * 0x9e3779b97f4a7c15ul >> 32);", hash, arg.Code)
+	differs := c.C.Scratch("uint")
+	c.C.Everyone("%s = 0;", differs)
+	for i, arg := range e.Args {
+		if !c.Group.Uniform.Varies(arg) {
+			continue
+		}
+		own, first := c.C.Scratch("ulong"), c.C.Scratch("ulong")
+		c.C.Everyone("%s = 0;", own)
+		c.C.Line("%s = %s;", own, c.word(arg, args[i]))
+		c.C.Everyone("%s = cldbg_broadcast(c, %s);", first, own)
+		s := c.Faults.Site(i, record.Site{Kind: diag.AsyncCopy, Node: e, Describe: func(f record.Failure) record.Description {
+			return c.describeDisagreement(e, i, f)
+		}})
+		c.C.If(own+" != "+first, func() { c.C.Line("%s %s = 1;", c.Faults.Report(s, lower.SpoilsMemory, own, first), differs) })
 	}
-	c.C.Everyone("%s = cldbg_vote(c, %s);", sum, hash)
-	s := c.site(e, "the work-items of a group give "+e.Name+" different arguments")
-	c.C.If(fmt.Sprintf("%s != %s * c->group_size", sum, hash), func() { c.C.Line("%s", c.Faults.Report(s, lower.SpoilsMemory, "0", "0")) })
+	// The copy is the whole group's, so it spoils them all.
+	c.C.Everyone("%[1]s = cldbg_vote(c, %[1]s);", differs)
+	c.C.Line("c->spoiled |= %s ? %s : 0;", differs, c.spoils(e))
+}
+
+// spoils returns the code of how a disagreement spoils the work-items that do not report it.
+func (c copyCheck) spoils(e *ir.Builtin) string {
+	if c.Selects(diag.AsyncCopy) && !c.Allowed.Allows(diag.AsyncCopy, e.At) {
+		return "CLDBG_SPOILED_MEMORY | CLDBG_SPOILER_REPORTED"
+	}
+	return "CLDBG_SPOILED_MEMORY"
+}
+
+// word returns the code of an argument as findings.Value takes it.
+func (c copyCheck) word(arg ir.Expr, v lower.Value) string {
+	if arg.Type().Kind != types.Pointer {
+		return "(ulong)" + v.Code
+	}
+	packed, _ := c.Objects.Pack(v, arg.Type())
+	return packed
+}
+
+func (c copyCheck) describeDisagreement(e *ir.Builtin, i int, f record.Failure) record.Description {
+	arg, role := e.Args[i], "event"
+	if i < len(e.Args)-1 {
+		role = [...]string{"destination", "source", "number of elements", "stride"}[i]
+	}
+	message := fmt.Sprintf("the work-items of a group give %s different arguments: the %s, `%s`,", e.Name, role, ir.Text(arg))
+	item := c.Launch.WorkItem(f.Item)
+	ownID, firstID := diag.FormatID(item.Global, c.Launch.Dims), diag.FormatID(c.Launch.FirstOfGroup(item), c.Launch.Dims)
+	if i == len(e.Args)-1 {
+		return record.Description{Message: fmt.Sprintf("%s differs between work-items %s and %s", message, ownID, firstID), Cause: e}
+	}
+	value := func(word uint64) string { return findings.Value(c.Legend, arg.Type(), []uint64{word}) }
+	return record.Description{Message: fmt.Sprintf("%s is %s in work-item %s but %s in work-item %s", message, value(f.A), ownID, value(f.B), firstID), Cause: e}
 }
 
 func (c copyCheck) wait(e *ir.Builtin, args []lower.Value) {

@@ -29,6 +29,7 @@ typedef struct {
     uint key[2];
     uint unsure; // of a grain: some reads were dropped that may not be over
     uint raced;  // of a grain: it has a finding, so doubts about it need no warning
+    uint followers; // of a grain: the plain accesses by those who had acquired it as a word
     union {
         cldbg_visit visits[4];
         struct { uint group_fences[3], device_fences[3], barriers, fenced_at; } release;
@@ -139,6 +140,26 @@ CLDBG_COLD void cldbg_acquire(CLDBG_C, cldbg_object o, ulong offset)
     }
 }
 
+// Returns one of the words that a work-item has acquired, or past CLDBG_HELD that its group has. It is 0 for none.
+CLDBG_COLD ulong cldbg_acquired(CLDBG_C, uint i, __private bool *forgot)
+{
+    if (i < CLDBG_HELD)
+        return c->held[i];
+    cldbg_entry_ref shared = cldbg_lookup(c, CLDBG_GROUP_ACQUIRE, i - CLDBG_HELD, c->group, false);
+    *forgot |= shared && shared->acquired.displaced;
+    return shared && shared->acquired.barriers < c->barriers ? shared->acquired.word : 0;
+}
+
+#define CLDBG_ACQUIRED ((CLDBG_MEETS ? 2 : 1) * CLDBG_HELD)
+
+CLDBG_COLD bool cldbg_has_acquired(CLDBG_C, ulong word)
+{
+    bool found = false, forgot = false;
+    for (uint i = 0; i < CLDBG_ACQUIRED; i++)
+        found |= cldbg_acquired(c, i, &forgot) == word;
+    return found;
+}
+
 // Says whether earlier accesses were released through a word. Of a crowd only the last is known, which leaves a doubt.
 CLDBG_COLD uint cldbg_released(CLDBG_C, cldbg_visit_ref v, ulong word, cldbg_object o)
 {
@@ -167,14 +188,12 @@ CLDBG_COLD uint cldbg_over(CLDBG_C, cldbg_visit_ref v, cldbg_object o, uint lane
         return CLDBG_OVER;
     bool forgot = c->acquires > CLDBG_HELD;
     uint over = *(volatile __global uint *)(c->out + CLDBG_O_ORDER_FULL) ? CLDBG_MAYBE_OVER : CLDBG_NOT_OVER;
-    for (uint i = 0; i < (CLDBG_MEETS ? 2 : 1) * CLDBG_HELD; i++) {
-        cldbg_entry_ref shared = i < CLDBG_HELD ? 0 : cldbg_lookup(c, CLDBG_GROUP_ACQUIRE, i - CLDBG_HELD, c->group, false);
-        ulong word = i < CLDBG_HELD ? c->held[i] : shared && shared->acquired.barriers < c->barriers ? shared->acquired.word : 0;
+    for (uint i = 0; i < CLDBG_ACQUIRED; i++) {
+        ulong word = cldbg_acquired(c, i, &forgot);
         if (word)
             over = min(over, word == atomic_word ? (uint)CLDBG_OVER : cldbg_released(c, v, word, o));
         if (over == CLDBG_OVER)
             return CLDBG_OVER;
-        forgot |= shared && shared->acquired.displaced;
     }
     if (forgot && (atomic_word || cldbg_released(c, v, CLDBG_ANY_WORD, o) != CLDBG_NOT_OVER))
         return CLDBG_MAYBE_OVER;
@@ -182,14 +201,19 @@ CLDBG_COLD uint cldbg_over(CLDBG_C, cldbg_visit_ref v, cldbg_object o, uint lane
 }
 
 // Notes an access to a grain by a lane, which for an asynchronous copy is not the work-item's own.
-CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulong grain, uint kind, uint lane)
+CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulong grain, uint access, uint lane)
 {
+    uint kind = access & CLDBG_KINDS, plain = CLDBG_READ | CLDBG_WRITE;
     cldbg_entry_ref entry = cldbg_lookup(c, CLDBG_GRAIN_KEY, grain, cldbg_space(o) == CLDBG_LOCAL ? c->group + 1 : 0, true);
     cldbg_disorder disorder = {0, 0, entry};
     if (!entry) {
         disorder.possible = CLDBG_READ | CLDBG_WRITE | CLDBG_ATOMIC | CLDBG_PEEK;
         return disorder;
     }
+    if (kind == CLDBG_PEEK)
+        c->followers = entry->followers;
+    if (kind & plain && cldbg_has_acquired(c, cldbg_word_at(c, o, offset)))
+        atomic_inc(&entry->followers);
     cldbg_visit_ref own = entry->visits + (31 - clz(kind));
     bool crowded = atomic_inc(&own->busy) != 0;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
@@ -197,11 +221,16 @@ CLDBG_COLD cldbg_disorder cldbg_order(CLDBG_C, cldbg_object o, ulong offset, ulo
         uint other = 1u << i, over = CLDBG_NOT_OVER;
         if (!((kind | other) & (CLDBG_WRITE | CLDBG_ATOMIC)))
             continue;
-        bool follows_atomic = other & (CLDBG_ATOMIC | CLDBG_PEEK) && kind & (CLDBG_READ | CLDBG_WRITE);
+        bool follows_atomic = other & (CLDBG_ATOMIC | CLDBG_PEEK) && kind & plain;
         if (!(other == kind ? crowded : entry->visits[i].busy))
             over = cldbg_over(c, entry->visits + i, o, lane, follows_atomic ? cldbg_word_at(c, o, offset) : 0);
         disorder.certain |= over == CLDBG_NOT_OVER ? other : 0;
         disorder.possible |= over == CLDBG_MAYBE_OVER || (other == CLDBG_READ && entry->unsure) ? other : 0;
+    }
+    // Between a swap and the note of its write, another work-item may have seen that write and gone on.
+    if (access & CLDBG_BELATED && entry->followers != c->followers) {
+        disorder.certain &= ~plain;
+        disorder.possible &= ~plain;
     }
     // What may be over counts as over from here on, and is reported as unchecked.
     if (kind == CLDBG_WRITE && !disorder.certain)

@@ -13,7 +13,6 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 
-#define CLDBG_KINDS 15u
 #define CLDBG_STORES (CLDBG_WRITE | CLDBG_ATOMIC)
 #define CLDBG_EVER_SHIFT 4
 #define CLDBG_MANY_ITEMS 0x100u  // several work-items took part in this epoch
@@ -211,11 +210,15 @@ CLDBG_HOT uint cldbg_stamp(volatile __local uint *stamps, uint kind, uint epoch,
 #endif
 
 #if CLDBG_DETAIL
+// c->passed counts the barriers so far, above the number of the last.
+CLDBG_HOT void cldbg_pass_barrier(CLDBG_C, uint number) { c->passed = ((c->passed >> CLDBG_BARRIER_BITS) + 1) << CLDBG_BARRIER_BITS | number; }
+
 // A second run, told of each race's grain and one of its accesses, finds the first access that conflicts with it.
+// If the group passed barriers between the two, the answer's top bits number the last, which failed to order them.
 CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, ulong grain, ulong racer,
-                              uint lane_bits, uint epoch, uint access, uint tag, uint item, uint site)
+                              uint lane_bits, uint epoch, uint access, uint tag, uint passed, uint item, uint site)
 {
-    typedef struct { ulong grain, racer; uint access, epoch; ulong tag; } watch;
+    typedef struct { ulong grain, racer; uint access, epoch, tag, passed; } watch;
     __global const watch *watches = (__global const watch *)(params + params[CLDBG_P_LIST]);
     for (uint i = 0; i < params[CLDBG_P_LIST_LENGTH] * sizeof(ulong) / sizeof(watch); i++) {
         __global const watch *known = watches + i;
@@ -228,15 +231,17 @@ CLDBG_COLD void cldbg_explain(__global const ulong *params, __global uint *out, 
         bool tags_differ = access & CLDBG_STORES && known->access & CLDBG_STORES && tag != known->tag;
         if (!cldbg_conflicts(access & CLDBG_KINDS, known->access & CLDBG_KINDS, in_scope && !tags_differ))
             continue;
+        uint later = (int)(passed - known->passed) > 0 ? passed : known->passed;
+        uint answer = site | (together && passed != known->passed ? later << (32 - CLDBG_BARRIER_BITS) : 0);
 #if CLDBG_ATOMICS64
         volatile __global ulong *best = (volatile __global ulong *)(out + CLDBG_O_RIVALS) + i;
-        ulong mine = ~((ulong)item << 32 | site);
+        ulong mine = ~((ulong)item << 32 | answer);
         for (ulong old = *best; mine > old; old = *best)
             atom_cmpxchg(best, old, mine);
 #else
         volatile __global uint *first = out + CLDBG_O_RIVALS + 2 * i;
         if (atomic_cmpxchg(first + 1, 0u, ~item) == 0)
-            first[0] = ~site;
+            first[0] = ~answer;
 #endif
     }
 }
@@ -273,12 +278,12 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
             tag = width ? cldbg_hash(bytes, width) : cldbg_hash(bytes + at, grain);
 #if CLDBG_DETAIL
         if (c->params[CLDBG_P_LIST_LENGTH]) {
-            cldbg_explain(c->params, c->out, (ulong)is_local << 63 | index, racer, c->lane_bits, epoch, access, tag, c->item, site);
+            cldbg_explain(c->params, c->out, (ulong)is_local << 63 | index, racer, c->lane_bits, epoch, access, tag, c->passed, c->item, site);
             continue;
         }
 #endif
 #if CLDBG_ORDERED
-        cldbg_disorder disorder = cldbg_order(c, o, offset, index, kind, lane);
+        cldbg_disorder disorder = cldbg_order(c, o, offset, index, access, lane);
 #endif
         uint verdict, count = epoch;
 #if CLDBG_GRAIN_WORDS > 1
@@ -314,7 +319,7 @@ CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, ui
         bool independent = access & CLDBG_UNSPOILABLE && (kind | (verdict & CLDBG_KINDS)) != CLDBG_WRITE;
         uint suppressed_by = independent ? 0 : CLDBG_SPOILED_MEMORY | CLDBG_SPOILED_UNSET;
         cldbg_fault(c, site, suppressed_by, 0, cldbg_pack(o, offset + at), upsample(epoch, access | (verdict & CLDBG_UNPROVEN)), 1);
-        cldbg_operand(c, tag);
+        cldbg_operand(c, upsample(c->passed, tag));
     }
 }
 

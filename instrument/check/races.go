@@ -33,6 +33,7 @@ const (
 	byCopy                                      // an asynchronous copy makes it
 	unspoilable                                 // no earlier fault can have changed where or whether it happens
 	unproven                                    // of a race: only its other access can prove it
+	belated                                     // it is noted after it was made
 )
 
 const maxGrain = 128
@@ -95,7 +96,11 @@ func attachRaces(k *lower.Kernel) {
 	}
 	k.On.Load.Do(func(a lower.Access) { r.note(a, sharedAccess{kind: record.Reads}) })
 	k.On.Store.Do(func(a lower.Access) { r.note(a, sharedAccess{kind: record.Writes, stored: a.Value.Code, t: a.Type}) })
+	for _, load := range analysis.Pretests(k.Facts) {
+		r.peeks[load] = true
+	}
 	k.On.Atomic.Do(r.atomic)
+	k.On.AtomicDone.Do(r.swapped)
 	k.On.Builtin.Do(r.checkScope)
 	k.On.Pixel.Do(func(p *lower.Pixel) {
 		r.note(p.Access, sharedAccess{kind: p.Kind, stored: p.Value.Code, t: p.Color, whole: p.Kind == record.Writes})
@@ -186,7 +191,7 @@ func (r *raceCheck) link() {
 	r.Runtime.Include(source("epochs"), "uint local_epoch, global_epoch, image_epoch;")
 	r.On.Met.Do(func(m lower.Met) { r.C.Line("cldbg_next_epoch(c, %s);", m.Fences) })
 	r.order.start()
-	r.Runtime.Include(source("races"), "ulong racer; uint racer_bits;")
+	r.Runtime.Include(source("races"), "ulong racer; uint racer_bits, passed;")
 	r.Runtime.Setting("RACER_BITS", func(record.Settings) uint64 {
 		return uint64(r.Runtime.LaneBits() + bits.Len64(r.Launch.GroupCount()-1))
 	})
@@ -198,8 +203,9 @@ func (r *raceCheck) link() {
 		const maxStampedLanes = 1 << 13
 		stamps := !r.Detailed() && !r.exact && r.Runtime.AreaIsLocal && !r.Facts.Calls(builtin.AsyncCopy) && r.Launch.GroupSize() <= maxStampedLanes
 		r.Runtime.DefineAll(map[string]any{
-			"READ": record.Reads, "WRITE": record.Writes, "ATOMIC": record.Atomically, "PEEK": peek, "GROUP_SCOPE": groupScope, "COPY": byCopy,
-			"UNSPOILABLE": unspoilable, "UNPROVEN": unproven, "SUSPECT_EPOCHS": SuspectEpochs, "STAMPS": stamps,
+			"READ": record.Reads, "WRITE": record.Writes, "ATOMIC": record.Atomically, "PEEK": peek, "KINDS": record.Reads | record.Writes | record.Atomically | peek,
+			"GROUP_SCOPE": groupScope, "COPY": byCopy,
+			"UNSPOILABLE": unspoilable, "UNPROVEN": unproven, "BELATED": belated, "SUSPECT_EPOCHS": SuspectEpochs, "STAMPS": stamps,
 			"GRAIN_WORDS": r.grainWords, "GLOBAL_EPOCHS": analysis.OrdersGlobalMemory(r.Facts), "ATOMICS64": r.Device.Atomics64,
 		})
 	})
@@ -247,13 +253,36 @@ func (r *raceCheck) note(p lower.Access, a sharedAccess) {
 }
 
 // atomic notes an atomic beforehand. Afterwards, it could seem to follow an access that its own value let through.
-// Two atomics agree if they have one size, and each lies in the other's scope.
+// A compare-and-swap only reads until it has succeeded.
 func (r *raceCheck) atomic(call lower.Atomic) {
 	if call.Call.Op == builtin.AtomicInit {
 		r.note(call.Access, sharedAccess{kind: record.Writes, stored: call.Args[1].Code, t: call.Type})
 		return
 	}
-	a, scope, writes := sharedAccess{kind: peek, atomic: true}, scopeOf(call.Node), call.Kind&record.Writes != 0
+	writes := call.Kind&record.Writes != 0
+	r.note(call.Access, atomicAccess(call, writes && !call.Call.Op.Compares()))
+	if writes {
+		r.order.release(call)
+	}
+}
+
+// swapped notes the write of a compare-and-swap that has succeeded.
+func (r *raceCheck) swapped(call lower.Atomic) {
+	if !call.Call.Op.Compares() || !call.Targets.Overlaps(r.racy) {
+		return
+	}
+	succeeded := call.Access.Value.Code
+	if call.Call.Op == builtin.AtomicCmpxchg {
+		succeeded = fmt.Sprintf("%s == (%s)", succeeded, call.Args[1].Code)
+	}
+	a := atomicAccess(call, true)
+	a.kind |= belated
+	r.C.If(succeeded, func() { r.note(call.Access, a) })
+}
+
+// atomicAccess describes an atomic's read or write. Two atomics agree if they have one size, and each lies in the other's scope.
+func atomicAccess(call lower.Atomic, writes bool) sharedAccess {
+	a, scope := sharedAccess{kind: peek, atomic: true}, scopeOf(call.Node)
 	if writes {
 		a.kind, a.stored, a.t, a.whole = record.Atomically, fmt.Sprint(call.Size()), types.Scalar(types.UInt), true
 	}
@@ -268,10 +297,7 @@ func (r *raceCheck) atomic(call lower.Atomic) {
 	if scope < analysis.DeviceScope {
 		a.kind |= groupScope
 	}
-	r.note(call.Access, a)
-	if writes {
-		r.order.release(call)
-	}
+	return a
 }
 
 // scopeOf returns the scope of an atomic, fence or barrier. One that is only known at run time is taken to be wide enough.

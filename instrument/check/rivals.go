@@ -6,9 +6,11 @@ import (
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/builtin"
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/findings"
+	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
 )
@@ -19,11 +21,15 @@ import (
 // maxWatched is how many failures one run can find the rival of.
 const maxWatched = 64
 
+// barrierBits is the width of a barrier's number in an answer. The rest is a site's.
+const barrierBits = 12
+
 // race is one access of a race, and once it is known, the other.
 type race struct {
 	site, rival *record.Site
 	failure     record.Failure
 	rivalItem   uint64
+	barrier     *ir.Builtin      // the last that their group passed between the two, or nil
 	untried     []record.Failure // the site's first failures whose rival is yet to be sought
 }
 
@@ -38,18 +44,27 @@ func (w witness) isUnproven() bool { return record.Access(w.B)&unproven != 0 }
 
 // rivals is the record.Inquiry into one summary's races.
 type rivals struct {
-	check   *raceCheck
-	answers int    // where they are in the output
-	limit   uint32 // for races that were given up
-	summary *record.Summary
-	races   []*race
+	check    *raceCheck
+	answers  int    // where they are in the output
+	limit    uint32 // for races that were given up
+	summary  *record.Summary
+	races    []*race
+	barriers []*ir.Builtin // by number; 0 is none
 }
 
 func seekRivals(r *raceCheck) {
 	answers := r.Runtime.Output("RIVALS", 2*maxWatched)
 	limit := r.Runtime.Limit("WITNESSES", "some accesses that may race: the first were found to be in order, and the rest were not looked into")
+	barriers := []*ir.Builtin{nil}
+	r.Runtime.Define("BARRIER_BITS", barrierBits)
+	r.On.Met.Do(func(m lower.Met) {
+		if call, ok := m.Node.(*ir.Builtin); ok && call.Class == builtin.Barrier && r.Detailed() && len(barriers) < 1<<barrierBits {
+			r.C.Line("cldbg_pass_barrier(c, %d);", len(barriers))
+			barriers = append(barriers, call)
+		}
+	})
 	r.Readers = append(r.Readers, func(s *record.Summary, _ record.Words) {
-		q := &rivals{check: r, answers: answers, limit: limit, summary: s}
+		q := &rivals{check: r, answers: answers, limit: limit, summary: s, barriers: barriers}
 		for _, site := range r.Sites {
 			if t := s.Tallies[site]; t != nil && site.Kind == diag.DataRace && len(t.Logged()) > 0 {
 				q.races = append(q.races, &race{site: site, failure: t.Logged()[0], untried: t.Logged()})
@@ -83,14 +98,14 @@ func (q *rivals) List() (list []uint64) {
 			grain |= 1 << 63
 		}
 		if isAsyncCopy(w.race.site.Node) {
-			lane = c.Launch.GroupSize()
+			lane = c.Launch.GroupSizeAt(w.Item)
 		}
 		list = append(list, grain, c.Launch.GroupOf(w.Item)<<c.Runtime.LaneBits()|lane, w.B, w.Operands[0])
 	}
 	return list
 }
 
-// Read takes the complement of a site and a work-item for each witness, or zeros.
+// Read takes the complement of a barrier, a site and a work-item for each witness, or zeros.
 func (q *rivals) Read(out record.Reader) error {
 	answers, err := out.Words(q.answers, 2*maxWatched)
 	if err != nil {
@@ -102,15 +117,17 @@ func (q *rivals) Read(out record.Reader) error {
 			continue
 		}
 		r.untried = r.untried[1:]
-		switch id, item := int(^answers.At(2*i)), uint64(^answers.At(2*i+1)); {
+		const siteBits = 32 - barrierBits
+		answer, item := ^answers.At(2*i), uint64(^answers.At(2*i+1))
+		switch barrier, id := int(answer>>siteBits), int(answer%(1<<siteBits)); {
 		case answers.Pair(2*i) == 0:
 			if w.isUnproven() {
 				q.acquit(r, w.Item)
 			}
-		case id >= len(sites) || sites[id].Kind != diag.DataRace || item >= q.check.Launch.Items():
+		case id >= len(sites) || sites[id].Kind != diag.DataRace || item >= q.check.Launch.Items() || barrier >= len(q.barriers):
 			return record.ErrRecords
 		default:
-			r.failure, r.rival, r.rivalItem, r.untried = w.Failure, sites[id], item, nil
+			r.failure, r.rival, r.rivalItem, r.barrier, r.untried = w.Failure, sites[id], item, q.barriers[barrier], nil
 		}
 	}
 	q.publish()
@@ -169,7 +186,29 @@ func (r *race) describe(l *record.Legend) record.Description {
 	}
 	second := act(r.rival, r.rivalItem) + "it"
 	d.Message, d.Related = fmt.Sprintf("%s and %s, %s", first, second, r.whyUnordered(l, d)), []diag.Note{{Pos: r.rival.Pos, Message: second + " here"}}
+	if d.Kind != diag.AsyncCopy {
+		d.Related = append(d.Related, r.cause(l, fenceFlagOf(o))...)
+	}
 	return d
+}
+
+// cause returns the notes on what seems meant to order the race, but does not.
+func (r *race) cause(l *record.Legend, flag fenceFlag) []diag.Note {
+	if r.barrier != nil {
+		return []diag.Note{blameBarrier(r.barrier, flag)}
+	}
+	if r.site.Access == record.Atomically && r.rival.Access == record.Atomically {
+		return nil
+	}
+	h := handover{l.Table.Facts, flag, analysis.GroupScope}
+	if r.isAcrossGroups(l) {
+		h.scope = analysis.DeviceScope
+	}
+	return h.missingFences(r.rival.Node, r.site.Node)
+}
+
+func (r *race) isAcrossGroups(l *record.Legend) bool {
+	return l.Launch.GroupOf(r.rivalItem) != l.Launch.GroupOf(r.failure.Item)
 }
 
 func coordinatesOf(arg launch.Arg, shape types.ImageShape, index uint64) (at []int32) {
@@ -185,7 +224,7 @@ func coordinatesOf(arg launch.Arg, shape types.ImageShape, index uint64) (at []i
 }
 
 func (r *race) whyUnordered(l *record.Legend, d record.Description) string {
-	apart := l.Launch.GroupOf(r.rivalItem) != l.Launch.GroupOf(r.failure.Item)
+	apart := r.isAcrossGroups(l)
 	switch {
 	case r.site.Access == record.Atomically && r.rival.Access == record.Atomically:
 		if scope := min(scopeOf(r.site.Node), scopeOf(r.rival.Node)); scope < analysis.GroupScope || scope == analysis.GroupScope && apart {
