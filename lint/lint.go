@@ -9,13 +9,6 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
-// The kinds that concern barriers.
-const (
-	SingleWorkItemBarrier diag.Kind = "single-work-item-barrier"
-	ConditionalBarrier    diag.Kind = "conditional-barrier"
-	AssertBeforeBarrier   diag.Kind = "assert-before-barrier"
-)
-
 // Rule finds one kind of fault. It sets inKernel or inFunction.
 type Rule struct {
 	Kind diag.Kind // scripts depend on the spelling
