@@ -29,7 +29,7 @@ for target; do
 	cp -R docs "$stage/docs"
 	cp -R testdata/kernels "$stage/examples"
 	cp -R examples/hosts "$stage/examples/hosts"
-	cp README.md CHANGELOG.md "$stage"
+	cp README.md CHANGELOG.md CONTRIBUTING.md "$stage"
 	GOOS=$os GOARCH=$arch packaging/notices.sh >"$stage/NOTICES.txt"
 	tar -C "$work" -czf "dist/$name.tar.gz" "$name"
 	if [ "$os" = linux ]; then
