@@ -66,7 +66,7 @@ func visitFindingIn(c *call, n int, where string) error {
 		if _, err := c.session.GotoFinding(c.ctx, n); err != nil {
 			return err
 		}
-		c.aside("[Switching to %s]", c.launchName())
+		c.aside("[Switching to %s]", c.view().Program.Title())
 	}
 	item, err := c.parseItem(where)
 	if err != nil {

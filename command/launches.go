@@ -14,18 +14,13 @@ import (
 // listedCommands is how many rows "info launches" prints around the cursor's launch, unless it is given a range.
 const listedCommands = 200
 
-func (c *call) launchName() string {
-	program := c.view().Program
-	return program.History.Launch(program.Current).Title()
-}
-
 func goToLaunch(c *call) error {
 	program := c.view().Program
 	if program == nil {
 		return session.ErrNoProgram
 	}
 	if c.args == "" {
-		c.say("[Current is %s]", c.launchName())
+		c.say("[Current is %s]", c.view().Program.Title())
 		return nil
 	}
 	n, err := launchNumber(program, c.args)

@@ -99,7 +99,7 @@ func selectFrame(c *call, level int) error {
 func infoFrame(c *call) error {
 	view := c.view()
 	if view.Program != nil {
-		c.say("In %s.", c.launchName())
+		c.say("In %s.", c.view().Program.Title())
 	}
 	c.say("In %s, %s step %d.", c.itemName(view.Cursor.Item), choose(view.Cursor.Ended, ending(view.Cursor)+" at", "before"), view.Cursor.Step)
 	if view.Altered {

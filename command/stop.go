@@ -56,7 +56,7 @@ func (c *call) printStop(stop *session.Stop, reported int) {
 	}
 	if stop.NewLaunch {
 		c.listing = listing{}
-		c.aside("[Switching to %s]", c.launchName())
+		c.aside("[Switching to %s]", c.view().Program.Title())
 	}
 	if stop.NewItem {
 		c.aside("[Switching to %s%s]", c.itemName(stop.Cursor.Item), c.alteration())

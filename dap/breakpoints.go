@@ -82,7 +82,7 @@ func (s *breakpointSet) setBreakpoints(ctx context.Context, args dap.SetBreakpoi
 		if missing != nil {
 			return session.Breakpoint{}, "", missing
 		}
-		b, err := s.session.Break(ctx, fmt.Sprintf("%s:%d", file.Name, w.Line+shift(s.sources.editor.LinesStartAt1)), w.Condition, false)
+		b, err := s.session.Break(ctx, fmt.Sprintf("%s:%d", file.name, w.Line+shift(s.sources.editor.LinesStartAt1)), w.Condition, false)
 		return b, w.HitCondition, err
 	})
 }

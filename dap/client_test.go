@@ -38,7 +38,7 @@ func connect(t testing.TB) *client {
 	from, serverOut := io.Pipe()
 	c := &client{t: t, to: to, from: make(chan dap.Message, 1000), done: make(chan error, 1)}
 	go func() {
-		c.done <- Serve(context.Background(), serverIn, serverOut)
+		c.done <- Serve(context.Background(), serverIn, serverOut, nil)
 		close(c.done)
 		_ = serverOut.Close()
 	}()

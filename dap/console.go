@@ -47,6 +47,10 @@ func isCommand(line string) bool {
 	return false
 }
 
+func hasMoved(before, now *session.View) bool {
+	return now.Cursor != before.Cursor || now.Program != nil && now.Program.Current != before.Program.Current
+}
+
 func (s *server) execute(ctx context.Context, line string) (any, error) {
 	before := s.session.View()
 	var out strings.Builder
@@ -56,12 +60,16 @@ func (s *server) execute(ctx context.Context, line string) (any, error) {
 			met = stop.Findings
 		}
 	}
-	switch err := s.console.Execute(ctx, line, &out); {
+	err := s.console.Execute(ctx, line, &out)
+	switch {
 	case errors.Is(err, command.ErrQuit):
 		s.afterAnswer = func(context.Context) { s.event("terminated", nil) }
-	case err != nil:
+	case err != nil && !hasMoved(before, s.session.View()):
 		return nil, err
-	case s.session.View().Cursor != before.Cursor:
+	case hasMoved(before, s.session.View()):
+		if err != nil { // as when a script fails halfway; the editor must still learn where the cursor is
+			out.WriteString(s.describe(err))
+		}
 		s.afterAnswer = func(context.Context) {
 			// The answer has told the rest.
 			stop, why := &session.Stop{Cursor: s.session.View().Cursor, Findings: met}, dap.StoppedEventBody{Reason: "goto"}

@@ -20,9 +20,10 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
-// configuration is thc capabilities's launch configuration.
+// configuration is the editor's launch configuration.
 type configuration struct {
-	Program     string   // a .cl, .sim or .cldbg file
+	Program     string   // a .cl, .sim or .cldbg file, or a folder that "cldbg record" wrote
+	Command     []string // in its place, a host program with its arguments
 	Args        []string // launch flags
 	Cwd         string
 	StopOnEntry bool
@@ -54,7 +55,7 @@ func (s *server) launch(ctx context.Context, config configuration) (any, error) 
 	return nil, s.load(ctx, config)
 }
 
-// restart starts afresh, with the configuration as it is now. Thc capabilities then sets its
+// restart starts afresh, with the configuration as it is now. The editor then sets its
 // breakpoints again, at the lines that they have in the edited source.
 func (s *server) restart(ctx context.Context, args struct{ Arguments *configuration }) (any, error) {
 	return nil, s.load(ctx, *cmp.Or(args.Arguments, &s.config))
@@ -63,33 +64,27 @@ func (s *server) restart(ctx context.Context, args struct{ Arguments *configurat
 // load opens a launch in place of any earlier one, which stays if it fails.
 func (s *server) load(ctx context.Context, config configuration) error {
 	switch {
-	case config.Program == "":
-		return errors.New(`the launch configuration needs a "program": a .cl source, a .sim launch or a saved .cldbg`)
+	case config.Program == "" && len(config.Command) == 0:
+		return errors.New(`the launch configuration needs a "program": a .cl source, a .sim launch, a saved .cldbg or a recorded folder; or a host's "command"`)
 	case config.Cwd != "":
 		if err := os.Chdir(config.Cwd); err != nil {
 			return err
 		}
 		config.Cwd = "" // a relative one must not be followed again by a restart
 	}
-	var flags launch.Flags
-	if _, err := kong.Must(&flags, kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true)).Parse(config.Args); err != nil {
-		return fmt.Errorf(`"args": %w`, err)
+	var opened *session.Session
+	var release func(context.Context)
+	var err error
+	if config.isProgram() {
+		opened, release, err = openProgram(ctx, &s.editor, s.loader, config)
+	} else {
+		opened, release, err = openLaunch(ctx, &s.editor, config)
 	}
-	request, err := launch.Load(config.Program, flags)
 	if err != nil {
 		return err
 	}
-	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true})
-	client, note := client.Reconnect(ctx, cl.Identity(request.Device()))
-	if note != "" {
-		s.say("console", "note: "+note+"\n")
-	}
-	opened, err := session.Open(ctx, client, request, pass.Options{Timeout: request.Timeout, Progress: s.showProgress})
-	if err != nil {
-		return errors.Join(err, client.Close())
-	}
 	s.close(ctx)
-	s.client, s.session, s.console, s.config = client, opened, command.New(opened), config
+	s.release, s.session, s.console, s.config = release, opened, command.New(opened), config
 	s.console.Brief = true
 	s.sources = &sourceMap{editor: &s.editor, session: opened, saved: filepath.Ext(config.Program) == ".cldbg"}
 	s.threads.session, s.threads.sources, s.threads.stop = opened, s.sources, nil
@@ -98,6 +93,27 @@ func (s *server) load(ctx context.Context, config configuration) error {
 	s.threads.listThreads()
 	s.afterAnswer = func(context.Context) { s.event("initialized", nil) }
 	return nil
+}
+
+func openLaunch(ctx context.Context, e *editor, config configuration) (*session.Session, func(context.Context), error) {
+	var flags launch.Flags
+	if _, err := kong.Must(&flags, kong.NoDefaultHelp(), kong.WithHyphenPrefixedParameters(true)).Parse(config.Args); err != nil {
+		return nil, nil, fmt.Errorf(`"args": %w`, err)
+	}
+	request, err := launch.Load(config.Program, flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true})
+	client, note := client.Reconnect(ctx, cl.Identity(request.Device()))
+	if note != "" {
+		e.say("console", "note: "+note+"\n")
+	}
+	opened, err := session.Open(ctx, client, request, pass.Options{Timeout: request.Timeout, Progress: e.showProgress})
+	if err != nil {
+		return nil, nil, errors.Join(err, client.Close())
+	}
+	return opened, client.Finish, nil
 }
 
 func (s *server) begin(context.Context, json.RawMessage) (any, error) {
@@ -127,7 +143,7 @@ type findingOutput struct {
 }
 
 func (s *server) reportFindings(ctx context.Context) ([]diag.Finding, error) {
-	findings, err := s.session.Survey(ctx)
+	findings, err := s.session.SurveyProgram(ctx)
 	if err != nil {
 		return nil, err
 	}

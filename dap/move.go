@@ -1,9 +1,11 @@
 package dap
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/google/go-dap"
@@ -61,6 +63,13 @@ func (s *server) announce(stop *session.Stop, why dap.StoppedEventBody) {
 	if why.Reason == "step" && why.Description != "" {
 		s.say("console", why.Description+"\n")
 	}
+	view := s.session.View()
+	if view.Program != nil && stop.NewLaunch {
+		s.say("console", "[Switching to "+view.Program.Title()+"]\n")
+	}
+	if view.Altered {
+		why.Description = cmp.Or(why.Description, "Paused on "+why.Reason) + " (in an altered run)"
+	}
 	s.endProgress()
 	s.threads.listThreads()
 	why.ThreadId, why.AllThreadsStopped = s.threads.ids.id(stop.Cursor.Item.Linear), true
@@ -92,8 +101,8 @@ func explain(stop *session.Stop) dap.StoppedEventBody {
 	return dap.StoppedEventBody{Reason: "step", Description: map[session.Reason]string{
 		session.StartOfItem:   "This is the first step of the work-item.",
 		session.EndOfItem:     "The work-item has finished.",
-		session.StartOfLaunch: "There is no earlier stop in the launch.",
-		session.EndOfLaunch:   "There is no later stop in the launch.",
+		session.StartOfLaunch: "There is no earlier stop.",
+		session.EndOfLaunch:   "There is no later stop.",
 	}[stop.Reason]}
 }
 
@@ -113,5 +122,10 @@ func (s *server) exceptionInfo(context.Context, json.RawMessage) (any, error) {
 }
 
 func (s *server) report(f diag.Finding) string {
-	return diag.Printer{Dims: s.session.View().Launch.Dims}.Finding(f, "")
+	view := s.session.View()
+	text := diag.Printer{Dims: view.DimsOf(f.Launch)}.Finding(f, "")
+	if view.Program != nil && f.Launch != 0 {
+		return fmt.Sprintf("In launch %d:\n%s", f.Launch, text)
+	}
+	return text
 }

@@ -18,7 +18,6 @@ import (
 
 	"github.com/google/go-dap"
 
-	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/command"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
@@ -31,7 +30,8 @@ const maxPending = 1024
 type server struct {
 	editor
 
-	client  *cl.Client
+	loader  Loader
+	release func(context.Context) // frees what the session uses
 	session *session.Session
 	console *command.Interpreter
 	config  configuration
@@ -48,10 +48,10 @@ type server struct {
 }
 
 // Serve answers an editor until it disconnects, in ends, or lifetime is cancelled.
-func Serve(lifetime context.Context, in io.Reader, out io.Writer) error {
+func Serve(lifetime context.Context, in io.Reader, out io.Writer, loader Loader) error {
 	ctx, end := context.WithCancelCause(lifetime)
 	defer end(nil)
-	s := &server{editor: editor{sender: sender{out: out}}}
+	s := &server{editor: editor{sender: sender{out: out}}, loader: loader}
 	s.threads.listed.Store(&[]dap.Thread{})
 	defer s.close(lifetime)
 
@@ -199,8 +199,8 @@ func (s *server) dispatch(ctx context.Context, r request) (any, error) {
 }
 
 func (s *server) close(ctx context.Context) {
-	if s.client != nil {
-		s.client.Finish(ctx)
+	if s.release != nil {
+		s.release(ctx)
 	}
 }
 

@@ -183,7 +183,7 @@ func TestBadRequestsGetErrors(t *testing.T) {
 
 func TestMalformedInputEndsTheServer(t *testing.T) {
 	for _, input := range []string{"hello\r\n\r\n", "Content-Length: 3\r\n\r\n{{{", "Content-Length: 99999999999\r\n\r\n"} {
-		if err := Serve(t.Context(), strings.NewReader(input), io.Discard); err == nil {
+		if err := Serve(t.Context(), strings.NewReader(input), io.Discard, nil); err == nil {
 			t.Errorf("%q was accepted", input)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"unicode/utf16"
 
 	"github.com/google/go-dap"
@@ -19,7 +18,12 @@ type sourceMap struct {
 	editor  *editor
 	session *session.Session
 	saved   bool // the files are those inside a .cldbg
+
+	references handles[text] // the files that the editor cannot open itself
 }
+
+// text is a source file, which is the same in every launch that has it.
+type text struct{ name, content string }
 
 // codeUnits returns the length of text as the protocol measures it, in UTF-16.
 func codeUnits(text string) int { return len(utf16.Encode([]rune(text))) }
@@ -45,34 +49,46 @@ func (s *sourceMap) source(file *diag.File) *dap.Source {
 		return nil
 	}
 	source := &dap.Source{Name: filepath.Base(file.Name)}
-	path, err := filepath.Abs(file.Name)
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if err != nil || s.saved {
-		source.SourceReference = 1 + slices.IndexFunc(s.session.View().Files, func(f *diag.File) bool { return f.Name == file.Name })
-	} else {
+	if path, err := filepath.Abs(file.Name); err == nil && s.isOnDisk(file) {
 		source.Path = path
+	} else {
+		source.SourceReference = s.references.id(text{file.Name, file.Text})
 	}
 	return source
 }
 
-// file returns the program's file that the editor means.
-func (s *sourceMap) file(source dap.Source) (*diag.File, error) {
-	files := s.session.View().Files
-	if n := source.SourceReference; n >= 1 && n <= len(files) {
-		return files[n-1], nil
+// isOnDisk reports whether the file of that name is the one that is debugged. A program's may have been edited since it ran.
+func (s *sourceMap) isOnDisk(file *diag.File) bool {
+	info, err := os.Stat(file.Name)
+	if err != nil || s.saved || !info.Mode().IsRegular() {
+		return false
+	}
+	if s.session.View().Program == nil {
+		return true
+	}
+	data, err := os.ReadFile(file.Name)
+	return err == nil && diag.NewFile(file.Name, data).Text == file.Text
+}
+
+// file returns the program's file that the editor means. Of one that only another launch may have, it knows just the name.
+func (s *sourceMap) file(source dap.Source) (text, error) {
+	if source.SourceReference != 0 {
+		return s.references.get("source", source.SourceReference)
 	}
 	wanted, err := os.Stat(source.Path)
 	if err != nil {
-		return nil, err
+		return text{}, err
 	}
-	for _, file := range files {
+	view := s.session.View()
+	for _, file := range view.Files {
 		if info, err := os.Stat(file.Name); err == nil && os.SameFile(info, wanted) {
-			return file, nil
+			return text{file.Name, file.Text}, nil
 		}
 	}
-	return nil, fmt.Errorf("%s is not part of the program", filepath.Base(source.Path))
+	if view.Program != nil {
+		return text{name: source.Path}, nil
+	}
+	return text{}, fmt.Errorf("%s is not part of the program", filepath.Base(source.Path))
 }
 
 func (s *sourceMap) sourceText(_ context.Context, args dap.SourceArguments) (any, error) {
@@ -84,5 +100,5 @@ func (s *sourceMap) sourceText(_ context.Context, args dap.SourceArguments) (any
 	if err != nil {
 		return nil, err
 	}
-	return dap.SourceResponseBody{Content: file.Text, MimeType: "text/x-c"}, nil
+	return dap.SourceResponseBody{Content: file.content, MimeType: "text/x-c"}, nil
 }

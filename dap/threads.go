@@ -42,7 +42,7 @@ func (s *threadList) listThreads() {
 	labels := map[uint64]string{}
 	for _, f := range view.Findings {
 		for _, met := range f.Occurrences {
-			if len(labels) < maxFailed && labels[met.Item.Linear] == "" {
+			if view.IsCurrent(f.Launch) && len(labels) < maxFailed && labels[met.Item.Linear] == "" {
 				labels[met.Item.Linear] = " · " + string(f.Kind)
 			}
 		}
@@ -54,6 +54,9 @@ func (s *threadList) listThreads() {
 	for _, item := range slices.Sorted(maps.Keys(labels)) {
 		ids, dims := view.Launch.WorkItem(item), view.Launch.Dims
 		name := fmt.Sprintf("work-item %s · group %s%s", diag.FormatID(ids.Global, dims), diag.FormatID(ids.Group, dims), labels[item])
+		if view.Program != nil {
+			name += fmt.Sprintf(" · launch %d", view.Program.Current)
+		}
 		threads = append(threads, dap.Thread{Id: s.ids.id(item), Name: name})
 	}
 	s.listed.Store(&threads)

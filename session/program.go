@@ -29,6 +29,9 @@ type Program struct {
 	opened map[uint64]launches.Summary
 }
 
+// Title names the cursor's launch, as in "launch 3 (blur)".
+func (p *Program) Title() string { return p.History.Launch(p.Current).Title() }
+
 // Findings returns how many findings a launch has, if it has been surveyed.
 func (p *Program) Findings(launch uint64) (count int, surveyed bool) {
 	return p.opened[launch].Findings, p.opened[launch].Surveyed
@@ -189,7 +192,9 @@ func (s *Session) inOtherKernels(ctx context.Context, try func(breaks.Locator) (
 
 // breakElsewhere sets a breakpoint at a location that the cursor's kernel does not have, or returns missing.
 func (s *Session) breakElsewhere(ctx context.Context, location, condition string, temporary bool, missing error) (b Breakpoint, err error) {
-	if pos, function, err := s.locator().Locate(location); err == nil && function == "" {
+	pos, function, err := s.locator().Locate(location)
+	located := err == nil
+	if located && function == "" {
 		location = fmt.Sprintf("%s:%d", pos.File.Name, pos.Line)
 	}
 	found, err := s.inOtherKernels(ctx, func(l breaks.Locator) (found bool, err error) {
@@ -198,6 +203,9 @@ func (s *Session) breakElsewhere(ctx context.Context, location, condition string
 	})
 	if !found && err == nil {
 		err = missing
+		if s.program != nil && located {
+			err = fmt.Errorf("%w, and no other launch reaches it", missing)
+		}
 	}
 	return b, err
 }

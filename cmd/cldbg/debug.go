@@ -52,10 +52,7 @@ func (c *debugCmd) AfterApply(parsed *kong.Context) error {
 }
 
 func (c *debugCmd) Run(ctx context.Context, a *app) error {
-	if a.program == nil && isFolder(c.File) {
-		return c.debugFolder(ctx, a)
-	}
-	if c.usesProgram(a) {
+	if c.usesProgram(a) || isFolder(c.File) {
 		return c.debugProgram(ctx, a)
 	}
 	client, request, err := a.load(c.File, c.Launch)

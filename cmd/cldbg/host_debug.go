@@ -13,43 +13,16 @@ import (
 	"github.com/cldbg/cldbg/tui"
 )
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// debugProgram runs the program, and then debugs its launches.
+// debugProgram debugs the launches of the program after "--", or of the folder that "cldbg record" wrote.
 func (c *debugCmd) debugProgram(ctx context.Context, a *app) error {
-	h, err := newHost(a, c.File, c.Launch, c.Numbers)
-	if err != nil {
-		return err
-	}
-	folder, err := os.MkdirTemp("", "cldbg")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	program, err := h.recordHistory(ctx, folder)
+	config, remove, err := loadProgram(ctx, a, c.File, c.Launch, c.Numbers, func(*host) {})
+	defer remove()
 	if err != nil {
 		return err
 	}
 	// Ctrl-C ends a program that hangs or never stops; what it has launched can still be debugged.
 	ctx, stop := signal.NotifyContext(a.lifetime, os.Interrupt)
 	defer stop()
-	return c.debugHistory(ctx, h, program)
-}
-
-// debugFolder debugs what "cldbg record" saved.
-func (c *debugCmd) debugFolder(ctx context.Context, a *app) error {
-	program, err := history.Load(c.File)
-	if err != nil {
-		return err
-	}
-	return c.debugHistory(ctx, &host{app: a, flags: c.Launch, devices: map[launch.Device]*cl.Client{}}, program)
-}
-
-func (c *debugCmd) debugHistory(ctx context.Context, h *host, program *history.Program) error {
-	config := session.ProgramConfig{History: program, First: c.Numbers.first, Last: c.Numbers.last, Flags: c.Launch, Connect: h.client}
 	saved, err := config.Saved()
 	if err != nil {
 		return err
@@ -58,7 +31,35 @@ func (c *debugCmd) debugHistory(ctx context.Context, h *host, program *history.P
 	if err != nil {
 		return err
 	}
-	return c.debug(ctx, h.app, first, func(ctx context.Context, options pass.Options, _ *tui.Opening) (*session.Session, error) {
+	return c.debug(ctx, a, first, func(ctx context.Context, options pass.Options, _ *tui.Opening) (*session.Session, error) {
 		return session.OpenProgram(ctx, config, options)
 	})
+}
+
+// loadProgram reads the recording in the folder at path, or else runs a.program and records it in a temporary one.
+// remove deletes that, and is to be called even after an error. prepare may change how the program is run.
+func loadProgram(ctx context.Context, a *app, path string, flags launch.Flags, numbers launchRange, prepare func(*host)) (config session.ProgramConfig, remove func(), err error) {
+	config, remove = session.ProgramConfig{First: numbers.first, Last: numbers.last, Flags: flags}, func() {}
+	if a.program == nil && isFolder(path) {
+		config.Connect = (&host{app: a, flags: flags, devices: map[launch.Device]*cl.Client{}}).client
+		config.History, err = history.Load(path)
+		return config, remove, err
+	}
+	h, err := newHost(a, path, flags, numbers)
+	if err != nil {
+		return config, remove, err
+	}
+	folder, err := os.MkdirTemp("", "cldbg")
+	if err != nil {
+		return config, remove, err
+	}
+	prepare(h)
+	config.Connect = h.client
+	config.History, err = h.recordHistory(ctx, folder)
+	return config, func() { _ = os.RemoveAll(folder) }, err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
