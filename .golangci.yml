@@ -18,6 +18,10 @@ linters:
           <<: *ordered
           files: ["${config-path}/launch/**", "!$test"]
           allow: [&files github.com/cldbg/cldbg/internal/files, &shell github.com/cldbg/cldbg/internal/shell, *diag, *clc, &launch github.com/cldbg/cldbg/launch]
+        compare:
+          <<: *ordered
+          files: ["${config-path}/compare/**", "!$test"]
+          allow: [*diag, *clc, *launch, &compare github.com/cldbg/cldbg/compare]
         device:
           <<: *ordered
           files: ["${config-path}/device/**", "!$test"]
@@ -61,7 +65,7 @@ linters:
         pass:
           <<: *ordered
           files: ["${config-path}/pass/**", "!$test"]
-          allow: [*diag, *clc, *launch, *device, *record, *findings, *instrument, *cl, *lint, &pass github.com/cldbg/cldbg/pass]
+          allow: [*diag, *clc, *launch, *compare, *device, *record, *findings, *instrument, *cl, *lint, &pass github.com/cldbg/cldbg/pass]
         replay:
           <<: *ordered
           files: ["${config-path}/replay/**", "!$test"]
@@ -69,7 +73,7 @@ linters:
         session:
           <<: *ordered
           files: ["${config-path}/session/**", "!$test"]
-          allow: [*files, *shell, *diag, *clc, *launch, *record, *cl, *pass, *replay, &session github.com/cldbg/cldbg/session]
+          allow: [*files, *shell, *diag, *clc, *launch, *compare, *record, *cl, *pass, *replay, &session github.com/cldbg/cldbg/session]
         command:
           <<: *ordered
           files: ["${config-path}/command/**", "!$test"]

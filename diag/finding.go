@@ -23,6 +23,7 @@ const (
 	Aliasing          Kind = "aliasing"
 	EndlessLoop       Kind = "endless-loop"
 	Miscompile        Kind = "miscompile"
+	Mismatch          Kind = "mismatch"
 	Unchecked         Kind = "unchecked"
 )
 
@@ -37,7 +38,7 @@ func CheckKinds() []Kind {
 	return []Kind{
 		Assert, OutOfBounds, Misaligned, AccessMode, DataRace, BarrierDivergence,
 		AsyncCopy, Uninitialized, DivisionByZero, NaN, Overflow, Conversion, Shift, InvalidArgument,
-		DanglingPointer, Aliasing, EndlessLoop, Miscompile, API, HostRace, Unchecked,
+		DanglingPointer, Aliasing, EndlessLoop, Miscompile, Mismatch, API, HostRace, Unchecked,
 	}
 }
 

@@ -58,6 +58,9 @@ func (r *Request) Resolve(program *clc.Program, limits Limits) (*Launch, error) 
 	if err := l.takeFileArgs(given); err != nil {
 		return nil, err
 	}
+	if err := (referenceReader{l.binder()}).sizeOutputs(layers, given); err != nil {
+		return nil, err
+	}
 	if err := l.bindGiven(given); err != nil {
 		return nil, err
 	}

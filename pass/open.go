@@ -123,7 +123,12 @@ func Open(ctx context.Context, client *cl.Client, request *launch.Request, optio
 	if err != nil {
 		return nil, err
 	}
-	return New(client, program, l, options)
+	r, err := New(client, program, l, options)
+	if err != nil {
+		return nil, err
+	}
+	_, err = r.resources.references.of(l, options) // so that a wrong one is refused before any build
+	return r, err
 }
 
 // New returns the runner of a launch.

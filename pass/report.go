@@ -19,6 +19,8 @@ type Report struct {
 	Findings []diag.Finding // those of the run, then those of lint
 	Failed   ItemSet        // the work-items with any finding
 
+	Mismatches []*Mismatch
+
 	Unoptimized bool // the optimiser is not to be trusted with this kernel, so earlier answers may be wrong
 
 	job *run // that found them
@@ -48,7 +50,11 @@ func (r *Runner) Survey(ctx context.Context) (*Report, error) {
 		base = &baseline{survey: s, comparer: v.comparer, fragile: v.fragile, vouched: map[*instrument.Program]bool{}}
 	}
 	r.learn(s, base)
-	return r.report(ctx, s)
+	report, err := r.report(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return report, referee{r, report}.judge(ctx, !r.known().endless)
 }
 
 // learn keeps what other passes need to know of a survey.

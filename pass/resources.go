@@ -17,6 +17,8 @@ type resources struct {
 	memories map[*launch.Memory]*cl.Memory
 	window   *cl.Memory // where traces are recorded
 	latest   *run
+
+	references references
 }
 
 func (res *resources) take(ctx context.Context) error {

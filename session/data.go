@@ -42,6 +42,8 @@ type View struct {
 	Surveyed bool           // Findings and Failed are known
 	Findings []diag.Finding // in a program, all that are known so far; those of this launch have its number
 	Failed   pass.ItemSet   // the work-items with any finding
+
+	Mismatches []*Mismatch // the outputs that differ from --expect
 }
 
 // Selected returns the selected frame.

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"context"
-
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/session/internal/across"
@@ -24,6 +22,8 @@ type (
 	Value       = inspect.Value
 	Variable    = inspect.Variable
 
+	Mismatch = pass.Mismatch
+
 	Breakpoint = breaks.Breakpoint
 	WatchHit   = breaks.WatchHit
 
@@ -35,8 +35,6 @@ type (
 
 	Changes    = explain.Changes
 	Comparison = explain.Comparison
-	Difference = explain.Difference
-	DiffResult = explain.DiffResult
 	Link       = explain.Link
 	Pair       = explain.Pair
 )
@@ -47,11 +45,6 @@ const (
 	MarkerBreak = breaks.MarkerBreak
 	Watchpoint  = breaks.Watchpoint
 )
-
-// Diff finds the first statement and work-item where two runs of a launch differ by more than ulps, and compares their outputs.
-func Diff(ctx context.Context, a, b *pass.Runner, ulps uint64) (DiffResult, error) {
-	return explain.Diff(ctx, a, b, ulps)
-}
 
 // Prototype declares name as a function of f's type. With no name, it spells the type.
 func Prototype(f *ir.Func, name string) string { return inspect.Prototype(f, name) }

@@ -149,6 +149,7 @@ func (s *Session) publish(ctx context.Context) {
 	}
 	if report := s.run.Report(); report != nil {
 		v.Surveyed, v.Findings, v.Failed = true, report.Findings, report.Failed
+		v.Mismatches = report.Mismatches
 	}
 	if s.program != nil {
 		s.describeProgram(v)

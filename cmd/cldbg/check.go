@@ -134,6 +134,7 @@ func (c *checkCmd) debugCommand() string {
 	add("-I", f.Includes...)
 	add("--options", f.Options...)
 	add("--arg", f.Args...)
+	words = append(words, f.ExpectFlags()...)
 	add("--device", f.Device)
 	add("--remote", f.Remote)
 	add("--checks", joinKinds(c.Checks))

@@ -28,6 +28,7 @@ var kindDescriptions = map[diag.Kind]string{
 	diag.API:               "An OpenCL call of the host failed, or was not made as OpenCL requires.",
 	diag.HostRace:          "Two commands, or a command and the host, use the same bytes in no fixed order, and one of them writes.",
 	diag.Unchecked:         "Some code or launch could not be checked.",
+	diag.Mismatch:          "An output differs from what --expect gives.",
 	diag.Miscompile:        "The kernel gives another result when optimised: a driver's bug, or undefined behaviour.",
 }
 

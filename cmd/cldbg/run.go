@@ -18,6 +18,9 @@ type runCmd struct {
 }
 
 func (c *runCmd) Run(ctx context.Context, a *app) error {
+	if len(c.Launch.Expect) > 0 {
+		return usageError("run does not compare outputs; give --expect to check, or to the debugger")
+	}
 	runner, err := a.open(ctx, c.File, c.Launch, []diag.Kind{diag.OutOfBounds})
 	if err != nil {
 		return err

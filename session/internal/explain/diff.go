@@ -23,6 +23,27 @@ import (
 // diffTraced is how many work-items that differ only within the tolerance Diff traces, before it goes by the outputs.
 const diffTraced = 1024
 
+// DiffResult is how two runs of a launch differ.
+type DiffResult struct {
+	First  *Difference // nil if no statement that was compared differs
+	Output *Pair       // the first element that the runs with probes leave different, if no statement had shown it
+	Real   *Pair       // the first element that the user's own text leaves different
+
+	Untraced uint64 // work-items before First that differ in some bit, and were not compared statement by statement
+	Stopped  bool   // a loop that did not end was stopped, so what would follow it was not compared
+	Faulty   bool   // the kernel has faults, so it was not run without probes
+}
+
+// Difference is the first value that differs between two runs of a launch.
+type Difference struct {
+	Moment inspect.Moment // in the first run
+	Pair
+	ULPs    uint64            // the distance, for floats that are both numbers
+	Control bool              // the runs went different ways after Moment, rather than storing different values
+	Next    [2]inspect.Moment // with Control, where each went
+	Inputs  []Pair            // what the statement read
+}
+
 type differ struct {
 	ctx     context.Context
 	runs    [2]*inspect.Run

@@ -21,7 +21,9 @@ func leavesNoEvent(f diag.Finding) bool {
 // MaySite reports whether a step has such a finding in some work-item.
 func (r *Run) MaySite(point *record.Point) bool {
 	report := r.Report()
-	return report != nil && slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return leavesNoEvent(f) && covers(point, f.Pos) })
+	return report != nil && slices.ContainsFunc(report.Findings, func(f diag.Finding) bool {
+		return (leavesNoEvent(f) || f.Kind == diag.Mismatch) && covers(point, f.Pos)
+	})
 }
 
 // FindSites places a work-item's races and NaN origins in its history, once there is a survey.
@@ -43,6 +45,9 @@ func (h *History) FindSites(ctx context.Context) error {
 		if ok {
 			sites[step] = append(sites[step], hit)
 		}
+	}
+	if err := addMismatchSites(ctx, h, report, sites); err != nil {
+		return err
 	}
 	h.Sites = sites
 	return nil
