@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -9,11 +8,12 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
-	"github.com/cldbg/cldbg/launch/pixel"
 )
 
-// The kinds of the layer's struct arg.
+// The kinds of argument.
 const (
 	argUnset = iota
 	argBytes
@@ -21,140 +21,180 @@ const (
 	argSVM
 )
 
-// The properties of a memory object.
-const (
-	memoryType   = 0x1100
-	memoryFlags  = 0x1101
-	memorySize   = 0x1102
-	memoryParent = 0x1107
-	memoryOffset = 0x1108
-)
-
-// A region is the part of a buffer, or the image, that an argument refers to.
-type region struct {
-	object       word
-	offset, size uint64
-	image        *pixel.Layout
-	backing      word  // the buffer that holds an image's pixels; PoCL crashes if such an image is copied itself
-	args         []int // the arguments that lie in it
+// An argument is what the program has set. OpenCL cannot report it.
+type argument struct {
+	kind   int
+	size   word
+	value  []byte
+	object *object // that the value stood for when it was set, if it is a handle at all
+	site   history.Site
 }
 
-// readArgs returns the kernel's arguments, and the regions whose contents they still lack.
-func readArgs(t *thread, kernel word, params []*ir.Var) ([]launch.Arg, []region, error) {
-	const argCount = 0x1191
-	if n := t.info(getKernelInfo, kernel, argCount); n != word(len(params)) {
-		return nil, nil, fmt.Errorf("the driver gives it %d parameters, and cldbg %d", n, len(params))
+func (a argument) handle() word {
+	if len(a.value) != wordSize {
+		return 0
 	}
-	address, _ := t.invoke(t.findKernel, nil, kernel)
-	record := t.peekWords(address, 3)
-	given := slices.Collect(slices.Chunk(t.peekWords(record[2], 3*record[1]), 3))
-	args := make([]launch.Arg, len(params))
-	var regions []region
-	for i, param := range params {
-		if i >= len(given) || given[i][0] == argUnset {
-			return nil, nil, fmt.Errorf("its argument %s was not set with clSetKernelArg", param.Name)
-		}
-		r, err := readArg(t, param.Type, given[i][0], given[i][1], given[i][2], &args[i])
-		if err != nil {
-			return nil, nil, fmt.Errorf("its argument %s %w", param.Name, err)
-		}
-		args[i].Param = param
-		if r.object != 0 {
-			r.args = []int{i}
-			regions = append(regions, r)
+	return binary.NativeEndian.Uint64(a.value)
+}
+
+// A kernel is a cl_kernel.
+type kernel struct {
+	name    string
+	program word
+	args    []argument
+}
+
+// kernels are those of one process.
+type kernels map[word]*kernel
+
+// get returns a kernel. Of one that was not seen being made, t is asked if there is one.
+func (known kernels) get(t *thread, handle word) *kernel {
+	const name, argCount, program = 0x1190, 0x1191, 0x1194
+	if known[handle] == nil && t != nil {
+		known[handle] = &kernel{
+			name: t.infoText(getKernelInfo, handle, name), program: t.info(getKernelInfo, handle, program),
+			args: make([]argument, t.info(getKernelInfo, handle, argCount)),
 		}
 	}
-	return args, mergeOverlapping(regions), nil
+	if known[handle] == nil {
+		return &kernel{}
+	}
+	return known[handle]
 }
 
-// readArg fills in arg from what clSetKernelArg got. Only the parameter's type tells a handle from a number.
-func readArg(t *thread, param *types.Type, kind, size, address word, arg *launch.Arg) (region, error) {
-	var value []byte
-	var handle word
-	if kind == argBytes {
-		value = t.peek(address, size)
-		if size == wordSize {
-			handle = binary.NativeEndian.Uint64(value)
+// note follows a call that makes kernels or sets an argument.
+func (known kernels) note(r *report, m *memories) {
+	renew := func(handle word) {
+		delete(known, handle) // a new kernel may have the address of a released one
+		known.get(r.thread, handle)
+	}
+	set := func(a argument) {
+		if k := known.get(r.thread, r.args[0]); r.args[1] < word(len(k.args)) {
+			a.site = r.site
+			k.args[r.args[1]] = a
 		}
 	}
-	switch {
-	case kind == argSVM:
-		return region{}, errors.New("is in shared virtual memory")
-	case param.Kind == types.Opaque:
-		return region{}, fmt.Errorf("is a %s, whose state cannot be read", param)
-	case param.Kind == types.Pointer && param.Elem.Space == types.Local:
-		*arg = launch.Arg{Kind: launch.Local, Size: size}
-	case param.Kind == types.Pointer && handle == 0:
-		*arg = launch.Arg{Kind: launch.Null}
-	case param.Kind == types.Pointer:
-		return readBuffer(t, handle, arg), nil
-	case param.Kind == types.Image:
-		return readImage(t, handle, arg)
-	case param.Kind == types.Sampler:
-		const normalized, addressing, filter = 0x1152, 0x1153, 0x1154
-		get := func(name word) uint32 { return uint32(t.info(getSamplerInfo, handle, name)) }
-		*arg = launch.Arg{Kind: launch.Sampler, Sampler: launch.Sampling{
-			Normalized: get(normalized) != 0, Addressing: get(addressing), Filter: get(filter),
-		}}
-	default:
-		*arg = launch.Arg{Kind: launch.Value, Size: size, Value: value}
-	}
-	return region{}, nil
-}
-
-func memoryArg(t *thread, kind launch.Kind, object word) launch.Arg {
-	const writeOnly, readOnly = 2, 4
-	flags := t.info(getMemoryInfo, object, memoryFlags)
-	return launch.Arg{Kind: kind, ReadOnly: flags&readOnly != 0, WriteOnly: flags&writeOnly != 0}
-}
-
-func readBuffer(t *thread, buffer word, arg *launch.Arg) region {
-	*arg = memoryArg(t, launch.Buffer, buffer)
-	arg.Size = t.info(getMemoryInfo, buffer, memorySize)
-	if parent := t.info(getMemoryInfo, buffer, memoryParent); parent != 0 {
-		buffer, arg.Offset = parent, t.info(getMemoryInfo, buffer, memoryOffset)
-	}
-	return region{object: buffer, offset: arg.Offset, size: arg.Size}
-}
-
-func readImage(t *thread, image word, arg *launch.Arg) (region, error) {
-	const format, width, height, depth, layers, buffer = 0x1110, 0x1114, 0x1115, 0x1116, 0x1117, 0x1118
-	get := func(name word) uint64 { return max(t.info(getImageInfo, image, name), 1) }
-	*arg = memoryArg(t, launch.Image, image)
-	pair := get(format)
-	layout := pixel.Layout{
-		Format: pixel.Format{Order: pixel.Order(pair), Type: pixel.Type(pair >> 32)},
-		Shape:  pixel.Shape(t.info(getMemoryInfo, image, memoryType)),
-		Width:  get(width), Height: get(height), Depth: get(depth), Layers: get(layers),
-	}
-	if layout.PixelSize() == 0 {
-		return region{}, fmt.Errorf("is an image of a format that cldbg does not know, %s", layout.Format)
-	}
-	arg.Image = layout.WithAxes(layout.Axes())
-	arg.Size = arg.Image.Size()
-	r := region{object: image, size: arg.Size, image: &arg.Image}
-	if layout.Shape == pixel.Image1DBuffer {
-		r.backing = t.info(getImageInfo, image, buffer)
-	}
-	return r, nil
-}
-
-// mergeOverlapping joins regions that share bytes, so that their arguments alias in the replay too.
-// The rest of a parent buffer, which may be a large pool, is left out.
-func mergeOverlapping(regions []region) []region {
-	slices.SortFunc(regions, func(a, b region) int {
-		return cmp.Or(cmp.Compare(a.object, b.object), cmp.Compare(a.offset, b.offset))
-	})
-	var merged []region
-	for _, r := range regions {
-		if n := len(merged); n > 0 {
-			if last := &merged[n-1]; last.object == r.object && r.offset < last.offset+last.size {
-				last.size = max(last.size, r.offset+r.size-last.offset)
-				last.args = append(last.args, r.args...)
-				continue
+	switch r.slot {
+	case createKernel:
+		renew(r.result)
+	case createKernels:
+		const kernelCount = 0x1167
+		if r.args[2] != 0 {
+			for _, handle := range r.thread.peekWords(r.args[2], min(r.args[1], r.thread.info(getProgramInfo, r.args[0], kernelCount))) {
+				renew(handle)
 			}
 		}
-		merged = append(merged, r)
+	case cloneKernel:
+		clone := *known.get(r.thread, r.args[0])
+		clone.args = slices.Clone(clone.args)
+		known[r.result] = &clone
+	case setKernelArg:
+		a := argument{kind: argNoBytes, size: r.args[2]}
+		if r.args[3] != 0 {
+			a.kind, a.value = argBytes, r.pointees[3]
+			a.object = m.object(nil, a.handle())
+		}
+		set(a)
+	case setKernelArgSVM:
+		if r.args[2] == 0 {
+			set(argument{kind: argNoBytes})
+		} else {
+			set(argument{kind: argSVM, object: m.pointer(r.args[2])})
+		}
 	}
-	return merged
+}
+
+// sizeFlaw says why a parameter cannot take a value of some size, or returns "".
+func sizeFlaw(t *types.Type, size word) string {
+	want := word(t.Size())
+	switch {
+	case t.Kind == types.Pointer && t.Elem.Space == types.Local:
+		return ""
+	case t.Kind == types.Pointer || t.Kind == types.Image || t.Kind == types.Sampler || t.Kind == types.Opaque:
+		want = wordSize
+	case t.Kind == types.Vector && size == word(t.Lanes()*t.Lane().Size()):
+		return "" // three lanes without the padding
+	}
+	if size == want {
+		return ""
+	}
+	return fmt.Sprintf("it is given %d bytes, and takes %d", size, want)
+}
+
+// A sizeError is an argument of the wrong size that the driver has let pass.
+type sizeError struct {
+	arg  int
+	flaw string
+}
+
+func (e *sizeError) Error() string { return "has the wrong size: " + e.flaw }
+
+// readArg returns an argument without its memory, and the object that has that. Only the parameter's type tells a handle from a number.
+func readArg(t *thread, m *memories, i int, param *ir.Var, given argument) (launch.Arg, *object, error) {
+	arg, o := launch.Arg{Param: param}, given.object
+	switch kind := param.Type.Kind; {
+	case given.kind == argUnset:
+		return arg, nil, errors.New("was not set with clSetKernelArg")
+	case kind == types.Opaque:
+		return arg, nil, fmt.Errorf("is a %s, whose state cannot be read", param.Type)
+	case kind == types.Pointer && param.Type.Elem.Space == types.Local:
+		arg.Kind, arg.Size = launch.Local, given.size
+	case kind == types.Pointer && given.kind != argSVM && given.handle() == 0:
+		arg.Kind = launch.Null
+	case kind == types.Pointer || kind == types.Image:
+		if o == nil {
+			o = m.object(t, given.handle())
+		}
+		err := describeMemory(&arg, o, given.kind == argSVM)
+		return arg, o, err
+	case kind == types.Sampler:
+		const normalized, addressing, filter = 0x1152, 0x1153, 0x1154
+		get := func(name word) uint32 { return uint32(t.info(getSamplerInfo, given.handle(), name)) }
+		arg.Kind, arg.Sampler = launch.Sampler, launch.Sampling{Normalized: get(normalized) != 0, Addressing: get(addressing), Filter: get(filter)}
+	case sizeFlaw(param.Type, given.size) != "":
+		return arg, nil, &sizeError{i, sizeFlaw(param.Type, given.size)}
+	default:
+		arg.Kind, arg.Size, arg.Value = launch.Value, given.size, given.value
+	}
+	return arg, nil, nil
+}
+
+func describeMemory(arg *launch.Arg, o *object, isSVM bool) error {
+	isPointer := func(t *types.Type) bool { return t.Kind == types.Pointer }
+	switch {
+	case o == nil && isSVM:
+		return errors.New("is shared virtual memory that clSVMAlloc did not make")
+	case o == nil:
+		return errors.New("is not a memory object")
+	case isSVM && arg.Param.Type.Elem.Contains(isPointer):
+		return errors.New("is shared virtual memory that holds pointers, which would be wrong in a replay")
+	case o.isImage() && o.image.PixelSize() == 0:
+		return fmt.Errorf("is an image of a format that cldbg does not know, %s", o.image.Format)
+	}
+	arg.Kind, arg.Size, arg.Offset, arg.Image = launch.Buffer, o.box.Len(), o.box.Offset, o.image
+	arg.ReadOnly, arg.WriteOnly = o.flags&readOnlyMemory != 0, o.flags&writeOnlyMemory != 0
+	if o.isImage() {
+		arg.Kind = launch.Image
+	}
+	return nil
+}
+
+// scalarsText lists a launch's numbers, which tell it from the others of its kernel.
+func scalarsText(args []launch.Arg) (text string) {
+	for _, arg := range args {
+		if t := arg.Param.Type; arg.Kind == launch.Value && t.IsNumeric() && len(arg.Value) == t.Size() {
+			text += fmt.Sprintf(", %s=%s", arg.Param.Name, value.New(t, arg.Value))
+		}
+	}
+	return text
+}
+
+func declarations(kernel *ir.Func) (params []string) {
+	if kernel == nil {
+		return nil
+	}
+	for _, param := range kernel.Params {
+		params = append(params, param.Type.Unqualified().String()+" "+param.Name)
+	}
+	return params
 }

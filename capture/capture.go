@@ -1,9 +1,9 @@
-// Package capture turns the launches of another program into recordings.
+// Package capture turns the OpenCL calls of another program into a history, and its launches into recordings.
 //
-// The program runs with an OpenCL loader layer (layer/layer.c), which stops a thread at each build
-// and each selected launch and lets this package make OpenCL calls on it. Sources are noted at the
-// build (source.go). At a launch, the arguments are read (args.go) and their memory is copied by
-// commands that are queued just ahead of the kernel (snapshot.go). server.go answers the threads.
+// The program runs with a loader layer (layer/layer.c), which reports its calls and lets this package make calls on
+// its threads. process.go follows the reports. Sources are noted at the build (source.go). At a launch (launches.go),
+// the memory that is not known yet is copied by commands queued around the kernel (snapshot.go). The program does not
+// wait for these, nor for what becomes of the launch (pipeline.go).
 package capture
 
 import (
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"runtime"
 
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
 )
 
@@ -27,34 +29,64 @@ type Selection struct {
 	First, Last uint64 // numbers of launches; a zero Last sets no end
 }
 
-// Config says what to run and what to do with its launches.
+func (s Selection) isOver(number uint64) bool { return s.Last != 0 && number > s.Last }
+
+// Has reports whether a launch is selected.
+func (s Selection) Has(kernel string, number uint64) bool {
+	return (s.Kernel == "" || s.Kernel == kernel) && number >= s.First && !s.isOver(number)
+}
+
+// next returns the first number after a launch's at which its kernel may be selected.
+func (s Selection) next(kernel string, number uint64) uint64 {
+	if next := max(number+1, s.First); s.Has(kernel, next) {
+		return next
+	}
+	return math.MaxUint64
+}
+
+// Config says what to run and what to do with its commands.
 type Config struct {
 	Command        []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Select         Selection
 
+	// Trim leaves out the end of a large buffer, if the source shows that a launch stays well before it.
+	Trim bool
+
 	// Compile runs the front end for a device. It is called once for each build.
 	Compile func(ctx context.Context, device launch.Device, source launch.Source) (*clc.Program, error)
 
-	// Want, if set, can refuse a selected launch before its memory is copied.
-	Want func(kernel string) bool
+	// Want, if set, can refuse a selected launch before its memory is copied. It and Compile hold the program up, and never overlap.
+	Want func(*history.Launch) bool
 
-	// Take gets each launch before its kernel starts, so a kernel that crashes the program is not lost.
-	// An error ends the program. Calls of Compile, Want and Take never overlap.
-	Take func(Launch) error
+	// Take gets each command in order, on a goroutine of its own, while the program goes on.
+	// A launch comes as soon as its inputs are there, so one that crashes or hangs is not lost. An error ends the program.
+	Take func(Entry) error
+
+	// Waiting, if set, is told on that goroutine which launch the device is awaited for, and then nil.
+	Waiting func(*history.Command)
 }
 
-// A Launch is one that the program made.
-type Launch struct {
-	Number uint64 // among all the program's launches, from 1
-	Kernel string
-	Device launch.Device
+// An Entry is one of the program's commands. The other fields are for a launch.
+type Entry struct {
+	*history.Command
 
-	SourcePath string // of a file that holds the main source, or ""
+	// Recording is nil if the launch could not be captured. One that was not selected
+	// has it only if it may be the first to write some bytes.
+	Recording *launch.Recording
+	Err       error // why it could not
+	Explained bool  // a fault of this command or of the last says so too
 
-	Recording *launch.Recording // nil if it could not be captured
-	Err       error             // why not
+	Device     launch.Device
+	SourcePath string   // of a file that holds the main source, or ""
+	Folder     string   // the working directory of the build
+	Packages   []string // the folders of the Python packages that the program has loaded code from
+	SameGroups bool     // a replay is sure to group the work-items as the driver did, as far as the kernel can tell
+
+	// Outputs waits for the program's own launch, and returns the arguments that it may have written.
+	// It returns nil if ctx or the program ends first. It can be called only during Take.
+	Outputs func(ctx context.Context) map[int][]byte
 }
 
 // A Summary says how the program ran.
@@ -62,6 +94,10 @@ type Summary struct {
 	Loaded   bool   // the program loaded the layer
 	Launches uint64 // selected or not
 	State    *os.ProcessState
+	Threaded bool // it gave commands from several threads
+
+	Last       *history.Command // launch, or nil
+	Unfinished *history.Command // the first captured launch that did not end, or nil
 }
 
 // Run runs the program to its end. Cancelling ctx ends the program, and is not an error.
@@ -79,7 +115,7 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 		return Summary{}, err
 	}
 	controlPath := filepath.Join(folder, "control")
-	if err := errors.Join(writeControl(controlPath, config.Select), os.WriteFile(filepath.Join(folder, assertHeader), nil, 0o600)); err != nil {
+	if err := errors.Join(writeControl(controlPath), os.WriteFile(filepath.Join(folder, assertHeader), nil, 0o600)); err != nil {
 		return Summary{}, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -88,15 +124,21 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	shared, err := newArenaFile(filepath.Join(folder, "arena"))
+	if err != nil {
+		return Summary{}, err
+	}
+	defer shared.close()
 	listener, err := net.Listen("unix", filepath.Join(folder, "socket"))
 	if err != nil {
 		return Summary{}, err
 	}
 
-	s := &server{
-		Config: config, ctx: ctx, cancel: cancel, folder: folder,
-		builds: map[objectID]*build{}, devices: map[objectID]launch.Device{}, postponed: map[word][]*snapshot{},
+	s := &server{Config: config, ctx: ctx, cancel: cancel, folder: folder, layer: layer, arenaFile: shared}
+	if s.Waiting == nil {
+		s.Waiting = func(*history.Command) {}
 	}
+	s.pipeline = newPipeline(ctx, s.deliver, s.Waiting)
 	stop := s.serve(listener)
 	err = program.Run()
 	stop()
@@ -104,7 +146,10 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 		return Summary{}, fmt.Errorf("cannot run the program: %w", err)
 	}
 	counts, err := readControl(controlPath)
-	return Summary{Loaded: counts.Loads > 0, Launches: counts.Launches, State: program.ProcessState}, errors.Join(s.failure, err)
+	return Summary{
+		Loaded: counts.Loads > 0, Launches: counts.Launches, State: program.ProcessState,
+		Threaded: s.threaded.Load(), Last: s.pipeline.last, Unfinished: s.pipeline.unfinished,
+	}, errors.Join(s.failure, err)
 }
 
 var plainPath = regexp.MustCompile(`^/[\w/.-]*$`)

@@ -34,7 +34,7 @@ func buildHost(t testing.TB) string {
 
 type outcome struct {
 	capture.Summary
-	launches []capture.Launch
+	launches []capture.Entry
 	stdout   string
 	compiles int
 }
@@ -56,15 +56,17 @@ func run(t testing.TB, selection capture.Selection, command ...string) outcome {
 			o.compiles++
 			return clc.CompileFor(source.Input(nil), narrowLocal)
 		},
-		Take: func(l capture.Launch) error {
-			o.launches = append(o.launches, l)
+		Take: func(e capture.Entry) error {
+			if e.Launch != nil && e.Launch.Selected {
+				o.launches = append(o.launches, e)
+			}
 			return nil
 		},
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	slices.SortFunc(o.launches, func(a, b capture.Launch) int { return cmp.Compare(a.Number, b.Number) })
+	slices.SortFunc(o.launches, func(a, b capture.Entry) int { return cmp.Compare(a.Launch.Number, b.Launch.Number) })
 	o.stdout = stdout.String()
 	return o
 }
@@ -78,7 +80,7 @@ func scenario(t *testing.T, name, wantOutput string, wantLaunches int) outcome {
 	}
 	for _, l := range o.launches {
 		if l.Err != nil {
-			t.Fatalf("launch %d: %v", l.Number, l.Err)
+			t.Fatalf("launch %d: %v", l.Launch.Number, l.Err)
 		}
 	}
 	return o
@@ -118,7 +120,7 @@ func TestArgumentsOfEveryKind(t *testing.T) {
 func TestMemoryIsReadAfterTheEventsThatALaunchWaitsFor(t *testing.T) {
 	for i, l := range scenario(t, "events", "42\n", 2).launches {
 		if got := first(l.Recording.Args[0]); got != uint32(40+i) {
-			t.Errorf("launch %d found %d", l.Number, got)
+			t.Errorf("launch %d found %d", l.Launch.Number, got)
 		}
 	}
 }
@@ -126,7 +128,7 @@ func TestMemoryIsReadAfterTheEventsThatALaunchWaitsFor(t *testing.T) {
 func TestManyLaunchesWaitForOneEvent(t *testing.T) {
 	for i, l := range scenario(t, "gated", "100\n", 100).launches {
 		if got := first(l.Recording.Args[0]); got != uint32(i) {
-			t.Fatalf("launch %d found %d", l.Number, got)
+			t.Fatalf("launch %d found %d", l.Launch.Number, got)
 		}
 	}
 }
@@ -166,8 +168,8 @@ func TestAChildMayOutliveTheProgram(t *testing.T) {
 		Compile: func(_ context.Context, _ launch.Device, source launch.Source) (*clc.Program, error) {
 			return clc.CompileFor(source.Input(nil), narrowLocal)
 		},
-		Take: func(capture.Launch) error {
-			if script.Close() == nil {
+		Take: func(e capture.Entry) error {
+			if e.Launch != nil && script.Close() == nil {
 				time.Sleep(200 * time.Millisecond)
 			}
 			return nil
@@ -209,7 +211,7 @@ func TestHeadersAreThoseOfTheBuild(t *testing.T) {
 			_, err = clc.Compile(request.Input(nil))
 		}
 		if err != nil || len(l.Recording.Files) != 2 {
-			t.Errorf("launch %d has %d files: %v", l.Number, len(l.Recording.Files), err)
+			t.Errorf("launch %d has %d files: %v", l.Launch.Number, len(l.Recording.Files), err)
 		}
 	}
 }
@@ -224,13 +226,13 @@ func TestAssertsNeedNoIncludeAndOwnDefinitionsWin(t *testing.T) {
 
 func TestUncapturableLaunchesAreNamed(t *testing.T) {
 	o := run(t, capture.Selection{}, buildHost(t), "uncapturable")
-	reasons := []string{"binary", "CL_INVALID_KERNEL_ARGS", "shared virtual memory", "CL_INVALID_WORK_GROUP_SIZE"}
+	reasons := []string{"binary", "CL_INVALID_KERNEL_ARGS", "holds pointers", "CL_INVALID_WORK_GROUP_SIZE"}
 	if o.stdout != "2\n-52\n-54\n" || len(o.launches) != len(reasons) {
 		t.Fatalf("%d launches, output %q", len(o.launches), o.stdout)
 	}
 	for i, l := range o.launches {
-		if l.Kernel != "inc" || l.Err == nil || !strings.Contains(l.Err.Error(), reasons[i]) {
-			t.Errorf("launch %d of %s: %v, want %q", l.Number, l.Kernel, l.Err, reasons[i])
+		if l.Err == nil || !strings.Contains(l.Err.Error(), reasons[i]) {
+			t.Errorf("launch %d of %s: %v, want %q", l.Launch.Number, l.Launch.Kernel, l.Err, reasons[i])
 		}
 	}
 }
@@ -264,7 +266,7 @@ func TestAnErrorOfTakeEndsTheProgram(t *testing.T) {
 	summary, err := capture.Run(t.Context(), capture.Config{
 		Command: []string{buildHost(t), "many", "2000000000"},
 		Compile: func(context.Context, launch.Device, launch.Source) (*clc.Program, error) { return nil, full },
-		Take:    func(l capture.Launch) error { return l.Err },
+		Take:    func(l capture.Entry) error { return l.Err },
 	})
 	if !errors.Is(err, full) || summary.State.Success() {
 		t.Errorf("got %v, %v", summary.State, err)

@@ -17,25 +17,18 @@ const (
 	deviceParent     = 0x1042
 )
 
-// deviceOf identifies the device of a queue; for a sub-device, the whole one.
-func (s *server) deviceOf(t *thread, queue word) launch.Device {
-	const queueDevice = 0x1091
-	device := t.info(getQueueInfo, queue, queueDevice)
+// devices remembers what the devices of one process are.
+type devices map[word]launch.Device
+
+// of identifies a device; for a sub-device, the whole one.
+func (known devices) of(t *thread, device word) launch.Device {
 	for parent := device; parent != 0; parent = t.info(getDeviceInfo, device, deviceParent) {
 		device = parent
 	}
-	key := objectID{t.pid, device}
-	s.mu.Lock()
-	id, known := s.devices[key]
-	s.mu.Unlock()
-	if known || device == 0 {
-		return id
+	if _, found := known[device]; !found && device != 0 {
+		known[device] = identify(t, device)
 	}
-	id = identify(t, device)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.devices[key] = id
-	return id
+	return known[device]
 }
 
 func identify(t *thread, device word) launch.Device {
@@ -69,7 +62,7 @@ func devicesOf(t *thread, platform word) []word {
 	if count == 0 {
 		return nil
 	}
-	list := t.lend(make([]word, count))
+	list := t.lend(make([]byte, count*wordSize))
 	t.call(getDeviceIDs, platform, allTypes, count, list, 0)
 	return t.peekWords(list, count)
 }

@@ -7,9 +7,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,17 +44,20 @@ func buildLayer(ctx context.Context, scratch string) (string, error) {
 	return path, files.Write(path, library)
 }
 
-// control is the layer's struct control: the filter, and the counts that the program's processes share.
+// control is the layer's struct control: the counts that the program's processes share, and the calls to report.
 type control struct {
 	Loads, Launches uint64
-	First, Last     uint64
-	Kernel          [1024]byte
+	Calls           [slots]struct {
+		Signature [maxArgs + 1]byte
+		Mode      mode
+	}
 }
 
-func writeControl(path string, selection Selection) error {
-	c := control{First: selection.First, Last: cmp.Or(selection.Last, math.MaxUint64)}
-	if copy(c.Kernel[:], selection.Kernel) == len(c.Kernel) {
-		return errors.New("the kernel's name is too long")
+func writeControl(path string) error {
+	var c control
+	for i, call := range calls {
+		copy(c.Calls[i].Signature[:], call.signature)
+		c.Calls[i].Mode = call.mode
 	}
 	data, err := binary.Append(nil, binary.NativeEndian, c)
 	if err != nil {

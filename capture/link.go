@@ -20,24 +20,20 @@ func cannotJoin(why error) error {
 	return errors.New("its program was linked from parts that cannot be compiled as one: " + why.Error())
 }
 
-// onLink makes a clLinkProgram call, and notes the source of its result.
-func (s *server) onLink(t *thread) word {
-	const partCount, partList = 4, 5
+// linked returns the build of a program that was linked from others.
+func linked(inputs []*build) *build {
 	var parts []*build
-	for _, handle := range t.peekWords(t.args[partList], t.args[partCount]) {
-		if b := s.buildOf(t, handle); b.parts != nil {
+	for _, b := range inputs {
+		if b.parts != nil {
 			parts = append(parts, b.parts...) // a library
 		} else {
 			parts = append(parts, b)
 		}
 	}
-	whole := &build{parts: parts}
 	if len(parts) == 1 {
-		whole = parts[0]
+		return parts[0]
 	}
-	linked := t.proceed()
-	s.setBuild(t, linked, whole)
-	return linked
+	return &build{parts: parts}
 }
 
 // includeParts gives a linked build its source.

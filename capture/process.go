@@ -1,65 +1,170 @@
 package capture
 
 import (
-	"bytes"
-	"context"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"syscall"
-	"time"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/history"
+	"github.com/cldbg/cldbg/launch/span"
 )
 
-// command returns the program, set to load the layer.
-func (c Config) command(ctx context.Context, folder, layer string) (*exec.Cmd, error) {
-	loader, err := preferLayers(systemLibraries(ctx), folder)
-	if err != nil {
-		return nil, err
-	}
-	if others := os.Getenv("OPENCL_LAYERS"); others != "" {
-		layer += string(filepath.ListSeparator) + others
-	}
-	cmd := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	// PyOpenCL would build from its cache of binaries, which have no source.
-	cmd.Env = append(os.Environ(), "OPENCL_LAYERS="+layer, "CLDBG_CAPTURE="+folder, "PYOPENCL_NO_CACHE=1")
-	cmd.Env = append(cmd.Env, loader...)
-	cmd.Cancel = func() error {
-		terminateFamily(cmd.Process.Pid, children())
-		return nil
-	}
-	cmd.WaitDelay = 2 * time.Second
-	return cmd, nil
+// A process is one of the program's. One goroutine reads its reports, in the order of its calls.
+type process struct {
+	*server
+	arena    *arena
+	schedule *schedule
+	memories *memories
+	builds   *builds
+	kernels  kernels
+	watcher  *watcher
+	symbols  *symbolizer
+
+	firstThread word        // to enqueue a command
+	lent        []span.Span // host memory that a device may write with no read command
 }
 
-// terminateFamily ends a process and its descendants, since a wrapper script passes no signal on.
-// They have no process group of their own, which could not read the terminal.
-func terminateFamily(pid int, children map[int][]int) {
-	if process, err := os.FindProcess(pid); err == nil {
-		_ = process.Signal(syscall.SIGTERM) // it may have ended already
-		_ = process.Release()
+// follow reads a process's reports until it has gone.
+func (s *server) follow(conn net.Conn) {
+	t := meet(conn)
+	p := &process{
+		server: s, arena: &arena{file: s.arenaFile}, schedule: newSchedule(&s.ids), builds: newBuilds(s.folder), kernels: kernels{},
+		memories: &memories{ids: &s.ids, objects: map[word]*object{}, created: s.pipeline.note, host: -s.ids.processes.next()},
+		watcher:  &watcher{fault: s.pipeline.note},
 	}
-	for _, child := range children[pid] {
-		terminateFamily(child, children)
+	l := &launcher{process: p, begun: map[word]*pending{}, ones: map[word]word{}, followed: map[string]int{}}
+	p.symbols = &symbolizer{pid: t.pid, layer: s.layer, modules: map[string]*module{}, sites: map[[stackDepth]word]history.Site{}}
+	for r := nextReport(t); r != nil; r = nextReport(t) {
+		r.site = p.symbols.site(r.stack)
+		reply := answer{args: r.args}
+		if r.before != 0 {
+			p.before(l, r, &reply)
+		} else {
+			p.after(l, r)
+		}
+		if r.thread != nil {
+			reply.watching = len(p.watcher.writes) > 0
+			t.leave(reply)
+		}
 	}
 }
 
-// children returns the children of every process.
-func children() map[int][]int {
-	all := map[int][]int{}
-	paths, _ := filepath.Glob("/proc/[0-9]*/stat") // the pattern is valid
-	for _, path := range paths {
-		stat, err := os.ReadFile(path) // "PID (NAME) STATE PARENT …"
-		if err != nil {
-			continue
-		}
-		var pid, parent int
-		var state string
-		withoutName := filepath.Base(filepath.Dir(path)) + string(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if _, err := fmt.Sscan(withoutName, &pid, &state, &parent); err == nil {
-			all[parent] = append(all[parent], pid)
+func (p *process) before(l *launcher, r *report, reply *answer) {
+	switch r.slot {
+	case enqueueKernel:
+		l.before(r, reply)
+	case buildProgram, compileProgram:
+		p.builds.begin(r, reply)
+	case releaseContext:
+		l.releaseOnes(r.thread, r.args[0])
+	default:
+		p.watcher.overwrite(r.thread, decoder{r, p.memories}.decode().to.region)
+	}
+}
+
+func (p *process) after(l *launcher, r *report) {
+	isCommand := r.index("q") >= 0
+	if isCommand {
+		p.noteThread(r.threadID)
+	}
+	switch {
+	case r.slot == enqueueKernel:
+		l.after(r)
+	case isCommand:
+		p.transfer(r)
+	case r.slot == buildProgram || r.slot == compileProgram:
+		p.builds.end(r)
+	case r.status != 0 && (r.slot == setKernelArg || r.slot == setKernelArgSVM):
+		l.refusedArgument(r)
+	case r.status != 0: // programs try what memory they can get, and see what a query answers
+	case r.slot == exiting:
+		p.pipeline.awaitLaunches()
+	case r.slot == createQueue || r.slot == createQueueWithProperties:
+		delete(p.schedule.queues, r.result)
+		p.schedule.queue(r.thread, r.result)
+	case r.slot == getExtension || r.slot == getPlatformExtension:
+		name := r.thread.peekText(r.args[r.index("R")-1])
+		hidesCommands := strings.HasPrefix(name, "clEnqueueCommandBuffer") || strings.HasPrefix(name, "clEnqueueWaitSemaphores")
+		p.schedule.blind = p.schedule.blind || hidesCommands && r.result != 0
+	default:
+		p.noteLending(r)
+		p.schedule.learn(r)
+		p.memories.note(r)
+		p.kernels.note(r, p.memories)
+		p.builds.note(r)
+	}
+	if r.blocks() || r.slot == finish || r.slot == waitForEvents || r.slot == eventComplete {
+		p.watcher.settle(r.thread, p.schedule.seen)
+	}
+}
+
+func (p *process) noteThread(id word) {
+	if p.firstThread == 0 {
+		p.firstThread = id
+	}
+	if id != p.firstThread {
+		p.threaded.Store(true)
+	}
+}
+
+// noteLending keeps the host memory that a buffer uses as its own, or that a map has given.
+func (p *process) noteLending(r *report) {
+	var lent span.Span
+	switch {
+	case r.slot == createBuffer && r.args[1]&useHostPointer != 0:
+		lent = span.Line(r.args[3], r.args[2]).Hull()
+	case r.slot == mapBuffer && r.args[2] == 0:
+		lent = span.Line(r.result, r.args[5]).Hull()
+	default:
+		return
+	}
+	if !slices.Contains(p.lent, lent) {
+		p.lent = append(p.lent, lent)
+	}
+}
+
+// transfer adds a command other than a launch to the history.
+func (p *process) transfer(r *report) {
+	d := decoder{r, p.memories}
+	t := d.decode()
+	c := r.command(t.kind)
+	if c.Failed {
+		c.Faults = []history.Fault{transferRefusal(r, t)}
+		p.pipeline.note(c)
+		return
+	}
+	q, order := p.schedule.enqueue(r)
+	c.Queue, c.Order = q.id, order
+	if r.slot == enqueueNativeKernel {
+		p.nativeKernel(r, c)
+	}
+	if t.kind == history.Other {
+		return
+	}
+	d.noteMapping(&t, c)
+	p.noteLending(r)
+	c.From, c.To = t.from.region, t.to.region
+	if a := t.to.allocation; a != nil && c.To != nil {
+		a.contents.change(order, c.To.Hull())
+		if len(a.unwritten) > 0 && t.kind != history.Copy { // which may bring unwritten bytes
+			a.unwritten = a.unwritten.Minus(c.To.Set())
 		}
 	}
-	return all
+	p.pipeline.note(c)
+	if !r.blocks() && t.kind != history.Map {
+		p.watcher.note(r.thread, c, func(s span.Span) bool { return slices.ContainsFunc(p.lent, s.Overlaps) })
+	}
+}
+
+// nativeKernel takes a function of the host's to write all the memory that it is given, at a time that is not known.
+func (p *process) nativeKernel(r *report, c *history.Command) {
+	const count, list = 4, 5
+	for _, handle := range r.thread.peekWords(r.args[list], r.args[count]) {
+		if o := p.memories.object(r.thread, handle); o != nil {
+			o.contents.change(c.Order, o.box.Hull())
+			write := *c
+			write.Kind, write.To, write.Order.Gated = history.Write, o.part(span.Line(0, o.box.Len())), true
+			p.pipeline.note(&write)
+		}
+	}
 }

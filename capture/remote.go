@@ -1,10 +1,11 @@
 package capture
 
 import (
+	"bufio"
 	"bytes"
-	"encoding/binary"
 	"io"
 	"net"
+	"unsafe"
 )
 
 // A word is a handle, number or address in the program.
@@ -13,49 +14,21 @@ type word = uint64
 const (
 	wordSize     = 8
 	scratchWords = 32
+	maxArgs      = 14
+	stackDepth   = 10
 )
 
-// A slot is a function's place in OpenCL's dispatch table.
-type slot = word
+// bytesOf returns the memory of one of the layer's structs, which are made of words.
+func bytesOf[T any](values ...T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), uintptr(len(values))*unsafe.Sizeof(values[0]))
+}
 
-const (
-	getPlatformInfo   slot = 1
-	getDeviceIDs      slot = 2
-	getDeviceInfo     slot = 3
-	retainQueue       slot = 10
-	releaseQueue      slot = 11
-	getQueueInfo      slot = 12
-	createBuffer      slot = 14
-	releaseMemory     slot = 18
-	getMemoryInfo     slot = 20
-	getImageInfo      slot = 21
-	getSamplerInfo    slot = 25
-	buildProgram      slot = 30
-	getProgramInfo    slot = 32
-	getKernelInfo     slot = 39
-	waitForEvents     slot = 41
-	getEventInfo      slot = 42
-	releaseEvent      slot = 44
-	flush             slot = 46
-	copyBuffer        slot = 50
-	copyImageToBuffer slot = 54
-	mapBuffer         slot = 56
-	unmapMemory       slot = 58
-	enqueueKernel     slot = 59
-	createUserEvent   slot = 84
-	setUserEvent      slot = 85
-	compileProgram    slot = 98
-	linkProgram       slot = 99
-	slots             slot = 256
-	resumed                = slots
-)
-
-// A frame is the layer's struct frame. Its Scratch is copied both ways at each call,
+// A frame is the layer's struct frame. Its scratch is copied both ways at each call,
 // so that small arguments and results need no message of their own.
 type frame struct {
-	Op, Target word
-	Args       [10]word
-	Scratch    [scratchWords]word
+	op, target word
+	args       [maxArgs]word
+	scratch    [scratchWords]word
 }
 
 const (
@@ -65,56 +38,59 @@ const (
 	opReturn
 )
 
-// A thread of the program, which waits in the layer for orders. Once the program has gone,
-// err is set and every order gives zeros.
+// A thread is whichever of a process's threads has asked, and waits in the layer for orders.
+// Once the process has gone, err is set and every order gives zeros.
 type thread struct {
 	conn net.Conn
+	in   *bufio.Reader
 	err  error
-
-	slot   slot     // of the call that the program made
-	args   [10]word // of that call
-	number uint64   // of the launch
-
-	scratch                         word // the address of the frame's Scratch
-	table                           [slots]word
-	malloc, free, spawn, findKernel word
-	pid                             word
-	openEvents                      bool // the program may yet have to complete an event that the launch waits for
+	facts
 
 	borrowed []word // from malloc
 }
 
+// facts are what the layer says first. All but pid are addresses.
+type facts struct {
+	pid, scratch                 word
+	malloc, free, mapArena, hash word
+	table                        [slots]word
+}
+
 func meet(conn net.Conn) *thread {
-	t := &thread{conn: conn}
-	var hello frame
-	t.err = binary.Read(conn, binary.NativeEndian, &hello)
-	facts := hello.Scratch
-	t.slot, t.number, t.args = hello.Op, hello.Target, hello.Args
-	t.scratch, t.malloc, t.free, t.spawn, t.findKernel = facts[0], facts[2], facts[3], facts[4], facts[5]
-	t.pid, t.openEvents = facts[6], facts[7] != 0
-	copy(t.table[:], t.peekWords(facts[1], slots))
+	t := &thread{conn: conn, in: bufio.NewReaderSize(conn, 1<<16)}
+	t.facts = receive[facts](t)
 	return t
 }
 
-func (t *thread) send(f frame) {
+func receive[T any](t *thread) T {
+	value := make([]T, 1)
+	t.read(bytesOf(value...))
+	return value[0]
+}
+
+func (t *thread) read(data []byte) {
 	if t.err == nil {
-		t.err = binary.Write(t.conn, binary.NativeEndian, &f)
+		_, t.err = io.ReadFull(t.in, data)
+	}
+	if t.err != nil {
+		clear(data)
+	}
+}
+
+func (t *thread) send(f frame, data []byte) {
+	if t.err == nil {
+		_, t.err = t.conn.Write(append(bytesOf(f), data...))
 	}
 }
 
 // invoke calls the function at an address with scratch in the frame, and returns the frame as it is afterwards.
 func (t *thread) invoke(function word, scratch []word, args ...word) (result word, after [scratchWords]word) {
-	f := frame{Op: opCall, Target: function}
-	copy(f.Args[:], args)
-	copy(f.Scratch[:], scratch)
-	t.send(f)
-	if t.err == nil {
-		t.err = binary.Read(t.conn, binary.NativeEndian, &f)
-	}
-	if t.err != nil {
-		return 0, [scratchWords]word{}
-	}
-	return f.Target, f.Scratch
+	f := frame{op: opCall, target: function}
+	copy(f.args[:], args)
+	copy(f.scratch[:], scratch)
+	t.send(f, nil)
+	f = receive[frame](t)
+	return f.target, f.scratch
 }
 
 // at returns the address of a word of the scratch.
@@ -128,19 +104,22 @@ func (t *thread) call(function slot, args ...word) word {
 
 func (t *thread) peek(address, size word) []byte {
 	data := make([]byte, size)
-	t.send(frame{Op: opPeek, Target: address, Args: [10]word{size}})
-	if t.err == nil {
-		_, t.err = io.ReadFull(t.conn, data)
-	}
+	t.send(frame{op: opPeek, target: address, args: [maxArgs]word{size}}, nil)
+	t.read(data)
 	return data
 }
 
 // peekWords reads an array; a null one reads as zeros.
 func (t *thread) peekWords(address, n word) []word {
-	words := make([]word, n)
-	if address != 0 {
-		_, _ = binary.Decode(t.peek(address, n*wordSize), binary.NativeEndian, words) // the sizes agree
+	if address == 0 {
+		return make([]word, n)
 	}
+	return wordsOf(t.peek(address, n*wordSize))
+}
+
+func wordsOf(data []byte) []word {
+	words := make([]word, len(data)/wordSize)
+	copy(bytesOf(words...), data)
 	return words
 }
 
@@ -156,30 +135,38 @@ func (t *thread) peekText(address word) string {
 	return string(text)
 }
 
-// lend copies data, of a fixed-size type, into the program until the thread is let go.
-func (t *thread) lend(data any) word {
-	size := word(binary.Size(data))
-	if size == 0 {
-		return 0
-	}
-	address, _ := t.invoke(t.malloc, nil, size)
+// lend copies data into the program until the thread is let go.
+func (t *thread) lend(data []byte) word {
+	address := t.give(data)
 	t.borrowed = append(t.borrowed, address)
-	t.send(frame{Op: opPoke, Target: address, Args: [10]word{size}})
-	if t.err == nil {
-		t.err = binary.Write(t.conn, binary.NativeEndian, data)
-	}
 	return address
 }
 
-// proceed makes the program's own call, with args as they now are.
-func (t *thread) proceed() word { return t.call(t.slot, t.args[:]...) }
+// give copies data into memory from the program's malloc.
+func (t *thread) give(data []byte) word {
+	address, _ := t.invoke(t.malloc, nil, word(len(data)))
+	t.send(frame{op: opPoke, target: address, args: [maxArgs]word{word(len(data))}}, data)
+	return address
+}
 
-// leave lets the thread go, with the result of its call.
-func (t *thread) leave(result word) {
+// An answer lets a thread go.
+type answer struct {
+	args       [maxArgs]word // for its call
+	copies     []copyOrder   // around its launch
+	watching   bool          // see watchBefore
+	quietUntil uint64        // the launch before which that kernel need not ask again, or 0
+}
+
+func (t *thread) leave(a answer) {
 	for _, address := range t.borrowed {
 		t.invoke(t.free, nil, address)
 	}
-	t.send(frame{Op: opReturn, Target: result})
+	t.borrowed = nil
+	f := frame{op: opReturn, target: word(len(a.copies)), args: a.args, scratch: [scratchWords]word{1: a.quietUntil}}
+	if a.watching {
+		f.scratch[0] = 1
+	}
+	t.send(f, bytesOf(a.copies...))
 }
 
 // info returns a property of up to one word, or 0 if the object has none such.
@@ -193,17 +180,21 @@ func (t *thread) infoSize(function slot, object, name word) word {
 	return after[0]
 }
 
-func (t *thread) infoText(function slot, object, name word) string {
+// infoBytes returns a property of any size.
+func (t *thread) infoBytes(function slot, object, name word) []byte {
 	size := t.infoSize(function, object, name)
 	if size == 0 {
-		return ""
+		return nil
 	}
 	if size <= scratchWords*wordSize { // which saves four exchanges
 		_, after := t.invoke(t.table[function], nil, object, name, size, t.at(0), 0)
-		text, _ := binary.Append(nil, binary.NativeEndian, after[:]) // words have a fixed size
-		return string(bytes.TrimRight(text, "\x00"))
+		return bytesOf(after[:]...)[:size]
 	}
 	address := t.lend(make([]byte, size))
 	t.call(function, object, name, size, address, 0)
-	return string(bytes.TrimRight(t.peek(address, size), "\x00"))
+	return t.peek(address, size)
+}
+
+func (t *thread) infoText(function slot, object, name word) string {
+	return string(bytes.TrimRight(t.infoBytes(function, object, name), "\x00"))
 }

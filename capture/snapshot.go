@@ -2,199 +2,235 @@ package capture
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/cldbg/cldbg/cl"
-	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/launch/span"
 )
 
-// The arguments of clEnqueueNDRangeKernel.
+// A copyOrder is the layer's struct copy.
+type copyOrder struct {
+	after, kind, context, object, offset, size word
+	extent                                     [3]word
+	to                                         word
+}
+
+// The kinds of copy.
 const (
-	launchQueue = iota
-	launchKernel
-	launchDims
-	launchOffset
-	launchGlobal
-	launchLocal
-	launchWaitCount
-	launchWaitList
+	fromBuffer       = iota
+	fromHiddenBuffer // which the host may not read
+	fromImage
+	fromSVM
 )
 
-var errNeverStarted = errors.New("the program ended before the launch could start")
+// A region is the part of an allocation that some arguments of a launch lie in.
+type region struct {
+	span.Span
+	allocation *allocation
+	image      *span.Box // where its pixels lie in the allocation, if it is an image
+	args       []int
+	written    bool
 
-// A snapshot copies a launch's memory as the kernel will find it. The copies wait for what the kernel
-// would have waited for, and the kernel waits for a gate, which opens once they have been read.
-type snapshot struct {
-	Launch
-	queue, gate word
-	copies      []staged
+	version int // of the allocation's contents, if they can be used and added to; else -1
+	inputs  []piece
+	copied  []*chunk // those of the inputs that this launch copies
+	output  *chunk
 }
 
-// A staged copy of a region is in a buffer of our own, since the program's may forbid the host to read it.
-type staged struct {
-	region
-	buffer, mapping word
-	mapped          word // an event
-}
-
-// onLaunch makes the program's clEnqueueNDRangeKernel call, and captures the launch if it is wanted.
-func (s *server) onLaunch(t *thread) word {
-	const kernelName = 0x1190
-	l := Launch{Number: t.number, Kernel: t.infoText(getKernelInfo, t.args[launchKernel], kernelName)}
-	dims := t.args[launchDims]
-	// OpenCL refuses such a call, or it has no work-items.
-	if l.Kernel == "" || dims < 1 || dims > 3 || slices.Contains(t.peekWords(t.args[launchGlobal], dims), 0) || !s.wants(l.Kernel) {
-		return t.proceed()
-	}
-	l.Device = s.deviceOf(t, t.args[launchQueue])
-	shot := &snapshot{Launch: l, queue: t.args[launchQueue]}
-	regions, err := s.describe(t, &shot.Launch)
-	if err == nil {
-		err = shot.begin(t, regions)
-	}
-	status := t.proceed()
-	if refused := cl.Code(status); refused != 0 {
-		err = fmt.Errorf("the driver refused it with %w", refused)
-	}
-	switch {
-	case err != nil:
-		s.refuse(l, err)
-		shot.end(t)
-	case t.openEvents:
-		s.postpone(t, shot)
-	default:
-		s.finish(t, shot)
-	}
-	return status
-}
-
-// describe fills in l.Recording, but for the contents of the regions that it returns.
-func (s *server) describe(t *thread, l *Launch) ([]region, error) {
-	const kernelProgram = 0x1194
-	b := s.buildOf(t, t.info(getKernelInfo, t.args[launchKernel], kernelProgram))
-	c := s.compile(b, l.Device)
-	if c.err != nil {
-		return nil, c.err
-	}
-	kernels := c.program.Unit.Kernels()
-	i := slices.IndexFunc(kernels, func(f *ir.Func) bool { return f.Name == l.Kernel })
-	if i < 0 {
-		return nil, fmt.Errorf("cldbg finds no such kernel in %s", b.main.Name)
-	}
-	if v := c.carried[l.Kernel]; v != nil && l.Number > 1 {
-		return nil, fmt.Errorf("an earlier launch may have changed the program-scope variable %s, which cannot be read", v.Name)
-	}
-	args, regions, err := readArgs(t, t.args[launchKernel], kernels[i].Params)
-	dims := t.args[launchDims]
-	r := &launch.Recording{Files: c.files, Options: b.options, Kernel: l.Kernel, Dims: int(dims), Args: args, Device: l.Device}
-	r.PointerSizes = launch.PointerSizesOf(c.program.Unit.Pointers)
-	copy(r.Offset[:], t.peekWords(t.args[launchOffset], dims))
-	copy(r.Global[:], t.peekWords(t.args[launchGlobal], dims))
-	copy(r.Local[:], t.peekWords(t.args[launchLocal], dims))
-	l.Recording, l.SourcePath = r, b.path
-	return regions, err
-}
-
-// begin queues the copies, and changes t's launch to wait for the gate as well.
-func (shot *snapshot) begin(t *thread, regions []region) error {
-	const queueContext, eventQueue = 0x1090, 0x11D0
-	waits := t.peekWords(t.args[launchWaitList], t.args[launchWaitCount])
-	for _, event := range waits {
-		// The program may flush that queue only after this call, which waits for it.
-		if queue := t.info(getEventInfo, event, eventQueue); queue != 0 {
-			t.call(flush, queue)
-		}
-	}
-	context := t.info(getQueueInfo, shot.queue, queueContext)
-	shot.gate = t.call(createUserEvent, context, 0)
-	if shot.gate == 0 {
-		return errors.New("the driver has no user events")
-	}
-	t.call(retainQueue, shot.queue)
-	for _, r := range regions {
-		shot.copies = append(shot.copies, staged{region: r})
-		if code := shot.copies[len(shot.copies)-1].enqueue(t, context); code != 0 {
-			return fmt.Errorf("copying %d bytes of its memory failed with %w", r.size, code)
-		}
-	}
-	t.args[launchWaitCount], t.args[launchWaitList] = word(len(waits)+1), t.lend(append(waits, shot.gate))
-	return nil
-}
-
-func (c *staged) enqueue(t *thread, context word) cl.Code {
-	const inHostMemory, mapRead = 1 << 4, 1
-	queue, waitCount, waitList := t.args[launchQueue], t.args[launchWaitCount], t.args[launchWaitList]
-	var status word
-	var out [scratchWords]word
-	c.buffer, out = t.invoke(t.table[createBuffer], nil, context, inHostMemory, c.size, 0, t.at(0))
-	if c.buffer == 0 {
-		return cl.Code(out[0])
-	}
-	if c.image == nil || c.backing != 0 {
-		status, out = t.invoke(t.table[copyBuffer], nil, queue, cmp.Or(c.backing, c.object), c.buffer, c.offset, 0, c.size, waitCount, waitList, t.at(0))
-	} else {
-		scratch := []word{0, 0, 0, 0, 1, 1, 1} // the event, the origin and the extent
-		copy(scratch[4:], c.image.Axes())
-		status, out = t.invoke(t.table[copyImageToBuffer], scratch, queue, c.object, c.buffer, t.at(1), t.at(4), 0, waitCount, waitList, t.at(0))
-	}
-	if code := cl.Code(status); code != 0 {
-		return code
-	}
-	copied := out[0]
-	defer t.call(releaseEvent, copied)
-	c.mapping, out = t.invoke(t.table[mapBuffer], []word{copied}, queue, c.buffer, 0, mapRead, 0, c.size, 1, t.at(0), t.at(1), t.at(2))
-	c.mapped = out[1]
-	return cl.Code(out[2])
-}
-
-// ready reports whether finish would not have to wait.
-func (shot *snapshot) ready(t *thread) bool {
-	const executionStatus, complete = 0x11D3, 0 // errors are negative
-	return !slices.ContainsFunc(shot.copies, func(c staged) bool {
-		return int32(t.info(getEventInfo, c.mapped, executionStatus)) > complete
+// mergeOverlapping joins buffers that share bytes, and an image with itself, so that their arguments alias in the replay too.
+// The rest of a parent buffer, which may be a large pool, is left out.
+func mergeOverlapping(regions []*region, args []launch.Arg) (merged []*region) {
+	slices.SortStableFunc(regions, func(a, b *region) int {
+		return cmp.Or(cmp.Compare(a.allocation.ID, b.allocation.ID), cmp.Compare(a.Start, b.Start))
 	})
+	for _, r := range regions {
+		i := slices.IndexFunc(merged, func(m *region) bool {
+			alike := args[m.args[0]].Image == args[r.args[0]].Image && (r.image == nil || *r.image == *m.image)
+			return m.allocation == r.allocation && m.Overlaps(r.Span) && alike
+		})
+		if i < 0 {
+			merged = append(merged, r)
+			continue
+		}
+		m := merged[i]
+		m.End, m.args, m.written = max(m.End, r.End), append(m.args, r.args...), m.written || r.written
+	}
+	return merged
 }
 
-// finish waits for the copies, hands the launch over, and lets the kernel start.
-func (s *server) finish(t *thread, shot *snapshot) {
-	defer shot.end(t)
-	for _, c := range shot.copies {
-		if status, _ := t.invoke(t.table[waitForEvents], []word{c.mapped}, 1, t.at(0)); cl.Code(status) != 0 {
-			s.refuse(shot.Launch, fmt.Errorf("what it waited for failed with %w", cl.Code(status)))
-			return
-		}
-		memory := &launch.Memory{Size: c.size, Data: t.peek(c.mapping, c.size)}
-		for _, i := range c.args {
-			arg := &shot.Recording.Args[i]
-			arg.Memory, arg.Offset = memory, arg.Offset-c.offset
-		}
-	}
-	if t.err != nil {
-		s.refuse(shot.Launch, errNeverStarted)
-		return
-	}
-	s.deliver(shot.Launch)
+// A snapshot is the memory of one launch, as the kernel finds it and as it leaves it.
+type snapshot struct {
+	regions []*region
+	orders  []copyOrder
+	size    word // of the copies
+
+	// The driver sets these flags after the copies of each side. started is nil if the inputs need none.
+	started, ended *block
 }
 
-// end opens the gate and releases all that begin made.
-func (shot *snapshot) end(t *thread) {
-	if shot.gate == 0 {
-		return
-	}
-	for _, c := range shot.copies {
-		if c.mapped != 0 {
-			t.invoke(t.table[unmapMemory], []word{c.mapped}, shot.queue, c.buffer, c.mapping, 1, t.at(0), 0)
-			t.call(releaseEvent, c.mapped)
+// A copier plans the copies of one launch.
+type copier struct {
+	*snapshot
+	thread  *thread
+	arena   *arena
+	context word
+	ones    word // a buffer to set flags from
+	err     error
+}
+
+// plan orders the copies of the inputs that are not known yet, and if they are wanted of the outputs.
+func (c *copier) plan(order history.Order, outputs bool) {
+	for _, r := range c.regions {
+		a := r.allocation
+		missing := span.Set{r.Span}
+		r.version = -1
+		// On a CPU, programs get away with writing shared virtual memory without mapping it.
+		if !a.Exposed && !a.SVM && len(a.mappings) == 0 && a.contents.isSettled(order) {
+			r.version = a.contents.version
+			r.inputs, missing = a.contents.lookUp(r.Span)
 		}
-		if c.buffer != 0 {
-			t.call(releaseMemory, c.buffer)
+		if len(missing) > 0 && a.Image.Shape != 0 {
+			r.inputs, missing = nil, span.Set{r.Span} // images are copied whole
+		}
+		for _, s := range missing {
+			copied := c.copy(a, s, 0)
+			r.inputs, r.copied = append(r.inputs, piece{s, copied}), append(r.copied, copied)
 		}
 	}
-	const complete = 0
-	t.call(setUserEvent, shot.gate, complete)
-	t.call(releaseEvent, shot.gate)
-	t.call(releaseQueue, shot.queue)
+	if len(c.orders) > 0 {
+		c.started = c.flag(0)
+	}
+	for _, r := range c.regions {
+		if r.written && outputs {
+			r.output = c.copy(r.allocation, r.Span, 1)
+		}
+	}
+	c.ended = c.flag(1)
+}
+
+func (c *copier) order(o copyOrder) *block {
+	b, err := c.arena.allocate(c.thread, o.size)
+	if err != nil {
+		c.err = err
+		return nil
+	}
+	o.context, o.to = c.context, b.address
+	c.orders, c.size = append(c.orders, o), c.size+o.size
+	return b
+}
+
+func (c *copier) copy(a *allocation, s span.Span, after word) *chunk {
+	o := copyOrder{after: after, object: a.handle, offset: s.Start, size: s.Len()}
+	switch {
+	case a.SVM:
+		o.kind = fromSVM
+	case a.Image.Shape != 0:
+		o.kind, o.extent = fromImage, (&object{image: a.Image}).extent()
+	case a.flags&(hostNoAccess|hostWriteOnly) != 0:
+		o.kind = fromHiddenBuffer
+	}
+	return &chunk{Span: s, block: c.order(o)}
+}
+
+func (c *copier) flag(after word) *block {
+	b := c.order(copyOrder{after: after, kind: fromBuffer, object: c.ones, size: 4})
+	if b != nil {
+		b.flag().Store(0)
+	}
+	return b
+}
+
+// isCurrent returns, for each region, whether its copies will say what the allocation holds. It is asked before the launch's own changes are noted.
+func (s *snapshot) isCurrent() []bool {
+	current := make([]bool, len(s.regions))
+	for i, r := range s.regions {
+		current[i] = r.version == r.allocation.contents.version
+	}
+	return current
+}
+
+// keep adds the copies to what is known of the allocations.
+func (s *snapshot) keep(order history.Order, current []bool) {
+	for i, r := range s.regions {
+		changes := func(other *region) bool {
+			return other.allocation == r.allocation && other.written && other.Overlaps(r.Span)
+		}
+		copies := r.copied
+		if slices.ContainsFunc(s.regions, changes) {
+			copies = []*chunk{r.output}
+		}
+		for _, copied := range copies {
+			if current[i] && copied != nil {
+				r.allocation.contents.change(order, copied.Span)
+				r.allocation.contents.keep(copied)
+			}
+		}
+	}
+}
+
+func isSet(flag *block) bool { return flag == nil || flag.flag().Load() != 0 }
+
+// pack leaves out the gaps between an image's rows.
+func (r *region) pack(data []byte) []byte {
+	if r.image == nil || r.image.Len() == r.Len() || data == nil {
+		return data
+	}
+	var packed []byte
+	for _, row := range r.image.Set().Moved(r.Start, 0) {
+		packed = append(packed, data[row.Start:row.End]...)
+	}
+	return packed
+}
+
+// loadInputs gives the arguments their memory, once started is set. It reports whether all of it is there.
+func (s *snapshot) loadInputs(args []launch.Arg) bool {
+	for _, r := range s.regions {
+		for _, copied := range r.copied {
+			copied.load()
+		}
+		data := r.pack(assemble(r.Span, r.inputs))
+		if data == nil {
+			return false
+		}
+		memory := &launch.Memory{Size: word(len(data)), Data: data}
+		for _, i := range r.args {
+			args[i].Memory, args[i].Offset = memory, args[i].Offset-r.Start
+		}
+	}
+	return true
+}
+
+// loadOutputs returns the bytes of each argument that the kernel may have written, once ended is set.
+func (s *snapshot) loadOutputs(args []launch.Arg) map[int][]byte {
+	outputs := map[int][]byte{}
+	for _, r := range s.regions {
+		if r.output == nil {
+			continue
+		}
+		r.output.load()
+		data := r.pack(r.output.data)
+		for _, i := range r.args {
+			if args[i].Memory != nil {
+				outputs[i] = data[args[i].Offset:][:args[i].Size]
+			}
+		}
+	}
+	return outputs
+}
+
+// release frees the blocks, once the driver has no more to write.
+func (s *snapshot) release() {
+	for _, r := range s.regions {
+		for _, copied := range append(r.copied, r.output) {
+			if copied != nil {
+				copied.load()
+			}
+		}
+	}
+	for _, flag := range []*block{s.started, s.ended} {
+		if flag != nil {
+			flag.release()
+		}
+	}
 }

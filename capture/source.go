@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -14,21 +13,6 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
 )
-
-// The properties of a program.
-const (
-	programSource = 0x1164
-	programIL     = 0x1169
-)
-
-var (
-	errBinary  = errors.New("its program was made from a binary, which has no source")
-	errSPIRV   = errors.New("its program was made from SPIR-V, which has no source")
-	errBuiltIn = errors.New("it is built into the device, or another process built it")
-)
-
-// objectID names an OpenCL object in one of the processes.
-type objectID struct{ pid, handle word }
 
 // A build is a program's source as it was when the program built it.
 type build struct {
@@ -47,51 +31,24 @@ type compiled struct {
 	program *clc.Program
 	files   []*diag.File
 	carried map[string]*ir.Var // see carriedState
+	reaches map[string]*reach
 	err     error
 }
 
-// onBuild notes the source of a clBuildProgram or clCompileProgram call, and makes the call.
-func (s *server) onBuild(t *thread) word {
-	const program, options, headerCount, headers, headerNames = 0, 3, 4, 5, 6
-	text := t.infoText(getProgramInfo, t.args[program], programSource)
-	if text == "" {
-		b := &build{err: errBinary}
-		if t.infoSize(getProgramInfo, t.args[program], programIL) > 0 {
-			b.err = errSPIRV
+// kernel returns what the source tells of a kernel.
+func (c compiled) kernel(name string) (*reach, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	if c.reaches[name] == nil {
+		kernels := c.program.Unit.Kernels()
+		i := slices.IndexFunc(kernels, func(f *ir.Func) bool { return f.Name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("cldbg finds no such kernel in %s", c.files[0].Name)
 		}
-		s.setBuild(t, t.args[program], b)
-		return t.proceed()
+		c.reaches[name] = reachOf(kernels[i])
 	}
-	b := &build{main: diag.NewFile(madeUpName(text), []byte(text)), headers: map[string][]byte{}}
-	b.folder, _ = os.Readlink(fmt.Sprintf("/proc/%d/cwd", t.pid)) // or else it is taken to be ours
-	given := t.peekText(t.args[options])
-	b.options, b.err = launch.SplitOptions(given)
-	if t.slot == compileProgram {
-		names := t.peekWords(t.args[headerNames], t.args[headerCount])
-		for i, header := range slices.Backward(t.peekWords(t.args[headers], t.args[headerCount])) {
-			b.headers[filepath.Clean(t.peekText(names[i]))] = []byte(t.infoText(getProgramInfo, header, programSource))
-		}
-	}
-	if more := b.scan(s.folder); more != "" {
-		t.args[options] = t.lend([]byte(given + more + "\x00"))
-	}
-	s.setBuild(t, t.args[program], b)
-	return t.proceed()
-}
-
-func (s *server) setBuild(t *thread, program word, b *build) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.builds[objectID{t.pid, program}] = b
-}
-
-func (s *server) buildOf(t *thread, program word) *build {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if b := s.builds[objectID{t.pid, program}]; b != nil {
-		return b
-	}
-	return &build{err: errBuiltIn}
+	return c.reaches[name], nil
 }
 
 func within(folder, path string) string {
@@ -162,7 +119,7 @@ func (s *server) compile(b *build, device launch.Device) compiled {
 	if !done {
 		c.program, c.err = s.Compile(s.ctx, device, b.source())
 		if c.err == nil {
-			c.carried = carriedState(c.program.Unit)
+			c.carried, c.reaches = carriedState(c.program.Unit), map[string]*reach{}
 		} else if b.parts != nil {
 			c.err = cannotJoin(c.err)
 		}

@@ -132,7 +132,7 @@ func (w *worker) answer(req request) {
 	case opRun:
 		err = w.run(req, &r)
 	case opDigest:
-		err = w.read(req, func(data []byte) { answer = checksum(data) })
+		err = w.read(req, func(data []byte) { answer = []byte(Checksum(data)) })
 	case opRead:
 		if err = w.read(req, func(data []byte) { w.send(r, data) }); err == nil {
 			return
@@ -144,14 +144,15 @@ func (w *worker) answer(req request) {
 	w.send(r, answer)
 }
 
-// checksum joins the two kinds of CRC that processors compute about as fast as they read memory.
-func checksum(data []byte) []byte {
+// Checksum is what [Client.Digest] gives for some bytes.
+// It joins the two kinds of CRC that processors compute about as fast as they read memory.
+func Checksum(data []byte) string {
 	const piece = 64 << 10 // stays in the cache for the second
 	first, second := crc32.NewIEEE(), crc32.New(crc32.MakeTable(crc32.Castagnoli))
 	for part := range slices.Chunk(data, piece) {
 		_, _ = io.MultiWriter(first, second).Write(part) // hashing never fails
 	}
-	return second.Sum(first.Sum(nil))
+	return string(second.Sum(first.Sum(nil)))
 }
 
 func (w *worker) binary(p built) ([]byte, error) {

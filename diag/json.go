@@ -9,6 +9,7 @@ type jsonFinding struct {
 	Kind      Kind              `json:"kind"`
 	Severity  Severity          `json:"severity"`
 	Kernel    string            `json:"kernel"`
+	Launch    uint64            `json:"launch,omitempty"`
 	Function  string            `json:"function,omitempty"`
 	File      string            `json:"file"`
 	Line      int32             `json:"line"`
@@ -37,6 +38,9 @@ func (r Report) WriteJSON(w io.Writer) error {
 	if r.Idle != nil {
 		report["idle_launch"] = r.Idle
 	}
+	if r.Launches != nil {
+		report["launches"] = r.Launches
+	}
 	return Encode(w, report)
 }
 
@@ -50,7 +54,7 @@ func Encode(w io.Writer, v any) error {
 
 func (f Finding) toJSON() jsonFinding {
 	out := jsonFinding{
-		Kind: f.Kind, Severity: f.Severity, Kernel: f.Kernel, Function: f.Function,
+		Kind: f.Kind, Severity: f.Severity, Kernel: f.Kernel, Launch: f.Launch, Function: f.Function,
 		File: f.Pos.fileName(), Line: f.Pos.Line, Column: f.Pos.Col,
 		Message: Clean(f.Message), WorkItems: f.WorkItems, Related: []jsonNote{},
 	}

@@ -31,6 +31,9 @@ func (r Report) WriteSARIF(w io.Writer) error {
 		"artifacts":          files.list,
 		"results":            results,
 	}
+	if r.Launches != nil {
+		run["properties"] = object{"launches": r.Launches}
+	}
 	if r.Idle != nil {
 		notice := object{"level": SeverityWarning, "message": object{"text": sarifText(r.Idle.Message)}, "properties": r.Idle}
 		run["invocations"] = []object{{"executionSuccessful": true, "toolExecutionNotifications": []object{notice}}}
@@ -50,6 +53,9 @@ func sarifRule(kind Kind, description string) object {
 func (f Finding) toSARIF(rule int, files *artifacts) object {
 	text := sarifText(f.Message)
 	properties := object{"kernel": f.Kernel}
+	if f.Launch != 0 {
+		properties["launch"] = f.Launch
+	}
 	if len(f.Occurrences) > 0 {
 		first := f.Occurrences[0].Item.Global
 		text += fmt.Sprintf(" (in %s, first %s)", Count(f.WorkItems, "work-item"), FormatID(first, 1))

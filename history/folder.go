@@ -61,16 +61,43 @@ func (p *Program) Save() error {
 
 // Request reads a saved launch. Its errors are *diag.Error.
 func (p *Program) Request(number uint64, flags launch.Flags) (*launch.Request, error) {
+	path, err := p.path(number)
+	if err != nil {
+		return nil, err
+	}
+	return launch.Load(path, flags)
+}
+
+// Recording is Request without flags. Launches of one build get the very same files.
+func (p *Program) Recording(number uint64) (*launch.Recording, error) {
+	path, err := p.path(number)
+	if err != nil {
+		return nil, err
+	}
+	r, err := launch.ReadRecording(path)
+	if err != nil {
+		return nil, err
+	}
+	isSame := func(a, b *diag.File) bool { return a.Name == b.Name && a.Text == b.Text }
+	if i := slices.IndexFunc(p.sources, func(files []*diag.File) bool { return slices.EqualFunc(files, r.Files, isSame) }); i >= 0 {
+		r.Files = p.sources[i]
+	} else {
+		p.sources = append(p.sources, r.Files)
+	}
+	return r, nil
+}
+
+func (p *Program) path(number uint64) (string, error) {
 	c := p.Launch(number)
 	switch {
 	case c == nil:
-		return nil, diag.Errorf(diag.Pos{}, "there is no launch %d", number)
+		return "", diag.Errorf(diag.Pos{}, "there is no launch %d", number)
 	case c.Launch.Missing != "":
-		return nil, diag.Errorf(diag.Pos{}, "%s could not be captured: %s", c.Title(), c.Launch.Missing)
+		return "", diag.Errorf(diag.Pos{}, "%s could not be captured: %s", c.Title(), c.Launch.Missing)
 	case c.Launch.File == "":
-		return nil, &diag.Error{Message: c.Title() + " was not saved", Hint: fmt.Sprintf("run the program again with --launch %d", number)}
+		return "", &diag.Error{Message: c.Title() + " was not saved", Hint: fmt.Sprintf("run the program again with --launch %d", number)}
 	}
-	return launch.Load(filepath.Join(p.Folder, c.Launch.File), flags)
+	return filepath.Join(p.Folder, c.Launch.File), nil
 }
 
 // Load reads a folder that "cldbg record" wrote. One that has only launches gives a history of these, without Args.

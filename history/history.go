@@ -7,7 +7,6 @@ package history
 import (
 	"fmt"
 
-	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch/pixel"
 	"github.com/cldbg/cldbg/launch/span"
 )
@@ -45,15 +44,6 @@ type Command struct {
 
 	Failed bool    `json:"failed,omitempty"` // the driver refused it, so it touched nothing
 	Faults []Fault `json:"faults,omitempty"`
-}
-
-// A Fault is what is wrong with one command alone.
-type Fault struct {
-	Kind     diag.Kind     `json:"kind"`
-	Severity diag.Severity `json:"severity"`
-	Kernel   string        `json:"kernel,omitempty"`
-	Subject  string        `json:"subject,omitempty"` // tells it from other faults of that call, whatever the sizes
-	Message  string        `json:"message"`
 }
 
 // An Allocation is a buffer, an image with its pixels packed tightly, or shared virtual memory.
@@ -95,6 +85,9 @@ type Launch struct {
 	Detail string    `json:"detail,omitempty"` // its ranges and numbers, as in "global 64, local 16, n=60"
 	Args   []Binding `json:"args,omitempty"`   // those that are memory
 
+	// Reinterprets says that the kernel takes some bits as another type on purpose.
+	Reinterprets bool `json:"reinterprets,omitempty"`
+
 	Selected bool   `json:"selected,omitempty"`
 	File     string `json:"file,omitempty"`    // the name of its .cldbg file, if it was saved
 	Missing  string `json:"missing,omitempty"` // why it could not be captured
@@ -109,6 +102,9 @@ type Binding struct {
 	// The bytes of the argument that the kernel may touch, as far as its source tells.
 	MayRead  span.Span `json:"may_read,omitzero"`
 	MayWrite span.Span `json:"may_write,omitzero"`
+
+	// Unwritten says where the memory comes from, if the kernel may read bytes of it that nobody wrote.
+	Unwritten []Note `json:"unwritten,omitempty"`
 }
 
 // Title names a command in a sentence.

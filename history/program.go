@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch/span"
 )
 
@@ -17,6 +18,7 @@ type Program struct {
 
 	creations map[int]*Command // by allocation
 	launches  map[uint64]*Command
+	sources   [][]*diag.File // of the recordings read so far
 }
 
 // Add appends a command, and gives it its Index.
@@ -24,7 +26,10 @@ func (p *Program) Add(c *Command) {
 	if p.creations == nil {
 		p.creations, p.launches = map[int]*Command{}, map[uint64]*Command{}
 	}
-	c.Index, p.Commands = len(p.Commands), append(p.Commands, c)
+	if c.Index != len(p.Commands) { // capture, which gives the same, may still be reading it
+		c.Index = len(p.Commands)
+	}
+	p.Commands = append(p.Commands, c)
 	if c.Created != nil {
 		p.creations[c.Created.ID] = c
 	}

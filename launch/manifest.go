@@ -11,6 +11,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch/pixel"
+	"github.com/cldbg/cldbg/launch/span"
 )
 
 // The format of .cldbg files, which docs/file-format.md describes.
@@ -48,9 +49,10 @@ type manifest struct {
 }
 
 type savedMemory struct {
-	Size          uint64 `json:"size"`
-	Fill          []byte `json:"fill,omitempty"`
-	Uninitialized bool   `json:"uninitialized,omitempty"`
+	Size          uint64   `json:"size"`
+	Fill          []byte   `json:"fill,omitempty"`
+	Uninitialized bool     `json:"uninitialized,omitempty"`
+	Unwritten     span.Set `json:"unwritten,omitempty"`
 }
 
 type savedArg struct {
@@ -95,7 +97,7 @@ func (r *Recording) encode() (manifest, []entry) {
 			if memory.Fill == nil {
 				entries = append(entries, entry{memoryEntry(len(m.Memory)), memory.bytes()})
 			}
-			m.Memory = append(m.Memory, savedMemory{memory.Size, memory.Fill, memory.Uninitialized})
+			m.Memory = append(m.Memory, savedMemory{memory.Size, memory.Fill, memory.Uninitialized, coarse(memory.Unwritten)})
 		}
 		m.Args = append(m.Args, encodeArg(a, indexes[a.Memory]))
 	}
@@ -103,6 +105,12 @@ func (r *Recording) encode() (manifest, []entry) {
 		entries = append(entries, entry{stateEntry, r.State})
 	}
 	return m, entries
+}
+
+// coarse keeps a manifest within its limits. The unwritten bytes that it leaves out count as written.
+func coarse(unwritten span.Set) span.Set {
+	const maxSpans = 4096
+	return unwritten[:min(len(unwritten), maxSpans)]
 }
 
 func encodeArg(a Arg, memory *int) savedArg {
@@ -146,7 +154,7 @@ func (m manifest) decode(read func(name string, limit uint64) ([]byte, error)) (
 	}
 	memories := make([]*Memory, len(m.Memory))
 	for i, saved := range m.Memory {
-		memories[i] = &Memory{Size: saved.Size, Fill: saved.Fill, Uninitialized: saved.Uninitialized}
+		memories[i] = &Memory{Size: saved.Size, Fill: saved.Fill, Uninitialized: saved.Uninitialized, Unwritten: saved.Unwritten}
 		if saved.Fill == nil && used[i] {
 			var err error
 			if memories[i].Data, err = read(memoryEntry(i), saved.Size); err != nil {

@@ -114,6 +114,8 @@ func (a Arg) validate() error {
 		return errors.New("it lies outside its memory")
 	case m != nil && !m.Computed() && !isFill(uint64(len(m.Fill)), m.Size) && (m.Fill != nil || uint64(len(m.Data)) != m.Size):
 		return errors.New("its contents do not match its size")
+	case m != nil && !m.Unwritten.IsValid(m.Size):
+		return errors.New("its unwritten bytes are out of order, or outside its memory")
 	case a.Dump != nil && (a.Kind != Buffer || a.Dump.Type < types.Char || a.Dump.Type > types.Double):
 		return errors.New("it cannot be dumped so")
 	case a.Kind == Sampler && !a.Sampler.isValid():

@@ -23,6 +23,7 @@ type executor struct {
 	options   Options
 	edits     []record.Edit
 	resources *resources
+	shape     *shape // that it has in a Series, or nil
 
 	mu       sync.Mutex
 	launch   *launch.Launch
@@ -123,7 +124,7 @@ func (x *executor) rewrite(ctx context.Context, plan instrument.Plan) (run, erro
 	program := x.programs[key]
 	x.mu.Unlock()
 	if program == nil || !reusable {
-		if program, err = instrument.Rewrite(x.Table, plan); err != nil {
+		if program, err = x.shape.rewrite(x.Table, plan); err != nil {
 			return run{}, err
 		}
 	}

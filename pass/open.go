@@ -25,6 +25,9 @@ type Options struct {
 	Checks   []diag.Kind   // nil for all
 	Progress func(what string)
 
+	// Real, if set, is the launch that a program has made, which stands in for a run of the user's own text.
+	Real *RealLaunch
+
 	// For tests.
 	watchdog      time.Duration // gives any device one
 	skipsSelfTest bool
@@ -137,6 +140,10 @@ func New(client *cl.Client, program *clc.Program, l *launch.Launch, options Opti
 	if err != nil {
 		return nil, err
 	}
+	return newRunner(client, program, table, l, options), nil
+}
+
+func newRunner(client *cl.Client, program *clc.Program, table *record.Table, l *launch.Launch, options Options) *Runner {
 	if options.Timeout == 0 {
 		options.Timeout = l.Request().Timeout
 	}
@@ -146,7 +153,7 @@ func New(client *cl.Client, program *clc.Program, l *launch.Launch, options Opti
 	shared := &resources{client: client, turn: make(chan struct{}, 1), memories: map[*launch.Memory]*cl.Memory{}}
 	return &Runner{executor: &executor{
 		Program: program, Table: table, options: options, resources: shared, launch: l, programs: map[programKey]*instrument.Program{},
-	}}, nil
+	}}
 }
 
 // profileOf returns what the rewriter needs to know of a device, but for what the self-test shows.

@@ -2,6 +2,8 @@ package pass
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/device"
@@ -15,6 +17,7 @@ type resources struct {
 	turn   chan struct{} // holds a token while someone uses what follows
 
 	memories map[*launch.Memory]*cl.Memory
+	inputs   *inputs    // that other launches may have left on the device, or nil
 	window   *cl.Memory // where traces are recorded
 	latest   *run
 
@@ -53,6 +56,9 @@ func (res *resources) argument(arg launch.Arg, written bool) cl.Arg {
 		return cl.Arg{}
 	}
 	part := cl.Arg{Memory: res.memory(arg), Unchanged: !written}
+	if written && res.inputs != nil {
+		res.inputs.written[part.Memory] = true
+	}
 	if arg.Size != arg.Memory.Size {
 		part.Offset, part.Size = arg.Offset, arg.Size
 	}
@@ -72,6 +78,9 @@ func (res *resources) memory(arg launch.Arg) *cl.Memory {
 				ChannelOrder: uint32(image.Order), ChannelType: uint32(image.Type),
 			}
 		}
+		if shared := res.inputs.share(m); !slices.Contains(slices.Collect(maps.Values(res.memories)), shared) {
+			m = shared
+		}
 		res.memories[arg.Memory] = m
 	}
 	return res.memories[arg.Memory]
@@ -87,6 +96,9 @@ func (res *resources) probeArguments(job *run) []cl.Arg {
 	}
 	needs, params := job.program.Needs(), job.program.Params(job.settings)
 	bulk, area := zeros(needs.Bulk), zeros(needs.Area)
+	if bulk.Memory != nil {
+		bulk.Memory.Data = job.program.InitialBulk(job.launch)
+	}
 	if job.plan.Recorder == (recorder.Trace{}) {
 		if res.window == nil {
 			res.window = &cl.Memory{Size: needs.Bulk, Scratch: true}

@@ -38,7 +38,11 @@ func (v *verifier) verify(ctx context.Context, s *surveyed) (*surveyed, error) {
 	if !v.isSound(s) || len(v.comparer.freedoms) == 0 {
 		return s, nil
 	}
-	return v.crossCheck(ctx, s)
+	made := v.runner.options.Real
+	if made == nil {
+		return v.crossCheck(ctx, s)
+	}
+	return made.verify(ctx, v, s)
 }
 
 // isSound reports whether the kernel was shown to have one defined result, which the user's own text must then give.

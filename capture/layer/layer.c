@@ -1,12 +1,13 @@
-/* An OpenCL loader layer that lends the program's threads to cldbg.
+/* An OpenCL loader layer that tells cldbg of the program's calls, and lends it the program's threads.
  *
- * It decides nothing. At a build, or a launch that passes the filter, it connects to cldbg and
- * makes the calls that it is told to; remote.go is the other side. Only what would be too slow
- * over a socket is here: the filter, and remembering kernel arguments, which OpenCL cannot report.
+ * It decides nothing. cldbg gives it a table of the calls to report (calls.go). Each process has one socket, on which
+ * most reports need no answer. After one that asks, the thread makes the calls that it is told to (remote.go).
+ * Nothing here waits for the device, so a program may launch from an event callback.
  *
  * It needs no OpenCL header: every argument of the functions it touches fits in a word. */
 #define _GNU_SOURCE
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -20,171 +21,355 @@
 #include <unistd.h>
 
 typedef uintptr_t word;
-typedef word (*function)(word, word, word, word, word, word, word, word, word, word);
 _Static_assert(sizeof(word) == 8, "capture needs a 64-bit program");
+#define PARAMETERS word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l, word m, word n
+typedef word (*function)(PARAMETERS);
 
 enum { /* places in the dispatch table */
-    BUILD = 30, CREATE_KERNEL = 34, CREATE_KERNELS = 35, SET_ARG = 38, KERNEL_INFO = 39, LAUNCH = 59, TASK = 60,
-    CREATE_USER_EVENT = 84, SET_USER_EVENT = 85, COMPILE = 98, LINK = 99, SET_SVM_ARG = 134, CLONE = 137, SLOTS = 256,
-    RESUME = SLOTS /* not a call of the program's: a thread that cldbg asked for */
+    RELEASE_CONTEXT = 7, CREATE_BUFFER = 14, RELEASE_MEMORY = 18, PROGRAM_INFO = 32, EVENT_INFO = 42, RETAIN_EVENT = 43,
+    RELEASE_EVENT = 44, PROFILE = 45, FLUSH = 46, READ = 48, COPY = 50, IMAGE_TO_BUFFER = 54, LAUNCH = 59, TASK = 60,
+    SET_CALLBACK = 81, SVM_COPY = 129,
+    COMPLETE = 158, EXIT = 159, SLOTS = 160 /* those two are not calls of the program's */
 };
+enum { ARGS = 14, DEPTH = 10, PAGE = 4096 };
+enum { ASK_BEFORE = 1, ASK_AFTER = 2, WATCH_BEFORE = 4, WATCH_AFTER = 8, DEFER = 16, WITH_STACK = 32, RESETS = 64 };
 enum { CALL, PEEK, POKE, RETURN };
-enum { UNSET, BYTES, NO_BYTES, SVM };
+enum { FROM_BUFFER, FROM_HIDDEN_BUFFER, FROM_IMAGE, FROM_SVM };
 
-struct frame { word op, target, args[10], scratch[32]; };
-struct arg { word kind, size; void *bytes; };
-struct kernel { word handle, count; struct arg *args; int selected; struct kernel *older; };
+struct report { word size, slot, before, asks, call, thread, number, result, status, event, copy_status, args[ARGS], stack[DEPTH]; };
+struct frame { word op, target, args[ARGS], scratch[32]; };
+struct copy { word after, kind, context, object, offset, size, extent[3], to; };
+struct plan { word count; struct copy *copies; };
 
 /* Shared by cldbg and all the program's processes. */
-static struct control { _Atomic word loads, launches; word first, last; char kernel[1024]; } *control;
-static struct sockaddr_un address = {.sun_family = AF_UNIX};
+static struct control {
+    _Atomic word loads, launches;
+    struct { char signature[ARGS + 1]; unsigned char mode; } calls[SLOTS];
+} *control;
+static char folder[80];
 static function next[SLOTS], ours[SLOTS];
-static _Atomic word open_events; /* user events that the program has yet to complete */
-enum { BUCKET_BITS = 14 };
-static struct kernel *_Atomic kernels[1 << BUCKET_BITS];
 
-static word call(function f, const word *a) { return f(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9]); }
-#define NEXT(slot, ...) call(next[slot], (word[10]){__VA_ARGS__})
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest. No command is enqueued under it. */
+static int link_fd = -1, gone;
+static char unsent[1 << 16];
+static word unsent_size;
+static word known_pages[1024];                /* of code that cldbg has seen in a stack */
+static struct { word kernel, until; } quiet[256]; /* cldbg need not be asked before these launches */
+static struct { word given, real; } stand_ins[256]; /* see launch */
+static _Atomic word stand_in_count;
+static _Atomic word watching; /* cldbg watches host memory under a transfer */
 
-/* Records are never removed, and OpenCL lets one thread at a time change a kernel, so no lock is needed. */
-static struct kernel *find_kernel(word handle) {
-    struct kernel *_Atomic *bucket = &kernels[handle * 0x9E3779B97F4A7C15 >> (64 - BUCKET_BITS)], *k = *bucket;
-    while (k && k->handle != handle) k = k->older;
-    if (k) return k;
-    k = calloc(1, sizeof *k);
-    k->handle = handle, k->selected = !control->kernel[0];
-    while (!atomic_compare_exchange_weak(bucket, &k->older, k)) {}
-    return k;
-}
+static word call(function f, const word *a) { return f(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12], a[13]); }
+#define NEXT(slot, ...) call(next[slot], (word[ARGS]){__VA_ARGS__})
+#define LENGTH(array) (sizeof array / sizeof *array)
+#define ENTRY(table, key) (&table[((key) * 0x9E3779B97F4A7C15 >> 40) % LENGTH(table)])
 
-/* A new kernel may have the address of a released one. */
-static word reset_kernel(word handle) {
-    if (!handle) return 0;
-    struct kernel *k = find_kernel(handle);
-    while (k->count > 0) free(k->args[--k->count].bytes);
-    char name[sizeof control->kernel] = "";
-    if (control->kernel[0]) NEXT(KERNEL_INFO, handle, 0x1190, sizeof name, (word)name); /* CL_KERNEL_FUNCTION_NAME */
-    k->selected = strcmp(name, control->kernel) == 0;
-    return handle;
-}
-
-static void remember(word handle, word index, word kind, word size, const void *bytes) {
-    struct kernel *k = find_kernel(handle);
-    if (!k->selected) return;
-    if (index >= k->count) k->args = realloc(k->args, (index + 1) * sizeof *k->args);
-    while (index >= k->count) k->args[k->count++] = (struct arg){UNSET, 0, NULL};
-    struct arg *a = &k->args[index];
-    if (kind == BYTES && (a->kind != BYTES || a->size != size)) a->bytes = realloc(a->bytes, size);
-    if (kind == BYTES) memcpy(a->bytes, bytes, size);
-    a->kind = kind, a->size = size;
-}
-
-static int transfer(int fd, void *data, word size, int out) {
-    for (char *p = data, *end = p + size; p < end;) {
-        ssize_t n = out ? send(fd, p, end - p, MSG_NOSIGNAL) : recv(fd, p, end - p, 0);
+/* If cldbg has gone, the program goes on without it. */
+static void transfer(void *data, word size, int out) {
+    for (char *p = data, *end = p + size; p < end && !gone;) {
+        ssize_t n = out ? send(link_fd, p, end - p, MSG_NOSIGNAL) : recv(link_fd, p, end - p, 0);
         if (n > 0) p += n;
-        else if (n == 0 || errno != EINTR) return 0;
+        else gone = n == 0 || errno != EINTR;
     }
-    return 1;
 }
 
-static word spawn(void);
+static void flush(void) {
+    transfer(unsent, unsent_size, 1);
+    unsent_size = 0;
+}
 
-/* Obeys cldbg until it gives the result of the program's call. If cldbg has gone, the call goes on as it was,
- * unless cldbg left a launch waiting: that would hang the program. */
-static word converse(word slot, word number, const word *args) {
-    struct frame f = {slot, number, {0}, {0}};
-    word facts[] = {(word)f.scratch, (word)next, (word)malloc, (word)free, (word)spawn, (word)find_kernel, getpid(), open_events};
-    memcpy(f.args, args, sizeof f.args);
-    memcpy(f.scratch, facts, sizeof facts);
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), ok, begun = slot == RESUME;
-    while (!(ok = connect(fd, (struct sockaddr *)&address, sizeof address) == 0) && errno == EINTR) {}
-    ok = ok && transfer(fd, &f, sizeof f, 1);
-    for (; ok && (ok = transfer(fd, &f, sizeof f, 0)) && f.op != RETURN; begun = 1) {
-        if (f.op == CALL) {
-            f.target = call((function)f.target, f.args);
-            ok = transfer(fd, &f, sizeof f, 1);
-        } else {
-            ok = transfer(fd, (void *)f.target, f.args[0], f.op == PEEK);
+static void put(const void *data, word size) {
+    if (size > sizeof unsent - unsent_size) flush();
+    if (size > sizeof unsent) {
+        transfer((void *)data, size, 1);
+    } else if (size) {
+        memcpy(unsent + unsent_size, data, size);
+        unsent_size += size;
+    }
+}
+
+static void *map_shared(const char *name, word offset, word size) {
+    char path[sizeof folder + 32];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
+    close(fd);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static void *map_arena(word offset, word size) { return map_shared("arena", offset, size); }
+
+/* Hashes rows of the program's memory. Memory that it has given back hashes to 0. */
+static word hash(word start, word width, word rows, word slices, word row_pitch, word slice_pitch) {
+    word first = start & -PAGE, end = start + (slices - 1) * slice_pitch + (rows - 1) * row_pitch + width, sum = 1;
+    if (msync((void *)first, end - first, MS_ASYNC)) return 0;
+    for (word row = 0; row < rows * slices; row++) {
+        const char *p = (char *)start + row / rows * slice_pitch + row % rows * row_pitch;
+        for (word at = 0, bits; at < width; at += sizeof bits) {
+            bits = 0;
+            if (width - at >= sizeof bits) memcpy(&bits, p + at, sizeof bits);
+            else memcpy(&bits, p + at, width - at);
+            sum = (sum ^ sum >> 32 ^ bits) * 0x9E3779B97F4A7C15;
         }
     }
-    close(fd);
-    if (!ok && begun) {
-        fputs("cldbg ended in the middle of this program's OpenCL call\n", stderr);
-        _exit(EXIT_FAILURE);
+    return sum;
+}
+
+static struct frame frame;
+
+static void connect_once(void) {
+    if (link_fd >= 0) return;
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", folder);
+    link_fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    while ((gone = connect(link_fd, (struct sockaddr *)&address, sizeof address) != 0) && errno == EINTR) {}
+    word facts[] = {getpid(), (word)frame.scratch, (word)malloc, (word)free, (word)map_arena, (word)hash};
+    put(facts, sizeof facts);
+    put(next, sizeof next);
+}
+
+/* Obeys cldbg until it lets the thread go, with the arguments to use and the copies to make around a launch. */
+static void converse(struct report *r, struct plan *plan) {
+    for (transfer(&frame, sizeof frame, 0); !gone && frame.op != RETURN; transfer(&frame, sizeof frame, 0)) {
+        if (frame.op == CALL) {
+            frame.target = call((function)frame.target, frame.args);
+            transfer(&frame, sizeof frame, 1);
+        } else {
+            transfer((void *)frame.target, frame.args[0], frame.op == PEEK);
+        }
     }
-    return ok ? f.target : call(next[slot], args);
+    if (gone) return;
+    memcpy(r->args, frame.args, sizeof r->args);
+    watching = frame.scratch[0];
+    if (frame.scratch[1]) {
+        ENTRY(quiet, r->args[1])->kernel = r->args[1];
+        ENTRY(quiet, r->args[1])->until = frame.scratch[1];
+    }
+    if (frame.target && plan) {
+        plan->copies = calloc(frame.target, sizeof *plan->copies);
+        transfer(plan->copies, frame.target * sizeof *plan->copies, 0);
+        plan->count = gone ? 0 : frame.target;
+    }
 }
 
-static void *resume(void *unused) { return (void *)converse(RESUME, 0, (word[10]){0}); }
-
-static word spawn(void) {
-    pthread_t thread;
-    return pthread_create(&thread, NULL, resume, NULL) || pthread_detach(thread);
+/* Returns the number of bytes behind an argument that go with a report. calls.go explains the letters. */
+static word pointee_size(const struct report *r, int i) {
+    int trusted = !r->before && !r->status;
+    if (!r->args[i]) return 0;
+    switch (control->calls[r->slot].signature[i]) {
+    case '2': return 2 * sizeof(word);
+    case '3': return 3 * sizeof(word);
+    case 'd': return r->args[2] <= 3 ? r->args[2] * sizeof(word) : 0;
+    case 'L': return trusted || r->before ? r->args[i - 1] * sizeof(word) : 0;
+    case 'B': return trusted ? r->args[i - 1] : 0;
+    }
+    return 0;
 }
 
-static int launch(word queue, word kernel, unsigned dims, word offset, word global, word local, unsigned n, word wait, word event) {
-    word args[10] = {queue, kernel, dims, offset, global, local, n, wait, event}, number = ++control->launches;
-    int chosen = number >= control->first && number <= control->last && find_kernel(kernel)->selected;
-    return chosen ? converse(LAUNCH, number, args) : call(next[LAUNCH], args);
+static void report(struct report *r, struct plan *plan) {
+    int mode = control->calls[r->slot].mode, saved_errno = errno;
+    pthread_mutex_lock(&lock);
+    connect_once();
+    if (mode & RESETS) memset(quiet, 0, sizeof quiet);
+    for (int i = 0; i < DEPTH && r->stack[i]; i++) { /* cldbg must find new code while the process is still there */
+        word page = r->stack[i] / PAGE, *known = ENTRY(known_pages, page);
+        r->asks |= *known != page;
+        *known = page;
+    }
+    word sizes[ARGS];
+    r->size = 0;
+    for (int i = 0; i < ARGS; i++) r->size += sizes[i] = pointee_size(r, i);
+    put(r, sizeof *r);
+    put(sizes, sizeof sizes);
+    for (int i = 0; i < ARGS; i++) put((void *)r->args[i], sizes[i]);
+    if (r->asks || !(mode & DEFER)) flush();
+    if (r->asks) converse(r, plan);
+    pthread_mutex_unlock(&lock);
+    errno = saved_errno;
 }
+
+static void report_event(word slot, word event) {
+    report(&(struct report){.slot = slot, .asks = watching || slot == EXIT, .event = event}, NULL);
+}
+
+static void at_exit(void) {
+    if (link_fd >= 0) report_event(EXIT, 0);
+}
+
+static void await_exit(void) { atexit(at_exit); }
+
+/* Queues a copy into cldbg's memory. */
+static int enqueue_copy(const struct copy *c, word queue, word n, word wait, word *event) {
+    if (c->kind == FROM_BUFFER) return NEXT(READ, queue, c->object, 0, c->offset, c->size, c->to, n, wait, (word)event);
+    if (c->kind == FROM_SVM) return NEXT(SVM_COPY, queue, 0, c->to, c->object + c->offset, c->size, n, wait, (word)event);
+    int status = 0;
+    word origin[3] = {0}, staged = 0, stage = NEXT(CREATE_BUFFER, c->context, 0, c->size, 0, (word)&status);
+    if (status) return status;
+    if (c->kind == FROM_IMAGE) status = NEXT(IMAGE_TO_BUFFER, queue, c->object, stage, (word)origin, (word)c->extent, 0, n, wait, (word)&staged);
+    else status = NEXT(COPY, queue, c->object, stage, c->offset, 0, c->size, n, wait, (word)&staged);
+    if (!status) {
+        status = NEXT(READ, queue, stage, 0, 0, c->size, c->to, 1, (word)&staged, (word)event);
+        NEXT(RELEASE_EVENT, staged);
+    }
+    NEXT(RELEASE_MEMORY, stage);
+    return status;
+}
+
+/* Queues the copies of one side of a launch, each after the last, and returns the event of the last one or 0. */
+static word enqueue_copies(struct report *r, const struct plan *plan, word after, word n, word wait) {
+    word last = 0;
+    for (struct copy *c = plan->copies; c < plan->copies + plan->count && !r->copy_status; c++) {
+        if (c->after != after) continue;
+        word event = 0;
+        r->copy_status = (unsigned)enqueue_copy(c, r->args[0], last ? 1 : n, last ? (word)&last : wait, &event);
+        if (r->copy_status) break;
+        if (last) NEXT(RELEASE_EVENT, last);
+        last = event;
+    }
+    return last;
+}
+
+static void keep_stand_in(word given, word real) {
+    pthread_mutex_lock(&lock);
+    word i = stand_in_count++ % LENGTH(stand_ins), old_given = stand_ins[i].given, old_real = stand_ins[i].real;
+    stand_ins[i].given = given, stand_ins[i].real = real;
+    pthread_mutex_unlock(&lock);
+    if (old_given) NEXT(RELEASE_EVENT, old_given), NEXT(RELEASE_EVENT, old_real);
+}
+
+static word real_event(word event) {
+    word real = event;
+    pthread_mutex_lock(&lock);
+    for (word i = 0; i < LENGTH(stand_ins) && event; i++)
+        if (stand_ins[i].given == event) real = stand_ins[i].real;
+    pthread_mutex_unlock(&lock);
+    return real;
+}
+
+/* Makes a launch between the copies of its memory. Whatever waits for the launch must wait for these too,
+ * so the program gets the last one's event, which answers questions about the launch. */
+static word launch(struct report *r, const struct plan *plan) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, await_exit); /* as late as possible, so that it runs before the driver's own handlers */
+    word *a = r->args, *wanted = (word *)a[8], real = 0;
+    word copied = enqueue_copies(r, plan, 0, a[6], a[7]);
+    int status = NEXT(LAUNCH, a[0], a[1], a[2], a[3], a[4], a[5], copied ? 1 : a[6], copied ? (word)&copied : a[7], (word)&real);
+    if (copied) NEXT(RELEASE_EVENT, copied);
+    word last = status ? 0 : enqueue_copies(r, plan, 1, 1, (word)&real);
+    if (last && wanted) {
+        NEXT(RETAIN_EVENT, *wanted = last);
+        keep_stand_in(last, real);
+    } else if (!status && wanted) {
+        *wanted = real;
+    } else if (!status) {
+        NEXT(RELEASE_EVENT, real);
+        if (last) NEXT(RELEASE_EVENT, last);
+    }
+    NEXT(FLUSH, a[0]);
+    return status;
+}
+
+static int is_quiet(word kernel, word number) {
+    pthread_mutex_lock(&lock);
+    int found = ENTRY(quiet, kernel)->kernel == kernel && number < ENTRY(quiet, kernel)->until;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+/* Makes one of the program's calls, with its reports. */
+static word forward(word slot, const word *given) {
+    const char *signature = control->calls[slot].signature;
+    int mode = control->calls[slot].mode, own_status = 0, *status = NULL;
+    struct report r = {.slot = slot, .call = (word)&r, .thread = (word)pthread_self()};
+    word *event = NULL;
+    for (int i = 0; signature[i]; i++) {
+        r.args[i] = strchr("ubx", signature[i]) ? (unsigned)given[i] : given[i];
+        if (signature[i] == 'E') event = (word *)given[i];
+        if (signature[i] == 'S') r.args[i] = (word)(status = given[i] ? (int *)given[i] : &own_status);
+    }
+    if (mode & WITH_STACK) backtrace((void **)r.stack, DEPTH);
+    if (slot == LAUNCH) {
+        r.number = ++control->launches;
+        if (is_quiet(r.args[1], r.number)) mode &= ~ASK_BEFORE;
+    }
+    struct plan plan = {0};
+    if (mode & ASK_BEFORE || (mode & WATCH_BEFORE && watching)) {
+        r.before = r.asks = 1;
+        report(&r, &plan);
+    }
+    r.result = plan.count ? launch(&r, &plan) : call(next[slot], r.args);
+    free(plan.copies);
+    r.status = status ? (unsigned)*status : strchr(signature, 'R') ? 0 : (unsigned)r.result;
+    r.event = event && !r.status ? *event : 0;
+    const char *blocking = strchr(signature, 'b');
+    int may_be_watched = blocking && !r.args[blocking - signature];
+    r.before = 0;
+    r.asks = r.status || may_be_watched || mode & ASK_AFTER || (mode & WATCH_AFTER && watching);
+    report(&r, NULL);
+    return r.result;
+}
+
+#define HOOK(tens, ones) static word hook_##tens##ones(PARAMETERS) { return forward(tens * 10 + ones, (word[]){a, b, c, d, e, f, g, h, i, j, k, l, m, n}); }
+#define HOOK_NAME(tens, ones) hook_##tens##ones,
+#define TEN(X, t) X(t, 0) X(t, 1) X(t, 2) X(t, 3) X(t, 4) X(t, 5) X(t, 6) X(t, 7) X(t, 8) X(t, 9)
+#define ALL(X) TEN(X, 0) TEN(X, 1) TEN(X, 2) TEN(X, 3) TEN(X, 4) TEN(X, 5) TEN(X, 6) TEN(X, 7) \
+    TEN(X, 8) TEN(X, 9) TEN(X, 10) TEN(X, 11) TEN(X, 12) TEN(X, 13) TEN(X, 14) TEN(X, 15)
+ALL(HOOK)
+static const function hooks[SLOTS] = {ALL(HOOK_NAME)};
 
 static int task(word queue, word kernel, unsigned n, word wait, word event) {
     word one = 1;
-    return launch(queue, kernel, 1, 0, (word)&one, (word)&one, n, wait, event);
+    return forward(LAUNCH, (word[ARGS]){queue, kernel, 1, 0, (word)&one, (word)&one, n, wait, event});
 }
 
-static int build(word program, unsigned n, word devices, word options, word notify, word data) {
-    return converse(BUILD, 0, (word[10]){program, n, devices, options, notify, data});
+static int release_context(word context) {
+    for (word i = 0; stand_in_count && i < LENGTH(stand_ins); i++) keep_stand_in(0, 0); /* they would keep it alive */
+    return forward(RELEASE_CONTEXT, (word[ARGS]){context});
 }
 
-static int compile(word program, unsigned n, word devices, word options, unsigned m, word headers, word names, word notify, word data) {
-    return converse(COMPILE, 0, (word[10]){program, n, devices, options, m, headers, names, notify, data});
+static int program_info(word program, unsigned name, word size, word value, word needed) {
+    word args[ARGS] = {program, name, size, value, needed};
+    return name == 0x1166 && value ? forward(PROGRAM_INFO, args) : call(next[PROGRAM_INFO], args); /* CL_PROGRAM_BINARIES */
 }
 
-static word link_programs(word context, unsigned n, word devices, word options, unsigned m, word parts, word notify, word data, word status) {
-    return converse(LINK, 0, (word[10]){context, n, devices, options, m, parts, notify, data, status});
-}
-
-static word create_kernel(word program, word name, word status) { return reset_kernel(NEXT(CREATE_KERNEL, program, name, status)); }
-
-static int create_kernels(word program, unsigned room, word *made, unsigned *count) {
-    unsigned n = 0;
-    if (!count) count = &n;
-    int status = NEXT(CREATE_KERNELS, program, room, (word)made, (word)count);
-    for (unsigned i = 0; status == 0 && made && i < *count; i++) reset_kernel(made[i]);
+/* The host also learns that a command is complete from its event's status, its profile or a callback. */
+static int event_info(word event, unsigned name, word size, int *value, word needed) {
+    int status = NEXT(EVENT_INFO, name == 0x11D1 ? real_event(event) : event, name, size, (word)value, needed); /* CL_EVENT_COMMAND_TYPE */
+    if (!status && name == 0x11D3 && value && *value <= 0) report_event(COMPLETE, event); /* CL_EVENT_COMMAND_EXECUTION_STATUS */
     return status;
 }
 
-static word clone_kernel(word kernel, word status) {
-    word clone = reset_kernel(NEXT(CLONE, kernel, status));
-    struct kernel *k = find_kernel(kernel);
-    for (word i = 0; clone && i < k->count; i++) remember(clone, i, k->args[i].kind, k->args[i].size, k->args[i].bytes);
-    return clone;
-}
-
-static int set_arg(word kernel, unsigned index, word size, void *bytes) {
-    int status = NEXT(SET_ARG, kernel, index, size, (word)bytes);
-    if (status == 0) remember(kernel, index, bytes ? BYTES : NO_BYTES, size, bytes);
+static int profile(word event, unsigned name, word size, word value, word needed) {
+    int status = NEXT(PROFILE, real_event(event), name, size, value, needed);
+    if (!status) report_event(COMPLETE, event);
     return status;
 }
 
-static int set_svm_arg(word kernel, unsigned index, word pointer) {
-    int status = NEXT(SET_SVM_ARG, kernel, index, pointer);
-    if (status == 0) remember(kernel, index, pointer ? SVM : NO_BYTES, 0, NULL);
+struct callback { void (*function)(word, int, word); word data; };
+
+static void call_back(word event, int status, struct callback *kept) {
+    struct callback c = *kept;
+    free(kept);
+    if (status <= 0) report_event(COMPLETE, event);
+    c.function(event, status, c.data);
+}
+
+static int set_callback(word event, int when, void (*function)(word, int, word), word data) {
+    struct callback *c = function ? malloc(sizeof *c) : NULL;
+    if (!c) return NEXT(SET_CALLBACK, event, when, (word)function, data);
+    *c = (struct callback){function, data};
+    int status = NEXT(SET_CALLBACK, event, when, (word)call_back, (word)c);
+    if (status) free(c);
     return status;
 }
 
-static word create_user_event(word context, word status) {
-    word event = NEXT(CREATE_USER_EVENT, context, status);
-    open_events += event != 0;
-    return event;
-}
-
-static int set_user_event(word event, int state) {
-    int status = NEXT(SET_USER_EVENT, event, state);
-    open_events -= status == 0;
-    return status;
+/* A child of fork needs a socket of its own. */
+static void start_anew(void) {
+    if (link_fd >= 0) close(link_fd);
+    link_fd = -1, unsent_size = watching = 0;
+    memset(known_pages, 0, sizeof known_pages);
+    memset(quiet, 0, sizeof quiet);
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
 int clGetLayerInfo(unsigned name, size_t size, unsigned *value, size_t *needed) {
@@ -195,27 +380,22 @@ int clGetLayerInfo(unsigned name, size_t size, unsigned *value, size_t *needed) 
 }
 
 int clInitLayer(unsigned n, const function *target, unsigned *n_out, const function **dispatch) {
-    const char *folder = getenv("CLDBG_CAPTURE");
-    char path[sizeof address.sun_path];
-    if (!folder || control) return -30;
-    snprintf(address.sun_path, sizeof path, "%s/socket", folder);
-    snprintf(path, sizeof path, "%s/control", folder);
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    control = mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    close(fd);
-    if (control == MAP_FAILED) return -30;
+    const char *given = getenv("CLDBG_CAPTURE");
+    if (!given || control) return -30;
+    snprintf(folder, sizeof folder, "%s", given);
+    control = map_shared("control", 0, sizeof *control);
+    if (!control) return -30;
     control->loads++;
+    pthread_atfork(NULL, NULL, start_anew);
 
-    void *hooks[SLOTS] = {
-        [BUILD] = build, [COMPILE] = compile, [LINK] = link_programs, [LAUNCH] = launch, [TASK] = task,
-        [CREATE_KERNEL] = create_kernel, [CREATE_KERNELS] = create_kernels, [CLONE] = clone_kernel,
-        [SET_ARG] = set_arg, [SET_SVM_ARG] = set_svm_arg,
-        [CREATE_USER_EVENT] = create_user_event, [SET_USER_EVENT] = set_user_event,
+    void *special[SLOTS] = {
+        [TASK] = task, [RELEASE_CONTEXT] = release_context, [PROGRAM_INFO] = program_info,
+        [EVENT_INFO] = event_info, [PROFILE] = profile, [SET_CALLBACK] = set_callback,
     };
-    *n_out = n < SLOTS ? n : SLOTS;
+    *n_out = n < COMPLETE ? n : COMPLETE;
     for (unsigned i = 0; i < *n_out; i++) {
         next[i] = target[i];
-        ours[i] = hooks[i] ? (function)hooks[i] : target[i];
+        ours[i] = !target[i] ? NULL : special[i] ? (function)special[i] : control->calls[i].signature[0] ? hooks[i] : target[i];
     }
     *dispatch = ours;
     return 0;

@@ -233,17 +233,21 @@ static void asserts(void) {
 }
 
 static void uncapturable(void) {
-    cl_program program = built(from(common), "");
+    cl_program program = built(from("kernel void inc(global int *a) { a[0] += 1; }\n"
+                                    "typedef struct node { global struct node *next; } node;\n"
+                                    "kernel void cut(global node *n) { n->next = 0; }"), "");
     size_t size;
     OK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
     const unsigned char *binary = malloc(size);
-    OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+    cl_icd_dispatch *driver = *(cl_icd_dispatch **)program; // as if an earlier run had taken the binary without cldbg
+    OK(driver->clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
     run_and_show(built(clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, NULL), ""), "inc");
 
     cl_kernel inc = clCreateKernel(program, "inc", NULL);
     printf("%d\n", clEnqueueTask(queue, inc, 0, NULL, NULL));
-    OK(clSetKernelArgSVMPointer(inc, 0, clSVMAlloc(context, CL_MEM_READ_WRITE, 4, 0)));
-    run(inc);
+    cl_kernel cut = clCreateKernel(program, "cut", NULL);
+    OK(clSetKernelArgSVMPointer(cut, 0, clSVMAlloc(context, CL_MEM_READ_WRITE, 8, 0)));
+    run(cut);
     printf("%d\n", clEnqueueNDRangeKernel(queue, kernel_on(program, "inc", holding(0)), 1, NULL, &one, &(size_t){1 << 20}, 0, NULL, NULL));
 }
 

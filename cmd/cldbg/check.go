@@ -2,13 +2,20 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/files"
 	"github.com/cldbg/cldbg/internal/shell"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
+	"github.com/cldbg/cldbg/suppress"
 )
 
 // formatFlags choose how findings are written.
@@ -30,19 +37,69 @@ func (f formatFlags) encode(a *app, report diag.Report) error {
 }
 
 type checkCmd struct {
-	File string `arg:"" optional:"" help:"A .cl source, a .sim launch or a saved .cldbg."`
+	Files []string `arg:"" optional:"" name:"file" sep:"none" help:"A .cl source, a .sim launch, a saved .cldbg, or a folder that record wrote; or several."`
 	formatFlags
 	checksFlag
 	outFlag
 	launchFlag
+	First             uint   `placeholder:"N" help:"Of a program: check only the first N launches of each kernel."`
+	Suppress          string `placeholder:"FILE" help:"Accept the findings that a file lists, one a line: KIND [kernel=NAME] [function=NAME] [file=PATH]."`
+	WriteSuppressions string `placeholder:"FILE" help:"Write such a file, which accepts all that is found."`
+
 	Launch launch.Flags `embed:"" group:"Launch flags"`
 }
 
-func (c *checkCmd) Run(ctx context.Context, a *app) error {
-	if c.usesProgram(a) {
-		return c.checkProgram(ctx, a)
+func (c *checkCmd) Run(ctx context.Context, a *app) (err error) {
+	t := &tally{out: a, format: c.formatFlags}
+	if c.Suppress != "" {
+		if t.accepted, err = suppress.Read(c.Suppress); err != nil {
+			return err
+		}
 	}
-	client, request, err := a.load(c.File, c.Launch)
+	if a.program != nil || c.usesProgram(a) && !slices.ContainsFunc(c.Files, isFolder) {
+		err = c.checkProgram(ctx, a, t)
+	} else {
+		err = c.checkFiles(ctx, a, t)
+	}
+	if err == nil && c.WriteSuppressions != "" {
+		write := func(w io.Writer) error { return suppress.Write(w, slices.Concat(t.suppressed, t.findings)) }
+		if err = files.WriteAtomically(c.WriteSuppressions, write); err != nil {
+			err = fmt.Errorf("--write-suppressions: %w", err)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.finish(ctx)
+}
+
+// checkFiles checks each file. Of several, one that cannot be checked does not stop the rest.
+func (c *checkCmd) checkFiles(ctx context.Context, a *app, t *tally) error {
+	if len(c.Files) == 0 {
+		return c.checkFile(ctx, a, t, "") // which says what is missing
+	}
+	for _, path := range c.Files {
+		check := c.checkFile
+		if isFolder(path) {
+			check = c.checkFolder
+		}
+		err := check(ctx, a, t, path)
+		if len(c.Files) == 1 || ctx.Err() != nil || errors.Is(err, errOut) {
+			return err
+		}
+		if err != nil {
+			t.launches.Seen++
+			t.launches.Unchecked++
+			a.report(err)
+			t.fail(fmt.Errorf("%s was not checked: %w", path, err))
+		}
+		a.closeClients(ctx)
+	}
+	return nil
+}
+
+func (c *checkCmd) checkFile(ctx context.Context, a *app, t *tally, path string) error {
+	client, request, err := a.load(path, c.Launch)
 	if err != nil {
 		return err
 	}
@@ -50,15 +107,20 @@ func (c *checkCmd) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	if c.isText() {
-		printFindings(a, runner.Launch(), findings, c.debugCommand())
-	} else if err := c.encode(a, launchReport(runner.Launch(), findings)); err != nil {
-		return err
+	t.addLaunch(runner.Launch(), findings, c.debugCommand(path))
+	out := c.outFlag
+	if len(c.Files) > 1 && out.Out != "" {
+		out.Out = filepath.Join(out.Out, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	}
-	if err := c.writeBuffers(ctx, runner); err != nil {
-		return err
+	return out.writeBuffers(ctx, runner)
+}
+
+// closeClients ends the workers so far.
+func (a *app) closeClients(ctx context.Context) {
+	for _, client := range a.clients {
+		client.Finish(ctx)
 	}
-	return verdict(findings)
+	a.clients = nil
 }
 
 // survey finds the faults of one launch.
@@ -73,27 +135,6 @@ func (c *checkCmd) survey(ctx context.Context, a *app, client *cl.Client, reques
 		return nil, nil, err
 	}
 	return runner, report.Findings, nil
-}
-
-func launchReport(l *launch.Launch, findings []diag.Finding) diag.Report {
-	report := diag.Report{Findings: findings, Subject: l.Kernel.Pos}
-	if i := l.Idleness(); i != nil {
-		report.Idle = &diag.IdleLaunch{WorkItems: l.Items(), Working: i.Working, Exact: !i.AtMost && !i.Estimated, Message: l.Notes()[0]}
-	}
-	return report
-}
-
-// printFindings reports on one launch as text. debug is the command that opens it in the debugger.
-func printFindings(a *app, l *launch.Launch, findings []diag.Finding, debug string) {
-	printer := diag.Printer{Color: a.stdout.color, Dims: l.Dims}
-	for i, f := range findings {
-		a.stdout.print(printer.Finding(f, commandAt(debug, findings, i)) + "\n")
-	}
-	caveat := ""
-	if idleness := l.Idleness(); idleness != nil {
-		caveat = ", but " + idleness.String()
-	}
-	a.stdout.say("%s: %s in a launch of %s%s.", l.Kernel.Name, diag.Summary(findings), diag.Count(l.Items(), "work-item"), caveat)
 }
 
 // commandAt extends the command debug to open at findings[i]. It is "" if no work-item has that finding.
@@ -115,9 +156,9 @@ func verdict(findings []diag.Finding) error {
 	return nil
 }
 
-// debugCommand returns the shell command that debugs the launch which c checks.
-func (c *checkCmd) debugCommand() string {
-	words := []string{"cldbg", c.File}
+// debugCommand returns the shell command that debugs a launch which c checks.
+func (c *checkCmd) debugCommand(which string) string {
+	words := []string{"cldbg", which}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {

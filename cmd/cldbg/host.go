@@ -1,16 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/cldbg/cldbg/capture"
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
@@ -52,9 +57,12 @@ type host struct {
 	*app
 	flags   launch.Flags
 	numbers launchRange
-	stdout  *os.File // the program's
-	devices map[launch.Device]*cl.Client
-	seen    int // launches that were selected
+
+	stdin, stdout, programErr *os.File // the program's; without stdin it reads nothing
+	withEarlier               bool     // recordHistory also saves the launches that lead up to the selected ones
+
+	devicesMu sync.Mutex
+	devices   map[launch.Device]*cl.Client
 }
 
 func newHost(a *app, file string, flags launch.Flags, numbers launchRange) (*host, error) {
@@ -64,7 +72,14 @@ func newHost(a *app, file string, flags launch.Flags, numbers launchRange) (*hos
 	case file != "":
 		return nil, usageError("expected either a FILE or -- PROGRAM, not both")
 	}
-	return &host{app: a, flags: flags, numbers: numbers, stdout: os.Stdout, devices: map[launch.Device]*cl.Client{}}, nil
+	return hostOf(a, flags, numbers), nil
+}
+
+func hostOf(a *app, flags launch.Flags, numbers launchRange) *host {
+	return &host{
+		app: a, flags: flags, numbers: numbers, devices: map[launch.Device]*cl.Client{},
+		stdin: os.Stdin, stdout: os.Stdout, programErr: os.Stderr,
+	}
 }
 
 // client returns the device that the flags name, or else the one that the program used.
@@ -72,47 +87,77 @@ func (h *host) client(ctx context.Context, used launch.Device) *cl.Client {
 	if h.flags.ChoosesDevice() {
 		used = launch.Device{}
 	}
+	h.devicesMu.Lock()
+	defer h.devicesMu.Unlock()
 	if h.devices[used] == nil {
 		h.devices[used] = h.reconnect(ctx, h.connect(h.flags), used)
 	}
 	return h.devices[used]
 }
 
-// run runs the program. It is an error if no launch was selected.
-func (h *host) run(ctx context.Context, want func(string) bool, take func(capture.Launch) error) (capture.Summary, error) {
-	summary, err := capture.Run(ctx, capture.Config{
-		Command: h.program, Stdin: os.Stdin, Stdout: h.stdout, Stderr: os.Stderr,
-		Select: capture.Selection{Kernel: h.flags.Kernel, First: h.numbers.first, Last: h.numbers.last},
-		Compile: func(ctx context.Context, device launch.Device, source launch.Source) (*clc.Program, error) {
-			return pass.Compile(ctx, h.client(ctx, device), source)
-		},
-		Want: want,
-		Take: func(l capture.Launch) error {
-			h.seen++
-			defer h.progress.hide() // the program goes on, and shares the terminal
-			return take(l)
-		},
-	})
-	if err != nil {
-		return summary, err
+func (h *host) selection() capture.Selection {
+	return capture.Selection{Kernel: h.flags.Kernel, First: h.numbers.first, Last: h.numbers.last}
+}
+
+// run runs the program, and audits each command before config.Take gets it.
+func (h *host) run(ctx context.Context, replays *replayer, config capture.Config) (capture.Summary, error) {
+	config.Command, config.Stdout, config.Stderr = h.program, h.stdout, h.programErr
+	if h.stdin != nil {
+		config.Stdin = h.stdin
 	}
-	if ctx.Err() == nil && !summary.State.Success() {
-		h.stderr.say("note: %s ended with %v", h.program[0], summary.State)
+	config.Compile = func(ctx context.Context, device launch.Device, source launch.Source) (*clc.Program, error) {
+		return pass.Compile(ctx, h.client(ctx, device), source)
 	}
+	take := config.Take
+	config.Take = func(e capture.Entry) error {
+		defer h.progress.hide() // the program shares the terminal
+		replays.auditor.Add(e.Command, e.Recording)
+		return take(e)
+	}
+	alarm := time.AfterFunc(math.MaxInt64, func() {})
+	config.Waiting = func(c *history.Command) {
+		alarm.Stop()
+		h.progress.hide()
+		if limit := cmp.Or(h.flags.Timeout, launch.DefaultTimeout); c != nil {
+			h.progress.show("waiting for the program's " + c.Title())
+			alarm = time.AfterFunc(limit, func() { h.stderr.say("note: the program's %s has not ended after %s", c.Title(), limit) })
+		}
+	}
+	summary, err := capture.Run(ctx, config)
+	if err == nil && !summary.State.Success() && !replays.stopped {
+		how := fmt.Sprintf("ended with %v", summary.State)
+		if ctx.Err() != nil {
+			how = "was interrupted"
+		}
+		h.stderr.say("note: %s %s%s", h.program[0], how, lastLaunch(summary))
+	}
+	return summary, err
+}
+
+func lastLaunch(s capture.Summary) string {
 	switch {
-	case h.seen > 0:
-		return summary, nil
+	case s.Unfinished != nil:
+		return fmt.Sprintf(" before its %s had finished", s.Unfinished.Title())
+	case s.Last != nil:
+		return fmt.Sprintf("; the last that it made was %s", s.Last.Title())
+	}
+	return ""
+}
+
+// noneSelected says why a run gave no launch.
+func (h *host) noneSelected(ctx context.Context, summary capture.Summary) error {
+	switch {
 	case ctx.Err() != nil:
-		return summary, ctx.Err()
+		return ctx.Err()
 	case !summary.Loaded:
-		return summary, &diag.Error{
+		return &diag.Error{
 			Message: fmt.Sprintf("nothing was captured: %s did not use OpenCL, or its OpenCL loader has no layers", h.program[0]),
 			Hint:    "install ocl-icd 2.3 or later (Debian, Ubuntu: sudo apt install ocl-icd-libopencl1); if the program brings its own libOpenCL, name ocl-icd's in LD_PRELOAD",
 		}
 	case summary.Launches == 0:
-		return summary, fmt.Errorf("%s launched no kernel", h.program[0])
+		return fmt.Errorf("%s launched no kernel", h.program[0])
 	}
-	return summary, &diag.Error{
+	return &diag.Error{
 		Message: fmt.Sprintf("%s made %s, and none was selected", h.program[0], launches(summary.Launches)),
 		Hint:    "--launch counts the launches of all kernels, from 1; --kernel takes a kernel's whole name",
 	}
@@ -124,6 +169,3 @@ func launches[N int | uint64](n N) string {
 	}
 	return fmt.Sprintf("%d launches", n)
 }
-
-// label names a launch in file names. A kernel's name is an identifier.
-func label(l capture.Launch) string { return fmt.Sprintf("%04d-%s", l.Number, l.Kernel) }

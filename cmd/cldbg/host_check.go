@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,70 +9,122 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/cldbg/cldbg/audit"
 	"github.com/cldbg/cldbg/capture"
-	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/internal/shell"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/launch/span"
 	"github.com/cldbg/cldbg/pass"
 )
 
-// A hostCheck checks launches as the program makes them, and keeps none.
+// errEndless ends a program whose launch has been proven never to end.
+var errEndless = errors.New("a launch never ends")
+
+// A hostCheck checks a program's commands one by one, as it gives them or as they were saved.
 type hostCheck struct {
 	*host
-	cmd *checkCmd
+	*tally
+	cmd     *checkCmd
+	replays *replayer
+	sources *capture.Sources
+	folder  string // that the commands were saved in, or ""
 
-	programs map[programKey]*clc.Program
-	seed     maphash.Seed
-	done     map[uint64]bool // the fingerprints of checked launches
-	said     map[string]bool // sites of findings, and notes
-
-	findings []diag.Finding
-	paths    map[*diag.File]string // of the sources that have findings
-	checked  uint64
-	failure  error // why the first launch that would also fail as a FILE was not checked
+	seed       maphash.Seed
+	done       map[uint64]bool // the fingerprints of checked launches
+	said       map[string]bool // sites of findings, and notes
+	taken      map[string]int  // launches, by kernel
+	leftOut    int             // by --first
+	selected   int
+	departures []departure
 }
 
-type programKey struct {
-	main   *diag.File
-	device launch.Device
+// A departure is a miscompile that only the program's own launch shows. It holds unless a later command turns out to have disturbed that.
+type departure struct {
+	launched *history.Command
+	report   func()
 }
 
-// maxCompiled bounds the front end's results that are kept for a program that builds without end.
-const maxCompiled = 64
+func (c *checkCmd) newHostCheck(ctx context.Context, h *host, t *tally) *hostCheck {
+	return &hostCheck{
+		host: h, tally: t, cmd: c, replays: newReplayer(ctx, h), sources: capture.NewSources(h.program),
+		seed: maphash.MakeSeed(), done: map[uint64]bool{}, said: map[string]bool{}, taken: map[string]int{},
+	}
+}
 
-func (c *checkCmd) checkProgram(ctx context.Context, a *app) error {
-	h, err := newHost(a, c.File, c.Launch, c.Numbers)
+func (c *checkCmd) checkProgram(ctx context.Context, a *app, t *tally) error {
+	h, err := newHost(a, strings.Join(c.Files, " "), c.Launch, c.Numbers)
 	if err != nil {
 		return err
 	}
 	if !c.isText() {
 		h.stdout = os.Stderr
 	}
-	hc := &hostCheck{
-		host: h, cmd: c, seed: maphash.MakeSeed(), paths: map[*diag.File]string{},
-		programs: map[programKey]*clc.Program{}, done: map[uint64]bool{}, said: map[string]bool{},
+	hc := c.newHostCheck(ctx, h, t)
+	summary, err := h.run(ctx, hc.replays, capture.Config{
+		Select: h.selection(), Trim: c.Out == "" && len(c.Launch.Expect) == 0 && !changesLaunch(c.Launch), Want: hc.wants,
+		Take: func(e capture.Entry) error { return hc.take(ctx, e) },
+	})
+	if err != nil && !errors.Is(err, errEndless) {
+		return err
 	}
-	summary, err := h.run(ctx, nil, func(l capture.Launch) error { return hc.take(ctx, l) })
+	for _, d := range hc.departures {
+		if !summary.Threaded {
+			d.report()
+		}
+	}
+	if hc.selected == 0 && t.isClean() {
+		return h.noneSelected(ctx, summary)
+	}
+	t.subject = programFile(a.program)
+	hc.summarize(a.program[0], summary.Launches)
+	if !summary.State.Success() {
+		t.fail(fmt.Errorf("%s failed, though no fault was found in its launches", a.program[0]))
+	}
+	return nil
+}
+
+// checkFolder checks what "cldbg record" has saved.
+func (c *checkCmd) checkFolder(ctx context.Context, a *app, t *tally, folder string) error {
+	program, err := history.Load(folder)
 	if err != nil {
 		return err
 	}
-	if c.isText() {
-		a.stdout.say("%s: %s; checked %d of %s.", a.program[0], diag.Summary(hc.findings), hc.checked, launches(summary.Launches))
-	} else if err := c.encode(a, diag.Report{Findings: hc.findings, Subject: programFile(a.program), Paths: hc.paths}); err != nil {
-		return err
+	hc := c.newHostCheck(ctx, hostOf(a, c.Launch, c.Numbers), t)
+	hc.folder = folder
+	for _, command := range program.Commands {
+		e := capture.Entry{Command: command}
+		if l := command.Launch; l != nil {
+			l.Selected = (l.File != "" || l.Selected) && hc.selection().Has(l.Kernel, l.Number) && hc.wants(l)
+			e.Explained = command.Failed
+			if l.Selected {
+				e.Recording, e.Err = program.Recording(l.Number)
+			}
+		}
+		if err := hc.take(ctx, e); err != nil && !errors.Is(err, errEndless) {
+			return err
+		}
 	}
-	if err := cmp.Or(verdict(hc.findings), ctx.Err(), hc.failure); err != nil {
-		return err
+	if hc.selected == 0 && ctx.Err() == nil {
+		return diag.Errorf(diag.Pos{}, "none of the launches in %s was selected", folder)
 	}
-	switch {
-	case hc.checked == 0:
-		return errors.New("no launch could be checked")
-	case !summary.State.Success():
-		return fmt.Errorf("%s failed, though no fault was found in its launches", a.program[0])
-	}
+	t.subject = diag.Pos{File: diag.TextFile(folder, "")}
+	hc.summarize(folder, uint64(len(program.Launches())))
 	return nil
+}
+
+func (hc *hostCheck) summarize(name string, seen uint64) {
+	caveat := ""
+	if hc.leftOut > 0 {
+		caveat = fmt.Sprintf(" (--first %d left out %d)", hc.cmd.First, hc.leftOut)
+		if !hc.cmd.isText() {
+			hc.stderr.say("note: --first %d left out %s", hc.cmd.First, launches(hc.leftOut))
+		}
+	}
+	hc.endProgram(name, seen, caveat)
 }
 
 // programFile returns the start of the first file that a command names: the program, or its script.
@@ -85,39 +136,77 @@ func programFile(command []string) diag.Pos {
 	return diag.Pos{File: diag.TextFile(command[max(i, 0)], "")}
 }
 
-func (hc *hostCheck) take(ctx context.Context, l capture.Launch) error {
-	err := l.Err
-	if err == nil {
-		err = hc.check(ctx, l)
+func (hc *hostCheck) wants(l *history.Launch) bool {
+	hc.taken[l.Kernel]++
+	if hc.cmd.First != 0 && uint(hc.taken[l.Kernel]) > hc.cmd.First {
+		hc.leftOut++
+		return false
+	}
+	return true
+}
+
+func (hc *hostCheck) take(ctx context.Context, e capture.Entry) error {
+	hc.departures = slices.DeleteFunc(hc.departures, func(d departure) bool { return audit.Disturbs(e.Command, d.launched) })
+	for _, fault := range e.Faults {
+		isAsked := hc.cmd.Checks == nil || slices.Contains(hc.cmd.Checks, fault.Kind)
+		if isAsked && hc.isNew(e.Key(fault)) {
+			hc.add(e.Finding(fault), 0, "")
+		}
+	}
+	if e.Launch == nil || !e.Launch.Selected || ctx.Err() != nil {
+		return hc.app.stdout.err
+	}
+	hc.selected++
+	err := e.Err
+	if err == nil && e.Recording != nil { // a launch of no work-items has none
+		err = hc.check(ctx, e)
 	}
 	switch {
-	case err == nil:
-		hc.checked++
-	case ctx.Err() != nil:
+	case err == nil || errors.Is(err, errEndless):
+		hc.launches.Checked++
+		return errors.Join(err, hc.app.stdout.err)
 	case errors.Is(err, errOut):
 		return err
-	default:
-		if hc.failure == nil && (isInputError(err) || isDeviceError(err)) {
-			hc.failure = fmt.Errorf("launch %d: %w", l.Number, err)
-		}
-		f := diag.Finding{
-			Kind: diag.Unchecked, Severity: diag.SeverityWarning, Kernel: l.Kernel,
-			Message: fmt.Sprintf("launch %d, of %s, was not checked: %v", l.Number, l.Kernel, err),
-		}
-		// The details, such as a compiler's log, may differ from launch to launch.
-		if reason, _, _ := strings.Cut(err.Error(), ": "); hc.isNew(l.Kernel, reason) {
-			hc.add(f, 0, "")
-		}
+	case ctx.Err() == nil:
+		hc.launches.Unchecked++
+		hc.noteUnchecked(e, err)
 	}
 	return hc.app.stdout.err
 }
 
-func (hc *hostCheck) check(ctx context.Context, l capture.Launch) error {
-	fingerprint := hc.fingerprint(l)
+func (hc *hostCheck) noteUnchecked(e capture.Entry, err error) {
+	l := e.Launch
+	if e.Explained && (hc.cmd.Checks == nil || slices.Contains(hc.cmd.Checks, diag.API)) {
+		return
+	}
+	f := diag.Finding{
+		Kind: diag.Unchecked, Severity: diag.SeverityWarning, Kernel: l.Kernel, Launch: l.Number,
+		Message: fmt.Sprintf("launch %d, of %s, was not checked: %v", l.Number, l.Kernel, err),
+	}
+	// The details, such as a compiler's log, may differ from launch to launch.
+	reason, _, _ := strings.Cut(err.Error(), ": ")
+	if hc.isNew(l.Kernel, reason) && hc.add(f, 0, "") {
+		if !isInputError(err) && !isDeviceError(err) {
+			err = &diag.Error{Message: "it was not checked", Hint: fmt.Sprintf("to accept that, give --suppress a file with the line \"unchecked kernel=%s\"", l.Kernel)}
+		}
+		hc.fail(fmt.Errorf("launch %d: %w", l.Number, err))
+	}
+}
+
+func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
+	fingerprint := hc.fingerprint(e.Recording)
 	if hc.done[fingerprint] && hc.cmd.Out == "" {
 		return nil
 	}
-	runner, err := hc.open(ctx, l)
+	request, err := e.Recording.Request(hc.flags)
+	if err != nil {
+		return err
+	}
+	options, isOwn := hc.options(request, hc.cmd.Checks), e.Outputs != nil && !changesLaunch(hc.flags)
+	if isOwn {
+		options.Real = &pass.RealLaunch{Outputs: e.Outputs}
+	}
+	runner, err := hc.replays.open(ctx, e.Command, hc.client(ctx, e.Recording.Device), request, options)
 	if err != nil {
 		return err
 	}
@@ -132,62 +221,75 @@ func (hc *hostCheck) check(ctx context.Context, l capture.Launch) error {
 	}
 	hc.done[fingerprint] = true
 	for i, f := range report.Findings {
-		if hc.isNew(f.Kernel, f.Kind, f.Pos) {
-			hc.paths[l.Recording.Files[0]] = l.SourcePath
-			where := diag.Note{Pos: runner.Launch().Kernel.Pos, Message: fmt.Sprintf("first in launch %d of the program", l.Number)}
-			f.Related = append(slices.Clip(f.Related), where)
-			hc.add(f, l.Recording.Dims, hc.debugCommand(l.Number, report.Findings, i))
+		hc.report(e, runner.Launch(), f, hc.debugCommand(e.Launch, report.Findings, i))
+	}
+	if isOwn && options.Real.Departure != nil && e.SameGroups && !hc.flags.ChoosesDevice() && hc.replays.auditor.IsAlone(e.Command) {
+		f, l := *options.Real.Departure, runner.Launch()
+		if hc.isNew(f.Kernel, f.Pos) {
+			hc.departures = append(hc.departures, departure{e.Command, func() { hc.report(e, l, f, hc.debugCommand(e.Launch, nil, -1)) }})
 		}
 	}
-	if hc.cmd.Out == "" {
-		return nil
+	if hc.cmd.Out != "" {
+		if err := (outFlag{Out: filepath.Join(hc.cmd.Out, e.Launch.Label())}).writeBuffers(ctx, runner); err != nil {
+			return err
+		}
 	}
-	return outFlag{Out: filepath.Join(hc.cmd.Out, label(l))}.writeBuffers(ctx, runner)
+	if isOwn && runner.NeverEnds() && !hc.ends(ctx, e) {
+		hc.replays.stopped = true
+		hc.stderr.say("note: ending %s, since its %s never ends", hc.program[0], e.Title())
+		return errEndless
+	}
+	return nil
 }
 
-// open is pass.Open with the front end run once for all the launches of a build.
-func (hc *hostCheck) open(ctx context.Context, l capture.Launch) (*pass.Runner, error) {
-	request, err := l.Recording.Request(hc.flags)
-	if err != nil {
-		return nil, err
+// ends reports whether the program's own launch ends after all, as it may if an optimiser has dropped the loop.
+func (hc *hostCheck) ends(ctx context.Context, e capture.Entry) bool {
+	const grace = time.Second
+	limited, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	return e.Outputs(limited) != nil
+}
+
+// report adds a finding of a launch's kernel, unless an earlier launch had it.
+func (hc *hostCheck) report(e capture.Entry, l *launch.Launch, f diag.Finding, debug string) {
+	if !hc.isNew(f.Kernel, f.Kind, f.Pos) {
+		return
 	}
-	client, key := hc.client(ctx, l.Device), programKey{request.Main, l.Device}
-	program := hc.programs[key]
-	if program == nil {
-		if program, err = pass.Compile(ctx, client, request.Source); err != nil {
-			return nil, err
+	f.Launch, f.Related = e.Launch.Number, slices.Clone(f.Related)
+	for _, b := range e.Launch.Args {
+		isOrigin := func(n diag.Note) bool { return b.Arg < len(l.Args) && n.Pos == l.Args[max(b.Arg, 0)].Param.Pos }
+		if f.Kind == diag.Uninitialized && slices.ContainsFunc(f.Related, isOrigin) {
+			for _, note := range b.Unwritten {
+				f.Related = append(f.Related, note.Diag())
+			}
 		}
-		if len(hc.programs) == maxCompiled {
-			clear(hc.programs)
-		}
-		hc.programs[key] = program
 	}
-	device, err := client.Device(ctx)
-	if err != nil {
-		return nil, err
+	where := fmt.Sprintf("first in launch %d of the program", f.Launch)
+	if len(e.Site) > 0 {
+		where += fmt.Sprintf(", enqueued in %s", e.Site)
 	}
-	resolved, err := request.Resolve(program, pass.Limits(device))
-	if err != nil {
-		return nil, err
+	f.Related = append(f.Related, diag.Note{Pos: l.Kernel.Pos, Message: where})
+	f.Pos = hc.sources.Locate(e, f.Pos)
+	for i, note := range f.Related {
+		f.Related[i].Pos = hc.sources.Locate(e, note.Pos)
 	}
-	return pass.New(client, program, resolved, hc.options(request, hc.cmd.Checks))
+	hc.add(f, l.Dims, debug)
 }
 
 // fingerprint is the same for launches that are the same in every byte.
-func (hc *hostCheck) fingerprint(l capture.Launch) uint64 {
+func (hc *hostCheck) fingerprint(r *launch.Recording) uint64 {
 	var h maphash.Hash
 	h.SetSeed(hc.seed)
-	r := l.Recording
 	add := func(values ...any) { _, _ = fmt.Fprintln(&h, values...) } // hashing never fails
-	add(l.Device, r.Kernel, r.Options, r.Dims, r.Global, r.Local, r.Offset)
+	add(r.Device, r.Kernel, r.Options, r.Dims, r.Global, r.Local, r.Offset)
 	for _, file := range r.Files {
 		add(file.Name, maphash.String(hc.seed, file.Text))
 	}
 	for _, arg := range r.Args {
 		add(arg.Kind, arg.Size, arg.Offset, arg.Value, arg.Image.Shape, arg.Image, arg.Sampler, arg.ReadOnly, arg.WriteOnly)
-		if arg.Memory != nil {
-			alias := slices.IndexFunc(r.Args, func(other launch.Arg) bool { return other.Memory == arg.Memory })
-			add(alias, maphash.Bytes(hc.seed, arg.Memory.Data))
+		if m := arg.Memory; m != nil {
+			alias := slices.IndexFunc(r.Args, func(other launch.Arg) bool { return other.Memory == m })
+			add(alias, maphash.Bytes(hc.seed, m.Data), m.Fill, m.Uninitialized, []span.Span(m.Unwritten))
 		}
 	}
 	return h.Sum64()
@@ -201,21 +303,17 @@ func (hc *hostCheck) isNew(values ...any) bool {
 	return !known
 }
 
-// add prints a finding at once, since the kernel may go on to hang or crash the program.
-func (hc *hostCheck) add(f diag.Finding, dims int, debug string) {
-	hc.findings = append(hc.findings, f)
-	if out := hc.app.stdout; hc.cmd.isText() {
-		out.print(diag.Printer{Color: out.color, Dims: dims}.Finding(f, debug) + "\n")
+// debugCommand returns the shell command that opens the debugger at findings[i] of a launch, or at its start if i is -1.
+func (hc *hostCheck) debugCommand(l *history.Launch, findings []diag.Finding, i int) string {
+	command, program := hc.cmd.debugCommand(filepath.Join(hc.folder, l.File)), ""
+	if hc.folder == "" {
+		command, program = hc.cmd.debugCommand(fmt.Sprintf("--launch=%d", l.Number)), " -- "+shell.Join(hc.program)
 	}
-}
-
-// debugCommand returns the shell command that opens the debugger at findings[i] of a launch.
-func (hc *hostCheck) debugCommand(number uint64, findings []diag.Finding, i int) string {
-	cmd := *hc.cmd
-	cmd.File = fmt.Sprintf("--launch=%d", number)
-	command := commandAt(cmd.debugCommand(), findings, i)
+	if i >= 0 {
+		command = commandAt(command, findings, i)
+	}
 	if command == "" {
 		return ""
 	}
-	return command + " -- " + shell.Join(hc.program)
+	return command + program
 }

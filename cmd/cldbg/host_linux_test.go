@@ -124,18 +124,18 @@ func TestAwkwardPrograms(t *testing.T) {
 	dir := t.TempDir()
 	_, stderr := inHosts(t, 0, "cldbg", "record", "-o", dir, "--", host, "many", "10000")
 	wantText(t, stderr, "left out 9900 launches of inc")
-	if files := must(os.ReadDir(dir))(t); len(files) != maxSavedPerKernel {
+	if files := must(filepath.Glob(filepath.Join(dir, "*.cldbg")))(t); len(files) != maxSavedPerKernel {
 		t.Errorf("saved %d files", len(files))
 	}
 
-	findings, _ := checkHost(t, 2, host, "uncapturable")
+	findings, _ := checkHost(t, 1, host, "uncapturable")
 	if len(findings) != 4 || findings[0].Kind != "unchecked" || !strings.Contains(findings[0].Message, "binary") {
 		t.Errorf("uncapturable: %+v", findings)
 	}
 	if findings, _ = checkHost(t, 2, host, "foreign"); len(findings) != 1 || findings[0].Kind != "unchecked" {
 		t.Errorf("foreign: %+v", findings)
 	}
-	if findings, _ = checkHost(t, 0, host, "parts"); len(findings) != 1 || findings[0].Kind != "unchecked" {
+	if findings, _ = checkHost(t, 2, host, "parts"); len(findings) != 1 || findings[0].Kind != "unchecked" {
 		t.Errorf("parts: %+v", findings)
 	}
 	if findings, _ = checkHost(t, 1, host, "asserts"); len(findings) != 3 || findings[0].Kind != "assert" {

@@ -1,18 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/cldbg/cldbg/capture"
-	"github.com/cldbg/cldbg/clc/value"
-	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
 )
@@ -37,82 +33,87 @@ func (c *recordCmd) Run(ctx context.Context, a *app) error {
 	if err := os.MkdirAll(c.Output, 0o777); err != nil {
 		return err
 	}
-	saved, summary, err := h.record(ctx, c.Output)
+	program, err := h.recordHistory(ctx, c.Output)
 	if err != nil {
 		return err
 	}
-	a.stderr.say("Saved %d of %s in %s.", len(saved), launches(summary.Launches), c.Output)
+	all := program.Launches()
+	saved := slices.DeleteFunc(slices.Clone(all), func(c *history.Command) bool { return c.Launch.File == "" })
+	a.stderr.say("Saved %d of %s in %s.", len(saved), launches(len(all)), c.Output)
 	return ctx.Err()
 }
 
-// recordHistory runs the program, and saves its history in folder.
+// A quota is what has been saved of some launches.
+type quota struct {
+	unlimited      bool
+	taken, skipped map[string]int // by kernel
+	size           atomic.Int64
+}
+
+func newQuota(unlimited bool) *quota {
+	return &quota{unlimited: unlimited, taken: map[string]int{}, skipped: map[string]int{}}
+}
+
+func (q *quota) admits(kernel string) bool {
+	if !q.unlimited && (q.taken[kernel] >= maxSavedPerKernel || q.size.Load() >= maxSavedBytes) {
+		q.skipped[kernel]++
+		return false
+	}
+	q.taken[kernel]++
+	return true
+}
+
+// recordHistory runs the program, and saves its history in folder with the selected launches, within the limits.
+// It is an error if there is none.
 func (h *host) recordHistory(ctx context.Context, folder string) (*history.Program, error) {
-	if _, _, err := h.record(ctx, folder); err != nil {
-		return nil, err
-	}
-	return history.Load(folder)
-}
-
-// A savedLaunch is a .cldbg file.
-type savedLaunch struct {
-	number               uint64
-	kernel, detail, path string
-	device               launch.Device
-}
-
-// record saves the selected launches in folder, within the limits. It is an error if there is none.
-func (h *host) record(ctx context.Context, folder string) ([]savedLaunch, capture.Summary, error) {
-	var saved []savedLaunch
-	var size int64
-	taken, skipped, failed := map[string]int{}, map[string]int{}, map[string]bool{}
-	want := func(kernel string) bool {
-		if h.numbers.last == 0 && (taken[kernel] >= maxSavedPerKernel || size >= maxSavedBytes) {
-			skipped[kernel]++
-			return false
+	program := &history.Program{Words: h.program, Folder: folder}
+	selection, chosen, earlier := h.selection(), newQuota(h.numbers.last != 0), newQuota(false)
+	quotaOf := func(l *history.Launch) *quota {
+		if selection.Has(l.Kernel, l.Number) {
+			return chosen
 		}
-		taken[kernel]++
-		return true
+		return earlier
 	}
-	summary, err := h.run(ctx, want, func(l capture.Launch) error {
-		if l.Err != nil {
-			if key := l.Kernel + l.Err.Error(); !failed[key] {
-				failed[key] = true
-				h.stderr.say("warning: launch %d, of %s, cannot be captured: %v", l.Number, l.Kernel, l.Err)
-			}
+	config := capture.Config{Select: selection, Want: func(l *history.Launch) bool { return quotaOf(l).admits(l.Kernel) }}
+	if h.withEarlier {
+		config.Select = capture.Selection{Last: selection.Last}
+	}
+	saved, failed := 0, map[string]bool{}
+	config.Take = func(e capture.Entry) error {
+		program.Add(e.Command)
+		l := e.Launch
+		if l == nil || !l.Selected {
 			return nil
 		}
-		path := filepath.Join(folder, label(l)+".cldbg")
-		if err := l.Recording.Save(path); err != nil {
-			return err
+		l.Selected = quotaOf(l) == chosen
+		if key := l.Kernel + l.Missing; e.Err != nil && l.Selected && !failed[key] {
+			failed[key] = true
+			h.stderr.say("warning: launch %d, of %s, cannot be captured: %v", l.Number, l.Kernel, e.Err)
 		}
-		saved = append(saved, savedLaunch{l.Number, l.Kernel, describe(l.Recording), path, l.Device})
-		info, err := os.Stat(path)
-		if err == nil {
-			size += info.Size()
+		if e.Recording == nil {
+			return nil
+		}
+		if l.Selected {
+			saved++
+		}
+		path, err := program.SaveLaunch(l, e.Recording)
+		if info, missing := os.Stat(path); missing == nil {
+			quotaOf(l).size.Add(info.Size())
 		}
 		return err
-	})
-	for _, kernel := range slices.Sorted(maps.Keys(skipped)) {
+	}
+	summary, err := h.run(ctx, newReplayer(ctx, h), config)
+	for _, kernel := range slices.Sorted(maps.Keys(chosen.skipped)) {
 		h.stderr.say("note: left out %s of %s, past the limit of %d a kernel and %d GiB in all; --launch N-M takes any",
-			launches(skipped[kernel]), kernel, maxSavedPerKernel, maxSavedBytes>>30)
+			launches(chosen.skipped[kernel]), kernel, maxSavedPerKernel, maxSavedBytes>>30)
 	}
-	if err == nil && len(saved) == 0 {
-		err = errors.New("no launch could be captured")
+	switch {
+	case err != nil:
+		return nil, err
+	case len(chosen.taken) == 0:
+		return nil, h.noneSelected(ctx, summary)
+	case saved == 0:
+		return nil, errors.New("no launch could be captured")
 	}
-	slices.SortFunc(saved, func(a, b savedLaunch) int { return cmp.Compare(a.number, b.number) })
-	return saved, summary, err
-}
-
-// describe tells a launch from the others of its kernel.
-func describe(r *launch.Recording) string {
-	text := "global " + diag.FormatID(r.Global, r.Dims)
-	if r.Local[0] != 0 {
-		text += ", local " + diag.FormatID(r.Local, r.Dims)
-	}
-	for _, arg := range r.Args {
-		if t := arg.Param.Type; arg.Kind == launch.Value && t.IsNumeric() && len(arg.Value) == t.Size() {
-			text += fmt.Sprintf(", %s=%s", arg.Param.Name, value.New(t, arg.Value))
-		}
-	}
-	return text
+	return program, program.Save()
 }

@@ -1,0 +1,128 @@
+// Package audit finds the faults that only a program's whole history shows: bytes that nobody wrote (written.go),
+// commands that race or use mapped memory (conflicts.go), and arguments whose bits are of another type (lookalike.go).
+//
+// What a launch really reads and writes takes a run to find out. So a launch is kept for a while, and
+// measured only when what its source allows leaves a question open.
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/history"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/launch/span"
+	"github.com/cldbg/cldbg/pass"
+)
+
+// Measure runs a launch, and returns what it does with each argument, or nil if that cannot be found out.
+type Measure func(*history.Command, *launch.Recording) map[int]pass.Use
+
+// The launches that are kept to be measured.
+const (
+	maxKeptBytes    = 256 << 20
+	maxKeptLaunches = 1024
+)
+
+// An Auditor takes a program's commands in order.
+type Auditor struct {
+	measure   Measure
+	memories  map[int]*memory
+	mapped    map[int]*memory // by the Index of a map command
+	kept      []*event        // oldest first
+	keptBytes uint64
+}
+
+// New returns an Auditor for one program.
+func New(measure Measure) *Auditor {
+	return &Auditor{measure: measure, memories: map[int]*memory{}, mapped: map[int]*memory{}}
+}
+
+// A memory is an allocation, or one process's own.
+type memory struct {
+	creation *history.Command // nil for the host's
+	written
+	accesses map[int][]access // by lane: those that the host does not know to be complete
+	mappings []access
+	byKernel bool // a launch may have written it, or what was copied to it
+}
+
+func (a *Auditor) memory(id int) *memory {
+	if a.memories[id] == nil {
+		a.memories[id] = &memory{accesses: map[int][]access{}}
+	}
+	return a.memories[id]
+}
+
+func (m *memory) String() string {
+	if m.creation == nil {
+		return "the host's memory"
+	}
+	return m.creation.Created.String()
+}
+
+func (m *memory) note() history.Note {
+	return history.Note{Site: m.creation.Site, What: fmt.Sprintf("%s was made by %s", m, m.creation.Call)}
+}
+
+// An event is a command, with what is needed to measure it if it is a launch.
+type event struct {
+	*history.Command
+	measure func() map[int]pass.Use // nil once it has been called or given up
+	size    uint64
+	uses    map[int]pass.Use
+}
+
+// use returns what a launch does with one argument, if that can be known.
+func (e *event) use(b history.Binding) (use pass.Use, known bool) {
+	if e.measure != nil {
+		e.uses, e.measure = e.measure(), nil
+	}
+	use, known = e.uses[b.Arg]
+	return use, known
+}
+
+// Add takes the next command, with its recording if it is a launch that has one. It adds the faults that
+// the command shows to it, and marks in the recording the bytes that nobody has written.
+func (a *Auditor) Add(c *history.Command, r *launch.Recording) {
+	if c.Failed {
+		return
+	}
+	if c.Created != nil {
+		m := a.memory(c.Created.ID)
+		m.creation = c
+		if c.To == nil {
+			m.unwritten = span.Of(0, c.Created.Size)
+		}
+		return
+	}
+	e := &event{Command: c}
+	if r != nil {
+		a.keep(e, r)
+		c.Faults = slices.Concat(c.Faults, a.markUnwritten(e, r), a.lookalikes(c, r))
+	}
+	c.Faults = append(c.Faults, a.conflicts(e)...)
+	a.noteWrites(e)
+	a.forgetOld()
+}
+
+func (a *Auditor) keep(e *event, r *launch.Recording) {
+	e.measure = func() map[int]pass.Use { return a.measure(e.Command, r) }
+	for _, arg := range r.Args {
+		e.size += arg.Size
+	}
+	a.kept, a.keptBytes = append(a.kept, e), a.keptBytes+e.size
+}
+
+func (a *Auditor) forgetOld() {
+	for len(a.kept) > maxKeptLaunches || a.keptBytes > maxKeptBytes && len(a.kept) > 1 {
+		e := a.kept[0]
+		for _, b := range e.Launch.Args {
+			if m := a.memory(b.Allocation); len(m.pending) > 0 && m.pending[0].event == e {
+				m.settle()
+			}
+		}
+		e.measure, e.uses = nil, nil
+		a.kept[0], a.kept, a.keptBytes = nil, a.kept[1:], a.keptBytes-e.size
+	}
+}

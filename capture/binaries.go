@@ -1,0 +1,75 @@
+package capture
+
+// A binary has no source. So when a program takes one from the driver, its source is kept in the
+// user's cache folder under the binary's hash, for whichever run hands that binary back.
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/gob"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/internal/files"
+)
+
+// A savedPart is the source of a program, or of one of the parts that it was linked from.
+type savedPart struct {
+	Text    string
+	Options []string
+	Folder  string
+	Headers map[string][]byte
+}
+
+func sourcePath(binary []byte) string {
+	return files.CachePath("sources", fmt.Sprintf("%x", sha256.Sum256(binary)))
+}
+
+// remember keeps b as the source of a binary. Without it, a later run says that it has none.
+func (b *build) remember(binary []byte) {
+	parts := b.parts
+	if parts == nil {
+		parts = []*build{b}
+	}
+	var saved []savedPart
+	for _, part := range parts {
+		if part.main == nil {
+			return
+		}
+		saved = append(saved, savedPart{part.main.Text, part.options, part.folder, part.headers})
+	}
+	if path := sourcePath(binary); path != "" {
+		_ = files.WriteAtomically(path, func(w io.Writer) error {
+			packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
+			if err := gob.NewEncoder(packed).Encode(saved); err != nil {
+				return err
+			}
+			return packed.Close()
+		})
+	}
+}
+
+// recall returns the build that gave a binary.
+func recall(binary []byte) *build {
+	unknown := &build{err: errBinary}
+	data, err := os.ReadFile(sourcePath(binary))
+	if err != nil {
+		return unknown
+	}
+	var saved []savedPart
+	unpacked, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil || gob.NewDecoder(unpacked).Decode(&saved) != nil || len(saved) == 0 {
+		return unknown
+	}
+	var parts []*build
+	for _, part := range saved {
+		if part.Headers == nil {
+			part.Headers = map[string][]byte{}
+		}
+		parts = append(parts, &build{main: diag.TextFile(madeUpName(part.Text), part.Text), options: part.Options, folder: part.Folder, headers: part.Headers})
+	}
+	return linked(parts)
+}

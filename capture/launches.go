@@ -1,0 +1,243 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/history"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/launch/span"
+)
+
+// The arguments of clEnqueueNDRangeKernel.
+const (
+	launchQueue = iota
+	launchKernel
+	launchDims
+	launchOffset
+	launchGlobal
+	launchLocal
+)
+
+// maxFollowed is how many launches of a kernel are captured, although they are not selected, because they may
+// be the first to write some bytes. Past it, all that they may write counts as written.
+const maxFollowed = 32
+
+// A launcher follows the launches of one process.
+type launcher struct {
+	*process
+	begun    map[word]*pending // by the call's id
+	ones     map[word]word     // by context: the buffer that flags are set from
+	followed map[string]int    // by kernel
+}
+
+// A pending launch has been described, and the driver is yet to take it.
+type pending struct {
+	*step
+	objects  []*object // by binding
+	function *ir.Func  // or nil
+}
+
+// before decides whether a launch is captured, and plans the copies if so.
+func (l *launcher) before(r *report, reply *answer) {
+	k, q := l.kernels.get(r.thread, r.args[launchKernel]), l.schedule.queue(r.thread, r.args[launchQueue])
+	p := l.outline(r, k)
+	l.begun[r.id] = p
+	dims, global := r.args[launchDims], r.triple(launchGlobal)
+	p.Launch.Selected = l.Select.Has(k.name, r.number) && (l.Want == nil || l.wants(p.Launch))
+	if k.name == "" || dims < 1 || dims > 3 || slices.Contains(global[:dims], 0) {
+		return // OpenCL refuses such a call, or it has no work-items
+	}
+	if !p.Launch.Selected {
+		unwanted := l.Select.Has(k.name, r.number) || l.Select.isOver(r.number)
+		fills := slices.ContainsFunc(p.objects, func(o *object) bool { return len(o.unwritten) > 0 && o.flags&readOnlyMemory == 0 })
+		if unwanted || l.followed[k.name] >= maxFollowed || !fills && !l.memories.anyUnwritten() {
+			reply.quietUntil = l.Select.next(k.name, r.number)
+			return
+		}
+		if !fills {
+			return
+		}
+		l.followed[k.name]++
+	}
+	p.Device = q.device
+	if p.Err = l.describe(r, k, p); p.Err != nil {
+		return
+	}
+	l.pipeline.makeRoom()
+	c := &copier{snapshot: p.snapshot, thread: r.thread, arena: l.arena, context: q.context, ones: l.onesFor(r.thread, q.context)}
+	c.plan(l.schedule.preview(q, r.waits()), p.Launch.Selected)
+	if p.Err = c.err; p.Err == nil {
+		reply.copies = c.orders
+	}
+}
+
+// outline returns a launch as far as it is known without its source: any argument that looks like memory may be touched all over.
+func (l *launcher) outline(r *report, k *kernel) *pending {
+	p := &pending{step: &step{Entry: Entry{Command: r.command(history.Run)}}}
+	detail := rangesText(r.triple(launchGlobal), r.triple(launchLocal), int(min(r.args[launchDims], 3)))
+	p.Launch = &history.Launch{Number: r.number, Kernel: k.name, Detail: detail}
+	for i, arg := range k.args {
+		if o := arg.object; o != nil {
+			all := extent{read: span.Span{End: o.box.Len()}}
+			if o.flags&readOnlyMemory == 0 {
+				all.written = all.read
+			}
+			p.bind(i, "", o, all)
+		}
+	}
+	return p
+}
+
+func (p *pending) bind(arg int, name string, o *object, e extent) {
+	region := history.Region{Allocation: o.ID, Box: o.box}
+	p.Launch.Args = append(p.Launch.Args, history.Binding{Arg: arg, Name: name, Region: region, MayRead: e.read, MayWrite: e.written})
+	p.objects = append(p.objects, o)
+}
+
+// describe fills in the recording, but for the contents of its memory.
+func (l *launcher) describe(r *report, k *kernel, p *pending) error {
+	b := l.builds.of(k.program)
+	c := l.compile(b, p.Device)
+	reach, err := c.kernel(k.name)
+	if err != nil {
+		return err
+	}
+	p.function, p.SourcePath, p.Folder, p.Packages = reach.kernel, b.path, b.folder, l.symbols.packages
+	if v := c.carried[k.name]; v != nil && r.number > 1 {
+		return fmt.Errorf("an earlier launch may have changed the program-scope variable %s, which cannot be read", v.Name)
+	}
+	params := reach.kernel.Params
+	if len(k.args) != len(params) {
+		return fmt.Errorf("the driver gives it %d parameters, and cldbg %d", len(k.args), len(params))
+	}
+	made := &launch.Recording{
+		Files: c.files, Options: b.options, Kernel: k.name, Device: p.Device, PointerSizes: launch.PointerSizesOf(c.program.Unit.Pointers),
+		Dims: int(r.args[launchDims]), Offset: r.triple(launchOffset), Global: r.triple(launchGlobal), Local: r.triple(launchLocal),
+		Args: make([]launch.Arg, len(params)),
+	}
+	objects := make([]*object, len(params))
+	for i, param := range params {
+		if made.Args[i], objects[i], err = readArg(r.thread, l.memories, i, param, k.args[i]); err != nil {
+			return fmt.Errorf("its argument %s %w", param.Name, err)
+		}
+	}
+	p.Launch.Detail += scalarsText(made.Args)
+	p.Launch.Args, p.objects, p.Launch.Reinterprets = nil, nil, reach.reinterprets
+	var regions []*region
+	for i, e := range reach.extents(made) {
+		o, arg := objects[i], &made.Args[i]
+		if o == nil {
+			continue
+		}
+		p.bind(i, arg.Param.Name, o, e)
+		part := &region{Span: o.box.Hull(), allocation: o.allocation, args: []int{i}, written: e.written.Len() > 0}
+		if o.isImage() {
+			part.image = &o.box
+		} else if l.Trim {
+			arg.Size = e.needed(*arg)
+			part.End = part.Start + arg.Size
+		}
+		regions = append(regions, part)
+	}
+	p.Recording, p.snapshot = made, &snapshot{regions: mergeOverlapping(regions, made.Args)}
+	p.SameGroups = made.Local[0] != 0 || !reach.seesGroups
+	return nil
+}
+
+func (l *launcher) onesFor(t *thread, context word) word {
+	if l.ones[context] == 0 {
+		l.ones[context], _ = t.invoke(t.table[createBuffer], []word{math.MaxUint64}, context, readOnlyMemory|copyHostPointer, wordSize, t.at(0), 0)
+	}
+	return l.ones[context]
+}
+
+// releaseOnes lets a context that the program is releasing end.
+func (l *launcher) releaseOnes(t *thread, context word) {
+	if l.ones[context] != 0 && len(l.begun) == 0 {
+		t.call(releaseMemory, l.ones[context])
+		delete(l.ones, context)
+	}
+}
+
+// after adds a launch to the history.
+func (l *launcher) after(r *report) {
+	k, p := l.kernels.get(r.thread, r.args[launchKernel]), l.begun[r.id]
+	if p == nil {
+		p = l.outline(r, k)
+	}
+	delete(l.begun, r.id)
+	switch wrong, isWrong := errors.AsType[*sizeError](p.Err); {
+	case r.status != 0:
+		p.Failed, p.Err = true, fmt.Errorf("the driver refused it with %w", r.code())
+		p.Faults = append(p.Faults, launchRefusal(r, l.schedule.queue(r.thread, r.args[launchQueue]), k, declarations(p.function)))
+	case isWrong && p.Launch.Selected:
+		c := &history.Command{Kind: history.Other, Call: calls[setKernelArg].name, Site: k.args[wrong.arg].site}
+		name := argumentName(wrong.arg, declarations(p.function))
+		c.Faults = []history.Fault{{
+			Kind: diag.API, Severity: diag.SeverityError, Kernel: k.name, Subject: name,
+			Message: fmt.Sprintf("%s of %s has the wrong size in launch %d: %s", name, k.name, r.number, wrong.flaw),
+		}}
+		l.pipeline.note(c)
+		p.Explained = true
+	case r.copyStatus != 0:
+		p.Err = fmt.Errorf("copying its memory failed with %w", cl.Code(r.copyStatus))
+	}
+	if p.Err != nil {
+		p.Recording, p.snapshot, p.Explained = nil, nil, p.Explained || p.Failed
+	}
+	if !p.Failed {
+		l.place(r, p)
+	}
+	l.pipeline.push(p.step)
+}
+
+// place gives a launch its order, and notes what it does to memory.
+func (l *launcher) place(r *report, p *pending) {
+	q, order := l.schedule.enqueue(r)
+	p.Queue, p.Order = q.id, order
+	var current []bool
+	if p.snapshot != nil {
+		current = p.snapshot.isCurrent()
+	}
+	for i, b := range p.Launch.Args {
+		if b.MayWrite.Len() > 0 {
+			p.objects[i].contents.change(order, b.Place(span.Set{b.MayWrite}).Hull())
+		}
+	}
+	if p.snapshot != nil {
+		p.snapshot.keep(order, current)
+	}
+}
+
+// refusedArgument adds a failed clSetKernelArg to the history.
+func (l *launcher) refusedArgument(r *report) {
+	const programDevices = 0x1163
+	k, i := l.kernels.get(r.thread, r.args[0]), int(r.args[1])
+	var function *ir.Func
+	if used := wordsOf(r.thread.infoBytes(getProgramInfo, k.program, programDevices)); len(used) > 0 {
+		if reach, err := l.compile(l.builds.of(k.program), l.schedule.devices.of(r.thread, used[0])).kernel(k.name); err == nil {
+			function = reach.kernel
+		}
+	}
+	var reason string
+	switch {
+	case k.name == "":
+		reason = "it was not given a kernel"
+	case i >= len(k.args):
+		reason = "the kernel has " + diag.Count(len(k.args), "parameter")
+	case function != nil && i < len(function.Params) && r.slot == setKernelArg:
+		reason = sizeFlaw(function.Params[i].Type, r.args[2])
+	}
+	name := argumentName(i, declarations(function))
+	fault := refusal(r, fmt.Sprintf("%s of %s of %s", r.name, name, k.name), reason)
+	fault.Kernel, fault.Subject = k.name, name
+	c := r.command(history.Other)
+	c.Faults = []history.Fault{fault}
+	l.pipeline.note(c)
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/cldbg/cldbg/audit"
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/history"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
+)
+
+// maxCompiled bounds the front end's results that are kept for a program that builds without end.
+const maxCompiled = 64
+
+// A replayer runs a program's launches again, one at a time.
+type replayer struct {
+	host     *host
+	auditor  *audit.Auditor
+	programs map[programKey]*clc.Program
+	series   map[*cl.Client]*pass.Series
+	stopped  bool // cldbg has ended the program
+}
+
+type programKey struct {
+	main    *diag.File
+	options string
+	client  *cl.Client
+}
+
+func newReplayer(ctx context.Context, h *host) *replayer {
+	r := &replayer{host: h, programs: map[programKey]*clc.Program{}, series: map[*cl.Client]*pass.Series{}}
+	r.auditor = audit.New(func(c *history.Command, recording *launch.Recording) map[int]pass.Use {
+		request, err := recording.Request(launch.Flags{Timeout: h.flags.Timeout})
+		if err != nil {
+			return nil
+		}
+		runner, err := r.open(ctx, c, h.client(ctx, recording.Device), request, pass.Options{})
+		if err != nil {
+			return nil // its check says why
+		}
+		uses, _ := pass.Footprint(ctx, runner) // what cannot be known is not held against the program
+		return uses
+	})
+	return r
+}
+
+// open is pass.Open with the front end run once for all the launches of a build.
+func (r *replayer) open(ctx context.Context, c *history.Command, client *cl.Client, request *launch.Request, options pass.Options) (*pass.Runner, error) {
+	key := programKey{request.Main, strings.Join(request.Options, "\x00"), client}
+	program := r.programs[key]
+	if program == nil {
+		var err error
+		if program, err = pass.Compile(ctx, client, request.Source); err != nil {
+			return nil, err
+		}
+		if len(r.programs) == maxCompiled {
+			clear(r.programs)
+		}
+		r.programs[key] = program
+	}
+	device, err := client.Device(ctx)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err := request.Resolve(program, pass.Limits(device))
+	if err != nil {
+		return nil, err
+	}
+	if r.series[client] == nil {
+		r.series[client] = pass.NewSeries(client)
+	}
+	options.Progress = func(what string) { r.host.progress.show(c.Title() + ": " + what) }
+	return r.series[client].Runner(program, resolved, options)
+}
+
+// changesLaunch reports whether flags make a replay another launch than the program's.
+func changesLaunch(f launch.Flags) bool {
+	return f.Global != "" || f.Local != "" || f.Offset != "" || len(f.Args)+len(f.Defines)+len(f.Includes)+len(f.Options) > 0
+}

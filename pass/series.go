@@ -1,0 +1,141 @@
+package pass
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
+)
+
+// What a Series keeps, at most.
+const (
+	maxTables     = 512
+	maxShapes     = 256
+	maxShapeBytes = 1 << 20 // of the launch that a shape's programs keep alive
+	maxInputs     = 64
+	maxInputBytes = 256 << 20
+)
+
+// A Series runs one launch after another on a device, as a program makes them. They share
+// the analysis of their kernel, its rewritten source, and the inputs that have not changed.
+type Series struct {
+	client *cl.Client
+	tables map[*ir.Func]*record.Table
+	shapes map[shapeKey]*shape
+	inputs inputs
+}
+
+// NewSeries returns a Series on the client's device.
+func NewSeries(client *cl.Client) *Series {
+	return &Series{client: client, tables: map[*ir.Func]*record.Table{}, shapes: map[shapeKey]*shape{}, inputs: inputs{client: client, written: map[*cl.Memory]bool{}}}
+}
+
+// Runner is New for the next launch. The runners of earlier ones must no longer be used.
+func (s *Series) Runner(program *clc.Program, l *launch.Launch, options Options) (*Runner, error) {
+	if len(s.tables) > maxTables || len(s.shapes) > maxShapes {
+		clear(s.tables)
+		clear(s.shapes)
+	}
+	if s.tables[l.Kernel] == nil {
+		table, err := record.NewTable(program.Unit, l.Kernel)
+		if err != nil {
+			return nil, err
+		}
+		s.tables[l.Kernel] = table
+	}
+	s.inputs.trim(l)
+	r := newRunner(s.client, program, s.tables[l.Kernel], l, options)
+	r.resources.inputs = &s.inputs
+	if key, size := shapeOf(l); size <= maxShapeBytes {
+		if s.shapes[key] == nil {
+			s.shapes[key] = &shape{programs: map[programKey]*instrument.Program{}}
+		}
+		r.shape = s.shapes[key]
+	}
+	return r, nil
+}
+
+// A shape stands for the launches that differ only in the contents of their memory, which rewriting never looks at.
+type shape struct {
+	programs map[programKey]*instrument.Program
+}
+
+type shapeKey struct {
+	kernel                *ir.Func
+	dims                  int
+	global, local, offset [3]uint64
+	args                  string
+}
+
+func shapeOf(l *launch.Launch) (key shapeKey, size uint64) {
+	var args strings.Builder
+	for _, a := range l.Args {
+		fmt.Fprintln(&args, int(a.Kind), a.Size, a.Offset, a.Value, a.ReadOnly, a.WriteOnly, a.Assumed, a.Sampler)
+		if m := a.Memory; m != nil {
+			alias := slices.IndexFunc(l.Args, func(other launch.Arg) bool { return other.Memory == m })
+			fmt.Fprintln(&args, alias, m.Size, m.Uninitialized, m.Unwritten != nil, a.Image.Shape, a.Image)
+			size += m.Size
+		}
+	}
+	return shapeKey{l.Kernel, l.Dims, l.Global, l.Local, l.Offset, args.String()}, size
+}
+
+// rewrite is instrument.Rewrite. A program that describes faults is not shared, since it may quote the launch.
+func (s *shape) rewrite(table *record.Table, plan instrument.Plan) (*instrument.Program, error) {
+	if s == nil || plan.Detail != 0 || len(plan.Edits) > 0 || !isReusable(plan.Recorder) {
+		return instrument.Rewrite(table, plan)
+	}
+	key := programKey{recorder: reflect.TypeOf(plan.Recorder), thrift: plan.Thrift}
+	if s.programs[key] == nil {
+		program, err := instrument.Rewrite(table, plan)
+		if err != nil {
+			return nil, err
+		}
+		s.programs[key] = program
+	}
+	return s.programs[key], nil
+}
+
+// inputs are the memories that launches have left on the device. Two are the same if their Data is the very same slice.
+type inputs struct {
+	client  *cl.Client
+	recent  []*cl.Memory        // least recently used first
+	written map[*cl.Memory]bool // by the last launch, so that the program has other contents now
+}
+
+func isSameSlice(a, b []byte) bool { return len(a) == len(b) && len(a) > 0 && &a[0] == &b[0] }
+
+// share returns a memory with the contents of m, which the device may have already.
+func (in *inputs) share(m *cl.Memory) *cl.Memory {
+	if in == nil || len(m.Data) == 0 || m.Image != nil {
+		return m
+	}
+	if i := slices.IndexFunc(in.recent, func(other *cl.Memory) bool { return isSameSlice(other.Data, m.Data) }); i >= 0 {
+		m = in.recent[i]
+		in.recent = slices.Delete(in.recent, i, i+1)
+	}
+	in.recent = append(in.recent, m)
+	return m
+}
+
+// trim frees the memories that a launch is unlikely to want again, before the next one takes any.
+func (in *inputs) trim(next *launch.Launch) {
+	var size uint64
+	for i, m := range slices.Backward(in.recent) {
+		isNext := slices.ContainsFunc(next.Args, func(a launch.Arg) bool { return a.Memory != nil && isSameSlice(a.Memory.Data, m.Data) })
+		size += m.Size
+		if !isNext && (size > maxInputBytes || len(in.recent)-i > maxInputs || in.written[m]) {
+			in.client.Release(m)
+			in.recent[i] = nil
+		}
+	}
+	in.recent = slices.DeleteFunc(in.recent, func(m *cl.Memory) bool { return m == nil })
+	clear(in.written)
+}
