@@ -44,7 +44,7 @@ func (made *RealLaunch) verify(ctx context.Context, v *verifier, s *surveyed) (*
 		return s, err
 	}
 	f, err := v.miscompile(ctx, &departure{difference: found}, v.fragile)
-	f.Message = fmt.Sprintf("%s is %s after the program's own launch, and should be %s", found.name, found.got, found.want)
+	f.Message = fmt.Sprintf("%s is %s after the program's own launch, and should be %s", found.name, found.Got, found.Want)
 	if err == nil && !r.Program.Unit.Allowances().Allows(diag.Miscompile, f.Pos) {
 		made.Departure = &f
 	}

@@ -40,9 +40,6 @@ func (r *Runner) known() learned {
 	return r.learned
 }
 
-// NeverEnds reports whether a survey has proven that some work-item loops for ever.
-func (r *Runner) NeverEnds() bool { return r.known().proven }
-
 // WithEdits returns a runner of the same launch that repeats these assignments.
 func (r *Runner) WithEdits(edits []record.Edit) *Runner {
 	known := r.known()

@@ -21,7 +21,7 @@ import (
 	"github.com/cldbg/cldbg/pass"
 )
 
-// errEndless ends a program whose launch has been proven never to end.
+// errEndless ends a program one of whose launches has an endless loop.
 var errEndless = errors.New("a launch never ends")
 
 // A hostCheck checks a program's commands one by one, as it gives them or as they were saved.
@@ -234,9 +234,11 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 			return err
 		}
 	}
-	if isOwn && runner.NeverEnds() && !hc.ends(ctx, e) {
+	isEndless := func(f diag.Finding) bool { return f.Kind == diag.EndlessLoop && !hc.accepted.Accepts(f) }
+	// A kernel may wait for the host or for another launch, which its replay lacks.
+	if isOwn && slices.ContainsFunc(report.Findings, isEndless) && hc.replays.auditor.IsAlone(e.Command) && !hc.ends(ctx, e) {
 		hc.replays.stopped = true
-		hc.stderr.say("note: ending %s, since its %s never ends", hc.program[0], e.Title())
+		hc.stderr.say("note: ending %s, since its %s does not end", hc.program[0], e.Title())
 		return errEndless
 	}
 	return nil
