@@ -34,6 +34,10 @@ linters:
           <<: *ordered
           files: ["${config-path}/findings/**", "!$test"]
           allow: [*diag, *clc, *launch, *record, &findings github.com/cldbg/cldbg/findings]
+        profile:
+          <<: *ordered
+          files: ["${config-path}/profile/**", "!$test"]
+          allow: [*diag, *clc, *launch, *record, *findings, &profile github.com/cldbg/cldbg/profile]
         emit:
           <<: *ordered
           files: ["${config-path}/instrument/emit/**", "!$test"]
@@ -49,7 +53,7 @@ linters:
         recorder:
           <<: *ordered
           files: ["${config-path}/instrument/recorder/**", "!$test"]
-          allow: [*diag, *clc, *launch, *record, *emit, *lower, &recorder github.com/cldbg/cldbg/instrument/recorder]
+          allow: [*diag, *clc, *launch, *record, *emit, *lower, *profile, &recorder github.com/cldbg/cldbg/instrument/recorder]
         instrument:
           <<: *ordered
           files: ["${config-path}/instrument/*.go", "!$test"]
@@ -65,7 +69,7 @@ linters:
         pass:
           <<: *ordered
           files: ["${config-path}/pass/**", "!$test"]
-          allow: [*diag, *clc, *launch, *compare, *device, *record, *findings, *instrument, *cl, *lint, &pass github.com/cldbg/cldbg/pass]
+          allow: [*diag, *clc, *launch, *compare, *device, *record, *findings, *instrument, *cl, *lint, *profile, &pass github.com/cldbg/cldbg/pass]
         replay:
           <<: *ordered
           files: ["${config-path}/replay/**", "!$test"]
@@ -73,15 +77,15 @@ linters:
         session:
           <<: *ordered
           files: ["${config-path}/session/**", "!$test"]
-          allow: [*files, *shell, *diag, *clc, *launch, *compare, *record, *cl, *pass, *replay, &session github.com/cldbg/cldbg/session]
+          allow: [*files, *shell, *diag, *clc, *launch, *compare, *record, *cl, *pass, *replay, *profile, &session github.com/cldbg/cldbg/session]
         command:
           <<: *ordered
           files: ["${config-path}/command/**", "!$test"]
-          allow: [*files, *shell, *diag, *session, &command github.com/cldbg/cldbg/command]
+          allow: [*files, *shell, *diag, *session, *profile, &command github.com/cldbg/cldbg/command]
         tui:
           <<: *ordered
           files: ["${config-path}/tui/**", "!$test"]
-          allow: [*diag, *clc, *lint, *session, *command, &tui github.com/cldbg/cldbg/tui]
+          allow: [*diag, *clc, *lint, *session, *command, *profile, &tui github.com/cldbg/cldbg/tui]
         dap:
           <<: *ordered
           files: ["${config-path}/dap/**", "!$test"]

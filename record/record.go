@@ -94,7 +94,10 @@ type Settings struct {
 
 	Explain  *Summary // a survey answers its Inquiry
 	Only     bool     // a detailed survey reports the faults of Item alone
-	OneGroup bool     // a survey runs only the group of Item
+	OneGroup bool     // only the group of Item runs,
+
+	// and as many more after it in each dimension as this says, if all groups have one size.
+	MoreGroups [3]uint64
 
 	Item  uint64 // a trace's focus
 	From  Position
@@ -117,6 +120,9 @@ type Stop struct {
 	Cond  ir.Expr
 	Entry bool // a condition counts only the first time that a call gets there, as at the start of a function that begins with a loop
 }
+
+// KnownAnywhere is the whereabouts of a work-item whose value is known, and belongs to no step.
+const KnownAnywhere = wherePresent | whereKnown
 
 // Whereabouts decodes where a work-item was at a place: the step at the place or else the first after it,
 // nil if there is none; whether it is the place; and whether the value is known.
