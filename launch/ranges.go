@@ -143,7 +143,8 @@ func (res resolver) checkRanges(given extents) error {
 	}
 	local := joinSizes(given.local.sizes[:max(given.local.dims(1), min(res.Dims, len(given.local.sizes)))])
 	withinDims := given.local.dims(1) <= res.Dims
-	if !divides(given.local, given.global) && !(withinDims && res.allowsUnequalGroups()) {
+	mayBeUnequal := withinDims && res.allowsUnequalGroups()
+	if !divides(given.local, given.global) && !mayBeUnequal {
 		var rounded [3]uint64
 		for d := range rounded {
 			rounded[d] = roundUp(res.Global[d], res.Local[d])

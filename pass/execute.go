@@ -129,7 +129,9 @@ func (x *executor) reshape(launched *cl.Job, job *run, device cl.Device) {
 		launched.Global, launched.Local = l.LocalSizeOf(item.Group), l.LocalSizeOf(item.Group)
 		launched.Offset = l.FirstOfGroup(item)
 	case job.program.RunsOneGroup(job.settings):
-		launched.Global = job.launch.Local
+		for d, more := range job.settings.MoreGroups {
+			launched.Global[d] = (1 + more) * l.Local[d]
+		}
 	case device.Watchdog || x.options.watchdog != 0:
 		least := uint64(device.ComputeUnits)
 		if x.Table.Waits() {

@@ -271,7 +271,7 @@ func (r *raceCheck) swapped(call lower.Atomic) {
 	if !call.Call.Op.Compares() || !call.Targets.Overlaps(r.racy) {
 		return
 	}
-	succeeded := call.Access.Value.Code
+	succeeded := call.Value.Code
 	if call.Call.Op == builtin.AtomicCmpxchg {
 		succeeded = fmt.Sprintf("%s == (%s)", succeeded, call.Args[1].Code)
 	}
