@@ -67,6 +67,15 @@ func (r *Runner) Writers(ctx context.Context, span record.Span) (writers ItemSet
 	return writers, err
 }
 
+// Stores returns the stores to any byte of a span, from one run. In local memory they are those of item's group.
+func (r *Runner) Stores(ctx context.Context, span record.Span, item uint64) (stores *record.Stores, err error) {
+	err = r.query(ctx, recorder.Writers{Span: span}, record.Settings{Item: item}, func(done finished, job *run) (err error) {
+		stores, err = job.program.ReadStores(span, done.bulk)
+		return err
+	})
+	return stores, err
+}
+
 // EditedOutput is Output with the assignments that still lie over the buffer when the launch ends.
 func (r *Runner) EditedOutput(ctx context.Context, arg int) ([]byte, error) {
 	data, err := r.Output(ctx, arg)

@@ -3,29 +3,176 @@ package recorder
 import (
 	"fmt"
 
+	"github.com/cldbg/cldbg/clc/builtin"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
 )
 
-// Writers records a bit for each work-item: whether it stores to any byte of a span.
+// Writers logs the stores to any byte of a span, which Legend.ReadStores reads, and records a bit for each work-item that makes one.
+// In local memory it looks only at the group of Settings.Item.
 type Writers struct{ Span record.Span }
 
 // Goal implements Recorder.
-func (Writers) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
-	return lower.Goal{Items: bitEach(l)}
+func (w Writers) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
+	return lower.Goal{Items: bitEach(l), Bulk: record.LogOf(l, w.Span).Bytes()}
+}
+
+type storeLogger struct {
+	*lower.Kernel
+	span        record.Span // of an image, in pixels
+	when        string
+	size, width string // the code of the span's size, and of the room for a value
 }
 
 // Attach implements Recorder.
 func (w Writers) Attach(k *lower.Kernel) {
+	log, r := record.LogOf(k.Launch, w.Span), k.Runtime
+	s := &storeLogger{Kernel: k, span: w.Span, when: "!c->muted"}
+	if log.PixelSize != 0 {
+		s.span.Offset, s.span.Size = w.Span.Offset/log.PixelSize, w.Span.Size/log.PixelSize
+	}
+	s.size, s.width = "(long)"+r.Number(uint64(s.span.Size)), "(uint)"+r.Number(uint64(log.Width()))
+	fence := "CLK_GLOBAL_MEM_FENCE"
+	if o := w.Span.Object; o != nil && o.Space == types.Local {
+		r.Setting("GROUP", func(s record.Settings) uint64 { return k.Launch.GroupOf(s.Item) })
+		s.when, fence = "!c->muted && c->group == c->params[CLDBG_P_GROUP]", "CLK_LOCAL_MEM_FENCE"
+	}
 	answer(k, asBit)
-	note := func(a lower.Access) {
-		if a.Kind&record.Writes != 0 {
-			eachSharedByte(k, a.Place, w.Span, "!c->muted", func(_, _ string) string { return "c->where = 1;" })
+	r.DefineAll(record.StoreConstants())
+	r.Include(source("writers"), "__global uint *store_entry; ulong stores, store_steps; uint store_fences;")
+	k.On.End.Do(func() { k.C.Line("cldbg_count_stores(c);") })
+	k.On.Enter.Do(func(*ir.Func) { k.C.Local("ulong _step = 0;") })
+	k.On.Step.Do(func(lower.Visit) { k.C.Line("_step = c->store_steps++;") })
+	k.On.Met.Do(func(m lower.Met) { k.C.Line("c->store_fences += !!((%s) & %s);", m.Fences, fence) })
+	k.On.Store.Do(func(a lower.Access) { s.store(a, nil, "_step") })
+	k.On.Edit.Do(func(e lower.Edit) { s.store(e.Access, e.Point, "c->store_steps") })
+	k.On.AtomicDone.Do(s.atomic)
+	k.On.Pixel.Do(s.pixel)
+	k.On.Clobber.Do(s.clobber)
+}
+
+// overlapping writes body for the case that an access shares bytes with the span. body gets the code of where it starts in the span.
+func (s *storeLogger) overlapping(p lower.Place, size string, body func(start string)) {
+	objects := s.Table.ObjectsIn(p.Targets)
+	if p.Named != nil {
+		objects = []*record.Object{p.Named}
+	}
+	for _, o := range objects {
+		if offset, shared := offsetIn(s.Launch, o, s.span); shared {
+			start := s.C.Set("long", fmt.Sprintf("(long)(%s) - (long)%s", p.Where(), s.Runtime.Number(uint64(offset))))
+			s.C.If(fmt.Sprintf("%[1]s < %[2]s && %[1]s + %[3]s > 0 && %[4]s.id == %[5]d && %[6]s", start, s.size, size, p.Object, o.ID, s.when), func() { body(start) })
 		}
 	}
-	k.On.Store.Do(note)
-	k.On.AtomicDone.Do(func(a lower.Atomic) { note(a.Access) })
+}
+
+// entry logs a store, and returns the variable that says where its value goes.
+func (s *storeLogger) entry(layout *record.Layout, step, start, size string) string {
+	return s.C.Set("__global uchar *", fmt.Sprintf("cldbg_log_store(c, %d, %s, max(%[3]s, 0l), min(%[3]s + %s, %s), %s)",
+		s.AddLayout(layout), step, start, size, s.size, s.width))
+}
+
+// value copies into an entry those bytes of v that lie from one offset on.
+func (s *storeLogger) value(entry string, v lower.Value, t *types.Type, size int, from string) {
+	s.C.If(entry, func() {
+		bytes, i := s.C.Bytes(v.Code, t), s.C.Scratch("uint")
+		at := fmt.Sprintf("(%s + %s)", from, i)
+		unset := fmt.Sprintf("(%s) >> %s / %d & 1", v.Mask(), at, t.Lane().Size())
+		if t.IsAggregate() {
+			unset = "0"
+			if v.Unset != "" {
+				unset = fmt.Sprintf("(%s)[%s]", v.Unset, at)
+			}
+		}
+		s.C.Line("for (%[1]s = 0; %[1]s < %[2]s && %[3]s < %[4]d; %[1]s++) { %[5]s[%[1]s] = (%[6]s)[%[3]s]; %[5]s[%[2]s + %[1]s] = %[7]s; }",
+			i, s.width, at, size, entry, bytes, unset)
+	})
+}
+
+func (s *storeLogger) layoutOf(kind record.EventKind, node ir.Node) *record.Layout {
+	return &record.Layout{Kind: kind, Node: node, Pos: ir.PosOf(node, s.C.Pos)}
+}
+
+// store logs a plain store, or one that the debugger made at a point.
+func (s *storeLogger) store(a lower.Access, edited *record.Point, step string) {
+	size := fmt.Sprint(a.Size())
+	s.overlapping(a.Place, size, func(start string) {
+		layout, t := s.layoutOf(record.Store, a.Node), a.Type.Unqualified()
+		if edited != nil {
+			layout.Point, layout.Pos = edited, edited.Pos
+		}
+		// An address would mean nothing to the host.
+		if s.C.IsData(t) && !t.Contains(types.IsPointer) {
+			layout.Type = t
+		}
+		entry := s.entry(layout, step, start, size)
+		if layout.Type != nil {
+			s.value(entry, a.Value, t, a.Size(), fmt.Sprintf("max(-%s, 0l)", start))
+		}
+	})
+}
+
+func (s *storeLogger) pixel(p *lower.Pixel) {
+	if p.Kind != record.Writes {
+		return
+	}
+	s.overlapping(p.Place, "1", func(start string) {
+		layout := s.layoutOf(record.Store, p.Node)
+		layout.Type = p.Color.Unqualified()
+		s.value(s.entry(layout, "_step", start, "1"), p.Value, layout.Type, layout.Type.Size(), "0")
+	})
+}
+
+func (s *storeLogger) clobber(a lower.Access) {
+	a.Offset, a.At = "", 0
+	size := fmt.Sprintf("(long)%s.size", a.Object)
+	s.overlapping(a.Place, size, func(start string) { s.entry(s.layoutOf(record.Clobber, a.Node), "_step", start, size) })
+}
+
+// atomic works out what an atomic stored from what it found, since memory may hold another's value by now.
+func (s *storeLogger) atomic(a lower.Atomic) {
+	if a.Kind&record.Writes == 0 {
+		return
+	}
+	operand := func(i int) string { return s.C.Cast("("+a.Args[i].Code+")", a.Type) }
+	found, when, stored := a.Value.Code, "1", ""
+	wide := found // so that a signed number wraps
+	if a.Type.Kind.IsInteger() {
+		wide = "(ulong)" + found
+	}
+	switch op := a.Call.Op; op {
+	case builtin.AtomicInc:
+		stored = wide + " + 1"
+	case builtin.AtomicDec:
+		stored = wide + " - 1"
+	case builtin.AtomicMin:
+		stored = fmt.Sprintf("%[1]s < %[2]s ? %[1]s : %[2]s", operand(1), found)
+	case builtin.AtomicMax:
+		stored = fmt.Sprintf("%[1]s > %[2]s ? %[1]s : %[2]s", operand(1), found)
+	case builtin.AtomicCmpxchg:
+		when, stored = found+" == "+operand(1), operand(2)
+	case builtin.AtomicCompareExchange:
+		when, stored = found, operand(2)
+	case builtin.AtomicFlagTestAndSet:
+		stored = "1"
+	case builtin.AtomicFlagClear:
+		stored = "0"
+	case builtin.AtomicAdd, builtin.AtomicSub, builtin.AtomicAnd, builtin.AtomicOr, builtin.AtomicXor:
+		stored = wide + atomicOperators[op] + operand(1)
+	default:
+		stored = operand(1)
+	}
+	a.Value = lower.Value{Code: s.C.Cast("("+stored+")", a.Type), Unset: a.Value.Unset}
+	if a.Call.Op.Overwrites() {
+		a.Value.Unset = ""
+	}
+	s.C.If(when, func() { s.store(a.Access, nil, "_step") })
+}
+
+var atomicOperators = map[builtin.Op]string{
+	builtin.AtomicAdd: " + ", builtin.AtomicSub: " - ", builtin.AtomicAnd: " & ", builtin.AtomicOr: " | ", builtin.AtomicXor: " ^ ",
 }
 
 // eachSharedByte writes what body gives for each byte that an access shares with a span, if a condition holds.
