@@ -46,6 +46,7 @@ type Interpreter struct {
 	listSize  int
 	actions   actions
 	links     []session.Moment // what the latest why, history or compare numbered
+	chain     []session.Link   // the same, if it was why
 	scripts   int              // how many source commands are under way
 
 	printLimits    session.PrintLimits

@@ -184,15 +184,25 @@ func infoCommands() []command {
 			run: infoBreakpoints, group: "Stop"},
 		{Doc: doc("info work-items", "", "List all work-items, merged by where they are.", "info wi", "info threads"),
 			run: infoWorkItems, group: "Focus"},
+		{Doc: doc("info expression", "", "Print the current statement with the value and type of each sub-expression.").detail(
+			"Loads, stores and the results of calls are the device's. Arithmetic that is not stored is worked out from those, and marked `(host)`."),
+			run: infoExpression, group: "Explain"},
 		{Doc: doc("info findings", "", "List the failed asserts and the faults; in a program, those of every launch and of the host."), run: listFindings, group: "Explain"},
 	}
 }
 
 func explainCommands() []command {
 	return []command{
-		{Doc: doc("why", "[-final] EXPR", "Print the chain of stores that made a value.").detail(
-			"It leads through assignments, calls and local memory, into the work-item that stored it.\n" +
-				"`-final` explains an element of a buffer as the launch leaves it. `goto #N` follows a link."), run: why, needs: "expression to explain", complete: completeExpr},
+		{Doc: doc("why", "[-final] [-all] [EXPR]", "Print the chain of stores that made a value.").detail(
+			"It leads through assignments, calls, memory and images, into the work-item that stored it.\n" +
+				"With no EXPR it explains what the current statement stores. `-final` explains an element of a buffer, or a pixel as `img[3,4]`, as the launch leaves it.\n" +
+				"Earlier rounds of a loop are folded, and so are addresses and loop counters, which stand after `where`. `-all` follows those two as well.\n" +
+				"`goto #N` follows a link."), run: why, complete: completeExpr},
+		{Doc: doc("unfold", "#N", "Print the causes of a link that `why` has folded or had no room for."), run: unfold, needs: "a link's number"},
+		{Doc: doc("writers", "[-all] LVALUE", "List every store to an element in the whole launch, with its work-item, line and value.", "who").detail(
+			"It takes an element of a buffer, a pixel as `img[3,4]`, or local memory of the current group. `goto #N` goes to a store.\n" +
+				"The count is exact. The list holds the first 16384 stores, and then the last of each work-item, up to 32768 in all. Without `-all` only its first and last 20 are printed."),
+			run: listWriters, needs: "an element of a buffer", complete: completeExpr},
 		{Doc: doc("history", "VARIABLE", "List every value that a variable takes in this work-item."),
 			run: listChanges, needs: "a variable", complete: completeExpr},
 		{Doc: doc("compare", "X[,Y,Z]", "Show where another work-item parts from this one."),

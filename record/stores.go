@@ -13,9 +13,8 @@ import (
 // The limits of a log of the stores to one span. Half of it is kept for work-items that have no entry yet,
 // and one that gets no more entries reuses its latest. So the log has the last store of each work-item in it.
 const (
-	StoresListed     = 1 << 15
-	StoresListedEach = 256 // of one work-item
-	storeValueBytes  = 256 // of a value; the rest is not recorded
+	StoresListed    = 1 << 15
+	storeValueBytes = 256 // of a value; the rest is not recorded
 )
 
 // The words at the start of the log.
@@ -32,8 +31,8 @@ const (
 	storeLayout
 	storeBarriers
 	storeFences
-	storeStep                   // two words
-	storeStart = storeStep + 2  // in the span
+	storeStep                  // two words
+	storeStart = storeStep + 2 // in the span
 	storeSize  = storeStart + 1
 	storeHead  = storeSize + 1
 )
@@ -41,8 +40,8 @@ const (
 // StoreConstants returns the numbers above, by the names that the probes know them by after CLDBG_.
 func StoreConstants() map[string]any {
 	return map[string]any{
-		"STORES_LISTED": StoresListed, "STORES_EACH": StoresListedEach,
-		"STORES_USED": storesUsed, "STORES_ITEMS": storesItems, "STORES_COUNT": storesCount, "STORES_HEAD": storesHead,
+		"STORES_LISTED": StoresListed,
+		"STORES_USED":   storesUsed, "STORES_ITEMS": storesItems, "STORES_COUNT": storesCount, "STORES_HEAD": storesHead,
 		"STORE_ITEM": storeItem, "STORE_LAYOUT": storeLayout, "STORE_BARRIERS": storeBarriers, "STORE_FENCES": storeFences,
 		"STORE_STEP": storeStep, "STORE_START": storeStart, "STORE_SIZE": storeSize, "STORE_HEAD": storeHead,
 	}

@@ -31,6 +31,7 @@ theirs = 12, line 9 of 1
   mine = 12, line 6 of 6
    in[6] = 6, input of the launch
    gid = 6, line 5 of 6
+  lid = 6, line 5 of 6
  lid = 1, line 5 of 1`)
 	link := must(u.Why(u.ctx, "theirs"))[1]
 	u.at(must(u.Goto(u.ctx, link.Moment.Item.Linear, link.Moment.Step)), Stepped, 6, 7)
@@ -47,8 +48,8 @@ sum = 4, line 21 of 2
  square() = 4, line 8 of 2
   y = 4, line 7 of 2
    x = 2, line 21 of 2
-    i = 0, line 20 of 2
-    gid = 2, line 16 of 2`)
+    gid = 2, line 16 of 2
+    i = 0, line 20 of 2`)
 	equal(t, "why", u.why("n"), "\nn = 6, argument of the kernel")
 
 	var history []string

@@ -163,17 +163,48 @@ func (s *Session) Table(ctx context.Context, exprs []string, items []uint64) ([]
 
 // Why follows the value of expr back through the stores that made it.
 func (s *Session) Why(ctx context.Context, expr string) ([]Link, error) {
-	return ask(ctx, s, false, func(ev inspect.Evaluator) ([]Link, error) { return explain.Why(ctx, ev, expr, false) })
+	return s.WhyWith(ctx, expr, WhyOptions{})
 }
 
-// WhyFinal is Why for part of a buffer as the launch leaves it.
-func (s *Session) WhyFinal(ctx context.Context, expr string) ([]Link, error) {
-	return ask(ctx, s, true, func(ev inspect.Evaluator) ([]Link, error) { return explain.Why(ctx, ev, expr, true) })
+// WhyWith is Why with options.
+func (s *Session) WhyWith(ctx context.Context, expr string, options WhyOptions) ([]Link, error) {
+	return s.chain(ctx, options.Final, 0, func(ev inspect.Evaluator) ([]Link, error) { return explain.Why(ctx, ev, expr, options) })
 }
 
-// WhyElement is Why, or WhyFinal, for an element of one of the Buffers.
+// WhyElement is Why for an element of one of the Buffers, as it is now or as the launch leaves it.
 func (s *Session) WhyElement(ctx context.Context, name string, index int, final bool) ([]Link, error) {
-	return ask(ctx, s, final, func(ev inspect.Evaluator) ([]Link, error) { return explain.WhyElement(ctx, ev, name, index, final) })
+	return s.chain(ctx, final, 0, func(ev inspect.Evaluator) ([]Link, error) { return explain.WhyElement(ctx, ev, name, index, final) })
+}
+
+// Causes returns the links that belong below one with More. The cursor stays.
+func (s *Session) Causes(ctx context.Context, link Link) ([]Link, error) {
+	return s.chain(ctx, false, link.Moment.Launch, func(inspect.Evaluator) ([]Link, error) { return explain.Causes(ctx, link) })
+}
+
+// chain asks for a chain within a launch, and goes on with it into earlier ones.
+func (s *Session) chain(ctx context.Context, final bool, launch uint64, within func(inspect.Evaluator) ([]Link, error)) ([]Link, error) {
+	return ask(ctx, s, final, func(ev inspect.Evaluator) ([]Link, error) {
+		chain, err := within(ev)
+		if err != nil {
+			return nil, err
+		}
+		return s.followInputs(ctx, launch, chain)
+	})
+}
+
+// Writers lists the stores of the whole launch to an lvalue or a pixel.
+func (s *Session) Writers(ctx context.Context, expr string) (*Writers, error) {
+	return ask(ctx, s, false, func(ev inspect.Evaluator) (*Writers, error) { return explain.WritersOf(ctx, ev, expr) })
+}
+
+// WritersOfElement is Writers for an element of one of the Buffers.
+func (s *Session) WritersOfElement(ctx context.Context, name string, index int) (*Writers, error) {
+	return ask(ctx, s, false, func(ev inspect.Evaluator) (*Writers, error) { return explain.WritersOfElement(ctx, ev, name, index) })
+}
+
+// Expression gives the value of each part of the selected frame's statement.
+func (s *Session) Expression(ctx context.Context) (*Expression, error) {
+	return ask(ctx, s, false, func(ev inspect.Evaluator) (*Expression, error) { return explain.Dissect(ctx, ev) })
 }
 
 // History lists the stores to the lvalue expr in this work-item's history.

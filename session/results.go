@@ -35,9 +35,26 @@ type (
 
 	Changes    = explain.Changes
 	Comparison = explain.Comparison
+	Expression = explain.Expression
+	Fold       = explain.Fold
 	Link       = explain.Link
 	Pair       = explain.Pair
+	Term       = explain.Term
+	WhyOptions = explain.Options
+	Writer     = explain.Writer
+	Writers    = explain.Writers
 )
+
+// The reasons why a link is folded.
+const (
+	NotFolded     = explain.NotFolded
+	FoldedRepeat  = explain.FoldedRepeat
+	FoldedAddress = explain.FoldedAddress
+	FoldedCounter = explain.FoldedCounter
+)
+
+// ByHost is the note of a Term whose value the device did not record.
+const ByHost = explain.ByHost
 
 // The kinds of breakpoint.
 const (

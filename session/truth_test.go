@@ -135,12 +135,12 @@ func TestARacedValueSaysSoAfterAnAssignment(t *testing.T) {
 
 func TestWhyFinalFindsTheWriter(t *testing.T) {
 	u := open(t, "testdata/tickets.cl")
-	link := must(u.WhyFinal(u.ctx, "twice[1]"))[0]
+	link := must(u.WhyWith(u.ctx, "twice[1]", WhyOptions{Final: true}))[0]
 	equal(t, "link", []any{link.Value.Text, link.Moment.Item.Linear, link.Moment.Pos.Line}, []any{"12", uint64(6), int32(10)})
 	link = must(u.WhyElement(u.ctx, "count", 0, true))[0]
 	equal(t, "after atomics", []any{link.Value.Text, link.Moment.Pos.Line}, []any{"74", int32(5)})
-	equal(t, "untouched", must(u.WhyFinal(u.ctx, "count[1]"))[0].Note, "input of the launch")
-	_, err := u.WhyFinal(u.ctx, "i")
+	equal(t, "untouched", must(u.WhyWith(u.ctx, "count[1]", WhyOptions{Final: true}))[0].Note, "input of the launch")
+	_, err := u.WhyWith(u.ctx, "i", WhyOptions{Final: true})
 	fails(t, err, "not an element of a buffer")
 }
 

@@ -3,7 +3,8 @@ CLDBG_HOT __global uint *cldbg_store_entry(CLDBG_C, uint width)
 {
     volatile __global uint *used = (__global uint *)c->bulk + CLDBG_STORES_USED;
     uint room = c->store_entry ? CLDBG_STORES_LISTED / 2 : CLDBG_STORES_LISTED;
-    if (c->stores++ < CLDBG_STORES_EACH && *used < room) {
+    c->stores++;
+    if (*used < room) {
         uint at = atomic_inc(used);
         if (at < CLDBG_STORES_LISTED)
             c->store_entry = (__global uint *)c->bulk + CLDBG_STORES_HEAD + at * (CLDBG_STORE_HEAD + width / 2);

@@ -23,6 +23,8 @@ type operand struct {
 	where    inspect.Location // if it is in memory; of a call, only the offset in its result
 	returned *replay.Record   // if a call gave it
 	final    bool             // it is meant as the launch leaves it, whoever stored it
+	address  bool             // it only says where another is read or stored
+	first    bool             // it is what the rounds of a loop began with
 }
 
 // statement is one run of a statement, with the events that its own expressions made.
@@ -32,8 +34,12 @@ type statement struct {
 	item     uint64
 	start    *replay.State
 	last     *replay.State // just before the event that is being explained
+	end      *replay.State // where the replay stopped
 	events   map[ir.Node][]*replay.Record
 	operands []operand
+
+	pixels    bool // the pixels of an image count as operands
+	inAddress bool
 }
 
 // replayStatement runs the statement at a step, up to the event at a clock or else to its end.
@@ -65,6 +71,7 @@ func replayStatement(ctx context.Context, h *inspect.History, step, until uint64
 	for err == nil && !at.Ended && at.Clock <= until && len(at.Frames) > depth {
 		err = at.Advance(ctx, visit)
 	}
+	st.end = at
 	return st, err
 }
 
@@ -98,16 +105,14 @@ func (st *statement) walk(n ir.Node) {
 		for _, entry := range st.events[e] {
 			st.operands = append(st.operands, operand{
 				name: e.Func.Name + "()", value: inspect.EventDatum(&entry.Event, e.T), item: st.item, at: entry.Before, returned: entry,
+				address: st.inAddress,
 			})
 		}
 		if e.Func.Body == nil {
 			ir.Children(e, st.walk)
 		}
 	case *ir.Builtin:
-		if !st.loads(e) && e.Class == builtin.VectorLoad {
-			st.readRun(e)
-		}
-		ir.Children(e, st.walk)
+		st.builtin(e)
 	case *ir.Cond:
 		st.walk(e.Cond)
 		holds, known := st.truth(e.Cond)
@@ -132,6 +137,34 @@ func (st *statement) walk(n ir.Node) {
 	}
 }
 
+// builtin adds what a built-in reads, and its arguments.
+func (st *statement) builtin(call *ir.Builtin) {
+	loaded := st.loads(call)
+	if !loaded && call.Class == builtin.VectorLoad {
+		st.readRun(call)
+	}
+	sampled := call.Class == builtin.ImageRead && st.pixels && st.readPixels(call)
+	for i, arg := range call.Args {
+		switch {
+		case sampled && (i == 0 || arg.Type().Kind == types.Sampler):
+		case sampled, call.Class == builtin.VectorLoad, loaded && (types.IsPointer(arg.Type()) || call.Class == builtin.AsyncCopy):
+			st.addresses(arg)
+		default:
+			st.walk(arg)
+		}
+	}
+}
+
+// addresses adds operands that only say where others are.
+func (st *statement) addresses(nodes ...ir.Node) {
+	outer := st.inAddress
+	st.inAddress = true
+	for _, n := range nodes {
+		st.walk(n)
+	}
+	st.inAddress = outer
+}
+
 func (st *statement) truth(e ir.Expr) (holds, known bool) {
 	d, err := st.viewpoint().Eval(st.ctx, e)
 	known = err == nil && d.Type.Kind != types.Vector && d.State() == value.Known && d.Doubt != replay.MayBeStale
@@ -149,7 +182,7 @@ func (st *statement) read(node ir.Node, lvalue ir.Expr) {
 			st.add(operand{name: name, value: where.Read(st.last), item: st.item, at: st.last, where: where})
 		}
 	}
-	ir.Children(lvalue, st.walk)
+	ir.Children(lvalue, func(n ir.Node) { st.addresses(n) })
 }
 
 // readRun adds the elements that a vload reads, where no event tells of them, as in private memory.
@@ -215,7 +248,10 @@ func (st *statement) loads(node ir.Node) (found bool) {
 }
 
 func (st *statement) add(o operand) {
-	if !slices.ContainsFunc(st.operands, func(other operand) bool { return other.name == o.name && other.returned == nil }) {
+	o.address = st.inAddress
+	if i := slices.IndexFunc(st.operands, func(other operand) bool { return other.name == o.name && other.returned == nil }); i >= 0 {
+		st.operands[i].address = st.operands[i].address && o.address
+	} else {
 		st.operands = append(st.operands, o)
 	}
 }

@@ -12,7 +12,13 @@ type Link struct {
 	Value  inspect.Value
 	Note   string         // the origin in words where no statement shows it: "input of the launch", "never set"
 	Moment inspect.Moment // just before the statement that stored it; Pos is not valid if there is none
-	More   bool           // it has causes that were left out; ask again from Moment
+	More   bool           // it has causes that were left out, which Causes gives
+	Fold   Fold           // why it is of less interest; it then has no causes in the chain
+	Rounds uint64         // of a repeat, how often the statement stored here up to then; 0 if that is in another place
+
+	Input *inspect.Location // the bytes of an argument, if the value is as the launch found it
+
+	reason *reason
 }
 
 // Remark returns the link's note, or else the caveat of its value.

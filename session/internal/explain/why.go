@@ -7,9 +7,10 @@ package explain
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -20,23 +21,40 @@ import (
 )
 
 const (
-	maxLinks = 32
+	maxLinks = 32 // that are not folded
 	maxParts = 16 // of a value that was stored piece by piece
 )
 
+const launchInput = "input of the launch"
+
 type reason struct {
 	operand
-	link   Link
-	node   ir.Node       // that made the store
-	caller *record.Point // the call that it was made in
-	parent *reason
-	causes []*reason
+	asked     operand // as it was before it was followed into another work-item
+	run       *inspect.Run
+	link      Link
+	node      ir.Node       // that made the store
+	writer    uint64        // the work-item that did
+	caller    *record.Point // the call that it was made in
+	contested string        // why another store may have made the value, if so
+	opened    bool          // it is followed although it repeats a link above
+	start     *operand      // of a repeat, the value before the first round
+	parent    *reason
+	causes    []*reason
 }
 
 type inquiry struct {
 	*inspect.Run
 	ctx       context.Context
+	unfolded  bool
+	counters  map[*ir.Var]bool
 	explained map[explanation]bool
+	searches  int
+}
+
+// Options say what Why explains, and how fully.
+type Options struct {
+	Final    bool // the value as the launch leaves it
+	Unfolded bool // follow addresses and loop counters as well
 }
 
 // explanation is a store; for a list or a plain copy, one part of it.
@@ -46,19 +64,28 @@ type explanation struct {
 	offset      int64
 }
 
-// Why explains a value, as it is now or as the launch leaves it. An expression that is not in memory has its operands as causes.
-func Why(ctx context.Context, ev inspect.Evaluator, text string, final bool) ([]Link, error) {
+// Why explains a value. An expression that is not in memory has its operands as causes.
+// With no text it explains what the current statement stores.
+func Why(ctx context.Context, ev inspect.Evaluator, text string, options Options) ([]Link, error) {
+	if text == "" {
+		return whyStored(ctx, ev, options)
+	}
+	if where, isPixel, err := ev.LocatePixel(ctx, text); err != nil {
+		return nil, err
+	} else if isPixel {
+		return whyAt(ctx, ev.Run, ev.History.Item, ev.At, where, options)
+	}
 	e, err := ev.CheckPure(text, ev.Scope())
 	if err != nil {
 		return nil, err
 	}
 	v := ev.Here()
-	root := &reason{operand: operand{name: ir.Text(e), item: v.Item, at: ev.At, final: final}, node: e}
+	root := &reason{operand: operand{name: ir.Text(e), item: v.Item, at: ev.At, final: options.Final}, node: e}
 	if !ir.IsLvalue(e) {
 		if root.value, err = v.Eval(ctx, e); err != nil {
 			return nil, err
 		}
-		return grow(ctx, ev.Run, root)
+		return grow(ctx, ev.Run, root, options)
 	}
 	if root.where, err = v.Locate(ctx, e); err != nil {
 		return nil, err
@@ -68,7 +95,7 @@ func Why(ctx context.Context, ev inspect.Evaluator, text string, final bool) ([]
 		root.value.Value = value.Missing(root.where.Type, value.Unset)
 		root.at = nil
 	}
-	return grow(ctx, ev.Run, root)
+	return grow(ctx, ev.Run, root, options)
 }
 
 // WhyElement is Why for an element of a buffer.
@@ -77,33 +104,118 @@ func WhyElement(ctx context.Context, ev inspect.Evaluator, name string, index in
 	if err != nil {
 		return nil, err
 	}
-	where := inspect.Location{Object: b.Object, Offset: int64(index * b.Stride), Type: b.Stored}
-	element := operand{name: ev.Run.NameOf(where.Extents()[0], where.Type), value: where.Read(ev.At), item: ev.History.Item, at: ev.At, where: where, final: final}
-	return grow(ctx, ev.Run, &reason{operand: element})
+	return whyAt(ctx, ev.Run, ev.History.Item, ev.At, b.Element(index), Options{Final: final})
 }
 
-func grow(ctx context.Context, of *inspect.Run, root *reason) ([]Link, error) {
-	q := &inquiry{Run: of, ctx: ctx, explained: map[explanation]bool{}}
-	for queue, links := []*reason{root}, 1; len(queue) > 0; queue = queue[1:] {
-		r := queue[0]
-		causes, err := q.explain(r)
-		if err != nil {
-			return nil, err
+// WhyFinalAt explains some bytes of an argument as a launch leaves them.
+func WhyFinalAt(ctx context.Context, run *inspect.Run, where inspect.Location) ([]Link, error) {
+	return whyAt(ctx, run, 0, nil, where, Options{Final: true})
+}
+
+func whyAt(ctx context.Context, run *inspect.Run, item uint64, at *replay.State, where inspect.Location, options Options) ([]Link, error) {
+	element := operand{name: run.NameOf(where.Extents()[0], where.Type), item: item, at: at, where: where, final: options.Final}
+	if !options.Final {
+		element.value = where.Read(at)
+	}
+	return grow(ctx, run, &reason{operand: element}, options)
+}
+
+// whyStored explains the last store of the current statement, which has yet to run.
+func whyStored(ctx context.Context, ev inspect.Evaluator, options Options) ([]Link, error) {
+	st, err := replayStatement(ctx, ev.History, ev.Current().Step, math.MaxUint64)
+	if err != nil {
+		return nil, err
+	}
+	var last *replay.Record
+	for _, events := range st.events {
+		for _, e := range events {
+			if e.Kind == record.Store && !e.IsEdit() && (last == nil || e.Before.Clock > last.Before.Clock) {
+				last = e
+			}
 		}
-		if r.parent != nil && links+len(causes) > maxLinks {
-			r.link.More = len(causes) > 0
+	}
+	if last == nil || ev.At.Ended {
+		return nil, errors.New("this statement stores nothing; name an expression to explain")
+	}
+	where := inspect.Location{Object: last.Object, Offset: last.Offset, Type: accessType(&last.Event)}
+	if last.Object.Type.Kind == types.Image {
+		image := ev.Run.DescribeBuffer(last.Object)
+		where = image.Element(int(last.Offset))
+	}
+	return whyAt(ctx, ev.Run, ev.History.Item, st.end, where, options)
+}
+
+// Causes returns the links below one that has More.
+func Causes(ctx context.Context, link Link) ([]Link, error) {
+	r := link.reason
+	if r == nil {
+		return nil, nil
+	}
+	chain, err := grow(ctx, r.run, &reason{operand: r.asked, parent: r.parent, opened: true}, Options{})
+	if err != nil {
+		return nil, err
+	}
+	for i := range chain {
+		chain[i].Depth += link.Depth
+	}
+	return chain[1:], nil
+}
+
+func grow(ctx context.Context, of *inspect.Run, root *reason, options Options) ([]Link, error) {
+	q := &inquiry{Run: of, ctx: ctx, unfolded: options.Unfolded, counters: loopCounters(of.Runner.Table), explained: map[explanation]bool{}}
+	causes, err := q.explain(root)
+	if err != nil {
+		return nil, err
+	}
+	type branch struct {
+		*reason
+		operands []operand
+	}
+	for queue, links := []branch{{root, causes}}, 1; len(queue) > 0; queue = queue[1:] {
+		r, operands := queue[0].reason, queue[0].operands
+		if r != root && links+len(operands) > maxLinks {
+			r.link.More = r.link.More || len(operands) > 0
 			continue
 		}
-		for _, cause := range causes {
-			r.causes = append(r.causes, &reason{operand: cause, parent: r})
+		for i := 0; i < len(operands); i++ {
+			cause := &reason{operand: operands[i], parent: r}
+			cause.link.Fold = q.foldOf(r, cause.operand)
+			deeper, err := q.explain(cause)
+			if err != nil {
+				return nil, err
+			}
+			r.causes = append(r.causes, cause)
+			if cause.start != nil && !cause.first {
+				cause.start.first = true
+				operands = append(operands, *cause.start)
+			}
+			if cause.link.Fold == NotFolded {
+				queue, links = append(queue, branch{cause, deeper}), links+1
+			} else {
+				cause.link.More = cause.link.More || len(deeper) > 0
+			}
 		}
-		queue, links = append(queue, r.causes...), links+len(causes)
+		slices.SortStableFunc(r.causes, func(a, b *reason) int { return cmp.Compare(a.rank(), b.rank()) })
 	}
 	return root.flatten(nil, 0), nil
 }
 
+// rank orders the causes of one link: data, earlier rounds, what those began with, and then addresses and counters.
+func (r *reason) rank() int {
+	switch {
+	case r.link.Fold > FoldedRepeat:
+		return 1 + int(r.link.Fold)
+	case r.first:
+		return 2
+	}
+	return int(r.link.Fold)
+}
+
 func (r *reason) flatten(links []Link, depth int) []Link {
-	r.link.Depth = depth
+	r.link.Depth, r.link.reason = depth, r
+	if r.first {
+		r.link.Note = strings.TrimSuffix("before the first round; "+r.link.Note, "; ")
+	}
 	links = append(links, r.link)
 	for _, cause := range r.causes {
 		links = cause.flatten(links, depth+1)
@@ -113,12 +225,13 @@ func (r *reason) flatten(links []Link, depth int) []Link {
 
 // explain fills in a link, and returns its causes.
 func (q *inquiry) explain(r *reason) ([]operand, error) {
+	r.asked = r.operand
 	if r.final {
-		if err := q.findWriter(&r.operand); err != nil {
+		if err := q.findWriter(r); err != nil {
 			return nil, err
 		}
 	}
-	r.link = Link{Name: r.name, Value: q.Show(r.value, 0)}
+	r.run, r.link.Name, r.link.Value = q.Run, r.name, q.ShowAt(r.where, r.value)
 	switch {
 	case r.at == nil:
 		r.link.Note = "its declaration has not run yet"
@@ -127,7 +240,7 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 		return q.explainReturn(r)
 	case r.where.Object == nil:
 		r.link.Note = "computed by the debugger"
-		st := &statement{ctx: q.ctx, run: q.Run, item: r.item, start: r.at, last: r.at}
+		st := &statement{ctx: q.ctx, run: q.Run, item: r.item, start: r.at, last: r.at, pixels: true}
 		return st.operandsOf(r.node.(ir.Expr)), nil
 	case r.where.Lanes != nil:
 		return q.inParts(r)
@@ -155,8 +268,7 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	case edit != nil:
 		wrote = q.Layout.Intersect(x, inspect.EditedBytes(*edit))
 	default:
-		r.link.Note = q.unwrittenOrigin(r, x)
-		return nil, nil
+		return q.explainUnwritten(r, x)
 	}
 	switch {
 	case wrote.Size < x.Size && r.value.Len() > 0 && r.where.Type.Kind != types.Union:
@@ -170,26 +282,32 @@ func (q *inquiry) explain(r *reason) ([]operand, error) {
 	return q.explainStore(r, x, entry)
 }
 
-// unwrittenOrigin says where a value came from that no store in the history made.
-func (q *inquiry) unwrittenOrigin(r *reason, x replay.Extent) string {
+// explainUnwritten says where a value came from that no store in the history made.
+func (q *inquiry) explainUnwritten(r *reason, x replay.Extent) (causes []operand, err error) {
 	o, input := x.Object, inspect.NewDatum(q.Layout.Input(x), r.where.Type)
+	if o.Arg >= 0 && o.Space != types.Local && (r.value.State() == value.Unset || input.Same(r.value.Value)) {
+		r.link.Input = &r.where
+	}
 	switch {
 	case r.value.State() == value.Unset:
-		return "never set; declared at " + o.Pos.String()
+		r.link.Note = "never set; declared at " + o.Pos.String()
 	case o.Arg < 0 && o.Var != nil && o.Var.Param:
-		return "argument of the kernel"
+		r.link.Note = "argument of the kernel"
 	case input.State() == value.Unset && o.Space == types.Local:
-		return "no store to it was seen at a barrier: it is uninitialised, or races"
+		r.link.Note = "no store to it was seen at a barrier: it is uninitialised, or races"
 	case !input.Same(r.value.Value) && r.parent != nil && replay.IsAtomic(r.parent.node):
-		return leftByAtomics
+		r.link.Note = leftByAtomics
 	case !input.Same(r.value.Value):
-		return "stored by another work-item, with no barrier in between"
+		r.link.Note = "stored by another work-item, with no barrier in between"
+		return q.followElsewhere(r, x)
 	case o.Arg < 0:
-		return "constant, defined at " + o.Pos.String()
+		r.link.Note = "constant, defined at " + o.Pos.String()
 	case r.value.Doubt != replay.Certain:
-		return "input of the launch, unless another work-item has written it"
+		r.link.Note, err = q.doubtedInput(r, x)
+	default:
+		r.link.Note = launchInput
 	}
-	return "input of the launch"
+	return nil, err
 }
 
 // inParts explains a vector or an aggregate by its lanes, elements or fields, unless one assignment made them all.
@@ -255,55 +373,4 @@ func scalarAt(o *record.Object, offset int64, size int) *types.Type {
 		return part.Unqualified()
 	}
 	return unsigned
-}
-
-// writersTraced is how many of the work-items that store to an element are traced, to find the one whose value stayed.
-const writersTraced = 16
-
-// findWriter gives an operand its value after the launch, and moves it to the end of the work-item that left that value.
-func (q *inquiry) findWriter(o *operand) error {
-	where := o.where
-	if where.Object == nil || where.Object.Arg < 0 || where.Object.Space == types.Local || where.Lanes != nil {
-		return fmt.Errorf("%s is not an element of a buffer, so it does not outlast the launch", o.name)
-	}
-	x := where.Extents()[0]
-	if !q.Layout.Inside(x) {
-		return fmt.Errorf("cannot access %s: %s", o.name, q.Bounds(x.Object))
-	}
-	left, err := q.Final(q.ctx, x)
-	if err != nil {
-		return err
-	}
-	o.value = inspect.NewDatum(left, where.Type)
-	writers, err := q.Runner.Writers(q.ctx, record.Span(x))
-	if err != nil {
-		return err
-	}
-	// With no writer, any history will do: it shows the input, or an assignment.
-	candidates := lastItems(writers, writersTraced)
-	if len(candidates) == 0 {
-		candidates = []uint64{o.item}
-	}
-	for _, item := range candidates {
-		end, err := q.History(item).At(q.ctx, math.MaxUint64)
-		if err != nil {
-			return err
-		}
-		o.item, o.at = item, end
-		if where.Read(end).Same(o.value.Value) {
-			break
-		}
-	}
-	return nil
-}
-
-// lastItems returns up to count members of a set, the highest first.
-func lastItems(set inspect.ItemSet, count int) (items []uint64) {
-	for item, ok := set.Prev(math.MaxUint64); ok && len(items) < count; item, ok = set.Prev(item - 1) {
-		items = append(items, item)
-		if item == 0 {
-			break
-		}
-	}
-	return items
 }

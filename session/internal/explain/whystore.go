@@ -18,13 +18,16 @@ const leftByAtomics = "left by the atomic operations of other work-items"
 // explainStore fills in a link whose value a store made, here or in another work-item, and returns the store's operands.
 func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record) (causes []operand, err error) {
 	item := r.item
-	if entry.Kind == record.Store && q.Layout.ExtentOf(&entry.Event) == x && len(entry.Value) == len(r.value.Bytes) &&
+	if r.contested != "" {
+		r.link.Note = r.contested
+	} else if entry.Kind == record.Store && x.Object.Type.Kind != types.Image && q.Layout.ExtentOf(&entry.Event) == x && len(entry.Value) == len(r.value.Bytes) &&
 		r.value.State() == value.Known && !inspect.EventDatum(&entry.Event, r.where.Type).Same(r.value.Value) {
 		r.link.Note = "changed by another work-item after the store at " + entry.Pos.String()
 		if r.parent != nil && replay.IsAtomic(r.parent.node) {
 			r.link.Note = leftByAtomics
+			return nil, nil
 		}
-		return nil, nil
+		return q.followElsewhere(r, x)
 	}
 	if entry.Shared {
 		seen := entry
@@ -41,14 +44,21 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 	if frames := entry.Before.Frames; len(frames) > 1 {
 		r.caller = frames[len(frames)-2].Call
 	}
-	r.node = entry.Node
-	if r.repeats() && isBad(r.value.Value) && !entry.Shared && item == r.item {
+	r.node, r.writer = entry.Node, item
+	above, bad := r.repeated(), isBad(r.value.Value)
+	switch {
+	case above == nil || r.opened || r.link.Fold != NotFolded:
+	case !above.samePlace(r) && (bad || q.unfolded):
+	case bad && !entry.Shared && item == r.item:
 		if entry, err = q.turnedBad(h, r, entry); err != nil {
 			return nil, err
 		}
-	} else if r.repeats() {
-		r.link.Moment, r.link.More = q.Moment(item, entry.Before), true
-		return nil, nil
+	default:
+		r.link.Moment, r.link.More, r.link.Fold = q.Moment(item, entry.Before), true, FoldedRepeat
+		if above.samePlace(r) {
+			r.start, err = q.foldRounds(r, entry)
+		}
+		return nil, err
 	}
 	r.link.Moment = q.Moment(item, entry.Before)
 	if entry.Kind == record.Clobber {
@@ -215,16 +225,6 @@ func (q *inquiry) narrowed(source operand, offset int64, t *types.Type) operand 
 	return source
 }
 
-// repeats reports whether the same store already explains a link above, as in each round of a loop.
-func (r *reason) repeats() bool {
-	for above := r.parent; above != nil; above = above.parent {
-		if above.node == r.node && above.caller == r.caller && above.item == r.item && above.where.Offset == r.where.Offset {
-			return true
-		}
-	}
-	return false
-}
-
 func isBad(v value.Value) bool {
 	return v.State() == value.Unset || inspect.AnyScalar(v, func(v value.Value) bool {
 		return inspect.IsNaN(v) || v.Type.Kind.IsFloat() && v.State() == value.Known && math.IsInf(v.Float(), 0)
@@ -285,9 +285,27 @@ func sources(entry *replay.Record) []ir.Expr {
 		if call := builtinOf(node, builtin.VectorStore); call != nil {
 			return call.Args[:1]
 		}
+		if call := builtinOf(node, builtin.ImageWrite); call != nil {
+			return call.Args[len(call.Args)-1:]
+		}
 		return []ir.Expr{node}
 	}
 	return nil
+}
+
+// destination returns the expressions that say where a store went.
+func destination(node ir.Node) (exprs []ir.Node) {
+	switch node := node.(type) {
+	case *ir.Assign:
+		ir.Children(node.X, func(n ir.Node) { exprs = append(exprs, n) })
+	case *ir.Builtin:
+		for i, arg := range node.Args {
+			if node.Class == builtin.VectorStore && i > 0 || node.Class == builtin.ImageWrite && i == 1 {
+				exprs = append(exprs, arg)
+			}
+		}
+	}
+	return exprs
 }
 
 // causes returns the operands of exprs, which the statement at a step evaluated to make a record. Each is given once.
@@ -317,11 +335,14 @@ func (q *inquiry) causes(r *reason, h *inspect.History, entry *replay.Record, st
 	if q.explained[key] {
 		return nil, nil
 	}
-	q.explained[key] = true
+	q.explained[key] = r.link.Fold == NotFolded
 	if _, compound := r.node.(*ir.Assign); compound && len(exprs) == 2 {
 		st.events[exprs[0]] = st.events[r.node]
 	}
-	return st.operandsOf(exprs...), nil
+	st.pixels = true
+	st.operandsOf(exprs...)
+	st.addresses(destination(r.node)...)
+	return st.operands, nil
 }
 
 // explainReturn goes back from the end of a call, past its closing brace, to the return statement.

@@ -23,7 +23,8 @@ type Viewpoint struct {
 	env    *Environment // nil if the device and the value history are not to be used
 	Item   uint64
 	At     *replay.State
-	Unborn []*ir.Var // variables that can be named although their declarations have not run
+	Unborn []*ir.Var        // variables that can be named although their declarations have not run
+	Bound  map[string]Datum // values that stand for parts of an expression, by the names of Externs
 
 	ctx    context.Context
 	Doubt  replay.Doubt // the greatest about anything that was read
@@ -131,6 +132,10 @@ func (v *Viewpoint) Write(p value.Pointer, stored value.Value) error {
 
 // Extern implements eval.Env.
 func (v *Viewpoint) Extern(name string) (value.Value, error) {
+	if d, ok := v.Bound[name]; ok {
+		v.Doubt = max(v.Doubt, d.Doubt)
+		return d.Clone(), nil
+	}
 	if v.env == nil {
 		return value.Value{}, eval.ErrNotConstant
 	}
