@@ -85,7 +85,7 @@ linters:
         tui:
           <<: *ordered
           files: ["${config-path}/tui/**", "!$test"]
-          allow: [*diag, *clc, *lint, *session, *command, *profile, &tui github.com/cldbg/cldbg/tui]
+          allow: [*diag, *clc, *launch, *compare, github.com/cldbg/cldbg/history, *session, *command, *profile, &tui github.com/cldbg/cldbg/tui]
         dap:
           <<: *ordered
           files: ["${config-path}/dap/**", "!$test"]
