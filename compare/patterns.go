@@ -44,7 +44,7 @@ func (r *Result) partPattern() string {
 	if !few {
 		return ""
 	}
-	return "the errors are only in " + strings.Join(names, " and ")
+	return "the errors are only in " + strings.Join(names, ", ")
 }
 
 func (r *Result) valuePattern(g Grid, initial Data) string {

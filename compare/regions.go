@@ -73,6 +73,19 @@ func (p progression) describe(noun string, total int) string {
 	return fmt.Sprintf("%ss %d to %d", noun, p.first, p.last)
 }
 
+// amongGroups remarks on a progression that follows the edges of the work-groups' tiles.
+func (p progression) amongGroups(group int) string {
+	switch {
+	case p.size() < 2 || p.step != group || group < 3:
+		return ""
+	case p.first%group == 0:
+		return " (the first edge of each group's tile)"
+	case p.first%group == group-1:
+		return " (the last edge of each group's tile)"
+	}
+	return ""
+}
+
 func ordinal(n int) string {
 	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
 		return fmt.Sprint(n, [...]string{1: "st", 2: "nd", 3: "rd"}[last])
@@ -86,7 +99,7 @@ func (r *Result) placePattern(g Grid) string {
 	if r.Count < fewest || r.Count == r.Len {
 		return ""
 	}
-	candidates := slices.Concat(g.groupRegions(r.First.Index), g.boxAround(r.Wrong), g.diagonalRegions(), runAround(r.Wrong, r.Len), g.edgeRegions())
+	candidates := slices.Concat(g.groupRegions(r.First.Index), g.boxAround(r.Wrong), g.diagonalRegions(), g.runAround(r.Wrong), g.edgeRegions())
 	slices.SortStableFunc(candidates, func(a, b region) int { return a.size - b.size })
 	for _, c := range candidates {
 		if !r.fills(c) || c.has != nil && !r.Wrong.every(c.has) {
@@ -110,12 +123,16 @@ func (r *Result) fills(c region) bool {
 	return c.size > r.Count && r.Count >= fewest && mostOfRegion && mostOfRight
 }
 
-func runAround(wrong Set, total int) []region {
-	p := progressionOf(wrong)
+func (g Grid) runAround(wrong Set) []region {
+	p, total := progressionOf(wrong), g.size()
 	if p.size() == 2 && p.step > 1 && p.step != total-1 { // any two indexes are a progression
 		return nil
 	}
-	return []region{{name: p.describe("element", total), size: p.size()}}
+	name := p.describe("element", total)
+	if g.isFlat() {
+		name += p.amongGroups(g.Group[0])
+	}
+	return []region{{name: name, size: p.size()}}
 }
 
 var axisNames = [3]string{"column", "row", "plane"}
@@ -142,7 +159,7 @@ func (g Grid) boxAround(wrong Set) []region {
 		p := progressionOf(indexes)
 		box.size *= p.size()
 		if p.size() < g.Shape[axis] {
-			names = append(names, p.describe(axisNames[axis], g.Shape[axis]))
+			names = append(names, p.describe(axisNames[axis], g.Shape[axis])+p.amongGroups(g.Group[axis]))
 		}
 	}
 	box.name = strings.Join(names, " of ")

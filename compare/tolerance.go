@@ -2,10 +2,12 @@
 package compare
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/diag"
 )
 
 // Tolerance is how far apart two floats may be: by |got - want| <= Abs + Rel*|want| as in NumPy's allclose,
@@ -13,6 +15,17 @@ import (
 type Tolerance struct {
 	Rel, Abs float64
 	ULPs     uint64
+}
+
+func (t Tolerance) String() string {
+	bound := fmt.Sprintf("--rtol %g --atol %g", t.Rel, t.Abs)
+	switch ulps := diag.Count(t.ULPs, "ULP"); {
+	case t.Rel == 0 && t.Abs == 0:
+		return ulps
+	case t.ULPs > 0:
+		return bound + " or " + ulps
+	}
+	return bound
 }
 
 // Unrelated is the distance between numbers that cannot be counted in units in the last place.

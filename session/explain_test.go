@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cldbg/cldbg/compare"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
@@ -66,9 +67,9 @@ func TestDiff(t *testing.T) {
 		request := must(launch.Load(path, launch.Flags{Defines: []string{define}}))
 		runners = append(runners, must(pass.Open(t.Context(), devicetest.Connect(t), request, pass.Options{Timeout: request.Timeout})))
 	}
-	d := must(Diff(t.Context(), runners[0], runners[1], 4)).First
+	d := must(Diff(t.Context(), runners[0], runners[1], compare.Tolerance{ULPs: 4})).First
 	equal(t, "difference", []any{d.Moment.Item.Linear, d.Moment.Pos.Line, d.Name, d.A.Text, d.ULPs}, []any{uint64(3000), int32(4), "x", "1", uint64(5)})
-	equal(t, "within the limit", must(Diff(t.Context(), runners[0], runners[1], 5)), DiffResult{})
+	equal(t, "within the limit", must(Diff(t.Context(), runners[0], runners[1], compare.Tolerance{ULPs: 5})), DiffResult{})
 }
 
 func TestWhyFollowsLanes(t *testing.T) {

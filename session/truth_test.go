@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cldbg/cldbg/compare"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
@@ -177,7 +178,7 @@ func TestDiffComparesTypesByValue(t *testing.T) {
 			request := must(launch.Load("testdata/widths.cl", launch.Flags{Defines: strings.Fields(defines)}))
 			runners = append(runners, must(pass.Open(t.Context(), devicetest.Connect(t), request, pass.Options{Timeout: request.Timeout})))
 		}
-		return must(Diff(t.Context(), runners[0], runners[1], 0))
+		return must(Diff(t.Context(), runners[0], runners[1], compare.Tolerance{}))
 	}
 	d := diff("REAL=float INTEGER=short LAST=1 LOSE", "REAL=double INTEGER=long LAST=1 LOSE").First
 	equal(t, "rounding", []any{d.Moment.Pos.Line, d.Name, d.A.Text, d.B.Text}, []any{int32(10), "sum", "100000000", "99999997.5"})

@@ -7,10 +7,12 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/compare"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
@@ -36,6 +38,8 @@ type product struct {
 	operandOf string        // the atomic that was given the value, if it was not stored as it is
 	pos       diag.Pos
 	moment    inspect.Moment
+	depth     int           // of the frame that made it
+	passedAt  *record.Point // the call, if it is an argument
 }
 
 func newSide(ctx context.Context, r *inspect.Run, item uint64) (*side, error) {
@@ -54,7 +58,10 @@ func (s *side) advance(ctx context.Context) error {
 		if shared != nil || len(e.Value) == 0 || e.Kind != record.Store && e.Kind != record.Return {
 			return
 		}
-		p := product{to: s.Layout.ExtentOf(e), pos: e.Pos, moment: s.Moment(s.history.Item, at)}
+		p := product{to: s.Layout.ExtentOf(e), pos: e.Pos, moment: s.Moment(s.history.Item, at), depth: len(at.Frames)}
+		if at.Point() == nil && p.depth > 1 {
+			p.passedAt = at.Frames[p.depth-2].Call
+		}
 		switch {
 		case e.Kind == record.Return:
 			p.value, p.moment = inspect.EventDatum(e, at.Top().Func.Result).Value, s.returning[len(at.Frames)]
@@ -97,7 +104,10 @@ func sameDestination(a, b *side, x, y product) bool {
 	if x.to.Object == nil || y.to.Object == nil || x.to.Size == y.to.Size && x.to.Offset == y.to.Offset {
 		return true
 	}
-	return a.ElementName(x.to, x.value.Type) == b.ElementName(y.to, y.value.Type)
+	path := func(s *side, p product) string {
+		return strings.TrimPrefix(s.ElementName(p.to, p.value.Type), p.to.Object.Name)
+	}
+	return path(a, x) == path(b, y)
 }
 
 func (s *side) branch() inspect.Moment {
@@ -135,11 +145,14 @@ func lockstep(ctx context.Context, a, b *side, look func(x, y product) bool) (pa
 }
 
 func pairOf(a, b *side, x, y product) Pair {
-	name := a.name(x)
-	if other := b.name(y); other != name {
-		name += " / " + other
+	return Pair{Name: joinNames(a.name(x), b.name(y)), A: a.Show(inspect.Datum{Value: x.value}, 0), B: b.Show(inspect.Datum{Value: y.value}, 0)}
+}
+
+func joinNames(a, b string) string {
+	if a == b {
+		return a
 	}
-	return Pair{Name: name, A: a.Show(inspect.Datum{Value: x.value}, 0), B: b.Show(inspect.Datum{Value: y.value}, 0)}
+	return a + " / " + b
 }
 
 // operands returns what the statement at a step read.
@@ -160,20 +173,22 @@ func operandPairs(ctx context.Context, a, b *side, step uint64) (pairs []Pair, r
 	}
 	for i := range min(len(read[0]), len(read[1])) {
 		x, y := read[0][i], read[1][i]
-		if x.name != y.name {
-			if x.where.Object == nil || y.where.Object == nil || x.where.Object.Name != y.where.Object.Name {
-				break
-			}
-			x.name += " / " + y.name
+		if x.name != y.name && (x.where.Object == nil || y.where.Object == nil || x.where.Object.Name != y.where.Object.Name) {
+			break
 		}
-		pair := Pair{Name: x.name, A: a.Show(x.value, 0), B: b.Show(y.value, 0)}
-		// One number prints with more digits as a double than as a float.
-		if x.value.Type.IsNumeric() && x.value.State() == value.Known && y.value.State() == value.Known && distance(x.value.Value, y.value.Value) == 0 {
-			pair.B.Text = pair.A.Text
-		}
-		pairs = append(pairs, pair)
+		pairs = append(pairs, operandPair(a, b, x, y))
 	}
 	return pairs, read, nil
+}
+
+func operandPair(a, b *side, x, y operand) Pair {
+	pair := Pair{Name: joinNames(x.name, y.name), A: a.Show(x.value, 0), B: b.Show(y.value, 0)}
+	// One number prints with more digits as a double than as a float.
+	equal, _ := compare.Tolerance{}.Values(x.value.Value, y.value.Value)
+	if equal && x.value.Type.IsNumeric() && x.value.State() == value.Known && y.value.State() == value.Known {
+		pair.B.Text = pair.A.Text
+	}
+	return pair
 }
 
 // Compare finds where the cursor's work-item and another part ways.
