@@ -71,7 +71,7 @@ func infoLaunches(c *call) error {
 			row[0], row[1], row[2] = choose(l.Number == program.Current, "*", ""), fmt.Sprint(l.Number), l.Kernel
 		}
 		if len(command.Site) > 0 {
-			row[3] = command.Site[0].String()
+			row[3] = command.Site.Brief()
 		}
 		rows = append(rows, row)
 	}

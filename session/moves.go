@@ -268,11 +268,14 @@ func (s *Session) gotoFinding(ctx context.Context, n int, stay bool, choose func
 		if _, err := s.survey(ctx); err != nil {
 			return nil, err
 		}
+		from := s.launch
 		own, err := s.enterFinding(ctx, n, stay)
 		if err != nil {
 			return nil, err
 		}
-		if own == 0 {
+		if own == 0 && s.launch == from {
+			return &Stop{}, nil
+		} else if own == 0 {
 			return s.land(ctx, 0, 0)
 		}
 		f := s.run.Report().Findings[own-1]

@@ -111,7 +111,7 @@ func (n *navigator) findings() (all []diag.Finding, numbers []int) {
 		all = report.Findings
 	}
 	if n.program != nil {
-		return n.program.Findings.In(n.launch, all)
+		return n.program.Findings.In(n.launch, n.program.Explain(n.launch, n.run.Launch, all))
 	}
 	for i := range all {
 		numbers = append(numbers, i+1)

@@ -154,7 +154,7 @@ func (s *Session) enterAtStart(ctx context.Context, number uint64) error {
 }
 
 // enterFinding enters the first launch that has finding n, or with stay remains in one that has it too.
-// It returns the finding's number within the launch, or 0 if it is not about a work-item of it.
+// It returns the finding's number within the launch, or 0 for one of the host's.
 func (s *Session) enterFinding(ctx context.Context, n int, stay bool) (int, error) {
 	all, numbers := s.findings()
 	known := n >= 1 && n <= len(all)
@@ -171,7 +171,13 @@ func (s *Session) enterFinding(ctx context.Context, n int, stay bool) (int, erro
 		f = first[n-1]
 	}
 	if s.program.History.Launch(f.Launch) == nil {
-		return 0, fmt.Errorf("finding %d is about the host, and not about a launch: %s", n, f.Message)
+		return 0, nil
+	}
+	if summary, err := s.program.Check(ctx, f.Launch); err != nil || !summary.Surveyed {
+		if err == nil {
+			s.news.note("Launch %d cannot be replayed, so the cursor stays in launch %d.", f.Launch, s.launch)
+		}
+		return 0, err
 	}
 	if err := s.enterLaunch(ctx, f.Launch); err != nil {
 		return 0, err

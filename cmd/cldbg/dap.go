@@ -41,7 +41,7 @@ func loadForEditor(ctx context.Context, parent *app, p dap.Program) (config sess
 	}()
 	a := &app{lifetime: parent.lifetime, progress: parent.progress, program: p.Command}
 	a.stdout, a.stderr = newStream(out, a.progress), newStream(out, a.progress)
-	config, remove, err := loadProgram(ctx, a, p.Folder, flags.Launch, flags.Numbers, func(h *host) { h.stdout = out })
+	config, remove, err := loadProgram(ctx, a, p.Folder, flags.Launch, flags.Numbers, func(h *host) { h.stdin, h.stdout, h.programErr = nil, out, out })
 	release = func(ctx context.Context) {
 		a.close(ctx)
 		remove()

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/signal"
 
-	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
@@ -41,7 +40,7 @@ func (c *debugCmd) debugProgram(ctx context.Context, a *app) error {
 func loadProgram(ctx context.Context, a *app, path string, flags launch.Flags, numbers launchRange, prepare func(*host)) (config session.ProgramConfig, remove func(), err error) {
 	config, remove = session.ProgramConfig{First: numbers.first, Last: numbers.last, Flags: flags}, func() {}
 	if a.program == nil && isFolder(path) {
-		config.Connect = (&host{app: a, flags: flags, devices: map[launch.Device]*cl.Client{}}).client
+		config.Connect = hostOf(a, flags, numbers).client
 		config.History, err = history.Load(path)
 		return config, remove, err
 	}
@@ -53,6 +52,7 @@ func loadProgram(ctx context.Context, a *app, path string, flags launch.Flags, n
 	if err != nil {
 		return config, remove, err
 	}
+	h.withEarlier = true
 	prepare(h)
 	config.Connect = h.client
 	config.History, err = h.recordHistory(ctx, folder)

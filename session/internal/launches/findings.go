@@ -95,18 +95,13 @@ func unchecked(l *history.Launch, reason string) diag.Finding {
 	}
 }
 
-// hostFindings returns the host's faults, and for each kernel the first selected launch that was not saved.
+// hostFindings returns the host's faults that concern the selected launches, and for each kernel the first selected launch that was not saved.
 func hostFindings(config Config) []diag.Finding {
-	var found []diag.Finding
-	var next uint64
-	for _, c := range slices.Backward(config.History.Commands) {
-		if c.Launch != nil {
-			next = c.Launch.Number
-		}
-		for _, fault := range c.Faults {
-			found = append(found, diag.Finding{Kind: fault.Kind, Severity: fault.Severity, Kernel: fault.Kernel, Message: fault.Message, Launch: next})
-		}
-	}
+	// With --launch or --kernel, the history also has what led up to the selection.
+	found := slices.DeleteFunc(config.History.Findings(), func(f diag.Finding) bool {
+		c := config.History.Launch(f.Launch)
+		return c != nil && (config.First != 0 || config.Flags.Kernel != "") && !config.Selects(c.Launch)
+	})
 	left := map[string]diag.Finding{}
 	for _, c := range slices.Backward(config.History.Launches()) {
 		if l := c.Launch; config.Selects(l) && l.File == "" {

@@ -211,9 +211,18 @@ func (s *Set) Surveyed(ctx context.Context, number uint64) (Opened, error) {
 		summary.Surveyed, summary.Findings = true, len(report.Findings)
 		summary.Stops = slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return len(f.Occurrences) > 0 })
 		s.summaries[number] = summary
-		s.Findings.add(number, report.Findings)
+		s.Findings.add(number, s.Explain(number, opened.Run.Launch, report.Findings))
 	}
 	return opened, nil
+}
+
+// Explain completes a launch's findings from the history.
+func (s *Set) Explain(number uint64, replayed *launch.Launch, findings []diag.Finding) []diag.Finding {
+	explained := make([]diag.Finding, len(findings))
+	for i, f := range findings {
+		explained[i] = s.History.Launch(number).Launch.Explain(f, replayed)
+	}
+	return explained
 }
 
 // Check surveys a launch unless that has been done. One that cannot be surveyed becomes a finding,
