@@ -174,6 +174,8 @@ func infoCommands() []command {
 		{Doc: doc("info display", "", "List the displays."), run: infoDisplay},
 		{Doc: doc("info output", "", "Print what this work-item has printed so far."), run: infoOutput},
 		{Doc: doc("info buffers", "", "List the buffers, images and local arrays."), run: infoBuffers},
+		{Doc: doc("info profile", "[FUNCTION]", "Print the whole launch's counts, divergence and memory traffic in the selected function, or in another."),
+			run: infoProfile, complete: completeLocation},
 		{Doc: doc("info source", "", "List the source files.", "info sources"), run: infoSource},
 		{Doc: doc("info line", "[LOCATION]", "Say which statement a location stands for."), run: infoLine, complete: completeLocation},
 		{Doc: doc("info functions", "[REGEXP]", "List the functions, or those whose names match."), run: infoFunctions},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/profile"
 	"github.com/cldbg/cldbg/session/internal/across"
 	"github.com/cldbg/cldbg/session/internal/explain"
 	"github.com/cldbg/cldbg/session/internal/inspect"
@@ -149,6 +150,46 @@ func (s *Session) Across(ctx context.Context, expr string) (*Field, error) {
 		s.fields.Keep(&q, field)
 		return field, nil
 	})
+}
+
+// Profile counts what the whole launch does at each line. Like Across, it waits for the device without the turn.
+func (s *Session) Profile(ctx context.Context) (*profile.Profile, error) {
+	defer s.news.busy()()
+	profiler, err := s.profiler(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return profiler.Profile(ctx)
+}
+
+// Steps gives the number of steps that each work-item takes.
+func (s *Session) Steps(ctx context.Context) (*Field, error) {
+	defer s.news.busy()()
+	profiler, err := s.profiler(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return profiler.Steps(ctx)
+}
+
+// GotoWarp moves to a visit from the Profile, in the first work-item that takes part.
+func (s *Session) GotoWarp(ctx context.Context, v *profile.Visit) (*Stop, error) {
+	profiler, err := s.profiler(ctx)
+	if err != nil {
+		return nil, err
+	}
+	step, err := profiler.StepOf(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	return s.Goto(ctx, v.Item, step)
+}
+
+func (s *Session) profiler(ctx context.Context) (*across.Profiler, error) {
+	if _, err := s.Survey(ctx); err != nil {
+		return nil, err
+	}
+	return ask(ctx, s, true, func(ev inspect.Evaluator) (*across.Profiler, error) { return across.NewProfiler(ev.Run) })
 }
 
 // WorkItems merges the work-items by where they are, in order of their first members.

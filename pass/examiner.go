@@ -1,0 +1,174 @@
+package pass
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/cldbg/cldbg/instrument/recorder"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/profile"
+	"github.com/cldbg/cldbg/record"
+)
+
+// logRoom is the most events that one run logs, which bounds the memory of a profile.
+const logRoom = 1 << 22
+
+// An examiner logs the events of a sample of groups, as many at a time as fit, and has their lanes compared.
+// A history that does not fit goes on in the next run, from where the comparison stopped.
+type examiner struct {
+	profile.Measured
+	runner *Runner
+	warp   int
+	log    *recorder.Log
+	job    *run   // once its build has been compared with the survey's
+	guess  uint64 // the events of a work-item, until a run has shown them
+	queue  []*loggedGroup
+
+	examined uint64 // warps
+	late     bool   // the time ran out
+}
+
+type loggedGroup struct {
+	rank  uint64
+	lanes []profile.Stream
+	into  *profile.Warps
+	begun bool
+}
+
+func streamsOf(l *launch.Launch, group uint64) (lanes []profile.Stream) {
+	for _, item := range profile.ItemsOf(l, group) {
+		lanes = append(lanes, profile.Stream{Item: item})
+	}
+	return lanes
+}
+
+func newExaminer(r *Runner, m profile.Measured, warp int) *examiner {
+	const slack = 4 // over the mean, for a work-item whose total is not known yet
+	l, events := r.Launch(), m.Layout.TotalEvents(m.Counts)
+	m.Sample, m.Spare = profile.NewWarps(m.Layout), profile.NewWarps(m.Layout)
+	e := &examiner{Measured: m, runner: r, warp: warp}
+	longest := float64(events) * float64(m.Counts.MaxSteps) / float64(max(m.Layout.TotalSteps(m.Counts), 1))
+	e.guess = min(uint64(longest*1.05), slack*events/l.Items()) + 4
+
+	queued := map[uint64]bool{}
+	enqueue := func(group uint64, into *profile.Warps) {
+		if !queued[group] {
+			queued[group], e.queue = true, append(e.queue, &loggedGroup{rank: group, lanes: streamsOf(l, group), into: into})
+		}
+	}
+	for _, group := range profile.Sample(l, events) {
+		enqueue(group, m.Sample)
+	}
+	for _, item := range m.Layout.Witnesses(m.Counts) {
+		enqueue(l.GroupOf(min(item, l.Items()-1)), m.Spare)
+	}
+	return e
+}
+
+// examine runs until the queue is empty, or the time for a pass is up.
+func (e *examiner) examine(ctx context.Context) error {
+	e.log = &recorder.Log{}
+	var start time.Time
+	for len(e.queue) > 0 && !e.late {
+		batch := e.nextBatch()
+		if err := e.run(ctx, batch); err != nil {
+			return err
+		}
+		if start.IsZero() { // building does not count
+			start = time.Now()
+		}
+		var unfinished []*loggedGroup
+		for _, g := range batch {
+			finished, err := e.compare(g)
+			if err != nil {
+				return err
+			}
+			if !finished {
+				unfinished = append(unfinished, g)
+			}
+		}
+		e.queue = append(unfinished, e.queue...)
+		e.late = len(e.queue) > 0 && time.Since(start) > e.runner.options.Timeout
+	}
+	return nil
+}
+
+// nextBatch takes from the queue the groups that fit in the log. The first always does, with a share for each lane.
+func (e *examiner) nextBatch() (batch []*loggedGroup) {
+	l := e.runner.Launch()
+	if e.job == nil {
+		e.log.Room = min(logRoom, uint64(len(e.queue))*l.GroupSize()*(recorder.LogHead+e.guess)+logRoom/16)
+	}
+	e.log.Clear(l)
+	e.queue = slices.DeleteFunc(e.queue, func(g *loggedGroup) bool {
+		wanted := func(s *profile.Stream) uint64 {
+			if g.begun {
+				return s.Total - s.Done
+			}
+			return e.guess
+		}
+		most := e.log.Room
+		for ; !e.log.Add(g.rank, g.lanes, func(s *profile.Stream) uint64 { return min(wanted(s), most) }); most = most * 3 / 4 {
+			if len(batch) > 0 {
+				return false
+			}
+		}
+		batch = append(batch, g)
+		return true
+	})
+	return batch
+}
+
+// run logs a batch. The first run is of the whole launch, so that its outputs can be compared with the survey's.
+func (e *examiner) run(ctx context.Context, batch []*loggedGroup) error {
+	if e.job == nil {
+		return e.runner.query(ctx, &recorder.Profile{Leaves: e.log}, record.Settings{}, func(done finished, job *run) error {
+			e.job = job
+			return e.log.Read(done.bulk)
+		})
+	}
+	e.runner.options.Progress("comparing the lanes of warps")
+	job := *e.job
+	if max(e.runner.Table.ReachWith(e.runner.edits), e.runner.known().reach) < record.WholeLaunch && !job.launch.HasUnequalGroups() {
+		job.settings.OneGroup = true
+		job.settings.Item, job.settings.MoreGroups = boxAround(job.launch, batch)
+	}
+	return e.runner.execute(ctx, &job, func(done finished) error { return e.log.Read(done.bulk) })
+}
+
+// boxAround returns a work-item of the first group of the least box that holds a batch, and how many more groups it has in each dimension.
+func boxAround(l *launch.Launch, batch []*loggedGroup) (item uint64, more [3]uint64) {
+	first, last := l.Groups(), [3]uint64{}
+	for _, g := range batch {
+		for d, id := range profile.GroupID(l, g.rank) {
+			first[d], last[d] = min(first[d], id), max(last[d], id)
+		}
+	}
+	corner := l.Offset
+	for d := range more {
+		corner[d] += first[d] * l.Local[d]
+		more[d] = last[d] - first[d]
+	}
+	return l.Linear(corner), more
+}
+
+// compare goes through what a run has logged of a group, and reports whether that was all.
+func (e *examiner) compare(g *loggedGroup) (finished bool, err error) {
+	g.begun, finished = true, true
+	var warps uint64
+	for lanes := range slices.Chunk(g.lanes, e.warp) {
+		if err := g.into.Add(lanes); err != nil {
+			return false, err
+		}
+		warps++
+	}
+	for i := range g.lanes {
+		g.lanes[i].Events = nil
+		finished = finished && g.lanes[i].Done == g.lanes[i].Total
+	}
+	if finished && g.into == e.Sample {
+		e.examined += warps
+	}
+	return finished, nil
+}

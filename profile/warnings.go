@@ -1,0 +1,142 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/diag"
+)
+
+// Kind is a way to be slow.
+type Kind string
+
+// The kinds.
+const (
+	Divergence   Kind = "divergence"
+	Scattered    Kind = "scattered"
+	BankConflict Kind = "bank-conflict"
+	Contention   Kind = "contention"
+)
+
+// Warning is something that is worth changing.
+type Warning struct {
+	Pos     diag.Pos
+	Kind    Kind
+	Label   string // a few characters
+	Message string
+	Witness *Visit
+
+	waste float64 // in transactions
+}
+
+// What counts as worth changing.
+const (
+	branchCost   = 0.5  // of a test, or of running a second arm, in transactions
+	leastShare   = 0.02 // of all the work
+	leastRatio   = 1.5  // to the ideal; a row that only starts inside a sector stays within it
+	leastDivided = 0.1  // of a test's evaluations
+	busyWord     = 1024 // atomics
+)
+
+// Warnings returns what is worth changing, from what wastes most.
+func (p *Profile) Warnings() (all []Warning) {
+	var work float64
+	for _, a := range p.Accesses {
+		work += float64(a.Transactions + a.Collisions)
+		all = append(all, a.warnings()...)
+	}
+	for _, b := range p.Branches {
+		work += branchCost * float64(b.Evaluations)
+		if b.Divergent > 0 && ratio(b.Divergent, b.Evaluations) >= leastDivided {
+			all = append(all, b.warning(p.Warp))
+		}
+	}
+	all = slices.DeleteFunc(all, func(w Warning) bool { return w.waste < leastShare*work })
+	slices.SortStableFunc(all, func(a, b Warning) int { return cmp.Compare(b.waste, a.waste) })
+	return all
+}
+
+func (b Branch) warning(warp int) Warning {
+	share := percent(b.Divergent, b.Evaluations)
+	w := Warning{Pos: b.Pos, Kind: Divergence, Label: share + " divergent", Witness: b.Worst, waste: branchCost * float64(b.Divergent)}
+	w.Message = fmt.Sprintf("the lanes of a warp disagree about %s in %s of its visits, and wait while the others run", b.Text, share)
+	if b.Construct == Loop {
+		w.Message = fmt.Sprintf("the lanes of a warp leave this loop at different times: %s of %d are in it on average",
+			decimal(ratio(b.Taken+b.NotTaken, b.Evaluations)), warp)
+	}
+	return w
+}
+
+func (a Access) warnings() (all []Warning) {
+	verb := map[string]string{Read: "reads", Write: "writes", Atomic: "updates"}[a.Access]
+	w := Warning{Pos: a.Pos, Witness: a.Worst, waste: float64(a.Transactions - a.Ideal)}
+	times, how := decimal(ratio(a.Transactions, a.Ideal)), fmt.Sprintf("%s %s %s", verb, a.Buffers, a.Stride.manner())
+	switch {
+	case ratio(a.Transactions, a.Ideal) <= leastRatio:
+	case a.Space == types.Local.String():
+		w.Kind, w.Label, w.Message = BankConflict, times+"× passes", fmt.Sprintf("%s: bank conflicts make %s times the ideal passes", how, times)
+		all = append(all, w)
+	case a.Transactions-a.Ideal > a.Requests: // one more sector is only a warp that spans two rows
+		w.Kind, w.Label, w.Message = Scattered, times+"× traffic", fmt.Sprintf("%s: %s times the ideal traffic", how, times)
+		all = append(all, w)
+	}
+	w.Kind, w.Label = Contention, "contended"
+	switch {
+	case a.Busiest.Atomics >= busyWord && 2*a.Busiest.Atomics >= a.Count:
+		w.waste, w.Message = float64(a.Busiest.Atomics), fmt.Sprintf("%d atomics fall on %s, and take turns", a.Busiest.Atomics, a.Busiest.Name)
+		all = append(all, w)
+	case 2*a.Collisions > a.Count:
+		w.waste = float64(a.Collisions)
+		w.Message = fmt.Sprintf("%s of the atomics on %s wait for another lane of their warp at the same word", percent(a.Collisions, a.Count), a.Buffers)
+		all = append(all, w)
+	}
+	return all
+}
+
+// manner completes "reads in …".
+func (s Stride) manner() string {
+	switch {
+	case !s.Regular:
+		return "at scattered addresses"
+	case s.Bytes == 0 || s.Bytes == s.ElemSize || s.Bytes == -s.ElemSize:
+		return "in pieces that lie apart"
+	}
+	return "with a stride of " + s.String()
+}
+
+// String spells a regular stride, as "32 floats".
+func (s Stride) String() string {
+	switch {
+	case s.Bytes == 0:
+		return "0"
+	case s.ElemSize == 0 || s.Bytes%s.ElemSize != 0 || strings.Contains(s.Elem, " "):
+		return diag.Count(s.Bytes, "byte")
+	}
+	return diag.Count(s.Bytes/s.ElemSize, s.Elem)
+}
+
+func ratio(a, b uint64) float64 { return float64(a) / float64(max(b, 1)) }
+
+// decimal spells a number to one place, or to none if that is 0.
+func decimal(x float64) string { return strings.TrimSuffix(strconv.FormatFloat(x, 'f', 1, 64), ".0") }
+
+func percent(part, whole uint64) string { return fmt.Sprintf("%.0f%%", 100*ratio(part, whole)) }
+
+// Short spells a count in at most five characters, as "999", "1.5k" or "42M".
+func Short(n uint64) string {
+	x := float64(n)
+	for _, suffix := range []string{"", "k", "M", "G", "T", "P"} {
+		switch {
+		case x < 99.95:
+			return decimal(x) + suffix
+		case x < 999.5:
+			return fmt.Sprintf("%.0f%s", x, suffix)
+		}
+		x /= 1000
+	}
+	return decimal(x) + "E"
+}
