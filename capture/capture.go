@@ -82,7 +82,9 @@ type Entry struct {
 	SourcePath string   // of a file that holds the main source, or ""
 	Folder     string   // the working directory of the build
 	Packages   []string // the folders of the Python packages that the program has loaded code from
-	SameGroups bool     // a replay is sure to group the work-items as the driver did, as far as the kernel can tell
+
+	// Faithful says that the kernel cannot tell a replay from this launch, by its groups or by a macro.
+	Faithful bool
 
 	// Outputs waits for the program's own launch, and returns the arguments that it may have written.
 	// It returns nil if ctx or the program ends first. It can be called only during Take.

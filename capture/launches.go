@@ -146,7 +146,7 @@ func (l *launcher) describe(r *report, k *kernel, p *pending) error {
 		regions = append(regions, part)
 	}
 	p.Recording, p.snapshot = made, &snapshot{regions: mergeOverlapping(regions, made.Args)}
-	p.SameGroups = made.Local[0] != 0 || !reach.seesGroups
+	p.Faithful = (made.Local[0] != 0 || !reach.seesGroups) && !c.seesCldbg
 	return nil
 }
 

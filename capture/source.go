@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc"
@@ -13,6 +14,8 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/launch"
 )
+
+var differingMacros = regexp.MustCompile(`__(CLDBG|FILE|DATE|TIME)__`)
 
 // A build is a program's source as it was when the program built it.
 type build struct {
@@ -28,11 +31,12 @@ type build struct {
 }
 
 type compiled struct {
-	program *clc.Program
-	files   []*diag.File
-	carried map[string]*ir.Var // see carriedState
-	reaches map[string]*reach
-	err     error
+	program   *clc.Program
+	files     []*diag.File
+	carried   map[string]*ir.Var // see carriedState
+	reaches   map[string]*reach
+	seesCldbg bool // the source has macros that mean something else to cldbg than to the driver
+	err       error
 }
 
 // kernel returns what the source tells of a kernel.
@@ -127,6 +131,7 @@ func (s *server) compile(b *build, device launch.Device) compiled {
 		for _, path := range slices.Sorted(maps.Keys(b.headers)) {
 			c.files = append(c.files, diag.NewFile(path, b.headers[path]))
 		}
+		c.seesCldbg = slices.ContainsFunc(c.files, func(f *diag.File) bool { return differingMacros.MatchString(f.Text) })
 		b.compiled[device] = c
 	}
 	return c

@@ -55,7 +55,7 @@ func (s *symbolizer) site(stack [stackDepth]word) history.Site {
 		if s.modules[in.path] == nil {
 			s.modules[in.path] = openModule(in.path)
 		}
-		frame := s.modules[in.path].frame(address - 1 - in.start + in.offset)     // within the call, not after it
+		frame := s.modules[in.path].frame(address - 1 - in.start + in.offset) // within the call, not after it
 		// Of a library with neither names nor lines, one address is enough.
 		if last := len(site) - 1; last >= 0 && site[last].Module == frame.Module && frame.Function == "" && frame.File == "" {
 			continue

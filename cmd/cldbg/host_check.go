@@ -40,6 +40,7 @@ type hostCheck struct {
 	leftOut    int             // by --first
 	selected   int
 	departures []departure
+	strayed    bool // a kernel has left its buffer, and so may have changed any other
 }
 
 // A departure is a miscompile that only the program's own launch shows. It holds unless a later command turns out to have disturbed that.
@@ -72,7 +73,7 @@ func (c *checkCmd) checkProgram(ctx context.Context, a *app, t *tally) error {
 		return err
 	}
 	for _, d := range hc.departures {
-		if !summary.Threaded {
+		if !summary.Threaded && !hc.strayed {
 			d.report()
 		}
 	}
@@ -221,9 +222,10 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 	}
 	hc.done[fingerprint] = true
 	for i, f := range report.Findings {
+		hc.strayed = hc.strayed || f.Kind == diag.OutOfBounds
 		hc.report(e, runner.Launch(), f, hc.debugCommand(e.Launch, report.Findings, i))
 	}
-	if isOwn && options.Real.Departure != nil && e.SameGroups && !hc.flags.ChoosesDevice() && hc.replays.auditor.IsAlone(e.Command) {
+	if isOwn && options.Real.Departure != nil && e.Faithful && !hc.flags.ChoosesDevice() && hc.replays.auditor.IsAlone(e.Command) {
 		f, l := *options.Real.Departure, runner.Launch()
 		if hc.isNew(f.Kernel, f.Pos) {
 			hc.departures = append(hc.departures, departure{e.Command, func() { hc.report(e, l, f, hc.debugCommand(e.Launch, nil, -1)) }})
