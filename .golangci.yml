@@ -22,6 +22,10 @@ linters:
           <<: *ordered
           files: ["${config-path}/compare/**", "!$test"]
           allow: [*diag, *clc, *launch, &compare github.com/cldbg/cldbg/compare]
+        history:
+          <<: *ordered
+          files: ["${config-path}/history/**", "!$test"]
+          allow: [*files, *shell, *diag, *clc, *launch, &history github.com/cldbg/cldbg/history]
         device:
           <<: *ordered
           files: ["${config-path}/device/**", "!$test"]
@@ -77,15 +81,15 @@ linters:
         session:
           <<: *ordered
           files: ["${config-path}/session/**", "!$test"]
-          allow: [*files, *shell, *diag, *clc, *launch, *compare, *record, *cl, *pass, *replay, *profile, &session github.com/cldbg/cldbg/session]
+          allow: [*files, *shell, *diag, *clc, *launch, *compare, *record, *cl, *pass, *replay, *profile, *history, &session github.com/cldbg/cldbg/session]
         command:
           <<: *ordered
           files: ["${config-path}/command/**", "!$test"]
-          allow: [*files, *shell, *diag, *session, *profile, &command github.com/cldbg/cldbg/command]
+          allow: [*files, *shell, *diag, *session, *profile, *history, &command github.com/cldbg/cldbg/command]
         tui:
           <<: *ordered
           files: ["${config-path}/tui/**", "!$test"]
-          allow: [*diag, *clc, *launch, *compare, github.com/cldbg/cldbg/history, *session, *command, *profile, &tui github.com/cldbg/cldbg/tui]
+          allow: [*diag, *clc, *launch, *compare, *history, *session, *command, *profile, &tui github.com/cldbg/cldbg/tui]
         dap:
           <<: *ordered
           files: ["${config-path}/dap/**", "!$test"]
@@ -93,11 +97,7 @@ linters:
         capture:
           <<: *ordered
           files: ["${config-path}/capture/**", "!$test"]
-          allow: [*files, *shell, *diag, *clc, *launch, *cl, &capture github.com/cldbg/cldbg/capture]
-        history:
-          <<: *ordered
-          files: ["${config-path}/history/**", "!$test"]
-          allow: [*files, *shell, *diag, *clc, *launch, &history github.com/cldbg/cldbg/history]
+          allow: [*files, *shell, *diag, *clc, *launch, *cl, *history, &capture github.com/cldbg/cldbg/capture]
   exclusions:
     presets: [std-error-handling]
 
