@@ -8,6 +8,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/launch/pixel"
+	"github.com/cldbg/cldbg/launch/span"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -33,6 +34,7 @@ type region struct {
 	memory     int
 	base, size int64
 	input      func() io.ReaderAt // nil, or giving nil, if the first contents are not known
+	unwritten  span.Set           // the bytes that the program never wrote
 	untouched  Status             // of bytes that no event has told about
 	image      *pixel.Format      // of an image, whose events count in pixels
 	fixed      bool               // nothing stores to it, so a load tells nothing new
@@ -68,6 +70,7 @@ func NewLayout(table *record.Table, l *launch.Launch, constant func(*record.Obje
 			}
 			r.base, r.size = bases[arg.Memory]+int64(arg.Offset), int64(arg.Size)
 			r.fixed = !written[arg.Memory]
+			r.unwritten = arg.Memory.Unwritten.Intersect(span.Of(arg.Offset, arg.Size)).Moved(arg.Offset, 0)
 			if arg.Kind == launch.Image {
 				r.image = &arg.Image.Format
 			}
@@ -200,6 +203,9 @@ func (l *Layout) Input(x Extent) Bytes {
 		}
 	}
 	fill(b.Status[from-x.Offset:to-x.Offset], status)
+	for _, s := range r.unwritten.Intersect(span.Of(uint64(from), uint64(to-from))) {
+		fill(b.Status[int64(s.Start)-x.Offset:int64(s.End)-x.Offset], Unset)
+	}
 	return b
 }
 
