@@ -98,8 +98,13 @@ func DeviceMacroNames() []string { return pp.DeviceMacroNames() }
 // Expr checks a debugger's expression, with macros expanded. A top-level lvalue is not loaded.
 // externs, which may be nil, gives the type of a name that the program lacks, such as $1, or nil.
 func (p *Program) Expr(text string, scope *ir.Scope, externs func(name string) *types.Type) (ir.Expr, error) {
+	return p.LiveExpr(text, scope, externs, nil)
+}
+
+// LiveExpr is Expr in a running program, where live gives the count of a[0]@n its value.
+func (p *Program) LiveExpr(text string, scope *ir.Scope, externs func(name string) *types.Type, live func(ir.Expr) (int64, error)) (ir.Expr, error) {
 	return ask(p, text, scope, func(q sema.Query) (ir.Expr, error) {
-		q.Externs = externs
+		q.Externs, q.Live = externs, live
 		return q.Expr()
 	})
 }

@@ -199,5 +199,21 @@ func (c *exprChecker) artificialArray(e *syntax.Binary, pos diag.Pos) ir.Expr {
 	x := c.expr(e.X)
 	c.address(x, pos)
 	needComplete(x.Type(), "the element", pos)
-	return &ir.Repeat{Typed: typed(sizedArray(x.Type(), c.types.positive(e.Y, "the count after '@'"), pos), x.Pos()), X: x}
+	return &ir.Repeat{Typed: typed(sizedArray(x.Type(), c.repetitions(e.Y), pos), x.Pos()), X: x}
+}
+
+// repetitions returns the n of X@n.
+func (c *exprChecker) repetitions(e syntax.Expr) int64 {
+	const what = "the count after '@'"
+	if c.live == nil {
+		return c.types.positive(e, what)
+	}
+	n, err := c.live(needInteger(c.value(e), what))
+	if err != nil {
+		failf(c.at(e), "%s has no value: %v", what, err)
+	}
+	if n < 1 || n > maxGroupSize {
+		failf(c.at(e), "%s cannot be %d", what, n)
+	}
+	return n
 }

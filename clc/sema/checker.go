@@ -40,8 +40,9 @@ type checker struct {
 	body   *body // of the function being checked, or nil
 
 	externs    func(name string) *types.Type
-	overload   map[string][]*ir.Func  // every function declared so far
-	defined    func() map[string]bool // the names of the functions that have a body somewhere
+	live       func(ir.Expr) (int64, error) // Query.Live
+	overload   map[string][]*ir.Func        // every function declared so far
+	defined    func() map[string]bool       // the names of the functions that have a body somewhere
 	callSites  map[*ir.Func][]*ir.Call
 	skipped    map[string]skip            // names whose declarations could not be expressed
 	private    map[*types.Type]bool       // types that say "private", which Type.Space cannot tell from saying nothing

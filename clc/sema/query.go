@@ -12,11 +12,12 @@ type Query struct {
 	Tokens  []token.Token                 // ending with EOF
 	Scopes  []*ir.Scope                   // searched in turn
 	Externs func(name string) *types.Type // for names that no scope has; may be nil
+	Live    func(ir.Expr) (int64, error)  // the value of a count after @ that is no constant; may be nil
 }
 
 func (q Query) checker() *checker {
 	c := newChecker(q.Dialect, q.Tokens)
-	c.outside, c.externs = q.Scopes, q.Externs
+	c.outside, c.externs, c.live = q.Scopes, q.Externs, q.Live
 	return c
 }
 
