@@ -20,12 +20,13 @@ import (
 const description = `Debug and check OpenCL C kernels on a real device.
 
 FILE is a .cl source, an Oclgrind .sim launch, or a saved .cldbg. "cldbg FILE" is short for "cldbg debug FILE".
-In its place, "-- PROGRAM ARGS" gives debug and check the launches that a program makes.`
+In its place, "-- PROGRAM ARGS" gives debug, check and profile the launches that a program makes.`
 
 // commandLine is the grammar of the command line. Each command has a Run method.
 type commandLine struct {
 	Debug      debugCmd      `cmd:"" default:"withargs" help:"Step through a kernel, forwards and backwards (the default)."`
 	Check      checkCmd      `cmd:"" help:"Find faults in every work-item."`
+	Profile    profileCmd    `cmd:"" help:"Count each line's executions, divergence and memory traffic, and say what is worth changing."`
 	Run        runCmd        `cmd:"" help:"Run with no probes, and print a .sim file's dump buffers."`
 	Record     recordCmd     `cmd:"" help:"Save the launches of a program as .cldbg files: record -o DIR -- PROGRAM ARGS."`
 	Diff       diffCmd       `cmd:"" help:"Find the first value that differs between two devices or two sets of options."`
@@ -88,7 +89,7 @@ func (a *app) parse(args []string) (*kong.Context, error) {
 		return nil, usageError(fmt.Sprintf("%q is neither a command nor a file", args[0]))
 	case err != nil:
 		return nil, usageError(err.Error())
-	case a.program != nil && !slices.Contains([]string{"debug", "check", "record"}, parsed.Selected().Name):
+	case a.program != nil && !slices.Contains([]string{"debug", "check", "profile", "record"}, parsed.Selected().Name):
 		return nil, usageError(parsed.Selected().Name + " does not take -- PROGRAM")
 	}
 	return parsed, nil
