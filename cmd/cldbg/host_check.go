@@ -259,15 +259,7 @@ func (hc *hostCheck) report(e capture.Entry, l *launch.Launch, f diag.Finding, d
 	if !hc.isNew(f.Kernel, f.Kind, f.Pos) {
 		return
 	}
-	f.Launch, f.Related = e.Launch.Number, slices.Clone(f.Related)
-	for _, b := range e.Launch.Args {
-		isOrigin := func(n diag.Note) bool { return b.Arg < len(l.Args) && n.Pos == l.Args[max(b.Arg, 0)].Param.Pos }
-		if f.Kind == diag.Uninitialized && slices.ContainsFunc(f.Related, isOrigin) {
-			for _, note := range b.Unwritten {
-				f.Related = append(f.Related, note.Diag())
-			}
-		}
-	}
+	f = e.Launch.Explain(f, l)
 	where := fmt.Sprintf("first in launch %d of the program", f.Launch)
 	if len(e.Site) > 0 {
 		where += fmt.Sprintf(", enqueued in %s", e.Site)
