@@ -217,6 +217,12 @@ func (s *Session) breakElsewhere(ctx context.Context, location, condition string
 }
 
 // followInputs goes on with a chain of a launch, or with 0 of the cursor's, where it ends at that launch's inputs.
-func (s *Session) followInputs(_ context.Context, _ uint64, chain []Link) ([]Link, error) {
-	return chain, nil
+func (s *Session) followInputs(ctx context.Context, launch uint64, chain []Link) ([]Link, error) {
+	switch {
+	case s.program == nil:
+		return chain, nil
+	case launch == 0 || launch == s.launch:
+		return s.program.Follow(ctx, s.launch, s.run, chain)
+	}
+	return s.program.Follow(ctx, launch, nil, chain)
 }

@@ -219,7 +219,14 @@ func (s *Session) WhyElement(ctx context.Context, name string, index int, final 
 
 // Causes returns the links that belong below one with More. The cursor stays.
 func (s *Session) Causes(ctx context.Context, link Link) ([]Link, error) {
-	return s.chain(ctx, false, link.Moment.Launch, func(inspect.Evaluator) ([]Link, error) { return explain.Causes(ctx, link) })
+	return s.chain(ctx, false, link.Moment.Launch, func(inspect.Evaluator) ([]Link, error) {
+		if link.Input == nil || !link.More {
+			return explain.Causes(ctx, link)
+		}
+		// An input that was not followed into earlier launches is now, as its own cause.
+		link.Depth, link.More, link.Fold = link.Depth+1, false, NotFolded
+		return []Link{link}, nil
+	})
 }
 
 // chain asks for a chain within a launch, and goes on with it into earlier ones.
