@@ -2,11 +2,8 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"image"
-	"io"
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/session"
@@ -18,6 +15,7 @@ type bufferView uint8
 const (
 	tableView bufferView = iota
 	pictureView
+	errorView // against --expect
 )
 
 // buffersPane shows one buffer, local array or image, as a table or as a picture.
@@ -35,9 +33,10 @@ type buffersPane struct {
 	selected   int // an element
 	final      bool
 	mode       bufferView
-	shapes     map[string]shape // those that the user gave, by buffer
-	lanes      map[string]int   // likewise: the lane that a picture shows, or allLanes
-	evaluating bool             // an answer that the user typed
+	shapes     map[string]shape  // those that the user gave, by buffer
+	lanes      map[string]int    // likewise: the lane that a picture shows, or allLanes
+	sought     *session.Mismatch // to show once the buffers are known
+	evaluating bool              // an answer that the user typed
 
 	table    elementTable
 	bodyTop  int   // the row where the table or the picture starts
@@ -49,12 +48,15 @@ func newBuffersPane(s *shared, prompt *prompt) *buffersPane {
 }
 
 func (p *buffersPane) ready() bool {
-	return p.buffers.known && p.accessed.known && !(p.evaluating && p.work.moving())
+	return p.buffers.known && p.accessed.known && p.sought == nil && !(p.evaluating && p.work.moving())
 }
 
 func (p *buffersPane) shape(buffer session.Buffer) shape {
 	if given, ok := p.shapes[buffer.Name]; ok {
 		return given
+	}
+	if m := mismatchOf(p.view, buffer.Name); m != nil && m.Shape[1] > 1 {
+		return shapeOfAxes(m.Shape)
 	}
 	return guessShape(buffer, p.view.Launch)
 }
@@ -86,6 +88,7 @@ func (p *buffersPane) refresh(size image.Point) {
 		return
 	}
 	p.current = clamp(p.current, 0, len(p.buffers.value)-1)
+	p.settleView()
 	p.followAccess()
 	buffer, ok := p.buffer()
 	if !ok || !p.accessed.fresh() {
@@ -97,6 +100,25 @@ func (p *buffersPane) refresh(size image.Point) {
 	if p.mode != tableView {
 		p.wantPicture(buffer, image.Pt(size.X-2, size.Y-2-p.strayRows(buffer)))
 	}
+}
+
+// showErrors turns to the map of a buffer's errors, at the first.
+func (p *buffersPane) showErrors(m *session.Mismatch) { p.sought, p.mode, p.final = m, errorView, true }
+
+// settleView finds the buffer that showErrors asked for, and leaves the map of errors if the buffer has none.
+func (p *buffersPane) settleView() {
+	if m := p.sought; m != nil {
+		p.choose(max(slices.IndexFunc(p.buffers.value, func(b session.Buffer) bool { return b.Name == m.Name }), 0), m.First.Index)
+		p.sought = nil
+	}
+	if p.mode == errorView && p.view.Surveyed && p.mismatch() == nil {
+		p.mode = tableView
+	}
+}
+
+func (p *buffersPane) mismatch() *session.Mismatch {
+	buffer, _ := p.buffer()
+	return mismatchOf(p.view, buffer.Name)
 }
 
 // followAccess selects what the statement at the cursor reads or writes, once after each move.
@@ -120,6 +142,9 @@ func (p *buffersPane) followAccess() {
 		return
 	}
 	p.followed = p.spot()
+	if p.mode == errorView {
+		return // the user is following an element, not the statement
+	}
 	best := 0
 	for i, buffer := range buffers {
 		if access, ok := p.accessed.value[buffer.Name]; ok && !p.pinned && interest(buffer, access) > best {
@@ -164,164 +189,12 @@ func (p *buffersPane) show(index int) {
 		p.current, p.pinned, p.selected = (index+count)%count, true, 0
 		p.selectAccess()
 	}
+	if m := p.mismatch(); m != nil && p.mode == errorView {
+		p.selected = m.First.Index
+	}
 }
 
 func (p *buffersPane) move(elements int) {
 	buffer, _ := p.buffer()
 	p.selected = clamp(p.selected+elements, 0, buffer.Len-1)
-}
-
-func (p *buffersPane) keys() []binding {
-	otherView, otherTime := [...]string{"picture", "table"}[p.mode], "final"
-	if p.final {
-		otherTime = "now"
-	}
-	return slices.Concat(
-		[]binding{
-			bind("w", "w", "who wrote this element, and why that value?", p.why).hinted("why"),
-			bind("g", "g", "go to an element: 130, x,y or out[gid]", p.askElement).hinted("index"),
-			bind("v", "v", "table or picture", func() { p.mode = 1 - p.mode }).hinted(otherView),
-		},
-		hintFirst("buffer", pair(",", ".", ", .", "previous, next buffer", func(sign int) { p.show(p.current + sign) })),
-		scrollKeys(func(rows int) { p.move(rows * p.strides().Y) }, &p.table.rows),
-		pair("left h", "right l", "← →", "previous, next element", func(sign int) { p.move(sign * p.strides().X) }),
-		[]binding{
-			bind("t", "t", "at the cursor, or after the launch", func() { p.final = !p.final }).hinted(otherTime),
-			bind("=", "=", "set the width of its rows", p.askWidth).hinted("width"),
-			bind("L", "L", "picture in colour, or each lane in turn", p.nextLane),
-			bind("a", "a", "follow the current access", func() { p.pinned, p.followed = false, nowhere }),
-		},
-	)
-}
-
-// strides returns the distance from an element to the next one shown on its right, and under it.
-func (p *buffersPane) strides() image.Point {
-	buffer, _ := p.buffer()
-	if picture := p.picture.value; p.mode != tableView && picture != nil && picture.name == buffer.Name {
-		return image.Pt(picture.shrink.X, picture.width*picture.shrink.Y)
-	}
-	if buffer.Len > 0 && !p.shape(buffer).flat() {
-		return image.Pt(1, p.shape(buffer).width)
-	}
-	return image.Pt(1, max(p.table.perRow, 1))
-}
-
-// evaluate works out integers that the user typed, and hands them to use. The pane's keys wait meanwhile.
-func (p *buffersPane) evaluate(exprs []string, use func([]int) error) {
-	p.evaluating = true
-	p.work.submit(job{label: "index", run: func(ctx context.Context, _ io.Writer) error {
-		numbers := make([]int, len(exprs))
-		for i, expr := range exprs {
-			var err error
-			if numbers[i], err = integer(ctx, p.session, expr); err != nil {
-				return err
-			}
-		}
-		p.work.observe(followUp(func() error { return use(numbers) }))
-		return nil
-	}})
-}
-
-func (p *buffersPane) askElement() {
-	p.prompt.askFor(question{"element: ", "go to 130, x,y, [y][x] or out[gid + 1]", func(text string) {
-		buffers := p.buffers.value
-		q, err := parseElement(text, buffers, p.current)
-		if err != nil || len(buffers) == 0 {
-			p.sayError(err)
-			return
-		}
-		p.evaluate(q.axes, func(at []int) error {
-			index, err := p.shape(buffers[q.buffer]).index(buffers[q.buffer], at)
-			if err == nil {
-				p.choose(q.buffer, index)
-			}
-			return err
-		})
-	}})
-}
-
-// choose selects an element, which stays selected until the cursor moves.
-func (p *buffersPane) choose(buffer, element int) {
-	p.current, p.pinned, p.selected, p.followed = buffer, true, element, p.spot()
-}
-
-func (p *buffersPane) askWidth() {
-	buffer, ok := p.buffer()
-	if !ok {
-		return
-	}
-	p.prompt.askFor(question{"width of " + buffer.Name + ": ", "set it; 0 for no rows, empty to guess", func(text string) {
-		if strings.TrimSpace(text) == "" {
-			delete(p.shapes, buffer.Name)
-			return
-		}
-		p.evaluate([]string{text}, func(width []int) error {
-			if width[0] < 0 || width[0] > buffer.Len {
-				return fmt.Errorf("a row of %s has from 1 to %d elements", buffer.Name, buffer.Len)
-			}
-			p.shapes[buffer.Name] = shape{width: width[0]}
-			return nil
-		})
-	}})
-}
-
-// lane returns what a buffer's picture shows: one lane, or allLanes as a colour.
-func (p *buffersPane) lane(buffer session.Buffer) int {
-	if lane, ok := p.lanes[buffer.Name]; ok && lane < buffer.Elem.Lanes() {
-		return lane
-	}
-	if isColour(buffer, p.view.Launch) {
-		return allLanes
-	}
-	return 0
-}
-
-func (p *buffersPane) nextLane() {
-	buffer, ok := p.buffer()
-	if !ok {
-		return
-	}
-	lane := p.lane(buffer) + 1
-	if lane >= buffer.Elem.Lanes() {
-		delete(p.lanes, buffer.Name)
-	} else {
-		p.lanes[buffer.Name] = lane
-	}
-	p.mode = pictureView
-}
-
-func (p *buffersPane) why() {
-	buffer, ok := p.buffer()
-	if !ok || buffer.Image {
-		return
-	}
-	// The buffer's name may mean something else at the cursor, or nothing, so this is no command.
-	index, final, label := p.selected, p.final && buffer.Space != types.Local, "why "
-	if final {
-		label += "-final "
-	}
-	p.work.submit(job{label: label + elementName(buffer, index), run: func(ctx context.Context, out io.Writer) error {
-		chain, err := p.session.WhyElement(ctx, buffer.Name, index, final)
-		if err != nil {
-			return err
-		}
-		return p.interpreter.PrintChain(ctx, chain, out)
-	}})
-}
-
-func (p *buffersPane) scroll(_ image.Point, sign int) { p.move(sign * wheelRows * p.strides().Y) }
-
-func (p *buffersPane) click(at image.Point) {
-	switch picture := p.picture.value; {
-	case at.Y == 0:
-		if i := slices.IndexFunc(p.nameEnds, func(end int) bool { return at.X < end }); i >= 0 {
-			p.show(i)
-		}
-	case p.mode != tableView && picture != nil:
-		p.selected = picture.elementAt(at.Sub(image.Pt(1, p.bodyTop)))
-	case p.mode == tableView:
-		if i, ok := p.table.elementAt(at.Sub(image.Pt(0, p.bodyTop))); ok {
-			p.selected = i
-		}
-	}
 }

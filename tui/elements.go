@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/compare"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -37,9 +38,17 @@ func (p *buffersPane) draw(r region, _ bool) {
 	case p.mode != tableView:
 		p.drawPicture(body.box(1, 0, body.width()-2, body.height()), page)
 	default:
-		p.table.draw(body, t, tableSubject{page, p.shape(buffer), p.selected, isColour(buffer, p.view.Launch)})
+		p.table.draw(body, t, tableSubject{page, p.shape(buffer), p.selected, isColour(buffer, p.view.Launch), p.finalErrors()})
 	}
 	r.print(1, r.height()-1, p.selectionLine(page)...)
+}
+
+// finalErrors returns the wrong elements, if the values shown are those that were compared.
+func (p *buffersPane) finalErrors() compare.Set {
+	if m := p.mismatch(); m != nil && p.page.key.final {
+		return m.Wrong
+	}
+	return nil
 }
 
 // drawNames lists the buffers, scrolled so that the current one and its type are in sight.
@@ -51,7 +60,7 @@ func (p *buffersPane) drawNames(r region) {
 	for i, buffer := range p.buffers.value {
 		style := t.dim
 		name := " " + buffer.Name + " "
-		if p.strayRows(buffer) > 0 {
+		if p.strayRows(buffer) > 0 || mismatchOf(p.view, buffer.Name) != nil {
 			name, style = " "+faultGlyph+name, t.fault
 		} else if _, ok := p.accessed.value[buffer.Name]; ok {
 			style = t.accent
@@ -106,6 +115,7 @@ func (p *buffersPane) selectionLine(page *page) (row line) {
 		row = append(row, span{fmt.Sprintf(" at %s[%d]", s.rowLabel(i), x), t.dim})
 	}
 	row = append(row, span{" = ", t.dim}, span{contents.Text(i), t.number})
+	row = append(row, t.verdict(p.mismatch(), i, p.page.key.final)...)
 	if contents.Changed(i) {
 		row = append(row, span{" · was " + contents.Input(i), t.changed})
 	}

@@ -8,6 +8,7 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"github.com/cldbg/cldbg/compare"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -27,6 +28,7 @@ type tableSubject struct {
 	shape    shape
 	selected int
 	swatches bool // each element is a colour
+	wrong    compare.Set
 }
 
 func (e *elementTable) draw(r region, t *theme, of tableSubject) {
@@ -112,7 +114,9 @@ func (of tableSubject) cell(t *theme, i int) line {
 		return nil
 	}
 	sign, style := t.accessSign(of.accesses, i), t.plain
-	if contents.Changed(i) {
+	if of.wrong.Has(i) {
+		sign, style = span{faultGlyph, t.fault}, bold(t.fault)
+	} else if contents.Changed(i) {
 		style = t.changed
 		if sign.text == "" {
 			sign = span{"*", t.changed}

@@ -25,12 +25,14 @@ type pictureKey struct {
 	size              image.Point
 	first, end, width int
 	lane              int
+	errors            *session.Mismatch // to map in place of the values, or nil
 }
 
 // A dot is half a cell of a picture. It sums up the elements that fall on it.
 type dot struct {
 	sum                   [3]float64 // of the first lanes
 	count                 int
+	worst                 int // in a map of errors, the element with the largest
 	nan, unknown, changed bool
 }
 
@@ -46,6 +48,7 @@ type picture struct {
 	colours      scale   // of the finite values
 	full         float64 // the value of a channel at full brightness, unless one is greater
 	finite       bool
+	errors       *session.Mismatch
 	changed      int // how many elements differ from the input
 }
 
@@ -92,10 +95,16 @@ func (p *buffersPane) wantPicture(buffer session.Buffer, size image.Point) {
 		key.first = p.selected / slice * slice
 		key.end = min(key.first+slice, buffer.Len)
 	}
+	if p.mode == errorView {
+		key.errors = mismatchOf(p.view, buffer.Name)
+	}
 	if key.final && buffer.Space != types.Local {
 		key.spot = spot{epoch: key.epoch}
 	}
 	p.picture.want(p.work, key, func(ctx context.Context) (*picture, error) {
+		if key.errors != nil {
+			return errorPicture(ctx, key)
+		}
 		pic := newPicture(key, key.lane == allLanes)
 		pic.full = fullBrightness(buffer)
 		for first := pic.first; first < pic.end; first += pictureChunk {
@@ -197,7 +206,8 @@ func (pic *picture) colour(t *theme, d dot) color.Color {
 }
 
 // cell draws two dots, one above the other. Changed ones are starred, unless so many have changed that stars would hide the picture.
-func (pic *picture) cell(t *theme, upper, lower dot) span {
+func (pic *picture) cell(t *theme, x, y int) span {
+	upper, lower := pic.at(x, y), pic.at(x, y+1)
 	switch {
 	case upper.nan || lower.nan:
 		return span{nanGlyph, t.nanSpot}
@@ -224,10 +234,13 @@ func (p *buffersPane) drawPicture(r region, page *page) {
 	if pic == nil || pic.name != page.Name {
 		return
 	}
-	area := r.box(0, 0, r.width(), r.height()-1)
+	area, cellAt := r.box(0, 0, r.width(), r.height()-1), pic.cell
+	if pic.errors != nil {
+		t, cellAt = t.forErrors(), pic.errorCell
+	}
 	for y := range area.height() {
 		for x := range min(area.width(), pic.cols*pic.grow.X) {
-			cell := pic.cell(t, pic.at(x, 2*y), pic.at(x, 2*y+1))
+			cell := cellAt(t, x, 2*y)
 			area.set(x, y, cell.text, cell.style)
 		}
 	}
@@ -250,6 +263,8 @@ func (p *buffersPane) drawPicture(r region, page *page) {
 
 func (pic *picture) legend(t *theme, elem *types.Type, width int) (legend line) {
 	switch {
+	case pic.errors != nil:
+		return pic.errorLegend(t, width)
 	case pic.lane == allLanes:
 		legend = line{{"colour · ", t.dim}}
 	case pic.finite:

@@ -58,6 +58,7 @@ func (r reporter) present(result any, o *outcome) bool {
 		r.findings.follow(result.Findings)
 		r.source.recentre()
 		r.putAwayConsole()
+		r.showErrors(result, o.label == openLabel)
 		if o.label == openLabel {
 			r.variables.unmarked = r.spot()
 		}
@@ -84,6 +85,19 @@ func (r reporter) present(result any, o *outcome) bool {
 		return false
 	}
 	return true
+}
+
+// showErrors brings up the map of a buffer's errors at a stop for them, and at an opening that has no other fault to show.
+func (r reporter) showErrors(stop *session.Stop, opening bool) {
+	for _, m := range r.view.Mismatches {
+		if len(stop.Findings) > 0 && stop.Findings[0].Number == m.Finding+1 && r.focus != r.buffers || len(stop.Findings) == 0 && opening {
+			r.buffers.showErrors(m)
+			if r.focus != r.tab {
+				r.tab = r.buffers
+			}
+			return
+		}
+	}
 }
 
 // stopNews picks from a move's report what the panes do not already show.

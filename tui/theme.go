@@ -31,6 +31,7 @@ type theme struct {
 	faultSpot, nanSpot               uv.Style
 	groups                           [2]uv.Style // neighbouring work-groups alternate
 	heat                             []uv.Style  // each colour as the ground, with an ink that shows on it
+	errorHeat                        []uv.Style  // likewise, for errors
 }
 
 func newTheme(dark bool, profile colorprofile.Profile) theme {
@@ -65,16 +66,9 @@ func newTheme(dark bool, profile colorprofile.Profile) theme {
 		groups:      [2]uv.Style{ink("#7f9cc4", "#56719f"), ink("#b4c4d9", "#3d4a63")},
 	}
 	// From violet through teal to yellow: even in lightness, and with no red or magenta.
-	ramp := lipgloss.Blend1D(heatSteps, lipgloss.Color("#3d2a78"), lipgloss.Color("#33628d"),
-		lipgloss.Color("#21918c"), lipgloss.Color("#5ec962"), lipgloss.Color("#fde725"))
-	for step, ground := range ramp {
-		// A frame asks thousands of times for these channels, so they are worked out once.
-		style := uv.Style{Fg: color.White, Bg: color.RGBAModel.Convert(ground)}
-		if step > heatSteps*5/8 {
-			style.Fg = color.Black
-		}
-		t.heat = append(t.heat, style)
-	}
+	t.heat = ramp(lipgloss.Color("#3d2a78"), lipgloss.Color("#33628d"), lipgloss.Color("#21918c"), lipgloss.Color("#5ec962"), lipgloss.Color("#fde725"))
+	// Even the smallest error must stand out from the grey of what is right.
+	t.errorHeat = ramp(lipgloss.Color("#c0182b"), lipgloss.Color("#f2662b"), lipgloss.Color("#ffc21a"))
 	if !t.shaded() {
 		reverse := uv.Style{Attrs: uv.AttrReverse}
 		t.currentRow, t.selectedRow, t.badge = bold(uv.Style{}), reverse, reverse
@@ -86,6 +80,25 @@ func newTheme(dark bool, profile colorprofile.Profile) theme {
 		t.typeName, t.function, t.number = uv.Style{Fg: lipgloss.Green}, t.plain, t.plain
 	}
 	return t
+}
+
+func ramp(stops ...color.Color) (styles []uv.Style) {
+	for step, ground := range lipgloss.Blend1D(heatSteps, stops...) {
+		// A frame asks thousands of times for these channels, so they are worked out once.
+		style := uv.Style{Fg: color.White, Bg: color.RGBAModel.Convert(ground)}
+		if step > heatSteps*5/8 {
+			style.Fg = color.Black
+		}
+		styles = append(styles, style)
+	}
+	return styles
+}
+
+// forErrors returns the theme whose heat maps are of errors.
+func (t *theme) forErrors() *theme {
+	copied := *t
+	copied.heat = t.errorHeat
+	return &copied
 }
 
 // defaultTheme serves until the terminal has answered.

@@ -1,0 +1,37 @@
+package tui
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/colorprofile"
+)
+
+func TestMapOfErrors(t *testing.T) {
+	t.Parallel()
+	d := drive(t, 80, 24, "stencil.cl", "--expect", "out=2*i")
+	d.types("", "▶14✗", "work-item 7,0 ", "✗ out global int[256]", "✗ 33 of 256", "out[7] at [0][7] = 28 · expected 14 · error 14")
+	d.types("5x", "out[15] at [0][15]")
+	d.types("XX", "out[255] at [7][31]")
+	d.types("g8,6\r", "out[200] at [6][8] = 0 · expected 400")
+	d.types("l", "out[201] at [6][9] = 402 · as expected")
+	d.types(">", "out[255] at [7][31] = 4590 · expected 510 · error 4080")
+
+	d.theme = newTheme(true, colorprofile.ASCII)
+	d.types("", strings.Repeat("·", 7)+"▁"+strings.Repeat("·", 7)+"▁")
+	d.types("v", "✗4590", "*508")
+	d.types("t", "!✗4590", "out[255] at [7][31] = 0 · ends as 4590, expected 510")
+}
+
+// One wrong element among many must have a dot of its own, and picking that dot picks it.
+func TestLoneErrorStaysVisible(t *testing.T) {
+	t.Parallel()
+	d := drive(t, 80, 24, "scale.cl", "--global", "65536", "--arg", "in[65536]=0", "--arg", "out[65536]", "--expect", "out=i==40001")
+	d.types("5g0\r", "out[0] = 0 · as expected")
+	if !d.shows(d.theme.errorHeat[heatSteps-1].Bg) {
+		t.Fatal("the error has no dot")
+	}
+	pic := d.buffers.picture.value
+	col, row := pic.locate(40001)
+	d.types(strings.Repeat("j", row)+strings.Repeat("l", col), "out[40001] = 0 · expected 1")
+}
