@@ -19,6 +19,7 @@ func (p *buffersPane) keys() []binding {
 	}
 	return slices.Concat(
 		[]binding{
+			bind("enter", "enter", "go to the store that left this element", p.goToStore).hinted("store"),
 			bind("w", "w", "who wrote this element, and why that value?", p.why).hinted("why"),
 			bind("g", "g", "go to an element: 130, x,y or out[gid]", p.askElement).hinted("index"),
 			bind("v", "v", "table, picture or map of errors", p.switchView).hinted(otherView),
@@ -180,23 +181,62 @@ func (p *buffersPane) nextLane() {
 	p.mode = pictureView
 }
 
+// why asks who stored to the selected element, and why it ends with its value. Local memory has no end, and is explained at the cursor.
 func (p *buffersPane) why() {
 	buffer, ok := p.buffer()
-	if !ok || buffer.Image {
+	if !ok {
 		return
 	}
 	// The buffer's name may mean something else at the cursor, or nothing, so this is no command.
-	index, final, label := p.selected, p.final && buffer.Space != types.Local, "why "
+	index, final, label := p.selected, buffer.Space != types.Local, "why "
 	if final {
 		label += "-final "
 	}
-	p.work.submit(job{label: label + elementName(buffer, index), run: func(ctx context.Context, out io.Writer) error {
-		chain, err := p.session.WhyElement(ctx, buffer.Name, index, final)
+	p.work.submit(job{label: label + elementName(buffer, index), run: func(ctx context.Context, _ io.Writer) error {
+		writers, err := session.Explain(p.session).WritersOfElement(ctx, buffer.Name, index)
 		if err != nil {
 			return err
 		}
-		return p.interpreter.PrintChain(ctx, chain, out)
+		chain, err := p.session.WhyElement(ctx, buffer.Name, index, final)
+		if err == nil {
+			p.work.observe(elementStory{writers, chain})
+		}
+		return err
 	}})
+}
+
+// goToStore moves to the store that left the selected element, or to its last if that is not known.
+func (p *buffersPane) goToStore() {
+	buffer, ok := p.buffer()
+	if !ok {
+		return
+	}
+	current, index := p.current, p.selected
+	p.moveJob("goto", func(ctx context.Context) (*session.Stop, error) {
+		writers, err := session.Explain(p.session).WritersOfElement(ctx, buffer.Name, index)
+		if err != nil {
+			return nil, err
+		}
+		if len(writers.List) == 0 {
+			return nil, fmt.Errorf("no work-item stores to %s", writers.Name)
+		}
+		last := len(writers.List) - 1
+		if i := slices.IndexFunc(writers.List, func(w session.Writer) bool { return w.Final }); i >= 0 {
+			last = i
+		}
+		stop, err := p.session.Goto(ctx, writers.List[last].Item.Linear, writers.List[last].Step)
+		if err != nil {
+			return nil, err
+		}
+		if writers.Note != "" {
+			stop.Notes = append(stop.Notes, writers.Note)
+		}
+		p.work.observe(followUp(func() error {
+			p.choose(current, index)
+			return nil
+		}))
+		return stop, nil
+	})
 }
 
 func (p *buffersPane) scroll(_ image.Point, sign int) { p.step(sign * wheelRows * p.strides().Y) }

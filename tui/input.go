@@ -137,6 +137,7 @@ func (k *keyboard) globalKeys() []keyGroup {
 			asks("p", "print an expression", "print ").hinted("print"),
 			asks("m", "heat map of an expression", "across ").hinted("map"),
 			asks("w", "why has it this value?", "why ").hinted("why"),
+			does("x", "each part of this statement, with its type", "info expression"),
 			asks("V", "where does a work-item part from this one?", "compare "),
 			does("i", "where are the other work-items?", "info work-items"),
 			does("R", "reload the source", "reload"),

@@ -2,8 +2,8 @@ package tui
 
 import (
 	"context"
-	"fmt"
 	"image"
+	"io"
 	"slices"
 	"strings"
 
@@ -11,184 +11,199 @@ import (
 	"github.com/cldbg/cldbg/session"
 )
 
-// A linkRow is a value with the moment that made it.
-type linkRow struct {
-	lead, name, value, note string
-	moment                  session.Moment // its Pos is not valid if there is nowhere to go
-}
+// keptAnswers is how many earlier answers the pane can go back to.
+const keptAnswers = 32
 
-// linksPane shows the latest answer of why, history or compare. Each row can be jumped to.
+// linksPane shows the latest answer of why, writers, history, compare or info expression. Its rows unfold, and can be jumped to.
 type linksPane struct {
 	listPane
 	highlighter highlighter
-	question    string
-	rows        []linkRow
-	asker       uint64 // the work-item that the question was about
-	twoItems    bool   // the question was about two, so every row names its own
-	epoch       uint64
+	preview     func(file *diag.File, line int) // in the source
+
+	answer    *answer
+	earlier   []*answer
+	visible   []*linkRow
+	edition   uint64
+	unfolding bool // causes are being fetched
 }
 
 func (p *linksPane) name() string { return "Why" }
 
+func (p *linksPane) ready() bool { return !p.work.moving() || !p.unfolding }
+
 func (p *linksPane) remark() line {
-	return line{{strings.TrimSpace(p.question + " " + p.list.overflow()), p.theme.dim}}
+	return line{{strings.TrimSpace(p.answer.question + " " + p.list.overflow()), p.theme.dim}}
 }
 
-func (p *linksPane) reset(question string) {
-	p.question, p.twoItems = question, false
-	p.rows, p.list, p.asker, p.epoch = nil, list{}, p.view.Cursor.Item.Linear, p.view.Epoch
+// show replaces the answer.
+func (p *linksPane) show(question string, a *answer) {
+	p.dropStale()
+	if len(p.answer.rows) > 0 {
+		p.answer.selected = p.list.selected
+		p.earlier = append(p.earlier[max(len(p.earlier)-keptAnswers, 0):], p.answer)
+	}
+	a.question, a.asker = question, p.here()
+	p.answer, p.list = a, list{selected: a.selected}
 }
 
-func (p *linksPane) showChain(question string, chain []session.Link) {
-	p.reset(question)
-	for i, link := range chain {
-		row := linkRow{lead: branches(chain, i), name: link.Name, value: link.Value.Text, note: link.Remark(), moment: link.Moment}
-		if link.More {
-			row.note = strings.TrimSpace(row.note + " (go there and ask again for more)")
-		}
-		p.rows = append(p.rows, row)
-	}
-}
-
-// branches draws the part of the tree that stands before link i.
-func branches(chain []session.Link, i int) string {
-	continues := func(depth int) bool {
-		for _, later := range chain[i+1:] {
-			if later.Depth <= depth {
-				return later.Depth == depth
-			}
-		}
-		return false
-	}
-	var lead strings.Builder
-	for depth := 1; depth <= chain[i].Depth; depth++ {
-		switch own, more := depth == chain[i].Depth, continues(depth); {
-		case own && more:
-			lead.WriteString("├ ")
-		case own:
-			lead.WriteString("└ ")
-		case more:
-			lead.WriteString("│ ")
-		default:
-			lead.WriteString("  ")
-		}
-	}
-	return lead.String()
-}
-
-func (p *linksPane) showChanges(question string, changes *session.Changes) {
-	p.reset(question)
-	leftOut := func(count uint64, noun string) {
-		if count > 0 {
-			p.rows = append(p.rows, linkRow{note: diag.Count(count, noun)})
-		}
-	}
-	leftOut(changes.Earlier, "earlier store")
-	for _, change := range changes.List {
-		if !change.Future {
-			p.list.selected = len(p.rows)
-		}
-		p.rows = append(p.rows, linkRow{lead: fmt.Sprintf("step %d", change.Step), value: change.Value.Text, moment: change.Moment})
-	}
-	leftOut(changes.Later, "later store")
-	if len(p.rows) == 0 {
-		p.rows = []linkRow{{note: "Nothing is stored to it in this work-item."}}
+func (p *linksPane) goBack() {
+	if last := len(p.earlier) - 1; last >= 0 {
+		p.answer, p.earlier = p.earlier[last], p.earlier[:last]
+		p.list = list{selected: p.answer.selected}
 	}
 }
 
-func (p *linksPane) showComparison(question string, c *session.Comparison) {
-	p.reset(question)
-	p.twoItems = true
-	add := func(row linkRow) { p.rows = append(p.rows, row) }
-	valueIn := func(side int, pair session.Pair) string { return [...]string{pair.A.Text, pair.B.Text}[side] }
-	if steps := diag.Count(c.Steps, "step"); !c.Parted {
-		add(linkRow{note: "They take the same " + steps + "."})
-	} else {
-		add(linkRow{note: "They part after " + steps + ":"})
-		for side, branch := range c.Branch {
-			add(linkRow{lead: "at", moment: branch})
-			for _, operand := range c.Operands {
-				add(linkRow{lead: "├ ", name: operand.Name, value: valueIn(side, operand)})
-			}
-			if next := c.Next[side]; next.Pos.IsValid() {
-				add(linkRow{lead: "└ goes to", moment: next})
-			} else {
-				add(linkRow{lead: "└ ends"})
-			}
-		}
+// dropStale forgets the answers about another version of the launch, whose steps would lead to the wrong places.
+func (p *linksPane) dropStale() {
+	if p.edition != p.view.Epoch {
+		p.answer, p.earlier, p.edition = &answer{}, nil, p.view.Epoch
 	}
-	if c.FirstValue != nil {
-		add(linkRow{note: "The first value that differs:"})
-		for side, item := range c.Items {
-			// Up to there, both have taken the same steps.
-			at := c.FirstValueAt
-			at.Item = item
-			add(linkRow{name: c.FirstValue.Name, value: valueIn(side, *c.FirstValue), moment: at})
-		}
-	}
-	p.list.selected = max(slices.IndexFunc(p.rows, func(row linkRow) bool { return row.moment.Pos.IsValid() }), 0)
 }
 
 func (p *linksPane) refresh(image.Point) {
-	// Steps of another version of the launch would lead to the wrong places.
-	if p.epoch != p.view.Epoch {
-		p.reset("")
+	p.dropStale()
+	p.unfolding = p.unfolding && p.work.moving()
+	p.visible = visibleRows(nil, p.answer.rows, "", true)
+	p.list.count = len(p.visible)
+}
+
+// with returns a key's effect on the selected row.
+func (p *linksPane) with(act func(*linkRow)) func() {
+	return func() {
+		if p.list.selected < len(p.visible) {
+			act(p.visible[p.list.selected])
+		}
 	}
-	p.list.count = len(p.rows)
 }
 
 func (p *linksPane) keys() []binding {
-	return append(p.list.keys(), bind("enter", "enter", "go to that statement", p.follow).hinted("go there"))
+	enter, back := "go there", ""
+	p.with(func(row *linkRow) {
+		if row.unfolds() {
+			enter = map[bool]string{true: "unfold", false: "fold"}[row.folded]
+		}
+	})()
+	if len(p.earlier) > 0 {
+		back = "back"
+	}
+	return append(scrollKeys(p.move, &p.list.height),
+		bind("enter space", "enter", "unfold or fold; with nothing under it, go there", p.with(p.activate)).hinted(enter),
+		bind("o", "o", "go to that statement", p.with(p.follow)).hinted("go there"),
+		bind("x", "x", "go there, and show each part of the statement", p.with(p.takeApart)).hinted("parts"),
+		bind("backspace", "bksp", "back to the previous answer", p.goBack).hinted(back))
 }
 
-func (p *linksPane) follow() {
-	if i := p.list.selected; i < len(p.rows) && p.rows[i].moment.Pos.IsValid() {
-		to := p.rows[i].moment
+// move selects another row, and shows its line in the source.
+func (p *linksPane) move(rows int) {
+	p.list.move(rows)
+	p.with(func(row *linkRow) {
+		if pos := row.moment.Pos; pos.IsValid() {
+			p.preview(pos.File, int(pos.Line))
+		}
+	})()
+}
+
+func (p *linksPane) activate(row *linkRow) {
+	switch {
+	case row.unfinished != nil:
+		p.fetchCauses(row)
+	case row.unfolds():
+		row.folded = !row.folded
+	default:
+		p.follow(row)
+	}
+}
+
+func (p *linksPane) fetchCauses(row *linkRow) {
+	link := *row.unfinished
+	p.unfolding = true
+	p.work.submit(job{label: "why " + link.Name, run: func(ctx context.Context, _ io.Writer) error {
+		causes, err := session.Explain(p.session).Causes(ctx, link)
+		if err == nil {
+			p.work.observe(followUp(func() error {
+				row.children, row.unfinished, row.folded = chainRows(causes), nil, false
+				return nil
+			}))
+		}
+		return err
+	}})
+}
+
+func (p *linksPane) follow(row *linkRow) {
+	if to := row.moment; to.Pos.IsValid() {
 		p.moveJob("goto", func(ctx context.Context) (*session.Stop, error) { return p.session.Goto(ctx, to.Item.Linear, to.Step) })
 	}
 }
 
+func (p *linksPane) takeApart(row *linkRow) {
+	p.follow(row)
+	p.command("info expression")
+}
+
 func (p *linksPane) click(at image.Point) {
-	if p.list.choose(at.Y) {
-		p.follow()
+	if !p.list.choose(at.Y) {
+		return
+	}
+	if row := p.visible[p.list.selected]; row.unfolds() && at.X <= textWidth(row.branches)+1 {
+		p.activate(row)
+	} else {
+		p.follow(row)
 	}
 }
 
-func (p *linksPane) draw(r region, focused bool) {
-	t, cursor := &p.theme, p.view.Cursor
-	if len(p.rows) == 0 {
-		r.paragraph(`The answers to "why EXPR" (w), "history VARIABLE" and "compare WORK-ITEM" (V) appear here, and Enter goes to each statement in them.`, t.dim)
+// head returns what stands before a row's origin.
+func (p *linksPane) head(row *linkRow) line {
+	t := &p.theme
+	name, value := bold(t.plain), t.number
+	if row.aside {
+		name, value = t.dim, t.dim
 	}
-	head := func(row linkRow) line {
-		if row.value == "" {
-			return line{{row.lead, t.dim}}
-		}
-		return line{{row.lead, t.dim}, {row.name, bold(t.plain)}, {" = ", t.dim}, {row.value, t.number}}
+	head := line{{row.branches, t.dim}}
+	if row.unfolds() && row.folded {
+		head = append(head, span{"▸ ", t.accent})
+	}
+	head = append(head, span{row.lead, t.dim})
+	if row.value != "" {
+		head = append(head, span{row.name, name}, span{" = ", t.dim}, span{row.value, value})
+	}
+	return head
+}
+
+// origin says where a row's value was made, naming the work-item if it is not the one that the question was about.
+func (p *linksPane) origin(row *linkRow) (origin line) {
+	t, at := &p.theme, row.moment
+	if !at.Pos.IsValid() {
+		return nil
+	}
+	if at.Item.Linear != p.answer.asker.Item.Linear || p.answer.namesItems {
+		origin = line{{"work-item " + p.view.ID(at.Item.Global) + " ", bold(t.warning)}}
+	}
+	return slices.Concat(origin, line{{p.where(at.Pos) + " ", t.dim}}, p.highlighter.statement(t, at.Pos), line{{text: " "}})
+}
+
+func (p *linksPane) draw(r region, focused bool) {
+	t, here := &p.theme, p.here()
+	if len(p.visible) == 0 {
+		r.paragraph(`The answers to "why EXPR" (w), "writers ELEMENT", "history VARIABLE", "compare WORK-ITEM" (V) and "info expression" (x) appear here.`, t.dim)
 	}
 	column := 0
-	for _, row := range p.rows {
-		if width := head(row).width(); width <= r.width()/2 {
+	for _, row := range p.visible {
+		if width := p.head(row).width(); width <= r.width()/2 {
 			column = max(column, width)
 		}
 	}
-	p.list.draw(r, t, len(p.rows), focused, func(i int) line {
-		row, arrow := p.rows[i], " "
-		at := row.moment
-		if at.Pos.IsValid() && at.Item.Linear == cursor.Item.Linear && at.Step == cursor.Step {
+	p.list.draw(r, t, len(p.visible), focused, func(i int) line {
+		row, arrow := p.visible[i], " "
+		if at := row.moment; at.Pos.IsValid() && at.Item.Linear == here.Item.Linear && at.Step == here.Step {
 			arrow = "▶"
 		}
-		if row.lead+row.value == "" {
-			return line{{" " + row.note, t.dim}}
+		cells := append(line{{arrow, t.accent}}, p.head(row)...)
+		if row.lead+row.value != "" {
+			cells = append(cells, span{text: padRight(" ", column+3-cells.width())})
 		}
-		cells := append(line{{arrow, t.accent}}, head(row)...)
-		cells = append(cells, span{text: padRight(" ", column+3-cells.width())})
-		if at.Pos.IsValid() {
-			if at.Item.Linear != p.asker || p.twoItems {
-				cells = append(cells, span{"work-item " + p.view.ID(at.Item.Global) + " ", bold(t.warning)})
-			}
-			cells = append(cells, span{p.where(at.Pos) + " ", t.dim})
-			cells = append(append(cells, p.highlighter.statement(t, at.Pos)...), span{text: " "})
+		if row.tag != "" {
+			cells = append(cells, span{row.tag + " ", t.typeName})
 		}
-		return append(cells, span{row.note, t.dim})
+		return slices.Concat(cells, p.origin(row), line{{row.note, t.dim}})
 	})
 }

@@ -72,17 +72,13 @@ func (r reporter) present(result any, o *outcome) bool {
 		}
 		r.putAwayConsole()
 		r.message = r.fieldNews(result)
-	case []session.Link:
-		r.links.showChain(o.label, result)
-		r.choose(r.links)
-	case *session.Changes:
-		r.links.showChanges(o.label, result)
-		r.choose(r.links)
-	case *session.Comparison:
-		r.links.showComparison(o.label, result)
-		r.choose(r.links)
 	default:
-		return false
+		a := answerTo(result)
+		if a == nil {
+			return false
+		}
+		r.links.show(o.label, a)
+		r.choose(r.links)
 	}
 	return true
 }

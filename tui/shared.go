@@ -42,6 +42,12 @@ func (s *shared) spot() spot {
 	return spot{s.view.Epoch, cursor.Item.Linear, cursor.Step, s.view.Frame, cursor.Ended}
 }
 
+// here returns the cursor as a moment.
+func (s *shared) here() session.Moment {
+	cursor := s.view.Cursor
+	return session.Moment{Item: cursor.Item, Step: cursor.Step, Pos: cursor.Pos}
+}
+
 // commandJob returns the job that runs one command line.
 func (s *shared) commandJob(line string) job {
 	return job{label: line, run: func(ctx context.Context, out io.Writer) error { return s.interpreter.Execute(ctx, line, out) }}
