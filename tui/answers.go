@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,6 +57,14 @@ func visibleRows(visible, rows []*linkRow, trunk string, roots bool) []*linkRow 
 		}
 	}
 	return visible
+}
+
+// pinLaunch gives a launch to the rows that name none, so that they still lead there once the cursor has left it.
+func pinLaunch(rows []*linkRow, launch uint64) {
+	for _, row := range rows {
+		row.moment.Launch = cmp.Or(row.moment.Launch, launch)
+		pinLaunch(row.children, launch)
+	}
 }
 
 // nest makes trees of things that are listed depth first.

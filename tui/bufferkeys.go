@@ -193,7 +193,7 @@ func (p *buffersPane) why() {
 		label += "-final "
 	}
 	p.work.submit(job{label: label + elementName(buffer, index), run: func(ctx context.Context, _ io.Writer) error {
-		writers, err := session.Explain(p.session).WritersOfElement(ctx, buffer.Name, index)
+		writers, err := p.session.WritersOfElement(ctx, buffer.Name, index)
 		if err != nil {
 			return err
 		}
@@ -213,7 +213,7 @@ func (p *buffersPane) goToStore() {
 	}
 	current, index := p.current, p.selected
 	p.moveJob("goto", func(ctx context.Context) (*session.Stop, error) {
-		writers, err := session.Explain(p.session).WritersOfElement(ctx, buffer.Name, index)
+		writers, err := p.session.WritersOfElement(ctx, buffer.Name, index)
 		if err != nil {
 			return nil, err
 		}

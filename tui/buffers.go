@@ -27,6 +27,7 @@ type buffersPane struct {
 	page     lookup[pageKey, *page]
 	picture  lookup[pictureKey, *picture]
 
+	kernel     string // whose buffers the user's choices are about
 	current    int
 	pinned     bool // the user chose the buffer; otherwise it follows the statement at the cursor
 	followed   spot
@@ -86,6 +87,11 @@ func (p *buffersPane) refresh(size image.Point) {
 	p.buffers.want(p.work, p.view.Epoch, func(context.Context) ([]session.Buffer, error) { return p.session.Buffers(), nil })
 	if !p.buffers.fresh() {
 		return
+	}
+	if kernel := p.view.Launch.Kernel.Name; kernel != p.kernel {
+		p.kernel, p.pinned = kernel, false
+		clear(p.shapes)
+		clear(p.lanes)
 	}
 	p.current = clamp(p.current, 0, len(p.buffers.value)-1)
 	p.settleView()

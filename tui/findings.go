@@ -74,7 +74,8 @@ func (p *findingsPane) goToFirst() {
 
 func (p *findingsPane) goToLast() {
 	if i := p.list.selected; i < len(p.view.Findings) {
-		p.command("finding %d %s", i+1, p.view.ID(p.view.Findings[i].Last.Global))
+		f := p.view.Findings[i]
+		p.command("finding %d %s", i+1, diag.FormatID(f.Last.Global, p.view.DimsOf(f.Launch)))
 	}
 }
 
@@ -104,12 +105,23 @@ func (p *findingsPane) draw(r region, focused bool) {
 	p.list.draw(r, t, len(findings), focused, func(i int) line {
 		f := findings[i]
 		sign := t.severityMark(f.Severity)
-		return line{
-			{text: " "}, sign, {" " + p.where(f.Pos) + " ", t.dim}, {string(f.Kind), bold(sign.style)},
-			{" " + diag.Count(f.WorkItems, "work-item") + " ", t.plain}, {" " + f.Message, t.dim},
+		row := line{{text: " "}, sign, {text: " "}}
+		if f.Launch != 0 && p.view.Program != nil {
+			row = append(row, span{fmt.Sprintf("launch %d ", f.Launch), t.dim})
 		}
+		if f.Pos.IsValid() {
+			row = append(row, span{p.where(f.Pos) + " ", t.dim})
+		}
+		row = append(row, span{string(f.Kind) + " ", bold(sign.style)})
+		if f.WorkItems > 0 {
+			row = append(row, span{diag.Count(f.WorkItems, "work-item") + " ", t.plain})
+		}
+		return append(row, span{" " + f.Message, t.dim})
 	})
 	items := diag.Count(p.view.Launch.Items(), "work-item")
+	if p.view.Program != nil {
+		items += " of this launch"
+	}
 	switch {
 	case len(findings) > 0:
 		p.drawDetail(r.box(2, len(findings), r.width()-2, r.height()), findings[p.list.selected])
@@ -124,15 +136,15 @@ func (p *findingsPane) draw(r region, focused bool) {
 
 // drawDetail uses the spare rows for who has the selected finding and its related places.
 func (p *findingsPane) drawDetail(r region, f diag.Finding) {
-	text := ""
+	text, id := "", func(item diag.WorkItem) string { return diag.FormatID(item.Global, p.view.DimsOf(f.Launch)) }
 	if len(f.Occurrences) > 0 {
 		first := f.Occurrences[0]
-		text = "work-item " + p.view.ID(first.Item.Global)
+		text = "work-item " + id(first.Item)
 		if f.WorkItems > 1 {
-			text = fmt.Sprintf("first %s, last %s", p.view.ID(first.Item.Global), p.view.ID(f.Last.Global))
+			text = fmt.Sprintf("first %s, last %s", id(first.Item), id(f.Last))
 		}
 		if len(first.Operands) > 0 {
-			text += fmt.Sprintf(" · in %s: %s", p.view.ID(first.Item.Global), first.Values())
+			text += fmt.Sprintf(" · in %s: %s", id(first.Item), first.Values())
 		}
 		text += "\n"
 	}

@@ -23,6 +23,7 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/command"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
@@ -46,7 +47,7 @@ const (
 
 func TestMain(m *testing.M) {
 	cl.RunWorkerIfAsked()
-	role, ok := map[string]func() error{"debug": debugRole, "slow": slowRole, "pick": pickRole, "panic": panicRole}[os.Getenv(roleVariable)]
+	role, ok := map[string]func() error{"debug": debugRole, "slow": slowRole, "panic": panicRole}[os.Getenv(roleVariable)]
 	if !ok {
 		os.Exit(m.Run())
 	}
@@ -67,6 +68,15 @@ func launchOptions(args []string) (Options, *cl.Client, error) {
 	client := cl.Connect(cl.Config{Device: line.Device, KeepBinaries: true})
 	if err != nil {
 		return Options{}, client, err
+	}
+	if info, err := os.Stat(line.File); err == nil && info.IsDir() {
+		program, err := history.Load(line.File)
+		open := func(ctx context.Context, _ Opening) (*session.Session, *command.Interpreter, error) {
+			config := session.ProgramConfig{History: program, Connect: func(context.Context, launch.Device) *cl.Client { return client }}
+			s, err := session.OpenProgram(ctx, config, pass.Options{})
+			return s, command.New(s), err
+		}
+		return Options{Open: open, History: &command.History{}}, client, err
 	}
 	request, err := launch.Load(line.File, line.Flags)
 	if err != nil {
@@ -109,10 +119,12 @@ func slowRole() error {
 	}
 	open := options.Open
 	options.Open = func(ctx context.Context, screen Opening) (*session.Session, *command.Interpreter, error) {
-		if _, err := screen.Pick("Go on?", []Choice{{Name: "yes"}}); err != nil {
+		choices := []Choice{{"test", "about test"}, {"tide", "about tide"}, {"train", "about train"}}
+		i, err := screen.Pick("Go on?", choices)
+		if err != nil {
 			return nil, nil, err
 		}
-		screen.Announce("waiting for the test")
+		screen.Announce("waiting for the " + choices[i].Name)
 		for _, err := os.Stat("go"); err != nil; _, err = os.Stat("go") {
 			time.Sleep(10 * time.Millisecond)
 		}
@@ -130,18 +142,6 @@ func panicRole() error {
 		_, err = runProgram(ctx, newProgram(ctx, m))
 	}
 	return errors.Join(err, client.Close())
-}
-
-func pickRole() error {
-	var choices []Choice
-	for _, name := range os.Args[1:] {
-		choices = append(choices, Choice{Name: name, Detail: "about " + name})
-	}
-	i, err := Pick(context.Background(), "Which one?", choices)
-	if err == nil {
-		fmt.Println("chose", choices[i].Name)
-	}
-	return err
 }
 
 // kernelDir returns a new folder that holds the test kernels.
@@ -171,9 +171,7 @@ type user struct {
 
 func (s setup) start(t testing.TB, args ...string) user {
 	t.Helper()
-	if s.role != "pick" {
-		devicetest.Need(t)
-	}
+	devicetest.Need(t)
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

@@ -129,6 +129,7 @@ func (k *keyboard) globalKeys() []keyGroup {
 		{"Focus", slices.Concat(
 			hintFirst("work-item", pair("[", "]", "[ ]", "previous, next work-item", k.stepItem)),
 			pair("{", "}", "{ }", "previous, next group", k.stepGroup),
+			k.launchKeys(),
 			pair("E", "e", "E e", "previous, next finding", k.findings.step),
 			[]binding{asks("g", "go to a work-item", "work-item "), does("u", "up a frame", "up"), does("d", "down a frame", "down")},
 		)},
@@ -155,6 +156,13 @@ func (k *keyboard) globalKeys() []keyGroup {
 			k.lastingKeys(),
 		)},
 	}
+}
+
+func (k *keyboard) launchKeys() []binding {
+	if k.launches == nil {
+		return nil
+	}
+	return pair("(", ")", "( )", "previous, next launch", k.launches.step)
 }
 
 // lastingKeys end the footer, however narrow it is.

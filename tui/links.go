@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"io"
 	"slices"
@@ -43,6 +44,7 @@ func (p *linksPane) show(question string, a *answer) {
 		p.earlier = append(p.earlier[max(len(p.earlier)-keptAnswers, 0):], p.answer)
 	}
 	a.question, a.asker = question, p.here()
+	pinLaunch(a.rows, a.asker.Launch)
 	p.answer, p.list = a, list{selected: a.selected}
 }
 
@@ -55,8 +57,8 @@ func (p *linksPane) goBack() {
 
 // dropStale forgets the answers about another version of the launch, whose steps would lead to the wrong places.
 func (p *linksPane) dropStale() {
-	if p.edition != p.view.Epoch {
-		p.answer, p.earlier, p.edition = &answer{}, nil, p.view.Epoch
+	if p.edition != p.view.Edition {
+		p.answer, p.earlier, p.edition = &answer{}, nil, p.view.Edition
 	}
 }
 
@@ -118,10 +120,11 @@ func (p *linksPane) fetchCauses(row *linkRow) {
 	link := *row.unfinished
 	p.unfolding = true
 	p.work.submit(job{label: "why " + link.Name, run: func(ctx context.Context, _ io.Writer) error {
-		causes, err := session.Explain(p.session).Causes(ctx, link)
+		causes, err := p.session.Causes(ctx, link)
 		if err == nil {
 			p.work.observe(followUp(func() error {
 				row.children, row.unfinished, row.folded = chainRows(causes), nil, false
+				pinLaunch(row.children, row.moment.Launch)
 				return nil
 			}))
 		}
@@ -131,7 +134,7 @@ func (p *linksPane) fetchCauses(row *linkRow) {
 
 func (p *linksPane) follow(row *linkRow) {
 	if to := row.moment; to.Pos.IsValid() {
-		p.moveJob("goto", func(ctx context.Context) (*session.Stop, error) { return p.session.Goto(ctx, to.Item.Linear, to.Step) })
+		p.moveJob("goto", func(ctx context.Context) (*session.Stop, error) { return p.session.GotoMoment(ctx, to) })
 	}
 }
 
@@ -175,8 +178,11 @@ func (p *linksPane) origin(row *linkRow) (origin line) {
 	if !at.Pos.IsValid() {
 		return nil
 	}
-	if at.Item.Linear != p.answer.asker.Item.Linear || p.answer.namesItems {
-		origin = line{{"work-item " + p.view.ID(at.Item.Global) + " ", bold(t.warning)}}
+	if !p.view.IsCurrent(at.Launch) {
+		origin = line{{fmt.Sprintf("launch %d ", at.Launch), bold(t.keyword)}}
+	}
+	if asker := p.answer.asker; at.Item.Linear != asker.Item.Linear || at.Launch != asker.Launch || p.answer.namesItems {
+		origin = append(origin, span{"work-item " + p.view.MomentItem(at) + " ", bold(t.warning)})
 	}
 	return slices.Concat(origin, line{{p.where(at.Pos) + " ", t.dim}}, p.highlighter.statement(t, at.Pos), line{{text: " "}})
 }
@@ -194,7 +200,7 @@ func (p *linksPane) draw(r region, focused bool) {
 	}
 	p.list.draw(r, t, len(p.visible), focused, func(i int) line {
 		row, arrow := p.visible[i], " "
-		if at := row.moment; at.Pos.IsValid() && at.Item.Linear == here.Item.Linear && at.Step == here.Step {
+		if at := row.moment; at.Pos.IsValid() && at.Launch == here.Launch && at.Item.Linear == here.Item.Linear && at.Step == here.Step {
 			arrow = "▶"
 		}
 		cells := append(line{{arrow, t.accent}}, p.head(row)...)

@@ -71,7 +71,11 @@ func (m *model) surveyed(err error) {
 		m.touched = true
 		m.open()
 	case err == nil && len(m.view.Findings) > 0 && m.message.text == "":
-		m.say(m.theme.warning, "The launch has %s. Press e to go to the next.", diag.Count(len(m.view.Findings), "finding"))
+		subject := "launch"
+		if m.view.Program != nil {
+			subject = "program"
+		}
+		m.say(m.theme.warning, "The %s has %s. Press e to go to the next.", subject, diag.Count(len(m.view.Findings), "finding"))
 	}
 }
 

@@ -19,7 +19,9 @@ func (p *sourcePane) findingsOn(n int) (found []diag.Finding) {
 		}
 	}
 	for _, f := range p.view.Findings {
-		add(f)
+		if p.view.IsCurrent(f.Launch) {
+			add(f)
+		}
 	}
 	for _, hit := range p.hits() {
 		add(hit.Finding)

@@ -34,7 +34,8 @@ func (o Opening) Announce(what string) {
 	}
 }
 
-// Pick shows a list in place of the source and returns the index of the user's choice, or ErrCancelled.
+// Pick shows a list in place of the source and returns the index of the user's choice.
+// If the user leaves instead, it fails, and Run returns nil.
 func (o Opening) Pick(title string, choices []Choice) (int, error) {
 	chosen := make(chan int, 1)
 	o.send(pickMsg{newPicker(title, choices), chosen})
@@ -42,7 +43,7 @@ func (o Opening) Pick(title string, choices []Choice) (int, error) {
 	case i := <-chosen:
 		return i, nil
 	case <-o.ctx.Done():
-		return 0, ErrCancelled
+		return 0, o.ctx.Err()
 	}
 }
 

@@ -1,57 +1,12 @@
 package tui
 
 import (
-	"context"
-	"errors"
-
 	tea "charm.land/bubbletea/v2"
 )
 
-// ErrCancelled is Pick's error when the user leaves without choosing.
-var ErrCancelled = errors.New("nothing was chosen")
-
-// Choice is one row of Pick's list.
+// Choice is one row of the list that Opening.Pick shows.
 type Choice struct {
 	Name, Detail string
-}
-
-// Pick shows a list on the terminal and returns the index of the user's choice.
-func Pick(ctx context.Context, title string, choices []Choice) (int, error) {
-	s := &pickScreen{theme: defaultTheme(), picker: newPicker(title, choices)}
-	if _, err := runProgram(ctx, newProgram(ctx, s)); err != nil {
-		return 0, err
-	}
-	if s.picker.chosen < 0 {
-		return 0, ErrCancelled
-	}
-	return s.picker.chosen, nil
-}
-
-// pickScreen is a picker as the whole program.
-type pickScreen struct {
-	theme         theme
-	width, height int
-	picker        *picker
-}
-
-func (s *pickScreen) Init() tea.Cmd { return tea.RequestBackgroundColor }
-
-func (s *pickScreen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	s.theme.adapt(msg)
-	if size, ok := msg.(tea.WindowSizeMsg); ok {
-		s.width, s.height = size.Width, size.Height
-	}
-	s.picker.input(msg)
-	if s.picker.done {
-		return s, tea.Quit
-	}
-	return s, nil
-}
-
-func (s *pickScreen) View() tea.View {
-	screen := newRegion(s.width, s.height)
-	s.picker.draw(screen, &s.theme)
-	return fullScreen(screen)
 }
 
 // A picker is a list from which the user chooses once.

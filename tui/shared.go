@@ -45,7 +45,11 @@ func (s *shared) spot() spot {
 // here returns the cursor as a moment.
 func (s *shared) here() session.Moment {
 	cursor := s.view.Cursor
-	return session.Moment{Item: cursor.Item, Step: cursor.Step, Pos: cursor.Pos}
+	here := session.Moment{Item: cursor.Item, Step: cursor.Step, Pos: cursor.Pos}
+	if s.view.Program != nil {
+		here.Launch = s.view.Program.Current
+	}
+	return here
 }
 
 // commandJob returns the job that runs one command line.

@@ -35,6 +35,9 @@ func (s *statusLines) drawPlace(r region) {
 	if cursor.Ended {
 		step = append(step, span{"finished ", t.good})
 	}
+	if view.Program != nil {
+		item = append(line{{"launch ", t.dim}, {fmt.Sprint(view.Program.Current), bold(t.accent)}, {" · ", t.dim}}, item...)
+	}
 	if view.Altered {
 		item = append(line{{" altered ", t.badge}, {text: " "}}, item...)
 	}

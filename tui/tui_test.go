@@ -320,12 +320,12 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestPick(t *testing.T) {
 	t.Parallel()
-	u := setup{role: "pick"}.start(t, "blur", "scan", "sort")
-	u.sees("Which one?", "▶ blur about blur", "sort about sort")
-	u.types(down+down+up+enter, "chose scan")
-	u.must(u.Wait())
+	u := setup{role: "slow"}.start(t, "types.cl")
+	u.sees("Go on?", "▶ test about test", "train about train")
+	u.types(down+down+up+enter, "waiting for the tide")
 
-	u = setup{role: "pick"}.start(t, "blur", "scan")
-	u.sees("Which one?")
-	u.types("q", ErrCancelled.Error())
+	u = setup{role: "slow"}.start(t, "types.cl")
+	u.sees("Go on?")
+	u.types("q")
+	u.must(u.Wait())
 }

@@ -19,7 +19,8 @@ type workspace struct {
 	console   *consolePane
 	buffers   *buffersPane
 	links     *linksPane
-	tabs      []pane // they share the lower frame
+	launches  *launchesPane // nil for a lone launch
+	tabs      []pane        // they share the lower frame
 	prompt    *prompt
 	help      *helpScreen
 
@@ -49,6 +50,10 @@ func newWorkspace(s *shared, history *command.History) *workspace {
 	w.tabs = []pane{
 		w.findings, w.stack, w.console, &outputPane{textPane: textPane{shared: s}},
 		w.buffers, &tablePane{listPane: listPane{shared: s}}, w.links,
+	}
+	if s.view.Program != nil {
+		w.launches = &launchesPane{listPane: listPane{shared: s}}
+		w.tabs = append(w.tabs, w.launches)
 	}
 	w.focus, w.tab = w.source, w.findings
 	return w
