@@ -11,7 +11,7 @@ import (
 // noteRows bounds the rows of one note under its line.
 const noteRows = 3
 
-// findingsOn returns the findings of the survey and of lint on a line, and any that only the trace has met so far.
+// findingsOn returns the findings of the survey on a line, and any that only the trace has met so far.
 func (p *sourcePane) findingsOn(n int) (found []diag.Finding) {
 	add := func(f diag.Finding) {
 		if onLine(f.Pos, p.file, n) && !slices.ContainsFunc(found, func(g diag.Finding) bool { return sameSite(f, g) }) {
@@ -25,12 +25,6 @@ func (p *sourcePane) findingsOn(n int) (found []diag.Finding) {
 	}
 	for _, hit := range p.hits() {
 		add(hit.Finding)
-	}
-	for _, f := range p.lint.value {
-		// What the run has shown there makes lint's suspicion redundant.
-		if !slices.ContainsFunc(found, func(g diag.Finding) bool { return g.Pos == f.Pos && g.WorkItems > 0 }) {
-			add(f)
-		}
 	}
 	return found
 }

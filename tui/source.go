@@ -2,15 +2,12 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"image"
 	"slices"
 	"strings"
 
-	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/lint"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -25,7 +22,6 @@ const (
 type sourcePane struct {
 	*shared
 	highlighter highlighter
-	lint        lookup[*ir.Unit, []diag.Finding]
 
 	file     *diag.File
 	at       diag.Pos // the frame's position, when the pane last followed it
@@ -60,8 +56,6 @@ func (p *sourcePane) refresh(size image.Point) {
 		p.at = pos
 		p.recentre()
 	}
-	unit := p.view.Unit
-	p.lint.want(p.work, unit, func(context.Context) ([]diag.Finding, error) { return lint.Check(unit, lint.Options{}), nil })
 }
 
 // recentre returns the selection to the frame's line.

@@ -1,5 +1,4 @@
-kernel void assumed(global int *data)
+kernel void assumed(global float *data)
 {
-    data[0] = 1;
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    data[0] = 1 / 2 * 3.0f;
 }
