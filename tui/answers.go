@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/session"
@@ -27,7 +28,9 @@ type linkRow struct {
 	tag, note         string         // before and after its origin
 	moment            session.Moment // its Pos is not valid if there is nowhere to go
 	aside             bool           // it is no part of the chain of data
+	locates           bool           // it is an address or a loop counter
 
+	effect     *session.Moment // of the nearest row above it that has one, or of the question
 	children   []*linkRow
 	folded     bool
 	unfinished *session.Link // it has causes that have not been fetched
@@ -59,11 +62,49 @@ func visibleRows(visible, rows []*linkRow, trunk string, roots bool) []*linkRow 
 	return visible
 }
 
-// pinLaunch gives a launch to the rows that name none, so that they still lead there once the cursor has left it.
-func pinLaunch(rows []*linkRow, launch uint64) {
+// unfoldTo returns the next row after from, round the answer, whose name or statement holds text. It unfolds the rows above it.
+func unfoldTo(rows []*linkRow, from *linkRow, text string) *linkRow {
+	var all []*linkRow
+	parents := map[*linkRow]*linkRow{}
+	var walk func(parent *linkRow, rows []*linkRow)
+	walk = func(parent *linkRow, rows []*linkRow) {
+		for _, row := range rows {
+			all, parents[row] = append(all, row), parent
+			walk(row, row.children)
+		}
+	}
+	walk(nil, rows)
+	next, text := slices.Index(all, from)+1, strings.ToLower(text)
+	order := slices.Concat(all[next:], all[:next])
+	i := slices.IndexFunc(order, func(row *linkRow) bool { return strings.ToLower(row.name) == text })
+	if i < 0 {
+		i = slices.IndexFunc(order, func(row *linkRow) bool { return strings.Contains(strings.ToLower(row.searchText()), text) })
+	}
+	if i < 0 {
+		return nil
+	}
+	for above := parents[order[i]]; above != nil; above = parents[above] {
+		above.folded = false
+	}
+	return order[i]
+}
+
+func (row *linkRow) searchText() string {
+	if pos := row.moment.Pos; pos.IsValid() {
+		return row.name + " " + pos.File.Line(int(pos.Line))
+	}
+	return row.name
+}
+
+// relate gives rows the moment that they explain. Those that name no launch take its, so that they still lead there once the cursor has left it.
+func relate(rows []*linkRow, effect *session.Moment) {
 	for _, row := range rows {
-		row.moment.Launch = cmp.Or(row.moment.Launch, launch)
-		pinLaunch(row.children, launch)
+		row.effect, row.moment.Launch = effect, cmp.Or(row.moment.Launch, effect.Launch)
+		if row.moment.Pos.IsValid() {
+			relate(row.children, &row.moment)
+		} else {
+			relate(row.children, effect)
+		}
 	}
 }
 
@@ -101,16 +142,35 @@ func answerTo(result any) *answer {
 }
 
 func chainRows(chain []session.Link) []*linkRow {
-	return nest(chain, func(link session.Link) (*linkRow, int) {
+	return gatherAsides(nest(chain, func(link session.Link) (*linkRow, int) {
 		row := &linkRow{name: link.Name, value: link.Value.Text, note: link.Remark(), moment: link.Moment}
 		if link.Fold != session.NotFolded {
-			row.aside, row.tag = true, link.Fold.String()
+			row.aside, row.tag, row.locates = true, link.Fold.String(), link.Fold != session.FoldedRepeat
 		}
 		if link.More {
 			row.unfinished, row.folded = &link, true
 		}
 		return row, link.Depth
-	})
+	}))
+}
+
+// gatherAsides folds the addresses and loop counters among each row's causes into one row, if there are several.
+func gatherAsides(rows []*linkRow) (gathered []*linkRow) {
+	asides := &linkRow{folded: true}
+	var values []string
+	for _, row := range rows {
+		row.children = gatherAsides(row.children)
+		if row.locates {
+			asides.children, values = append(asides.children, row), append(values, row.name+" = "+row.value)
+		} else {
+			gathered = append(gathered, row)
+		}
+	}
+	if len(asides.children) < 2 || len(gathered) == 0 {
+		return rows
+	}
+	asides.note = "at " + strings.Join(values, ", ")
+	return append(gathered, asides)
 }
 
 // writersRow lists the stores to an element under their count.

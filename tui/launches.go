@@ -108,7 +108,11 @@ func (p *launchesPane) draw(r region, focused bool) {
 		}
 		name.text = padRight(name.text, nameColumn) + " "
 		sign, verdict := p.verdict(c)
-		row := line{{arrow, t.accent}, sign, {" " + padLeft(number, digits) + " ", t.plain}, name, verdict, {program.History.Describe(c), t.plain}}
+		detail := program.History.Describe(c)
+		if verdict.text != "" && detail != "" {
+			verdict.text += " · "
+		}
+		row := line{{arrow, t.accent}, sign, {" " + padLeft(number, digits) + " ", t.plain}, name, verdict, {detail, t.plain}}
 		if len(c.Site) > 0 && c.Site[0].File != "" {
 			row = append(row, span{fmt.Sprintf("  %s:%d", filepath.Base(c.Site[0].File), c.Site[0].Line), t.dim})
 		}
@@ -121,16 +125,16 @@ func (p *launchesPane) verdict(c *history.Command) (sign, words span) {
 	t := &p.theme
 	if len(c.Faults) > 0 {
 		sign = t.severityMark(c.Faults[0].Severity)
-		return sign, span{c.Faults[0].Message + " · ", sign.style}
+		return sign, span{c.Faults[0].Message, sign.style}
 	}
 	if c.Launch == nil {
 		return span{text: " "}, span{}
 	}
 	switch count, surveyed := p.view.Program.Findings(c.Launch.Number); {
 	case c.Launch.File == "":
-		return span{text: " "}, span{cmp.Or(c.Launch.Missing, "not saved") + " · ", t.dim}
+		return span{text: " "}, span{cmp.Or(c.Launch.Missing, "not saved"), t.dim}
 	case count > 0:
-		return span{faultGlyph, t.fault}, span{diag.Count(count, "finding") + " · ", t.fault}
+		return span{faultGlyph, t.fault}, span{diag.Count(count, "finding"), t.fault}
 	case surveyed:
 		return span{"✓", t.good}, span{}
 	}

@@ -66,7 +66,7 @@ type arranger struct{ *workspace }
 //	                        ───────┴──────────
 //	                        tabs
 //
-// The second form serves tabs with long rows on a narrow screen.
+// The second form serves tabs with long rows.
 func (a arranger) arrange() layout {
 	width, height := a.size.X, a.size.Y
 	if width < minWidth || height < minHeight {
@@ -90,7 +90,7 @@ func (a arranger) arrange() layout {
 		tabTop = max(tabTop, min(top+mappedRows, bottom-minGridRows-1))
 	}
 	tabRight, columnBottom := middle, bottom
-	if width < wideScreen && a.tabWantsWidth() {
+	if width < wideScreen && a.tabWantsWidth() || a.tab == a.links && !a.grid.mapped() {
 		tabRight, columnBottom = right, tabTop
 	}
 	place(a.source, 0, top, middle, tabTop)
@@ -137,6 +137,8 @@ func (a arranger) tabRows(total int) int {
 	switch a.tab {
 	case a.findings, a.stack:
 		return clamp(total/4, 3, 10)
+	case a.links:
+		return clamp(len(visibleRows(nil, a.links.answer.rows, "", true)), total*2/5, total/2)
 	case a.buffers:
 		if a.buffers.mode != tableView {
 			return total / 2

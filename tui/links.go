@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
@@ -21,9 +22,12 @@ type linksPane struct {
 	highlighter highlighter
 	preview     func(file *diag.File, line int) // in the source
 
+	prompt *prompt
+
 	answer    *answer
 	earlier   []*answer
 	visible   []*linkRow
+	sought    string
 	edition   uint64
 	unfolding bool // causes are being fetched
 }
@@ -44,7 +48,7 @@ func (p *linksPane) show(question string, a *answer) {
 		p.earlier = append(p.earlier[max(len(p.earlier)-keptAnswers, 0):], p.answer)
 	}
 	a.question, a.asker = question, p.here()
-	pinLaunch(a.rows, a.asker.Launch)
+	relate(a.rows, &a.asker)
 	p.answer, p.list = a, list{selected: a.selected}
 }
 
@@ -79,10 +83,12 @@ func (p *linksPane) with(act func(*linkRow)) func() {
 }
 
 func (p *linksPane) keys() []binding {
-	enter, back := "go there", ""
+	enter, back := "", ""
 	p.with(func(row *linkRow) {
-		if row.unfolds() {
-			enter = map[bool]string{true: "unfold", false: "fold"}[row.folded]
+		if row.folded {
+			enter = "unfold"
+		} else if row.unfolds() {
+			enter = "fold"
 		}
 	})()
 	if len(p.earlier) > 0 {
@@ -92,7 +98,23 @@ func (p *linksPane) keys() []binding {
 		bind("enter space", "enter", "unfold or fold; with nothing under it, go there", p.with(p.activate)).hinted(enter),
 		bind("o", "o", "go to that statement", p.with(p.follow)).hinted("go there"),
 		bind("x", "x", "go there, and show each part of the statement", p.with(p.takeApart)).hinted("parts"),
+		bind("/", "/", "find a name or some source in the answer", p.askSearch).hinted("find"),
 		bind("backspace", "bksp", "back to the previous answer", p.goBack).hinted(back))
+}
+
+func (p *linksPane) askSearch() {
+	p.prompt.askFor(question{"find in the answer: ", "go; if empty, to the next", func(text string) {
+		p.sought = cmp.Or(text, p.sought)
+		p.with(func(from *linkRow) {
+			found := unfoldTo(p.answer.rows, from, p.sought)
+			if found == nil {
+				p.say(p.theme.warning, "No row has %q.", p.sought)
+				return
+			}
+			p.refresh(image.Point{})
+			p.move(slices.Index(p.visible, found) - p.list.selected)
+		})()
+	}})
 }
 
 // move selects another row, and shows its line in the source.
@@ -124,7 +146,7 @@ func (p *linksPane) fetchCauses(row *linkRow) {
 		if err == nil {
 			p.work.observe(followUp(func() error {
 				row.children, row.unfinished, row.folded = chainRows(causes), nil, false
-				pinLaunch(row.children, row.moment.Launch)
+				relate(row.children, &row.moment)
 				return nil
 			}))
 		}
@@ -147,7 +169,7 @@ func (p *linksPane) click(at image.Point) {
 	if !p.list.choose(at.Y) {
 		return
 	}
-	if row := p.visible[p.list.selected]; row.unfolds() && at.X <= textWidth(row.branches)+1 {
+	if row := p.visible[p.list.selected]; row.unfolds() && at.X <= textWidth(row.branches) || row.folded && at.X <= textWidth(row.branches+"▸ ") {
 		p.activate(row)
 	} else {
 		p.follow(row)
@@ -172,7 +194,7 @@ func (p *linksPane) head(row *linkRow) line {
 	return head
 }
 
-// origin says where a row's value was made, naming the work-item if it is not the one that the question was about.
+// origin says where a row's value was made, naming the work-item if it is not that of the row above it in the tree.
 func (p *linksPane) origin(row *linkRow) (origin line) {
 	t, at := &p.theme, row.moment
 	if !at.Pos.IsValid() {
@@ -181,7 +203,7 @@ func (p *linksPane) origin(row *linkRow) (origin line) {
 	if !p.view.IsCurrent(at.Launch) {
 		origin = line{{fmt.Sprintf("launch %d ", at.Launch), bold(t.keyword)}}
 	}
-	if asker := p.answer.asker; at.Item.Linear != asker.Item.Linear || at.Launch != asker.Launch || p.answer.namesItems {
+	if from := row.effect; at.Item.Linear != from.Item.Linear || at.Launch != from.Launch || p.answer.namesItems {
 		origin = append(origin, span{"work-item " + p.view.MomentItem(at) + " ", bold(t.warning)})
 	}
 	return slices.Concat(origin, line{{p.where(at.Pos) + " ", t.dim}}, p.highlighter.statement(t, at.Pos), line{{text: " "}})

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 )
 
@@ -11,16 +12,32 @@ func TestMapOfErrors(t *testing.T) {
 	t.Parallel()
 	d := drive(t, 80, 24, "stencil.cl", "--expect", "out=2*i")
 	d.types("", "▶14✗", "work-item 7,0 ", "✗ out global int[256]", "✗ 33 of 256", "out[7] at [0][7] = 28 · expected 14 · error 14")
-	d.types("5x", "out[15] at [0][15]")
+	d.types("x", "out[15] at [0][15]")
 	d.types("XX", "out[255] at [7][31]")
 	d.types("g8,6\r", "out[200] at [6][8] = 0 · expected 400")
 	d.types("l", "out[201] at [6][9] = 402 · as expected")
 	d.types(">", "out[255] at [7][31] = 4590 · expected 510 · error 4080")
 
 	d.theme = newTheme(true, colorprofile.ASCII)
-	d.types("", strings.Repeat("·", 7)+"▁"+strings.Repeat("·", 7)+"▁")
+	d.types("", strings.Repeat(strings.Repeat("·", 14)+"▂▂", 4))
 	d.types("v", "✗4590", "*508")
 	d.types("t", "!✗4590", "out[255] at [7][31] = 0 · ends as 4590, expected 510")
+}
+
+func TestFromAnErrorToItsCause(t *testing.T) {
+	t.Parallel()
+	d := drive(t, 100, 40, "stencil.cl", "--expect", "out=2*i")
+	d.types("g15,2\r\r", "work-item 15,2 ", "▶14", "out[79] at [2][15]")
+	d.types("g200\r\r", "work-item 8,6 ", "▶12")
+	d.types("g7\rw", "why -final out[7]", "2 stores to out[7] by 1 work-item", "out[7] = 0 work-item 7,0 line 12", "out[7] = 28 final", "gain = 2", "▸ sum = 14 repeat")
+	d.types("/sum\r/\r\r", "sum = 14 repeat", "!▸ sum = 14", "work-item 8,6 ")
+	d.types("\r", "▸ sum = 14")
+	d.types("/96\rx", "work-item 7,0 ", "▶ 6", "info expression", "96 / 64 = 1 int")
+	d.send(tea.KeyPressMsg{Code: tea.KeyBackspace})
+	d.types("", "why -final out[7]")
+	d.types("/at\ro", "▶ 5")
+	d.types("5gin[3]\r\r", "No work-item stores to in[3]")
+	d.types(":writers out[200]\r\r", "1 store to out[200]", "work-item 8,6 ", "▶12")
 }
 
 // One wrong element among many must have a dot of its own, and picking that dot picks it.

@@ -130,10 +130,10 @@ func newPicture(key pictureKey, square bool) *picture {
 		grow:    image.Pt(max(room.X/width, 1), max(room.Y/height, 1)),
 		colours: scale{math.Inf(1), math.Inf(-1)},
 	}
-	if shrink, grow := max(pic.shrink.X, pic.shrink.Y), min(pic.grow.X, pic.grow.Y); square || shrink == 1 {
+	if shrink, grow := max(pic.shrink.X, pic.shrink.Y), min(pic.grow.X, pic.grow.Y); square {
 		pic.shrink, pic.grow = image.Pt(shrink, shrink), image.Pt(grow, grow)
 	} else {
-		pic.grow = image.Pt(grow, grow)
+		pic.grow = image.Pt(min(pic.grow.X, 2*grow), grow)
 	}
 	pic.cols, pic.rows = divideUp(width, pic.shrink.X), divideUp(height, pic.shrink.Y)
 	pic.dots = make([]dot, pic.cols*pic.rows)

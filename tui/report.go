@@ -88,7 +88,9 @@ func (r reporter) showErrors(stop *session.Stop, opening bool) {
 	for _, m := range r.view.Mismatches {
 		if len(stop.Findings) > 0 && stop.Findings[0].Number == m.Finding+1 && r.focus != r.buffers || len(stop.Findings) == 0 && opening {
 			r.buffers.showErrors(m)
-			if r.focus != r.tab {
+			if opening {
+				r.choose(r.buffers)
+			} else if r.focus != r.tab {
 				r.tab = r.buffers
 			}
 			return

@@ -45,7 +45,7 @@ func newWorkspace(s *shared, history *command.History) *workspace {
 		prompt:    newPrompt(s, history),
 	}
 	w.buffers = newBuffersPane(s, w.prompt)
-	w.links = &linksPane{listPane: listPane{shared: s}, highlighter: w.source.highlighter, preview: w.source.show, answer: &answer{}}
+	w.links = &linksPane{listPane: listPane{shared: s}, highlighter: w.source.highlighter, preview: w.source.show, prompt: w.prompt, answer: &answer{}}
 	w.variables.colour, w.findings.show = w.grid.colourBy, w.source.show
 	w.tabs = []pane{
 		w.findings, w.stack, w.console, &outputPane{textPane: textPane{shared: s}},
