@@ -12,6 +12,9 @@ import (
 // minGridRows is one row of tiles, the legend and the line about the picked work-item.
 const minGridRows = 3
 
+// stepsMap, which is no expression, stands for one that gives the steps of each work-item.
+const stepsMap = "steps taken"
+
 type fieldKey struct {
 	expr, place string
 	epoch       uint64
@@ -140,8 +143,18 @@ func (p *gridPane) refresh(size image.Point) {
 	}
 	if expr := p.expr; expr != "" {
 		key := fieldKey{expr, p.view.Place, p.view.Epoch, p.view.Frame}
-		p.field.want(p.work, key, func(ctx context.Context) (*session.Field, error) { return p.session.Across(ctx, expr) })
+		if expr == stepsMap {
+			key.place, key.frame = "", 0
+		}
+		p.field.want(p.work, key, func(ctx context.Context) (*session.Field, error) { return fieldOf(ctx, p.session, expr) })
 	}
+}
+
+func fieldOf(ctx context.Context, s *session.Session, expr string) (*session.Field, error) {
+	if expr == stepsMap {
+		return s.Steps(ctx)
+	}
+	return s.Across(ctx, expr)
 }
 
 func (p *gridPane) moveTo(item uint64) {

@@ -96,6 +96,8 @@ func (h *helpScreen) signs() []line {
 		sign(span{"◆", t.keyword}, "marker (◇ disabled)"),
 		sign(span{"✗", t.fault}, "error"),
 		sign(span{"▲", t.warning}, "warning or lint finding"),
+		sign(span{hotGlyph, t.warning}, "a line that the profile warns of"),
+		sign(span{"▸", t.accent}, "a row that Enter unfolds"),
 		sign(span{"*", t.changed}, "changed value"),
 		sign(span{currentGlyph, t.badge}, "the current work-item"),
 		sign(span{nanGlyph, t.nanSpot}, "NaN"),

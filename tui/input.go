@@ -141,6 +141,7 @@ func (k *keyboard) globalKeys() []keyGroup {
 			does("x", "each part of this statement, with its type", "info expression"),
 			asks("V", "where does a work-item part from this one?", "compare "),
 			does("i", "where are the other work-items?", "info work-items"),
+			bind("%", "%", "profile: counts, warnings and steps", k.switchProfile),
 			does("R", "reload the source", "reload"),
 		}},
 		{"Screen", slices.Concat(

@@ -115,7 +115,7 @@ func (a arranger) tabWantsWidth() bool {
 	switch a.tab {
 	case a.findings, a.stack:
 		return false
-	case a.console, a.links:
+	case a.console, a.links, a.profile:
 		return true
 	}
 	return !a.grid.mapped()

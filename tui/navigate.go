@@ -113,7 +113,7 @@ func (p *gridPane) goToFigure(choose func(*session.Field) (uint64, error)) {
 		return
 	}
 	p.moveJob("work-item", func(ctx context.Context) (*session.Stop, error) {
-		field, err := p.session.Across(ctx, expr)
+		field, err := fieldOf(ctx, p.session, expr)
 		if err != nil {
 			return nil, err
 		}

@@ -49,6 +49,15 @@ func (p *sourcePane) notes(n, width int) (rows []line) {
 	for _, f := range p.findingsOn(n) {
 		add(p.theme.severityMark(f.Severity), p.explain(f))
 	}
+	if l := p.counts.of(p.file, n); l != nil {
+		for _, w := range l.warnings {
+			text := w.Label
+			if n == p.selection() {
+				text = w.Message
+			}
+			add(span{hotGlyph, p.theme.warning}, text)
+		}
+	}
 	for _, hit := range p.hits() {
 		for _, note := range p.surveyed(hit).Related {
 			if onLine(note.Pos, p.file, n) {

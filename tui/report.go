@@ -64,6 +64,9 @@ func (r reporter) present(result any, o *outcome) bool {
 		}
 	case followUp:
 		r.sayError(result())
+	case warpStop:
+		r.profile.showWarp(result.visit)
+		r.choose(r.profile)
 	case *session.Field:
 		r.grid.colourBy(result.Expr)
 		// On a narrow screen the histogram would crowd out the map, so it waits in the console.

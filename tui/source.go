@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/profile"
 	"github.com/cldbg/cldbg/session"
 )
 
@@ -22,6 +23,8 @@ const (
 type sourcePane struct {
 	*shared
 	highlighter highlighter
+	counts      counts
+	goToWarp    func(*profile.Visit)
 
 	file     *diag.File
 	at       diag.Pos // the frame's position, when the pane last followed it
@@ -55,6 +58,9 @@ func (p *sourcePane) refresh(size image.Point) {
 	if pos := p.view.Selected().Pos; pos != p.at && pos.IsValid() {
 		p.at = pos
 		p.recentre()
+	}
+	if p.counts.inSource {
+		p.counts.fetch(p.shared)
 	}
 }
 
@@ -99,14 +105,27 @@ func (p *sourcePane) selection() int {
 
 func (p *sourcePane) move(rows int) { p.selected = clamp(p.selection()+rows, 1, len(p.file.Lines())) }
 
+func (p *sourcePane) ready() bool { return !p.counts.inSource || p.counts.fresh() }
+
 func (p *sourcePane) keys() []binding {
+	warp := bind("enter", "enter", "with the profile on, go to a warp that divides or scatters here", p.enter)
+	if l := p.counts.of(p.file, p.selection()); l != nil && l.witness != nil {
+		warp.hint = "warp"
+	}
 	return slices.Concat(
 		scrollKeys(p.move, &p.height),
 		pair("left h", "right l", "← →", "scroll sideways", func(sign int) { p.shift = max(p.shift+sign*sideStep, 0) }),
 		[]binding{
 			bind("a", "a", "advance to the selected line", func() { p.command("advance %s", location(p.file, p.selection())) }),
+			warp,
 		},
 	)
+}
+
+func (p *sourcePane) enter() {
+	if l := p.counts.of(p.file, p.selection()); l != nil {
+		p.goToWarp(l.witness)
+	}
 }
 
 func location(file *diag.File, line int) string { return fmt.Sprintf("%s:%d", file.Name, line) }
@@ -162,8 +181,7 @@ func (p *sourcePane) scroll(_ image.Point, sign int) {
 	p.move(sign * wheelRows)
 }
 
-// marginWidth has room for a breakpoint, the arrow, the number and a finding's sign.
-func (p *sourcePane) marginWidth() int { return len(fmt.Sprint(len(p.file.Lines()))) + 4 }
+func (p *sourcePane) marginWidth() int { return p.margin(1).width() + 1 }
 
 func (p *sourcePane) draw(r region, _ bool) {
 	t, margin := &p.theme, p.marginWidth()
@@ -193,6 +211,11 @@ func (p *sourcePane) draw(r region, _ bool) {
 // code returns the rows of a line. The selected one is folded between tokens, so that it can be read whole.
 func (p *sourcePane) code(n, width int) (rows []line) {
 	whole := p.highlighter.line(&p.theme, p.file, n)
+	if p.counts.of(p.file, n).neverRan() {
+		for i := range whole {
+			whole[i].style = p.theme.border
+		}
+	}
 	if n != p.selection() || p.shift > 0 || whole.width() <= width {
 		return []line{whole}
 	}
@@ -236,6 +259,7 @@ func (p *sourcePane) reveal(width, height int) {
 	p.top = clamp(p.top, 1, min(selected, firstFitting(count)))
 }
 
+// margin returns a breakpoint, the arrow, the number, a finding's sign and the count.
 func (p *sourcePane) margin(n int) line {
 	t := &p.theme
 	stop, arrow, sign := span{text: " "}, span{text: " "}, span{text: " "}
@@ -256,5 +280,6 @@ func (p *sourcePane) margin(n int) line {
 			sign = t.severityMark(f.Severity)
 		}
 	}
-	return line{stop, arrow, {fmt.Sprintf("%*d", p.marginWidth()-4, n), number}, sign}
+	digits := len(fmt.Sprint(len(p.file.Lines())))
+	return append(line{stop, arrow, {fmt.Sprintf("%*d", digits, n), number}, sign}, p.counts.margin(t, p.file, n)...)
 }

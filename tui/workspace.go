@@ -19,6 +19,7 @@ type workspace struct {
 	console   *consolePane
 	buffers   *buffersPane
 	links     *linksPane
+	profile   *profilePane
 	launches  *launchesPane // nil for a lone launch
 	tabs      []pane        // they share the lower frame
 	prompt    *prompt
@@ -46,10 +47,12 @@ func newWorkspace(s *shared, history *command.History) *workspace {
 	}
 	w.buffers = newBuffersPane(s, w.prompt)
 	w.links = &linksPane{listPane: listPane{shared: s}, highlighter: w.source.highlighter, preview: w.source.show, prompt: w.prompt, answer: &answer{}}
+	w.profile = &profilePane{listPane: listPane{shared: s}, counts: &w.source.counts, preview: w.source.show}
+	w.source.goToWarp = w.profile.goToWarp
 	w.variables.colour, w.findings.show = w.grid.colourBy, w.source.show
 	w.tabs = []pane{
 		w.findings, w.stack, w.console, &outputPane{textPane: textPane{shared: s}},
-		w.buffers, &tablePane{listPane: listPane{shared: s}}, w.links,
+		w.buffers, &tablePane{listPane: listPane{shared: s}}, w.links, w.profile,
 	}
 	if s.view.Program != nil {
 		w.launches = &launchesPane{listPane: listPane{shared: s}}
@@ -73,6 +76,26 @@ func (w *workspace) choose(p pane) {
 		w.tab, w.lastTab = p, nil
 	}
 	w.focus = p
+}
+
+// switchProfile puts the counts in the margin, the steps on the map and the warnings in the lower pane, or takes them away.
+func (w *workspace) switchProfile() {
+	counts := w.profile.counts
+	failed := counts.err != nil
+	if failed {
+		counts.forget()
+	}
+	counts.inSource = !counts.inSource || failed
+	switch {
+	case counts.inSource:
+		w.grid.colourBy(stepsMap)
+		w.showTab(w.profile)
+	case w.tab == w.profile:
+		w.showTab(w.findings)
+	}
+	if !counts.inSource && w.grid.expr == stepsMap {
+		w.grid.colourBy("")
+	}
 }
 
 func (w *workspace) cycleFocus(sign int) {
