@@ -34,10 +34,11 @@ const description = `Measure cldbg beside its peers. The rows are:
   d  kernel time of the checks, beside the user's kernel
   e  the same, beside compute-sanitizer
   f  a conditional break and across, beside gdb
-  g  latency of step, print and a change of work-item`
+  g  latency of step, print and a change of work-item
+  h  check with --expect, beside check`
 
 type config struct {
-	Only     []string       `enum:"a,b,c,d,e,f,g" default:"a,b,c,d,e,f,g" placeholder:"ROWS" help:"The rows to measure; by default all."`
+	Only     []string       `enum:"a,b,c,d,e,f,g,h" default:"a,b,c,d,e,f,g,h" placeholder:"ROWS" help:"The rows to measure; by default all."`
 	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e, only the kernels whose names match."`
 	HeldBack bool           `help:"Also run the kernels that are held back from tuning, and report them apart."`
 	Sizes    []size         `enum:"small,usual,large,huge" placeholder:"SIZES" help:"Of small, usual, large and huge. By default small for b and c, huge for d and e on a GPU, else usual."`
@@ -81,6 +82,7 @@ func (b *bench) rows() []row {
 		{"e", "Beside compute-sanitizer", true, timer.sanitizerRow},
 		{"f", "Conditional break and `across`", false, interactive.breakRow},
 		{"g", "Latency", false, interactive.latencyRow},
+		{"h", "`--expect` beside `check`", false, whole.expectRow},
 	}
 }
 
