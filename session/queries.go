@@ -189,7 +189,12 @@ func (s *Session) profiler(ctx context.Context) (*across.Profiler, error) {
 	if _, err := s.Survey(ctx); err != nil {
 		return nil, err
 	}
-	return ask(ctx, s, true, func(ev inspect.Evaluator) (*across.Profiler, error) { return across.NewProfiler(ev.Run) })
+	return ask(ctx, s, true, func(ev inspect.Evaluator) (_ *across.Profiler, err error) {
+		if !s.counts.Serves(ev.Run) {
+			s.counts, err = across.NewProfiler(ev.Run)
+		}
+		return s.counts, err
+	})
 }
 
 // WorkItems merges the work-items by where they are, in order of their first members.

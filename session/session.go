@@ -40,7 +40,8 @@ type Session struct {
 	displays    []Display // without their values
 	lastDisplay int
 	fields      across.Cache
-	savedPlace  *savedCursor // from a .cldbg, until Opening uses it
+	counts      *across.Profiler // of the latest run that was profiled
+	savedPlace  *savedCursor     // from a .cldbg, until Opening uses it
 }
 
 // Open compiles the launch and puts the cursor at the first statement of work-item 0. It runs no survey.

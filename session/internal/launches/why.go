@@ -193,7 +193,7 @@ func without(inputs []input, i int) []input {
 func (p *pursuit) follow(in input) ([]input, error) {
 	key := inputKey{in.launch, in.arg, in.offset, len(in.value.Bytes)}
 	if p.followed[key] {
-		in.link.Note = "input of the launch, explained at its other link"
+		in.link.Note = "input of the launch, which another link explains"
 		return nil, nil
 	}
 	p.followed[key] = true
@@ -302,6 +302,7 @@ func (p *pursuit) cross(in input, w history.Writer, r *route) (inputs []input, e
 	}
 	// The value keeps the name that it has where it is read.
 	stored.link.Name, stored.link.Value, stored.link.Note = in.link.Name, in.link.Value, r.describe(stored.link.Note)
+	stored.link.Depth = in.link.Depth
 	in.link, in.causes = stored.link, stored.causes
 	return inputs, true, nil
 }
