@@ -31,10 +31,14 @@ func across(c *call) error {
 	if path == "" {
 		return nil
 	}
-	if err := field.Save(path); err != nil {
+	marking, err := field.Save(path)
+	if err != nil {
 		return err
 	}
 	c.say("Wrote %s.", path)
+	if marking != "" {
+		c.say("%s.", marking)
+	}
 	return nil
 }
 

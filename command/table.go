@@ -148,8 +148,8 @@ func lookCommands() []command {
 		{Doc: doc("ptype", "EXPR|TYPE", "Print a type in full, with its members."),
 			run: func(c *call) error { return printType(c, c.session.Ptype) }, complete: completeExpr},
 		{Doc: doc("across", "[-o FILE] EXPR", "Sum up a value at this place in every work-item.").detail(
-			"It gives the count, the absentees, the minimum, the maximum, the NaNs and a histogram.\n" +
-				"`-o` also writes all the values, in the launch's shape, to a .npy or .png file."),
+			"It gives the count, the absentees, the minimum, the maximum, the NaNs and a histogram, of a number, a vector, an array or a struct.\n" +
+				"`-o` also writes all the values, in the launch's shape, to a .npy or .png file. Work-items with no value are NaN there, or clear."),
 			run: across, needs: "expression to compute", complete: completeExpr},
 		{Doc: doc("backtrace", "[full] [N]", "Print the call stack; with `full`, its variables too.", "bt", "where").detail(
 			"N keeps the innermost N frames, and -N the outermost."), run: backtrace, complete: completeWords("full")},

@@ -99,7 +99,7 @@ func (s *subject) plan(name string) Plan {
 		"overlay":    {Recorder: trace, Edits: overlays},
 		"stops":      {Recorder: recorder.Stops{}},
 		"conditions": {Recorder: recorder.Stops{Conditions: []record.Stop{stop}}, Detail: check.SuspectBits},
-		"across":     {Recorder: recorder.Across{Point: last, Expr: cond}, Edits: overlays},
+		"across":     {Recorder: recorder.Across{Point: last, Parts: []ir.Expr{cond}}, Edits: overlays},
 		"digest":     {Recorder: recorder.Digest{}},
 		"writers":    {Recorder: recorder.Writers{Span: span}, Edits: overlays},
 	}[name]

@@ -64,7 +64,7 @@ func isReusable(r recorder.Recorder) bool {
 	case recorder.Stops:
 		return len(r.Conditions) == 0
 	case recorder.Across:
-		return r.Expr == nil
+		return len(r.Parts) == 0
 	}
 	return r == nil || reflect.TypeOf(r).Size() == 0
 }

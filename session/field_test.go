@@ -48,15 +48,16 @@ func TestAcrossFigures(t *testing.T) {
 	equal(t, "table", []any{rows[0].Cells[0], rows[1].Present}, []any{"24", false})
 
 	dir := t.TempDir()
-	check(f.Save(filepath.Join(dir, "f.npy")))
+	must(f.Save(filepath.Join(dir, "f.npy")))
 	array := must(npy.Decode(must(os.ReadFile(filepath.Join(dir, "f.npy")))))
 	equal(t, "shape", array.Shape, []uint64{8})
 	equal(t, "absent", math.IsNaN(f.Number(array.Data[7*4:])), true)
-	check(f.Save(filepath.Join(dir, "f.png")))
+	must(f.Save(filepath.Join(dir, "f.png")))
 	file := must(os.Open(filepath.Join(dir, "f.png")))
 	equal(t, "width", must(png.DecodeConfig(file)).Width, 8)
 	check(file.Close())
-	fails(t, f.Save(filepath.Join(dir, "f.txt")), ".npy or .png")
+	_, err = f.Save(filepath.Join(dir, "f.txt"))
+	fails(t, err, ".npy or .png")
 }
 
 func TestAcrossCountsTheVisitsOfAGoto(t *testing.T) {

@@ -10,26 +10,36 @@ import (
 )
 
 // Across records where each work-item is at Settings.Place, whose step is Point, in a word that Table.Whereabouts reads.
-// Unless Expr is nil, its value there goes to the bulk memory.
+// The values of Parts there, which are numbers or vectors of one type, go to the bulk memory side by side.
 type Across struct {
 	Point *record.Point
-	Expr  ir.Expr
+	Parts []ir.Expr
+}
+
+// Size returns the bytes of one work-item's values.
+func (a Across) Size() (size uint64) {
+	for _, part := range a.Parts {
+		size += uint64(part.Type().Size())
+	}
+	return size
 }
 
 // Goal implements Recorder.
 func (a Across) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
-	goal := lower.Goal{Items: 4 * l.Items()}
-	if a.Expr != nil {
-		goal.Questions, goal.Bulk = []ir.Expr{asValue(a.Expr)}, l.Items()*uint64(a.Expr.Type().Size())
+	var asked []record.Stop
+	for _, part := range a.Parts {
+		asked = append(asked, record.Stop{Point: a.Point, Cond: part})
 	}
-	return goal
+	return lower.Goal{Items: 4 * l.Items(), Questions: questions(asked), Bulk: l.Items() * a.Size()}
 }
 
 // Attach implements Recorder.
 func (a Across) Attach(k *lower.Kernel) {
-	if a.Expr != nil && !a.Expr.Type().IsNumeric() {
-		k.Fail(a.Expr.Pos(), "%s is not a number", ir.Text(a.Expr))
-		return
+	for _, part := range a.Parts {
+		if !part.Type().IsNumeric() {
+			k.Fail(part.Pos(), "%s is not a number", ir.Text(part))
+			return
+		}
 	}
 	answer(k, asWord)
 	k.Runtime.Include(source("across"), "uint depth, matched, passed, visits;")
@@ -48,12 +58,18 @@ func (a Across) Attach(k *lower.Kernel) {
 	})
 	k.On.Step.Do(func(at lower.Visit) {
 		arrives := fmt.Sprintf("cldbg_arrive(c, _depth + %d, %d)", at.Depth, at.ID)
-		if at.Point != a.Point || a.Expr == nil {
+		if at.Point != a.Point || len(a.Parts) == 0 {
 			k.C.Line("%s;", arrives)
 			return
 		}
-		ask(arrives, k.Questions[0], func(code string) {
-			k.C.Line("((__global %s *)c->bulk)[c->item] = %s; c->where |= CLDBG_KNOWN;", k.C.Spell(a.Expr.Type()), code)
+		k.C.If(arrives, func() {
+			known := k.C.Set("uint", "0")
+			for i, part := range a.Parts {
+				ask(fmt.Sprintf("%s == %d", known, i), k.Questions[i], func(code string) {
+					k.C.Line("((__global %s *)c->bulk)[c->item * %dul + %s++] = %s;", k.C.Spell(part.Type()), len(a.Parts), known, code)
+				})
+			}
+			k.C.Line("if (%s == %d) c->where |= CLDBG_KNOWN;", known, len(a.Parts))
 		})
 	})
 }

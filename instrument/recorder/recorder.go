@@ -67,6 +67,7 @@ func asValue(e ir.Expr) ir.Expr {
 // asker returns what evaluates one of the debugger's expressions when a condition holds,
 // without disturbing the kernel, and gives use the code of the result if that is known.
 func asker(k *lower.Kernel) func(when string, e ir.Expr, use func(code string)) {
+	reachCallers(k)
 	var thresholds map[ir.Node]bool
 	k.On.Evaluated.Do(func(e *lower.Evaluation) {
 		if thresholds[e.Expr] && !k.C.Static {

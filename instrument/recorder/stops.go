@@ -15,11 +15,7 @@ type Stops struct{ Conditions []record.Stop }
 
 // Goal implements Recorder.
 func (s Stops) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
-	goal := lower.Goal{Items: bitEach(l)}
-	for _, stop := range s.Conditions {
-		goal.Questions = append(goal.Questions, asValue(stop.Cond))
-	}
-	return goal
+	return lower.Goal{Items: bitEach(l), Questions: questions(s.Conditions)}
 }
 
 // Attach implements Recorder.

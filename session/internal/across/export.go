@@ -2,6 +2,7 @@ package across
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"image"
 	"image/color"
@@ -11,42 +12,91 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/internal/files"
 	"github.com/cldbg/cldbg/launch/npy"
 )
 
-// Save writes the field to a .npy or .png file, in the launch's shape. In an array,
-// a work-item with no value is NaN, or 0 among integers. In a picture it is clear
-// and a NaN is magenta; the slices of a 3-D launch lie one below the other.
-func (f *Field) Save(path string) error {
-	var file bytes.Buffer
-	var err error
+// Save writes the field to a .npy or .png file, in the launch's shape, and says how it has marked the work-items with no value.
+// In a picture those are clear and a NaN is magenta; the slices of a 3-D launch lie one below the other.
+func (f *Field) Save(path string) (marking string, err error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".npy":
-		shape := slices.Clone(f.Shape[:f.dims])
-		slices.Reverse(shape)
-		err = npy.Write(&file, f.Type, shape, f.filled())
+		return f.saveArray(path)
 	case ".png":
-		err = png.Encode(&file, f.picture())
-	default:
-		err = fmt.Errorf("cannot write %s: the name must end in .npy or .png", path)
+		var file bytes.Buffer
+		if err := png.Encode(&file, f.picture()); err != nil {
+			return "", err
+		}
+		return "", files.Write(path, file.Bytes())
 	}
-	if err != nil {
+	return "", fmt.Errorf("cannot write %s: the name must end in .npy or .png", path)
+}
+
+// saveArray marks a missing value with NaN, for which integers become doubles. Where that cannot tell, a mask is written too.
+func (f *Field) saveArray(path string) (marking string, err error) {
+	if f.Absent+f.Unknown == 0 {
+		return "", f.writeArray(path, f.Type, f.values)
+	}
+	lane, isInteger := f.laneType(), f.laneType().Kind.IsInteger()
+	fitsDouble := max(-f.Low, f.High) < 1<<53
+	marking = "Work-items with no value are NaN"
+	if isInteger && fitsDouble {
+		lane, marking = types.Scalar(types.Double), marking+", so the integers are written as doubles"
+	} else if isInteger {
+		marking = "Work-items with no value are 0"
+	}
+	if err := f.writeArray(path, withNumbers(f.Type, lane), f.filled(lane)); err != nil {
+		return "", err
+	}
+	if lane.Kind.IsFloat() && f.NaNs == 0 {
+		return marking, nil
+	}
+	mask := make([]byte, len(f.presence))
+	for item, p := range f.presence {
+		if p == present {
+			mask[item] = 1
+		}
+	}
+	path = strings.TrimSuffix(path, filepath.Ext(path)) + ".present.npy"
+	return marking + "; " + path + " has 1 for the others", f.writeArray(path, types.Scalar(types.Bool), mask)
+}
+
+func (f *Field) writeArray(path string, t *types.Type, data []byte) error {
+	shape := slices.Clone(f.Shape[:f.dims])
+	slices.Reverse(shape)
+	var file bytes.Buffer
+	if err := npy.Write(&file, t, shape, data); err != nil {
 		return err
 	}
 	return files.Write(path, file.Bytes())
 }
 
-func (f *Field) filled() []byte {
-	gap := value.Zero(f.Type)
-	if kind := f.Type.Lane().Kind; kind.IsFloat() {
-		gap = value.Build(f.Type, func(int) (uint64, value.State) { return value.FloatBits(kind, math.NaN()), value.Known })
+// withNumbers returns arrays in the shape of t, of other numbers and with no padding.
+func withNumbers(t, number *types.Type) *types.Type {
+	_, count := numberOf(t)
+	return packed(t, number, count)
+}
+
+// filled returns the values as numbers of one type, with NaN or else 0 where there are none.
+func (f *Field) filled(number *types.Type) []byte {
+	gap, size := value.Zero(number), number.Size()
+	if number.Kind.IsFloat() {
+		gap = value.FromFloat(number, math.NaN())
 	}
-	data := slices.Clone(f.values)
+	widens := number.Kind != f.laneType().Kind
+	data := make([]byte, 0, len(f.presence)*f.lanes*size)
 	for item, p := range f.presence {
-		if p != present {
-			copy(data[uint64(item)*f.size:], gap.Bytes)
+		for lane := range f.lanes {
+			switch held := f.values[f.offset(uint64(item), lane):]; {
+			case p != present:
+				data = append(data, gap.Bytes...)
+			case widens:
+				data = binary.LittleEndian.AppendUint64(data, math.Float64bits(f.Number(held)))
+			default:
+				data = append(data, held[:size]...)
+			}
 		}
 	}
 	return data

@@ -14,7 +14,7 @@ import (
 )
 
 // Field is one expression's value in every work-item. It never changes, and its methods never wait for the device.
-// Figures and maps of a vector cover all its lanes.
+// Figures and maps of a vector or an array cover all its numbers.
 type Field struct {
 	Expr    string
 	Type    *types.Type
@@ -68,11 +68,11 @@ type Bin struct {
 
 const histogramBins = 16
 
-func newField(expr string, l *launch.Launch, sample *pass.Sample) *Field {
-	t := sample.Type.Unqualified()
+func newField(expr string, t *types.Type, l *launch.Launch, sample *pass.Sample) *Field {
+	lane, lanes := numberOf(t)
 	f := &Field{
 		Expr: expr, Type: t, Shape: l.Global, dims: l.Dims, values: sample.Values, presence: make([]presence, l.Items()),
-		lanes: t.Lanes(), size: uint64(t.Size()), laneSize: uint64(t.Lane().Size()), Number: inspect.NumberReader(t.Lane()),
+		lanes: lanes, size: uint64(t.Size()), laneSize: uint64(lane.Size()), Number: inspect.NumberReader(lane),
 	}
 	for item := range l.Items() {
 		if sample.Known(item) {
@@ -89,6 +89,20 @@ func newField(expr string, l *launch.Launch, sample *pass.Sample) *Field {
 	f.Count = l.Items() - f.Absent
 	f.summarize()
 	return f
+}
+
+// numberOf returns the type of the numbers in a vector or in arrays of them, and how many there are.
+func numberOf(t *types.Type) (number *types.Type, count int) {
+	if t.Kind != types.Array {
+		return t.Lane(), t.Lanes()
+	}
+	number, count = numberOf(t.Elem)
+	return number, count * t.Len
+}
+
+func (f *Field) laneType() *types.Type {
+	lane, _ := numberOf(f.Type)
+	return lane
 }
 
 func (f *Field) summarize() {
@@ -109,13 +123,13 @@ func (f *Field) summarize() {
 func (f *Field) offset(item uint64, lane int) uint64 { return item*f.size + uint64(lane)*f.laneSize }
 
 func (f *Field) lane(offset uint64) value.Value {
-	return value.New(f.Type.Lane(), f.values[offset:offset+f.laneSize])
+	return value.New(f.laneType(), f.values[offset:offset+f.laneSize])
 }
 
 func (f *Field) measure() {
 	var least, greatest, finite uint64 // the first two are offsets
 	var sum float64
-	kind := f.Type.Lane().Kind
+	kind := f.laneType().Kind
 	// A float64 cannot tell the largest integers apart.
 	order := func(x, y float64, at, other uint64, wanted value.Order) bool {
 		return x == y && math.Abs(x) >= 1<<53 && value.Compare(kind, f.lane(at).Bits(), f.lane(other).Bits()) == wanted

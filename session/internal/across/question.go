@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
@@ -57,6 +58,8 @@ type Question struct {
 	place  record.Place
 	visits uint64 // before the one that is meant
 	expr   ir.Expr
+	parts  []ir.Expr
+	typ    *types.Type // of the parts together
 	text   string
 	key    string
 	Known  *Field // the answer, if the cache has it
@@ -72,29 +75,36 @@ func (c *Cache) Prepare(ctx context.Context, ev inspect.Evaluator, text string) 
 	if q.visits, err = ev.History.EarlierVisits(ctx, q.place, ev.Current().Step); err != nil {
 		return q, err
 	}
-	q.key = fmt.Sprintf("%v %d %s", q.place, q.visits, bound)
+	if q.expr, err = ev.CheckForDevice(bound, ev.Current().Point); err == nil {
+		q.parts, q.typ, err = partsOf(q.expr)
+	}
+	if err != nil {
+		return q, err
+	}
+	q.key = fmt.Sprintf("%v %d %s %s", q.place, q.visits, bound, q.typ) // the type has the count of a[0]@n
 	q.Known = c.get(&q)
-	if q.Known != nil {
-		return q, nil
-	}
-	if q.expr, err = ev.CheckForDevice(bound, ev.Current().Point); err == nil && !q.expr.Type().IsNumeric() {
-		err = fmt.Errorf("%s has type %s; across takes a number or a vector", text, q.expr.Type())
-	}
-	if err == nil {
+	if q.Known == nil {
 		// An expression that fails, or that needs the device, still tells how doubtful its operands are.
 		q.item, q.inCall = ev.History.Item, ev.Frame > 0
 		q.own, _ = ev.Here().Offline().Eval(ctx, q.expr)
+		if q.own.Type != nil && !q.typ.IsNumeric() {
+			q.own.Value = value.Zero(q.typ)
+			for i, part := range q.parts {
+				number, _ := ev.Here().Offline().Eval(ctx, part) // the whole has a value
+				q.own.Put(i*part.Type().Size(), number.Value)
+			}
+		}
 	}
-	return q, err
+	return q, nil
 }
 
 // Answer puts the question to the device. It needs no turn of the session.
 func (q *Question) Answer(ctx context.Context) (*Field, error) {
-	sample, err := q.run.Runner.Across(ctx, q.place, q.visits, q.expr)
+	sample, err := q.run.Runner.Across(ctx, q.place, q.visits, q.parts...)
 	if err != nil {
 		return nil, err
 	}
-	field := newField(q.text, q.run.Launch, sample)
+	field := newField(q.text, q.typ, q.run.Launch, sample)
 	field.Note = q.caveat(field)
 	return field, nil
 }

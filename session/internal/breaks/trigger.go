@@ -2,6 +2,7 @@ package breaks
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,7 +55,11 @@ func (t *Trigger) satisfied(ctx context.Context, b *Entry, at *replay.State) boo
 		return true
 	}
 	v := t.ev.Viewpoint(at)
+	v.Roaming = true
 	holds, err := v.Test(ctx, b.conditions[slices.Index(b.Points, at.Point())])
+	if errors.Is(err, inspect.ErrOutOfScope) {
+		return false
+	}
 	if v.Doubt >= replay.Scheduled {
 		t.ev.Env.Note("The condition of breakpoint %d may depend on the order in which work-items run.", b.ID)
 	}

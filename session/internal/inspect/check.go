@@ -4,72 +4,86 @@ package inspect
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/clc/value"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/record"
-	"github.com/cldbg/cldbg/replay"
 )
 
 // Check parses and types an expression.
 func (ev Evaluator) Check(text string, scope *ir.Scope) (ir.Expr, error) {
+	return ev.check(text, scope, ev.onStack)
+}
+
+func (ev Evaluator) check(text string, scope *ir.Scope, resolve resolver) (ir.Expr, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, ErrNoExpression
 	}
-	text, scope, err := ev.qualify(text, scope)
+	text, scope, err := ev.qualify(text, scope, resolve)
 	if err != nil {
 		return nil, err
 	}
+	e, err := ev.checkIn(text, scope)
+	// Only a step's own scope tells which macros are defined there, so that one comes first.
+	if err != nil {
+		return ev.checkIn(text, ev.Run.withBuffers(scope))
+	}
+	return e, nil
+}
+
+func (ev Evaluator) checkIn(text string, scope *ir.Scope) (ir.Expr, error) {
 	var missing error
-	e, err := ev.Run.Runner.Program.Expr(text, scope, func(name string) *types.Type {
+	e, err := ev.Run.Runner.Program.LiveExpr(text, scope, func(name string) *types.Type {
 		d, ok := ev.Env.extern(name)
 		if !ok && strings.HasPrefix(name, "$") && !convenienceName.MatchString(name) {
 			missing = fmt.Errorf("the value history has no %s; it holds %s", name, diag.Count(len(ev.Env.Values), "value"))
 		}
 		return d.Type
-	})
+	}, ev.count)
 	return e, cmp.Or(missing, err)
 }
 
-var qualifiedOrQuoted = regexp.MustCompile(`(?:'(\w+)'|(\w+))::(\w+)|` + quoted)
-
-// qualify gives each FUNCTION::VARIABLE in text a plain name, in a wider scope.
-func (ev Evaluator) qualify(text string, scope *ir.Scope) (_ string, _ *ir.Scope, err error) {
-	text = qualifiedOrQuoted.ReplaceAllStringFunc(text, func(found string) string {
-		match := qualifiedOrQuoted.FindStringSubmatch(found)
-		function, name := match[1]+match[2], match[3]
-		if name == "" {
-			return found
+// count gives the n of a[0]@n its value at the cursor. It is part of the type, so it is needed before anything is evaluated.
+func (ev Evaluator) count(e ir.Expr) (int64, error) {
+	if n, err := eval.Int(e); err == nil {
+		return n, nil
+	}
+	if Assigns(e) {
+		return 0, errors.New("it assigns")
+	}
+	v := ev.Here().Offline()
+	v.Bound = map[string]Datum{}
+	ir.Walk(e, func(n ir.Node) bool {
+		if extern, ok := n.(*ir.Extern); ok {
+			v.Bound[extern.Name], _ = ev.Env.extern(extern.Name)
 		}
-		v, missing := ev.variableOf(function, name)
-		scope, err = &ir.Scope{Outer: scope, Name: function + "__" + name, Var: v}, cmp.Or(err, missing)
-		return scope.Name
+		return true
 	})
-	return text, scope, err
-}
-
-func (ev Evaluator) variableOf(function, name string) (*ir.Var, error) {
-	frames := ev.Frames()
-	i := slices.IndexFunc(frames, func(f replay.Frame) bool { return f.Func.Name == function })
-	if i < 0 || !slices.Contains(ev.Run.Runner.Table.Funcs, frames[i].Func) {
-		return nil, fmt.Errorf("no frame is currently executing in block %s", function)
+	d, err := v.Eval(context.Background(), e)
+	if err != nil {
+		return 0, err
 	}
-	for entry := frames[i].Point.Scope; entry != nil; entry = entry.Outer {
-		if entry.Name == name && entry.Var != nil {
-			return entry.Var, nil
-		}
+	if d.State() != value.Known {
+		return 0, fmt.Errorf("it is %s", d.State())
 	}
-	return nil, fmt.Errorf("no symbol %q in specified context", name)
+	return d.Int(), nil
 }
 
 // CheckPure checks an expression that is evaluated more than once, or elsewhere, and so must not assign.
 func (ev Evaluator) CheckPure(text string, scope *ir.Scope) (ir.Expr, error) {
-	e, err := ev.Check(text, scope)
+	return ev.checkPure(text, scope, ev.onStack)
+}
+
+func (ev Evaluator) checkPure(text string, scope *ir.Scope, resolve resolver) (ir.Expr, error) {
+	e, err := ev.check(text, scope, resolve)
 	if err == nil && Assigns(e) {
 		err = fmt.Errorf("%s assigns, which only print and set variable may do; to compare, write ==", strings.TrimSpace(text))
 	}
@@ -89,7 +103,7 @@ func Assigns(e ir.Expr) (found bool) {
 
 // CheckForDevice checks an expression that every work-item evaluates.
 func (ev Evaluator) CheckForDevice(text string, point *record.Point) (ir.Expr, error) {
-	e, err := ev.CheckPure(text, point.Scope)
+	e, err := ev.checkPure(text, point.Scope, ev.above(point))
 	if err != nil {
 		return nil, cmp.Or(ev.tooEarly(text, point), err)
 	}
@@ -97,8 +111,8 @@ func (ev Evaluator) CheckForDevice(text string, point *record.Point) (ir.Expr, e
 		if extern, ok := n.(*ir.Extern); ok {
 			err = fmt.Errorf("the device does not know %s; write its value", extern.Name)
 		}
-		if ref, ok := n.(*ir.VarRef); ok && ref.Var.Func != nil && ref.Var.Func != point.Func && strings.Contains(text, "::") {
-			err = fmt.Errorf("the device sees only one frame, and %s is in another", ref.Var.Name)
+		if ref, ok := n.(*ir.VarRef); ok && ev.Run.Runner.Table.IsCallers(ref.Var, point.Func) && ref.Type().Kind >= types.Image {
+			err = fmt.Errorf("the device cannot reach the %s %s from %s; use a parameter that holds it", ref.Type().Unqualified(), ref.Var.Name, point.Func.Name)
 		}
 		return err == nil
 	})

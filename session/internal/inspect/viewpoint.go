@@ -25,6 +25,8 @@ type Viewpoint struct {
 	At     *replay.State
 	Unborn []*ir.Var        // variables that can be named although their declarations have not run
 	Bound  map[string]Datum // values that stand for parts of an expression, by the names of Externs
+	// Roaming says that the expression was checked for any call of the innermost function, as a condition is.
+	Roaming bool
 
 	ctx    context.Context
 	Doubt  replay.Doubt // the greatest about anything that was read
@@ -88,7 +90,12 @@ func (v *Viewpoint) Locate(ctx context.Context, e ir.Expr) (l Location, err erro
 }
 
 // Variable implements eval.Env.
-func (v *Viewpoint) Variable(variable *ir.Var) (value.Pointer, error) {
+func (v *Viewpoint) Variable(variable *ir.Var) (_ value.Pointer, err error) {
+	if v.Roaming && v.Run.Runner.Table.IsCallers(variable, v.At.Top().Func) {
+		if variable, err = namesake(v.At, variable); err != nil {
+			return value.Pointer{}, err
+		}
+	}
 	return tableEnv{table: v.Run.Runner.Table}.Variable(variable)
 }
 
