@@ -56,7 +56,7 @@ func TestAcrossFigures(t *testing.T) {
 	file := must(os.Open(filepath.Join(dir, "f.png")))
 	equal(t, "width", must(png.DecodeConfig(file)).Width, 8)
 	check(file.Close())
-	_, err = f.Save(filepath.Join(dir, "f.txt"))
+	_, err := f.Save(filepath.Join(dir, "f.txt"))
 	fails(t, err, ".npy or .png")
 }
 

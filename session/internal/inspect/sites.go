@@ -9,12 +9,18 @@ import (
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/record"
 	"github.com/cldbg/cldbg/replay"
 )
 
-func leavesNoEvent(f diag.Finding) bool {
+func leavesNoEvent(f diag.Finding, l *launch.Launch) bool {
+	if f.Kind == diag.Uninitialized { // only a survey follows what a buffer's unwritten bytes reach
+		return slices.ContainsFunc(l.Args, func(arg launch.Arg) bool {
+			return arg.Memory != nil && slices.ContainsFunc(f.Related, func(n diag.Note) bool { return n.Pos == arg.Param.Pos })
+		})
+	}
 	return f.Kind == diag.DataRace || f.Kind == diag.AsyncCopy || f.Kind == diag.NaN || f.Kind == diag.Miscompile
 }
 
@@ -22,7 +28,7 @@ func leavesNoEvent(f diag.Finding) bool {
 func (r *Run) MaySite(point *record.Point) bool {
 	report := r.Report()
 	return report != nil && slices.ContainsFunc(report.Findings, func(f diag.Finding) bool {
-		return (leavesNoEvent(f) || f.Kind == diag.Mismatch) && covers(point, f.Pos)
+		return (leavesNoEvent(f, r.Launch) || f.Kind == diag.Mismatch) && covers(point, f.Pos)
 	})
 }
 
@@ -59,7 +65,7 @@ func (h *History) untracedHits(ctx context.Context, report *pass.Report) (hits [
 	for i, f := range report.Findings {
 		traced := slices.ContainsFunc(h.Faults(), func(fault replay.Fault) bool { return sameSite(fault.Finding, f) })
 		suspect := suspectOf(report, f)
-		if traced || !leavesNoEvent(f) || !suspect.has(h.Item) {
+		if traced || !leavesNoEvent(f, h.Run.Launch) || !suspect.has(h.Item) {
 			continue
 		}
 		if h.Item != suspect.listed[0] {
@@ -93,7 +99,7 @@ func (h *History) FindSite(ctx context.Context, f diag.Finding) (step uint64, ok
 		}
 		return held
 	}
-	best := 0
+	best, readUnset := 0, false
 	consider := func(fit int, at uint64) {
 		if fit > best {
 			best, step = fit, at
@@ -103,6 +109,12 @@ func (h *History) FindSite(ctx context.Context, f diag.Finding) (step uint64, ok
 	visit := func(at *replay.State, e *record.Event, shared *record.SharedStore) {
 		switch {
 		case shared != nil || e.Kind == record.Step:
+		case f.Kind == diag.Uninitialized:
+			readUnset = readUnset || e.Kind == record.Load && e.Object != nil && e.Object.Arg >= 0 &&
+				slices.Contains(at.Read(h.Run.Layout.ExtentOf(e)).Status, replay.Unset)
+			if readUnset && holds(at.Point()) {
+				consider(fits, at.Statement())
+			}
 		case f.Kind == diag.NaN:
 			// A NaN may be returned from the closing brace, or passed to a call, before it is stored.
 			if made := e.Kind == record.Store || e.Kind == record.Return; made && best > 0 && hasNaN(e) {
@@ -124,6 +136,8 @@ func (h *History) FindSite(ctx context.Context, f diag.Finding) (step uint64, ok
 			consider(runs, at.Step)
 			if f.Kind == diag.NaN {
 				step = at.Step
+			} else if readUnset {
+				consider(fits, at.Step)
 			}
 		}
 		return best == fits
