@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/recorder"
@@ -17,8 +18,9 @@ type Stop = record.Stop
 
 // Sample is where each work-item is at one place, and an expression's value there.
 type Sample struct {
-	Where  []uint32 // for each work-item; At reads it
-	Values []byte   // those of the parts, for each work-item
+	Where  []uint32    // for each work-item; At reads it
+	Type   *types.Type // nil without a value
+	Values []byte      // Type.Size() bytes for each work-item
 
 	table *record.Table
 }
@@ -96,10 +98,10 @@ func (r *Runner) Digests(ctx context.Context) (digests []uint32, err error) {
 	return digests, err
 }
 
-// Across finds each work-item at a place, after some earlier visits to it, and evaluates the parts of a value there.
-func (r *Runner) Across(ctx context.Context, place record.Place, visits uint64, parts ...ir.Expr) (*Sample, error) {
+// Across finds each work-item at a place, after some earlier visits to it, and evaluates there the parts, if any, that make up a t.
+func (r *Runner) Across(ctx context.Context, place record.Place, visits uint64, t *types.Type, parts ...ir.Expr) (*Sample, error) {
 	across := recorder.Across{Point: r.Table.Points[place[len(place)-1]], Parts: parts}
-	sample := &Sample{table: r.Table}
+	sample := &Sample{Type: t, table: r.Table}
 	err := r.query(ctx, across, record.Settings{Place: place, Visits: visits}, func(done finished, job *run) error {
 		where, err := done.items(0, 4*job.launch.Items())
 		sample.Where = asWords(where)

@@ -68,7 +68,8 @@ type Bin struct {
 
 const histogramBins = 16
 
-func newField(expr string, t *types.Type, l *launch.Launch, sample *pass.Sample) *Field {
+func newField(expr string, l *launch.Launch, sample *pass.Sample) *Field {
+	t := sample.Type.Unqualified()
 	lane, lanes := numberOf(t)
 	f := &Field{
 		Expr: expr, Type: t, Shape: l.Global, dims: l.Dims, values: sample.Values, presence: make([]presence, l.Items()),

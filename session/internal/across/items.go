@@ -34,7 +34,7 @@ func CohortsAt(ctx context.Context, ev inspect.Evaluator) ([]Cohort, error) {
 	if err != nil {
 		return nil, err
 	}
-	sample, err := ev.Run.Runner.Across(ctx, ev.Place(), visits)
+	sample, err := ev.Run.Runner.Across(ctx, ev.Place(), visits, nil)
 	if err != nil {
 		return nil, err
 	}

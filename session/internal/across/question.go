@@ -100,11 +100,11 @@ func (c *Cache) Prepare(ctx context.Context, ev inspect.Evaluator, text string) 
 
 // Answer puts the question to the device. It needs no turn of the session.
 func (q *Question) Answer(ctx context.Context) (*Field, error) {
-	sample, err := q.run.Runner.Across(ctx, q.place, q.visits, q.parts...)
+	sample, err := q.run.Runner.Across(ctx, q.place, q.visits, q.typ, q.parts...)
 	if err != nil {
 		return nil, err
 	}
-	field := newField(q.text, q.typ, q.run.Launch, sample)
+	field := newField(q.text, q.run.Launch, sample)
 	field.Note = q.caveat(field)
 	return field, nil
 }

@@ -18,7 +18,7 @@ type Fold uint8
 // The reasons to fold.
 const (
 	NotFolded     Fold = iota
-	FoldedRepeat       // a store that is already shown above, as in an earlier round of a loop
+	FoldedRepeat       // a statement that the chain already explains, as in another round of a loop
 	FoldedAddress      // it only chooses the element that is read or written
 	FoldedCounter      // it counts the rounds of a loop
 )
@@ -67,10 +67,33 @@ func (q *inquiry) foldOf(r *reason, cause operand) Fold {
 	return NotFolded
 }
 
+// countUnfolded returns how many of r's causes may get a line of their own.
+func (q *inquiry) countUnfolded(r *reason, causes []operand) (count int) {
+	for _, cause := range causes {
+		if q.foldOf(r, cause) == NotFolded {
+			count++
+		}
+	}
+	return count
+}
+
+// A storeSite is a store in the source, and the call that it runs in.
+type storeSite struct {
+	node   ir.Node
+	caller *record.Point
+}
+
+func (r *reason) site() storeSite { return storeSite{r.node, r.caller} }
+
+func isParameter(n ir.Node) bool {
+	v, ok := n.(*ir.Var)
+	return ok && v.Param
+}
+
 // repeated returns the nearest link above that the same statement stored, or nil. One in the same place is preferred.
 func (r *reason) repeated() (nearest *reason) {
 	for above := r.parent; above != nil; above = above.parent {
-		if above.node != r.node || above.caller != r.caller {
+		if above.site() != r.site() {
 			continue
 		}
 		if above.samePlace(r) {

@@ -37,6 +37,7 @@ type reason struct {
 	caller    *record.Point // the call that it was made in
 	contested string        // why another store may have made the value, if so
 	opened    bool          // it is followed although it repeats a link above
+	relays    bool          // it is a parameter that was given a variable as it is
 	start     *operand      // of a repeat, the value before the first round
 	parent    *reason
 	causes    []*reason
@@ -48,6 +49,7 @@ type inquiry struct {
 	unfolded  bool
 	counters  map[*ir.Var]bool
 	explained map[explanation]bool
+	followed  map[storeSite]bool // the stores whose causes the chain shows
 	searches  int
 }
 
@@ -162,7 +164,10 @@ func Causes(ctx context.Context, link Link) ([]Link, error) {
 }
 
 func grow(ctx context.Context, of *inspect.Run, root *reason, options Options) ([]Link, error) {
-	q := &inquiry{Run: of, ctx: ctx, unfolded: options.Unfolded, counters: loopCounters(of.Runner.Table), explained: map[explanation]bool{}}
+	q := &inquiry{
+		Run: of, ctx: ctx, unfolded: options.Unfolded, counters: loopCounters(of.Runner.Table),
+		explained: map[explanation]bool{}, followed: map[storeSite]bool{},
+	}
 	causes, err := q.explain(root)
 	if err != nil {
 		return nil, err
@@ -173,14 +178,12 @@ func grow(ctx context.Context, of *inspect.Run, root *reason, options Options) (
 	}
 	for queue, links := []branch{{root, causes}}, 1; len(queue) > 0; queue = queue[1:] {
 		r, operands := queue[0].reason, queue[0].operands
-		if r != root && links+len(operands) > maxLinks {
+		if r != root && links+q.countUnfolded(r, operands) > maxLinks {
 			r.link.More = r.link.More || len(operands) > 0
 			continue
 		}
 		for i := 0; i < len(operands); i++ {
-			cause := &reason{operand: operands[i], parent: r}
-			cause.link.Fold = q.foldOf(r, cause.operand)
-			deeper, err := q.explain(cause)
+			cause, deeper, err := q.explainCause(r, operands[i])
 			if err != nil {
 				return nil, err
 			}
@@ -200,6 +203,22 @@ func grow(ctx context.Context, of *inspect.Run, root *reason, options Options) (
 	return root.flatten(nil, 0), nil
 }
 
+// explainCause explains an operand of r. A parameter that was given a variable is passed over, since the call is shown above.
+func (q *inquiry) explainCause(r *reason, o operand) (cause *reason, deeper []operand, err error) {
+	cause = &reason{operand: o, parent: r}
+	cause.link.Fold = q.foldOf(r, o)
+	if deeper, err = q.explain(cause); err != nil {
+		return nil, nil, err
+	}
+	if cause.relays && !q.unfolded && cause.link.Fold == NotFolded && len(deeper) == 1 && q.foldOf(r, deeper[0]) == NotFolded {
+		return q.explainCause(r, deeper[0])
+	}
+	if len(deeper) == 0 && !cause.link.More && cause.link.Fold == FoldedRepeat {
+		cause.link.Fold = NotFolded
+	}
+	return cause, deeper, nil
+}
+
 // rank orders the causes of one link: data, earlier rounds, what those began with, and then addresses and counters.
 func (r *reason) rank() int {
 	switch {
@@ -207,8 +226,10 @@ func (r *reason) rank() int {
 		return 1 + int(r.link.Fold)
 	case r.first:
 		return 2
+	case r.link.Rounds > 0:
+		return 1
 	}
-	return int(r.link.Fold)
+	return 0
 }
 
 func (r *reason) flatten(links []Link, depth int) []Link {

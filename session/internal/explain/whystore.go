@@ -47,7 +47,11 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 	r.node, r.writer = entry.Node, item
 	above, bad := r.repeated(), isBad(r.value.Value)
 	switch {
-	case above == nil || r.opened || r.link.Fold != NotFolded:
+	case r.opened || r.link.Fold != NotFolded:
+	case above == nil:
+		if q.followed[r.site()] && !bad && !q.unfolded && !isParameter(r.node) {
+			r.link.Fold = FoldedRepeat
+		}
 	case !above.samePlace(r) && (bad || q.unfolded):
 	case bad && !entry.Shared && item == r.item:
 		if entry, err = q.turnedBad(h, r, entry); err != nil {
@@ -65,6 +69,12 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 		r.link.Note = "what was stored is not recorded"
 	}
 	exprs := sources(entry)
+	if r.link.Fold == NotFolded {
+		q.followed[r.site()] = true
+	}
+	if len(exprs) == 1 && isParameter(r.node) {
+		_, r.relays = exprs[0].(*ir.Load)
+	}
 	if p, isPart := partStored(exprs, entry, r.where); isPart {
 		return q.causesOfPart(r, h, entry, entry.Statement, exprs[0], p)
 	}
@@ -332,10 +342,10 @@ func (q *inquiry) causes(r *reason, h *inspect.History, entry *replay.Record, st
 			key.offset = r.where.Offset
 		}
 	}
-	if q.explained[key] {
-		return nil, nil
+	if q.explained[key] && r.link.Fold == NotFolded && !r.relays {
+		r.link.Fold = FoldedRepeat
 	}
-	q.explained[key] = r.link.Fold == NotFolded
+	q.explained[key] = q.explained[key] || r.link.Fold == NotFolded
 	if _, compound := r.node.(*ir.Assign); compound && len(exprs) == 2 {
 		st.events[exprs[0]] = st.events[r.node]
 	}
