@@ -35,10 +35,14 @@ const description = `Measure cldbg beside its peers. The rows are:
   e  the same, beside compute-sanitizer
   f  a conditional break and across, beside gdb
   g  latency of step, print and a change of work-item
-  h  check with --expect, beside check`
+  h  check with --expect, beside check
+  p  profile, beside Oclgrind's instruction counts
+  q  kernel time of its counts, beside the user's kernel
+  r  its transactions, beside Nsight Compute's counters
+  s  its time, beside Nsight Compute's`
 
 type config struct {
-	Only     []string       `enum:"a,b,c,d,e,f,g,h" default:"a,b,c,d,e,f,g,h" placeholder:"ROWS" help:"The rows to measure; by default all."`
+	Only     []string       `enum:"a,b,c,d,e,f,g,h,p,q,r,s" default:"a,b,c,d,e,f,g,h,p,q,r,s" placeholder:"ROWS" help:"The rows to measure; by default all."`
 	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e, only the kernels whose names match."`
 	HeldBack bool           `help:"Also run the kernels that are held back from tuning, and report them apart."`
 	Sizes    []size         `enum:"small,usual,large,huge" placeholder:"SIZES" help:"Of small, usual, large and huge. By default small for b and c, huge for d and e on a GPU, else usual."`
@@ -74,6 +78,7 @@ func (b *bench) rows() []row {
 	whole := &wholeRuns{b, map[string]outcome{}}
 	timer := &kernelTimer{b, map[string]kernelTimes{}}
 	interactive := &interactions{b}
+	profiles := &profileRuns{whole, timer}
 	return []row{
 		{"a", "`check` beside Oclgrind", false, whole.checkRow},
 		{"b", "Cold caches", false, whole.coldRow},
@@ -83,6 +88,10 @@ func (b *bench) rows() []row {
 		{"f", "Conditional break and `across`", false, interactive.breakRow},
 		{"g", "Latency", false, interactive.latencyRow},
 		{"h", "`--expect` beside `check`", false, whole.expectRow},
+		{"p", "`profile` beside Oclgrind", false, profiles.instCountsRow},
+		{"q", "Kernel time of counting", true, profiles.countingRow},
+		{"r", "Transactions beside Nsight Compute's", false, profiles.nsightCountersRow},
+		{"s", "`profile` beside Nsight Compute", false, profiles.nsightTimeRow},
 	}
 }
 

@@ -45,7 +45,7 @@ func (b *kernelTimer) compareSanitizer(ctx context.Context, w workload) ([]any, 
 	if err := b.writeArguments(l); err != nil {
 		return nil, err
 	}
-	host, err := b.buildCUDA(ctx, w.name)
+	host, err := b.buildCUDA(ctx, w.name, "-O3")
 	if err != nil {
 		return nil, err
 	}
@@ -103,19 +103,23 @@ func cudaSource(openCL string) string {
 	return regexp.MustCompile(`\((float2)\)\s*\(`).ReplaceAllString(openCL, "$1(")
 }
 
-// buildCUDA compiles a kernel's OpenCL text into the timing host.
-func (b *kernelTimer) buildCUDA(ctx context.Context, name string) (host string, err error) {
+// buildCUDA compiles a kernel's OpenCL text into the timing host, with a flag of nvcc.
+func (b *kernelTimer) buildCUDA(ctx context.Context, name, flag string) (host string, err error) {
 	text, err := os.ReadFile(b.source(name))
 	if err != nil {
 		return "", err
 	}
-	if _, err := b.write(filepath.Join("peers", "kernel.inc"), cudaSource(string(text))); err != nil {
+	dir, err := os.MkdirTemp(b.dir, name)
+	if err != nil {
 		return "", err
 	}
-	host = filepath.Join(b.dir, name+"-cuda")
+	if err := os.WriteFile(filepath.Join(dir, "kernel.inc"), []byte(cudaSource(string(text))), 0o600); err != nil {
+		return "", err
+	}
+	host = filepath.Join(dir, "timer")
 	limit := fmt.Sprintf("-DLIMIT_SECONDS=%.0f", cudaLimit.Seconds())
 	_, err = b.execute(ctx, program{
-		words: []string{"nvcc", "-O3", "-arch=native", "-DKERNEL=" + name, limit, "-o", host, "timer.cu"}, dir: filepath.Join(b.dir, "peers"),
+		words: []string{"nvcc", flag, "-arch=native", "-I" + dir, "-DKERNEL=" + name, limit, "-o", host, "timer.cu"}, dir: filepath.Join(b.dir, "peers"),
 	})
 	return host, err
 }
@@ -129,9 +133,9 @@ func (b *kernelTimer) writeArguments(l *launch.Launch) error {
 	return os.WriteFile(filepath.Join(b.dir, "arguments.bin"), contents, 0o600)
 }
 
-// timeCUDA gives a launch to the timing host that words start; see peers/timer.cu.
-func (b *kernelTimer) timeCUDA(ctx context.Context, l *launch.Launch, words ...string) (time.Duration, error) {
-	words = append(words, strconv.Itoa(b.Runs))
+// cudaArguments describes a launch to the timing host; see peers/timer.cu.
+func cudaArguments(l *launch.Launch, runs int) []string {
+	words := []string{strconv.Itoa(runs)}
 	for _, extent := range [][3]uint64{l.Groups(), l.Local} {
 		words = append(words, fmt.Sprintf("%d,%d,%d", extent[0], extent[1], extent[2]))
 	}
@@ -142,7 +146,12 @@ func (b *kernelTimer) timeCUDA(ctx context.Context, l *launch.Launch, words ...s
 		}
 		words = append(words, fmt.Sprintf("%s=%d", kind, arg.Size))
 	}
-	o, err := b.execute(ctx, program{words: words, dir: b.dir})
+	return words
+}
+
+// timeCUDA gives a launch to the timing host that words start.
+func (b *kernelTimer) timeCUDA(ctx context.Context, l *launch.Launch, words ...string) (time.Duration, error) {
+	o, err := b.execute(ctx, program{words: append(words, cudaArguments(l, b.Runs)...), dir: b.dir})
 	if strings.Contains(o.output, "gave up") {
 		return 0, errGaveUp
 	}
