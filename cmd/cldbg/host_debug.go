@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -22,11 +23,7 @@ func (c *debugCmd) debugProgram(ctx context.Context, a *app) error {
 	// Ctrl-C ends a program that hangs or never stops; what it has launched can still be debugged.
 	ctx, stop := signal.NotifyContext(a.lifetime, os.Interrupt)
 	defer stop()
-	saved, err := config.Saved()
-	if err != nil {
-		return err
-	}
-	first, err := config.Request(saved[0])
+	first, err := firstRequest(config)
 	if err != nil {
 		return err
 	}
@@ -57,6 +54,19 @@ func loadProgram(ctx context.Context, a *app, path string, flags launch.Flags, n
 	config.Connect = h.client
 	config.History, err = h.recordHistory(ctx, folder)
 	return config, func() { _ = os.RemoveAll(folder) }, err
+}
+
+// firstRequest reads the first selected launch that can be read.
+func firstRequest(config session.ProgramConfig) (*launch.Request, error) {
+	saved, failure := config.Saved()
+	for _, number := range saved {
+		request, err := config.Request(number)
+		if err == nil {
+			return request, nil
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return nil, failure
 }
 
 func isFolder(path string) bool {
