@@ -128,8 +128,8 @@ var calls = [slots]call{
 	releaseContext:            {"clReleaseContext", "w", askBefore},
 	createQueue:               {"clCreateCommandQueue", "wwwS", askAfter},
 	createQueueWithProperties: {"clCreateCommandQueueWithProperties", "wwwS", askAfter},
-	getExtension:              {"clGetExtensionFunctionAddress", "wR", askAfter},
-	getPlatformExtension:      {"clGetExtensionFunctionAddressForPlatform", "wwR", askAfter},
+	getExtension:              {"clGetExtensionFunctionAddress", "wR", askAfter | withStack},
+	getPlatformExtension:      {"clGetExtensionFunctionAddressForPlatform", "wwR", askAfter | withStack},
 
 	createBuffer:               {"clCreateBuffer", "wwwwS", creation | deferred},
 	createBufferWithProperties: {"clCreateBufferWithProperties", "wwwwwS", creation | askAfter},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch/span"
 )
@@ -83,9 +84,7 @@ func (p *process) after(l *launcher, r *report) {
 		delete(p.schedule.queues, r.result)
 		p.schedule.queue(r.thread, r.result)
 	case r.slot == getExtension || r.slot == getPlatformExtension:
-		name := r.thread.peekText(r.args[r.index("R")-1])
-		hidesCommands := strings.HasPrefix(name, "clEnqueueCommandBuffer") || strings.HasPrefix(name, "clEnqueueWaitSemaphores")
-		p.schedule.blind = p.schedule.blind || hidesCommands && r.result != 0
+		p.noteExtension(r)
 	default:
 		p.noteLending(r)
 		p.schedule.learn(r)
@@ -96,6 +95,22 @@ func (p *process) after(l *launcher, r *report) {
 	if r.blocks() || r.slot == finish || r.slot == waitForEvents || r.slot == eventComplete {
 		p.watcher.settle(r.thread, p.schedule.seen)
 	}
+}
+
+// noteExtension follows a program that looks up a function, whose calls the layer does not see.
+func (p *process) noteExtension(r *report) {
+	name := r.thread.peekText(r.args[r.index("R")-1])
+	hidesLaunches := strings.HasPrefix(name, "clEnqueueCommandBuffer")
+	if r.result == 0 || !hidesLaunches && !strings.HasPrefix(name, "clEnqueueWaitSemaphores") {
+		return
+	}
+	p.schedule.blind = true
+	c := r.command(history.Other)
+	c.Faults = []history.Fault{{
+		Kind: diag.Unchecked, Severity: diag.SeverityWarning, Subject: name,
+		Message: "not checked: unwritten bytes, races between commands, and any launch in a command buffer, since the program may call " + name,
+	}}
+	p.pipeline.note(c)
 }
 
 func (p *process) noteThread(id word) {

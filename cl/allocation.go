@@ -18,6 +18,7 @@ type allocation struct {
 	object   handle // what kernels get
 	buffer   handle // the object itself, or the pixels of an image
 	stored   uint64 // the length of Data
+	initial  []byte // Data, if it came with a job; then there is no need for pristine
 	pristine handle // a copy of Data, made just before the first kernel that may write it
 }
 
@@ -39,6 +40,19 @@ func (d *driver) allocate(l layout) (*allocation, error) {
 		_ = a.mapped(mapDiscard, 0, l.Size, adviseHugePages) // only advice
 	}
 	return a, nil
+}
+
+// allocateWith makes a small buffer pristine as it is created, which takes no command. It can always be restored.
+func (d *driver) allocateWith(l layout, data []byte) (*allocation, error) {
+	const copyHostPointer = 1 << 5
+	contents := make([]byte, max(l.Size, 1))
+	for at := copy(contents, data); at < len(contents) && len(l.Fill) > 0; {
+		at += copy(contents[at:], l.Fill)
+	}
+	var code Code
+	buffer := d.CreateBuffer(d.context, l.Access.flags()|copyHostPointer, uintptr(len(contents)), unsafe.Pointer(&contents[0]), &code)
+	a := &allocation{layout: l, d: d, object: buffer, buffer: buffer, stored: uint64(len(data)), initial: data}
+	return a, code.during("allocating %d bytes on the device", l.Size)
 }
 
 const hugePage = 2 << 20
@@ -104,7 +118,7 @@ func (a *allocation) store(data io.Reader, n uint64, backup bool) error {
 }
 
 func (a *allocation) backUp() (err error) {
-	if !a.Backup || a.stored == 0 || a.pristine != 0 {
+	if !a.Backup || a.stored == 0 || a.pristine != 0 || a.initial != nil {
 		return nil
 	}
 	if a.pristine, err = a.d.newBuffer(a.stored, ReadWrite); err != nil {
@@ -114,6 +128,9 @@ func (a *allocation) backUp() (err error) {
 }
 
 func (a *allocation) restore() error {
+	if len(a.initial) > 0 {
+		return a.store(bytes.NewReader(a.initial), a.stored, true)
+	}
 	if a.pristine != 0 { // or else there is no Data, or the job failed before it could write any
 		if err := a.d.copy(a.pristine, 0, a.buffer, 0, a.stored); err != nil {
 			return err

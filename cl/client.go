@@ -60,6 +60,7 @@ type link struct {
 	warming  sync.Once
 	memory   map[weak.Pointer[Memory]]*resident // guarded by the client's turn
 	lastName uint64                             // of memory
+	freed    []uint64                           // small memory that the next job releases
 }
 
 // Connect starts a worker in the background. Errors come from the first call that needs it.

@@ -11,9 +11,19 @@ import (
 
 // run makes the launch's memory pristine, runs the kernel and fills in r.
 func (w *worker) run(req request, r *reply) error {
+	for _, name := range req.Launch.Free {
+		w.release(name)
+	}
 	w.memoryMu.Lock()
 	defer w.memoryMu.Unlock()
 	d := w.driver
+	for _, s := range req.Launch.Store {
+		a, err := d.allocateWith(s.Layout, s.Data)
+		if err != nil {
+			return err
+		}
+		w.memory[s.Memory] = a
+	}
 	for _, name := range req.Launch.Restore {
 		if err := w.memory[name].restore(); err != nil {
 			return err

@@ -14,7 +14,7 @@ import (
 const (
 	greeting = "cldbg worker protocol "
 	// protocolVersion changes with the meaning of any type in this file or in job.go.
-	protocolVersion = "3"
+	protocolVersion = "4"
 )
 
 type operation uint8
@@ -61,7 +61,16 @@ type launch struct {
 	Global, Local, Offset [3]uint64
 	Args                  []wireArg
 	Split                 *Split
-	Restore               []uint64 // memory to make pristine first
+	Free                  []uint64  // small memory to release first,
+	Store                 []inlined // to make or fill,
+	Restore               []uint64  // and to make pristine
+}
+
+// inlined is an opStore that travels with its job.
+type inlined struct {
+	Memory uint64
+	Layout layout
+	Data   []byte
 }
 
 type wireArg struct {

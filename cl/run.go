@@ -3,6 +3,7 @@ package cl
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"weak"
 )
@@ -12,7 +13,10 @@ type resident struct {
 	name   uint64
 	dirty  bool // a job may have written it
 	backup bool // the worker can restore it
+	inline bool // it is so small that an exchange of its own would cost more than its bytes
 }
+
+const maxInlined = 64 << 10
 
 // Run runs a job from the initial contents of its memory. Cancelling ctx kills the worker.
 func (c *Client) Run(ctx context.Context, job Job) (Result, error) {
@@ -41,6 +45,12 @@ func (c *Client) Run(ctx context.Context, job Job) (Result, error) {
 func (l *link) run(p *program, job Job) (Result, error) {
 	ctx := context.Background()
 	launch, err := l.prepare(job)
+	stored := false
+	defer func() {
+		if !stored {
+			l.forget(launch.Store)
+		}
+	}()
 	if err == nil {
 		err = p.wait(ctx)
 	}
@@ -52,6 +62,7 @@ func (l *link) run(p *program, job Job) (Result, error) {
 			l.memory[weak.Make(arg.Memory)].dirty = true
 		}
 	}
+	launch.Free, l.freed = l.freed, nil
 	started := false
 	r, err := l.call(ctx, request{Op: opRun, Program: p.name, Kernel: job.Kernel, Launch: launch}, nil, func() {
 		started = true
@@ -65,6 +76,7 @@ func (l *link) run(p *program, job Job) (Result, error) {
 		}
 		return Result{}, err
 	}
+	stored = true
 	for _, arg := range job.Args {
 		if arg.Memory != nil {
 			writes := func(a Arg) bool { return a.Memory == arg.Memory && !a.Unchanged }
@@ -101,9 +113,9 @@ func (l *link) prepare(job Job) (launch, error) {
 			wire.IsSampler, wire.Sampler = true, *arg.Sampler
 		}
 		if arg.Memory != nil {
-			r, err := l.place(arg.Memory)
+			r, err := l.place(arg.Memory, &out)
 			if err != nil {
-				return launch{}, err
+				return out, err
 			}
 			if r.dirty && !slices.Contains(out.Restore, r.name) {
 				out.Restore = append(out.Restore, r.name)
@@ -123,7 +135,7 @@ func (l *link) prepare(job Job) (launch, error) {
 // A backup doubles a buffer's memory, and most commands run one job. So a local worker makes none
 // until m must be restored for the first time, when the client sends its own copy again.
 // Over a network, data travels once.
-func (l *link) place(m *Memory) (*resident, error) {
+func (l *link) place(m *Memory, job *launch) (*resident, error) {
 	key := weak.Make(m)
 	r, known := l.memory[key]
 	if known && (!r.dirty || r.backup) {
@@ -131,7 +143,7 @@ func (l *link) place(m *Memory) (*resident, error) {
 	}
 	if !known {
 		l.lastName++
-		r = &resident{name: l.lastName}
+		r = &resident{name: l.lastName, inline: m.Size <= maxInlined && m.Source == nil && m.Image == nil}
 		l.memory[key] = r
 	}
 	const small = 1 << 20
@@ -139,7 +151,9 @@ func (l *link) place(m *Memory) (*resident, error) {
 	backup := known || l.remote != "" || contents.Size() < small
 	r.dirty = true // until all of it has arrived
 	shape := layout{Size: m.Size, Fill: m.Fill, Image: m.Image, Scratch: m.Scratch, Access: m.Access, Backup: backup}
-	if _, err := l.call(context.Background(), request{Op: opStore, Memory: r.name, Layout: shape}, contents, nil); err != nil {
+	if r.inline {
+		job.Store = append(job.Store, inlined{r.name, shape, m.Data})
+	} else if _, err := l.call(context.Background(), request{Op: opStore, Memory: r.name, Layout: shape}, contents, nil); err != nil {
 		_ = l.sweep([]weak.Pointer[Memory]{key}) // the first error says more
 		return nil, err
 	}
@@ -147,12 +161,22 @@ func (l *link) place(m *Memory) (*resident, error) {
 	return r, nil
 }
 
+// forget gives up the memories of a job that has failed, which the worker may or may not hold.
+func (l *link) forget(stores []inlined) {
+	for _, s := range stores {
+		maps.DeleteFunc(l.memory, func(_ weak.Pointer[Memory], r *resident) bool { return r.name == s.Memory })
+		l.freed = append(l.freed, s.Memory)
+	}
+}
+
 // sweep frees the memory that was released or has become unreachable.
 func (l *link) sweep(released []weak.Pointer[Memory]) error {
 	for key, r := range l.memory {
 		if key.Value() == nil || slices.Contains(released, key) {
 			delete(l.memory, key)
-			if _, err := l.call(context.Background(), request{Op: opRelease, Memory: r.name}, nil, nil); err != nil {
+			if r.inline {
+				l.freed = append(l.freed, r.name)
+			} else if _, err := l.call(context.Background(), request{Op: opRelease, Memory: r.name}, nil, nil); err != nil {
 				return err
 			}
 		}

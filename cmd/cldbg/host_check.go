@@ -220,6 +220,9 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 	if err != nil {
 		return err
 	}
+	if runner.Launch().Kernel.Verbatim != nil {
+		return errors.New("its kernel runs without probes: " + runner.Launch().Kernel.Verbatim.Err.Error())
+	}
 	hc.done[fingerprint] = true
 	for i, f := range report.Findings {
 		hc.strayed = hc.strayed || f.Kind == diag.OutOfBounds
