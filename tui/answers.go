@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,115 +21,16 @@ type answer struct {
 	selected   int // among the visible rows
 }
 
-// A linkRow is a value with the moment that made it.
-type linkRow struct {
-	lead, name, value string
-	tag, note         string         // before and after its origin
-	moment            session.Moment // its Pos is not valid if there is nowhere to go
-	aside             bool           // it is no part of the chain of data
-	locates           bool           // it is an address or a loop counter
-
-	effect     *session.Moment // of the nearest row above it that has one, or of the question
-	children   []*linkRow
-	folded     bool
-	unfinished *session.Link // it has causes that have not been fetched
-	branches   string        // the lines of the tree before it, as last laid out
-}
-
-func (row *linkRow) unfolds() bool { return len(row.children) > 0 || row.unfinished != nil }
-
-// visibleRows appends the rows that no fold hides, and draws the tree before each.
-// An only child is not indented, so that a long chain does not drift off the screen.
-func visibleRows(visible, rows []*linkRow, trunk string, roots bool) []*linkRow {
-	for i, row := range rows {
-		under := trunk
-		switch {
-		case roots:
-			row.branches = ""
-		case len(rows) == 1:
-			row.branches = trunk + "↑ "
-		case i < len(rows)-1:
-			row.branches, under = trunk+"├ ", trunk+"│ "
-		default:
-			row.branches, under = trunk+"└ ", trunk+"  "
-		}
-		visible = append(visible, row)
-		if !row.folded {
-			visible = visibleRows(visible, row.children, under, false)
-		}
-	}
-	return visible
-}
-
-// unfoldTo returns the next row after from, round the answer, whose name or statement holds text. It unfolds the rows above it.
-func unfoldTo(rows []*linkRow, from *linkRow, text string) *linkRow {
-	var all []*linkRow
-	parents := map[*linkRow]*linkRow{}
-	var walk func(parent *linkRow, rows []*linkRow)
-	walk = func(parent *linkRow, rows []*linkRow) {
-		for _, row := range rows {
-			all, parents[row] = append(all, row), parent
-			walk(row, row.children)
-		}
-	}
-	walk(nil, rows)
-	next, text := slices.Index(all, from)+1, strings.ToLower(text)
-	order := slices.Concat(all[next:], all[:next])
-	i := slices.IndexFunc(order, func(row *linkRow) bool { return strings.ToLower(row.name) == text })
-	if i < 0 {
-		i = slices.IndexFunc(order, func(row *linkRow) bool { return strings.Contains(strings.ToLower(row.searchText()), text) })
-	}
-	if i < 0 {
-		return nil
-	}
-	for above := parents[order[i]]; above != nil; above = parents[above] {
-		above.folded = false
-	}
-	return order[i]
-}
-
-func (row *linkRow) searchText() string {
-	if pos := row.moment.Pos; pos.IsValid() {
-		return row.name + " " + pos.File.Line(int(pos.Line))
-	}
-	return row.name
-}
-
-// relate gives rows the moment that they explain. Those that name no launch take its, so that they still lead there once the cursor has left it.
-func relate(rows []*linkRow, effect *session.Moment) {
-	for _, row := range rows {
-		row.effect, row.moment.Launch = effect, cmp.Or(row.moment.Launch, effect.Launch)
-		if row.moment.Pos.IsValid() {
-			relate(row.children, &row.moment)
-		} else {
-			relate(row.children, effect)
-		}
-	}
-}
-
-// nest makes trees of things that are listed depth first.
-func nest[T any](things []T, rowOf func(T) (row *linkRow, depth int)) []*linkRow {
-	var top linkRow
-	path, depths := []*linkRow{&top}, []int{-1}
-	for _, thing := range things {
-		row, depth := rowOf(thing)
-		level, _ := slices.BinarySearch(depths, depth)
-		parent := path[level-1]
-		parent.children = append(parent.children, row)
-		path, depths = append(path[:level], row), append(depths[:level], depth)
-	}
-	return top.children
-}
-
 // answerTo lays out a job's result, or returns nil if it is not one for the Why pane.
-func answerTo(result any) *answer {
+// Its chains are folded to fit in room rows.
+func answerTo(result any, room int) *answer {
 	switch result := result.(type) {
 	case []session.Link:
-		return &answer{rows: chainRows(result)}
+		return &answer{rows: chainRows(result, room)}
 	case *session.Writers:
 		return &answer{rows: []*linkRow{writersRow(result)}, namesItems: true, selected: min(len(result.List), 1)}
 	case elementStory:
-		return storyAnswer(result)
+		return storyAnswer(result, room)
 	case *session.Expression:
 		return expressionAnswer(result)
 	case *session.Changes:
@@ -141,8 +41,8 @@ func answerTo(result any) *answer {
 	return nil
 }
 
-func chainRows(chain []session.Link) []*linkRow {
-	return gatherAsides(nest(chain, func(link session.Link) (*linkRow, int) {
+func chainRows(chain []session.Link, room int) []*linkRow {
+	rows := gatherAsides(nest(chain, func(link session.Link) (*linkRow, int) {
 		row := &linkRow{name: link.Name, value: link.Value.Text, note: link.Remark(), moment: link.Moment}
 		if link.Fold != session.NotFolded {
 			row.aside, row.tag, row.locates = true, link.Fold.String(), link.Fold != session.FoldedRepeat
@@ -152,6 +52,8 @@ func chainRows(chain []session.Link) []*linkRow {
 		}
 		return row, link.Depth
 	}))
+	foldToFit(rows, room)
+	return rows
 }
 
 // gatherAsides folds the addresses and loop counters among each row's causes into one row, if there are several.
@@ -169,7 +71,7 @@ func gatherAsides(rows []*linkRow) (gathered []*linkRow) {
 	if len(asides.children) < 2 || len(gathered) == 0 {
 		return rows
 	}
-	asides.note = "at " + strings.Join(values, ", ")
+	asides.note = "where " + strings.Join(values, ", ")
 	return append(gathered, asides)
 }
 
@@ -199,13 +101,13 @@ type elementStory struct {
 	chain   []session.Link
 }
 
-func storyAnswer(story elementStory) *answer {
+func storyAnswer(story elementStory, room int) *answer {
 	writers := writersRow(story.writers)
 	// A lone store is the chain's first link.
 	writers.folded = len(writers.children) == 1 || len(writers.children) > unfoldedWriters
-	a := &answer{rows: append([]*linkRow{writers}, chainRows(story.chain)...)}
-	a.selected = len(visibleRows(nil, a.rows[:1], "", true))
-	return a
+	rows := []*linkRow{writers}
+	above := len(visibleRows(nil, rows, "", true))
+	return &answer{rows: append(rows, chainRows(story.chain, room-above)...), selected: above}
 }
 
 func expressionAnswer(e *session.Expression) *answer {

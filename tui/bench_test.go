@@ -59,9 +59,8 @@ func BenchmarkRedraw(b *testing.B) {
 			if d.grid.heat() == nil {
 				b.Fatalf("no heat map:\n%s", d.View().Content)
 			}
-			paint := newPainter(b, width, height)
 			// The first z enlarges the map to the whole screen.
-			for _, c := range []struct{ name, before, keys string }{
+			timeKeys(b, d, []keyCase{
 				{"pick", "z", "lljjhhkk"},
 				{"zoom", "0", "+++++++-------"},
 				{"pan", "0+++", "JJLLKKHH"},
@@ -69,21 +68,49 @@ func BenchmarkRedraw(b *testing.B) {
 				{"work-item", "0<", "]]]][[[["},
 				{"group", "0", "}"},
 				{"pane", "z", "1234\x1b\t\t"},
-			} {
-				d.press(c.before)
-				b.Run(c.name, func(b *testing.B) {
-					var all timings
-					for b.Loop() {
-						start := time.Now()
-						d.send(keyPress(rune(c.keys[len(all)%len(c.keys)])))
-						paint(d.View().Content)
-						all = append(all, time.Since(start))
-					}
-					all.report(b)
-				})
-			}
+			})
 		})
 	}
+}
+
+// A keyCase is keys to time, after others that set the scene.
+type keyCase struct{ name, before, keys string }
+
+func timeKeys(b *testing.B, d driver, cases []keyCase) {
+	paint := newPainter(b, d.size.X, d.size.Y)
+	for _, c := range cases {
+		d.press(c.before)
+		b.Run(c.name, func(b *testing.B) {
+			var all timings
+			for b.Loop() {
+				start := time.Now()
+				d.send(keyPress(rune(c.keys[len(all)%len(c.keys)])))
+				paint(d.View().Content)
+				all = append(all, time.Since(start))
+			}
+			all.report(b)
+		})
+	}
+}
+
+// BenchmarkBuffers is BenchmarkRedraw for 16 million elements in rows of 4096, of which a third are unlike their reference.
+func BenchmarkBuffers(b *testing.B) {
+	const items = "16777216"
+	d := drive(b, 200, 60, "scale.cl", "--global", items, "--local", "256",
+		"--arg", "in["+items+"]=0", "--arg", "out["+items+"]", "--expect", "out=i%3?0:i%1000+1")
+	d.types("=4096\rz", "5592406 of "+items)
+	timeKeys(b, d, []keyCase{
+		{"errors", "", "lljjhhkk"},
+		{"wrong", "", "xxXX"},
+		{"table", "v", "lljjhhkk"},
+		{"picture", "v", "lljjhhkk"},
+	})
+}
+
+// BenchmarkProfile is BenchmarkRedraw for the source with its counts, and for a warp's lanes.
+func BenchmarkProfile(b *testing.B) {
+	d := drive(b, 200, 60, "strided.cl")
+	timeKeys(b, d, []keyCase{{"source", "%", "jjjjkkkk"}, {"lanes", "j\r", "lljhhk"}})
 }
 
 // BenchmarkFirstPrompt measures from starting the program on a pseudo-terminal to the screen at the first statement.

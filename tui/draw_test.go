@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/session"
 )
 
 func TestViewportShowsEachWorkItemOnce(t *testing.T) {
@@ -142,4 +143,25 @@ func TestScaleTakesAnyNumber(t *testing.T) {
 			t.Errorf("%v in %v is at step %d, want %d", c.value, c.scale, got, c.want)
 		}
 	}
+}
+
+// TestFoldToFit checks that a folded chain fits, and that nothing is folded needlessly.
+func TestFoldToFit(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		chain := []session.Link{{}}
+		for range rapid.IntRange(0, 60).Draw(t, "links") {
+			chain = append(chain, session.Link{Depth: rapid.IntRange(1, chain[len(chain)-1].Depth+1).Draw(t, "depth")})
+		}
+		room := rapid.IntRange(1, 70).Draw(t, "room")
+		visible := visibleRows(nil, chainRows(chain, room), "", true)
+		if len(visible) > room {
+			t.Fatalf("%d rows in room for %d", len(visible), room)
+		}
+		for _, row := range visible {
+			if row.folded && len(visible)+len(row.children) <= room {
+				t.Fatalf("%d rows are folded, with %d of %d in use", len(row.children), len(visible), room)
+			}
+		}
+	})
 }

@@ -137,8 +137,12 @@ func (a arranger) tabRows(total int) int {
 	switch a.tab {
 	case a.findings, a.stack:
 		return clamp(total/4, 3, 10)
+	case a.profile:
+		if a.profile.warp == nil {
+			return clamp(len(a.profile.warnings())+1, total/4, total*2/5)
+		}
 	case a.links:
-		return clamp(len(visibleRows(nil, a.links.answer.rows, "", true)), total*2/5, total/2)
+		return clamp(len(visibleRows(nil, a.links.answer.rows, "", true)), total*2/5, a.answerRows())
 	case a.buffers:
 		if a.buffers.mode != tableView {
 			return total / 2
@@ -148,6 +152,9 @@ func (a arranger) tabRows(total int) int {
 	}
 	return total * 2 / 5
 }
+
+// answerRows is the most height that the Why pane takes.
+func (a arranger) answerRows() int { return (a.size.Y - footRows - 1) / 2 }
 
 // gridRows splits rows between the variables and the grid. Each gets what it can use, and they share the rest.
 func (a arranger) gridRows(width, rows int) int {

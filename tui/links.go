@@ -66,7 +66,12 @@ func (p *linksPane) dropStale() {
 	}
 }
 
-func (p *linksPane) refresh(image.Point) {
+func (p *linksPane) refresh(size image.Point) {
+	p.list.height = size.Y
+	p.layOut()
+}
+
+func (p *linksPane) layOut() {
 	p.dropStale()
 	p.unfolding = p.unfolding && p.work.moving()
 	p.visible = visibleRows(nil, p.answer.rows, "", true)
@@ -111,8 +116,9 @@ func (p *linksPane) askSearch() {
 				p.say(p.theme.warning, "No row has %q.", p.sought)
 				return
 			}
-			p.refresh(image.Point{})
+			p.layOut()
 			p.move(slices.Index(p.visible, found) - p.list.selected)
+			p.showChildren(found)
 		})()
 	}})
 }
@@ -133,8 +139,18 @@ func (p *linksPane) activate(row *linkRow) {
 		p.fetchCauses(row)
 	case row.unfolds():
 		row.folded = !row.folded
+		foldToFit(row.children, p.list.height-1)
+		p.showChildren(row)
 	default:
 		p.follow(row)
+	}
+}
+
+// showChildren scrolls so that what the selected row has unfolded is in sight.
+func (p *linksPane) showChildren(row *linkRow) {
+	if !row.folded {
+		last := p.list.selected + len(visibleRows(nil, row.children, "", false))
+		p.list.top = clamp(last-p.list.height+1, p.list.top, p.list.selected)
 	}
 }
 
@@ -145,8 +161,9 @@ func (p *linksPane) fetchCauses(row *linkRow) {
 		causes, err := p.session.Causes(ctx, link)
 		if err == nil {
 			p.work.observe(followUp(func() error {
-				row.children, row.unfinished, row.folded = chainRows(causes), nil, false
+				row.children, row.unfinished, row.folded = chainRows(causes, p.list.height-1), nil, false
 				relate(row.children, &row.moment)
+				p.showChildren(row)
 				return nil
 			}))
 		}

@@ -83,7 +83,7 @@ func (d driver) shows(colour color.Color) bool {
 // TestRandomUse checks that no run of keys, clicks and sizes panics or draws outside the screen.
 func TestRandomUse(t *testing.T) {
 	t.Parallel()
-	keys := append([]rune("nsNSfF[]{}eEudb1234567z?hjklHJKL+-0<>!xM,.vtawPWoiV/g= \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
+	keys := append([]rune("nsNSfF[]{}eEudb12345678%z?hjklHJKL+-0<>!xM,.vtawPWoiV/g= \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
 	random := rand.New(rand.NewPCG(1, 2))
 	d := drive(t, 80, 24, "mirror.cl", "--ex", "across lid")
 	for range 600 {

@@ -76,7 +76,7 @@ func (r reporter) present(result any, o *outcome) bool {
 		r.putAwayConsole()
 		r.message = r.fieldNews(result)
 	default:
-		a := answerTo(result)
+		a := answerTo(result, arranger(r).answerRows())
 		if a == nil {
 			return false
 		}

@@ -246,7 +246,7 @@ func TestAssumedFlagsAndLint(t *testing.T) {
 // TestRandomTyping sends keys and mouse reports without waiting, so that they meet work under way. It is most use with -race.
 func TestRandomTyping(t *testing.T) {
 	t.Parallel()
-	keys := append(strings.Split("nsNSfFcC[]{}eEudbi1234567zhjklHJKL+-0<>!xM,.vtaoPW", ""), tab, tab, enter, "wlid"+enter, "V3"+enter, "/tile"+enter)
+	keys := append(strings.Split("nsNSfFcC[]{}eEudbi12345678%zhjklHJKL+-0<>!xM,.vtaoPW", ""), tab, tab, enter, "wlid"+enter, "V3"+enter, "/tile"+enter)
 	random := rand.New(rand.NewPCG(3, 4))
 	u := setup{size: image.Pt(120, 36)}.start(t, "mirror.cl", "--ex", "across lid")
 	u.sees("Work-items · lid")
