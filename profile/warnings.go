@@ -45,9 +45,14 @@ const (
 // Warnings returns what is worth changing, from what wastes most.
 func (p *Profile) Warnings() (all []Warning) {
 	var work float64
-	for _, a := range p.Accesses {
+	for rest := p.Accesses; len(rest) > 0; rest = rest[1:] {
+		a, verb := rest[0], map[string]string{Read: "reads", Write: "writes", Atomic: "updates"}[rest[0].Access]
+		if len(rest) > 1 && a.Worst != nil && rest[1].Worst == a.Worst { // the two rows of an update, such as +=
+			a.add(rest[1])
+			verb, rest = "updates", rest[1:]
+		}
 		work += float64(a.Transactions + a.Collisions)
-		all = append(all, a.warnings()...)
+		all = append(all, a.warnings(verb)...)
 	}
 	for _, b := range p.Branches {
 		work += branchCost * float64(b.Evaluations)
@@ -71,8 +76,7 @@ func (b Branch) warning(warp int) Warning {
 	return w
 }
 
-func (a Access) warnings() (all []Warning) {
-	verb := map[string]string{Read: "reads", Write: "writes", Atomic: "updates"}[a.Access]
+func (a Access) warnings(verb string) (all []Warning) {
 	w := Warning{Pos: a.Pos, Witness: a.Worst, waste: float64(a.Transactions - a.Ideal)}
 	times, how := decimal(ratio(a.Transactions, a.Ideal)), fmt.Sprintf("%s %s %s", verb, a.Buffers, a.Stride.manner())
 	switch {
@@ -103,7 +107,7 @@ func (s Stride) manner() string {
 	case !s.Regular:
 		return "at scattered addresses"
 	case s.Bytes == 0 || s.Bytes == s.ElemSize || s.Bytes == -s.ElemSize:
-		return "in pieces that lie apart"
+		return "in short runs with gaps between them"
 	}
 	return "with a stride of " + s.String()
 }

@@ -145,7 +145,14 @@ func (v *visits) noteStride(here []active) {
 	if len(here) < 2 {
 		return
 	}
-	distance := func(i int) int64 { return here[i].event.value() - here[i-1].event.value() }
+	// Lanes that take no part still count, so a[i] has a stride of one element whoever runs it.
+	distance := func(i int) int64 {
+		bytes, lanes := here[i].event.value()-here[i-1].event.value(), int64(here[i].lane-here[i-1].lane)
+		if lanes > 1 && bytes%lanes == 0 {
+			return bytes / lanes
+		}
+		return bytes
+	}
 	var stride int64
 	lead := 0
 	for i := 1; i < len(here); i++ {

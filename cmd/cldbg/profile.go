@@ -49,11 +49,9 @@ func (c *profileCmd) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	// A saved launch may be the only place that its sources are in.
-	unit, sources := runner.Program.Unit, capture.NewSources(nil)
+	unit := runner.Program.Unit
 	p.Add(profile.Unreached(unit))
-	p.Relocate(byLine(func(pos diag.Pos) diag.Pos {
-		return sources.Locate(capture.Entry{Recording: &launch.Recording{Files: unit.Files}}, pos)
-	}))
+	p.Relocate(new(locator).of(capture.NewSources(nil), capture.Entry{Recording: &launch.Recording{Files: unit.Files}}))
 	return c.writeCoverage(p)
 }
 
@@ -88,15 +86,21 @@ func (c *profileCmd) writeCoverage(p *profile.Profile) error {
 	return nil
 }
 
-// byLine returns locate, asked only once about each line.
-func byLine(locate func(diag.Pos) diag.Pos) func(diag.Pos) diag.Pos {
-	known := map[diag.Pos]diag.Pos{}
+// A locator remembers where the lines of a program's sources are on disk, since many launches ask about each.
+type locator struct{ known map[diag.Pos]diag.Pos }
+
+// of returns what locates the positions of one launch.
+func (l *locator) of(sources *capture.Sources, e capture.Entry) func(diag.Pos) diag.Pos {
+	const maxLines = 1 << 16 // for a program that builds without end
+	if l.known == nil || len(l.known) > maxLines {
+		l.known = map[diag.Pos]diag.Pos{}
+	}
 	return func(pos diag.Pos) diag.Pos {
 		line := profile.LineOf(pos)
-		if _, asked := known[line]; !asked {
-			known[line] = locate(line)
+		if _, asked := l.known[line]; !asked {
+			l.known[line] = sources.Locate(e, line)
 		}
-		return diag.Pos{File: known[line].File, Line: known[line].Line, Col: pos.Col}
+		return diag.Pos{File: l.known[line].File, Line: l.known[line].Line, Col: pos.Col}
 	}
 }
 
@@ -106,10 +110,10 @@ type hostProfile struct {
 	host    *host
 	replays *replayer
 	sources *capture.Sources
+	locator locator
 
 	sum, unreached    profile.Profile
-	build             *clc.Program // of the latest launch,
-	locate            func(diag.Pos) diag.Pos
+	build             *clc.Program // of the latest launch
 	selected, counted uint64
 	failure           error // of the first launch that was left out
 }
@@ -180,14 +184,15 @@ func (hp *hostProfile) add(ctx context.Context, e capture.Entry) error {
 	if err != nil {
 		return err
 	}
+	locate := hp.locator.of(hp.sources, e)
 	if runner.Program != hp.build {
-		hp.build, hp.locate = runner.Program, byLine(func(pos diag.Pos) diag.Pos { return hp.sources.Locate(e, pos) })
+		hp.build = runner.Program
 		unreached := profile.Unreached(hp.build.Unit)
-		unreached.Relocate(hp.locate)
+		unreached.Relocate(locate)
 		hp.unreached.Add(unreached)
 	}
 	p.Notes = slices.Concat(runner.Notes(), p.Notes)
-	p.Relocate(hp.locate)
+	p.Relocate(locate)
 	hp.sum.Add(p)
 	return nil
 }
