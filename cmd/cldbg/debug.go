@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -143,26 +142,4 @@ func pickKernel(screen tui.Opening, request *launch.Request, several *launch.Amb
 		return nil, err
 	}
 	return request.WithKernel(choices[i].Name)
-}
-
-// batch runs every command, even after one fails.
-func (a *app) batch(ctx context.Context, in *command.Interpreter, script []string) error {
-	in.Color = a.stdout.color
-	if err := in.Open(ctx, a.stdout); err != nil {
-		return err
-	}
-	var outcome error
-	for _, line := range script {
-		err := in.Execute(ctx, line, a.stdout)
-		switch {
-		case errors.Is(err, command.ErrQuit):
-			return cmp.Or(chosenExit(err), outcome)
-		case ctx.Err() != nil || a.stdout.err != nil:
-			return ctx.Err()
-		case err != nil:
-			a.stderr.print(in.Describe(err))
-			outcome = errFound
-		}
-	}
-	return outcome
 }

@@ -80,6 +80,15 @@ func TestProgramDebugger(t *testing.T) {
 			`a\[1\] = 5 +<- input of the launch$`, `changes to launch 2 are forgotten`, `a\[1\] = 2 +<- launch 1, `)
 		wantLines(t, debugStages(t, []string{recording, "--launch", "2", "--arg", "a[64]=5"}, "why a[1]"), `a\[1\] = 5 +<- input of the launch$`)
 	})
+	t.Run("why claims no store that it has not seen", func(t *testing.T) {
+		wantLines(t, debugStages(t, []string{recording, "--launch", "1", "--arg", "a[64]=5"}, "launch 2", "why a[1]"),
+			`a\[1\] = 2 +<- launch 1 \(raise\) stores there, but leaves another value`, `out\[1\] = 6 `)
+		partial := t.TempDir()
+		record := exec.CommandContext(t.Context(), "cldbg", "record", "-o", partial, "--launch", "4", "--", host, "infinity")
+		record.Dir = stagesDir
+		must(record.Output())(t)
+		wantLines(t, debugStages(t, []string{partial}, "why a[37]", "launch 3"), `launch 3 \(invert\) may have stored it, but was not saved`, `--launch 3`)
+	})
 	t.Run("why crosses transfers", func(t *testing.T) {
 		wantLines(t, debugStages(t, live("routes"), "launch 3", "why a[1]", "why a[2]", "why a[3]", "why a[5]", "why a[6]", "why a[8]", "why a[10]"),
 			`a\[1\] = 7 +<- written by the host: clEnqueueFillBuffer in routes \(.*stages.c:43\)`, // launch 2 could have, but did not

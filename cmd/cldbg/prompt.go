@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -14,6 +15,28 @@ import (
 )
 
 const promptText = "(cldbg) "
+
+// batch runs every command, even after one fails.
+func (a *app) batch(ctx context.Context, in *command.Interpreter, script []string) error {
+	in.Color = a.stdout.color
+	if err := in.Open(ctx, a.stdout); err != nil {
+		return err
+	}
+	var outcome error
+	for _, line := range script {
+		err := in.Execute(ctx, line, a.stdout)
+		switch {
+		case errors.Is(err, command.ErrQuit):
+			return cmp.Or(chosenExit(err), outcome)
+		case ctx.Err() != nil || a.stdout.err != nil:
+			return ctx.Err()
+		case err != nil:
+			a.stderr.print(in.Describe(err))
+			outcome = errFound
+		}
+	}
+	return outcome
+}
 
 // prompt runs the script, and then commands from standard input until it ends or the user quits.
 func (a *app) prompt(in *command.Interpreter, history *command.History, script []string) error {
