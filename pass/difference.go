@@ -9,10 +9,10 @@ import (
 // A difference is the first number in a buffer that two builds leave unlike.
 type difference struct {
 	compare.Difference
-	arg      int
-	freedom  record.Freedom
-	name     string // such as out[3].x
-	elements int    // that differ, in all
+	all     *compare.Result
+	arg     int
+	freedom record.Freedom
+	name    string // such as out[3].x
 }
 
 // firstDifference compares the values of two buffers. A few units in the last place do not count.
@@ -21,5 +21,5 @@ func firstDifference(arg launch.Arg, want, got []byte) *difference {
 	if result == nil {
 		return nil
 	}
-	return &difference{Difference: result.First, name: compare.ElementName(arg, result.First), elements: result.Count}
+	return &difference{Difference: result.First, all: result, name: compare.ElementName(arg, result.First)}
 }

@@ -36,16 +36,15 @@ func (v *verifier) miscompile(ctx context.Context, d *departure, known bool) (di
 	switch {
 	case d.difference != nil:
 		f.Message = fmt.Sprintf("%s is %s when the driver optimises the kernel, and should be %s", d.name, d.Got, d.Want)
-		if d.elements > 1 {
-			f.Message += fmt.Sprintf("; %d elements of %s differ", d.elements, l.Args[d.arg].Param.Name)
+		if d.all.Count > 1 {
+			f.Message += fmt.Sprintf("; %d elements of %s differ", d.all.Count, l.Args[d.arg].Param.Name)
 		}
 		fn, pos := v.runner.Table.FirstStore(v.runner.Table.Buffer(l.Args[d.arg].Param))
 		f.Function, f.Pos = fn.Name, pos
-		written, err := placeAtStore(ctx, v.runner, &f, d.arg, d.Difference)
-		if err != nil {
+		if _, err := placeAtStore(ctx, v.runner, &f, d.arg, d.all); err != nil {
 			return f, err
 		}
-		if !written {
+		if f.WorkItems == 0 {
 			f.Related = append(f.Related, diag.Note{Pos: pos, Message: "no work-item should write " + d.name})
 		}
 	case d.hangs:

@@ -2,10 +2,10 @@ package pass
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/compare"
 	"github.com/cldbg/cldbg/diag"
@@ -24,22 +24,38 @@ type Mismatch struct {
 
 // references keeps what --expect names, which may be large, for as long as the launch stays the same.
 type references struct {
-	mu       sync.Mutex
-	launch   *launch.Launch
-	expected []launch.Expectation
+	mu     sync.Mutex
+	launch *launch.Launch
+	all    []func() reference // each waits until its reference is ready
 }
 
-func (refs *references) of(l *launch.Launch, options Options) ([]launch.Expectation, error) {
+// reference is an expectation whose contents have been computed.
+type reference struct {
+	launch.Expectation
+	checksum string
+}
+
+func (refs *references) of(l *launch.Launch, options Options) ([]func() reference, error) {
 	refs.mu.Lock()
 	defer refs.mu.Unlock()
 	if refs.launch == l || !options.selects(diag.Mismatch) {
-		return refs.expected, nil
+		return refs.all, nil
 	}
 	expected, err := launch.Expectations(l)
-	if err == nil {
-		refs.launch, refs.expected = l, expected
+	if err != nil {
+		return nil, err
 	}
-	return expected, err
+	refs.launch, refs.all = l, nil
+	for _, e := range expected {
+		ready := sync.OnceValue(func() reference {
+			data := e.Want.Bytes()
+			e.Want.Memory = &launch.Memory{Size: e.Want.Size, Data: data}
+			return reference{e, cl.Checksum(data)}
+		})
+		go ready() // while the device builds and runs
+		refs.all = append(refs.all, ready)
+	}
+	return refs.all, nil
 }
 
 // A referee compares a launch's outputs with their references.
@@ -60,13 +76,17 @@ func (j referee) judge(ctx context.Context, complete bool) error {
 		return nil
 	}
 	var mismatches []*compare.Mismatch
-	for _, e := range expected {
+	for _, ready := range expected {
+		e := ready()
+		if j.isKnownToEqual(e) {
+			continue
+		}
 		r.options.Progress("comparing " + l.Args[e.Arg].Param.Name + " with its reference")
 		output, err := r.EditedOutput(ctx, e.Arg)
 		if err != nil {
 			return err
 		}
-		if m := compare.Expected(l, e, output); m != nil {
+		if m := compare.Expected(l, e.Expectation, output); m != nil {
 			mismatches = append(mismatches, m)
 		}
 	}
@@ -79,22 +99,28 @@ func (j referee) judge(ctx context.Context, complete bool) error {
 	return nil
 }
 
+// isKnownToEqual reports whether the survey has summed up an output as the very bytes of its reference, which saves fetching it.
+func (j referee) isKnownToEqual(e reference) bool {
+	base := j.runner.known().baseline
+	if base == nil || len(j.runner.edits) > 0 {
+		return false
+	}
+	base.mu.Lock()
+	defer base.mu.Unlock()
+	return base.survey.digests != nil && base.survey.digests.digests[e.Arg] == e.checksum
+}
+
 func (j referee) add(ctx context.Context, m *compare.Mismatch) error {
 	r, l := j.runner, j.runner.Launch()
 	kernel, arg := r.Table.Kernel, l.Args[m.Arg]
 	f := diag.Finding{Kind: diag.Mismatch, Severity: diag.SeverityError, Kernel: kernel.Name, Function: kernel.Name, Pos: arg.Param.Pos}
-	written, err := placeAtStore(ctx, r, &f, m.Arg, m.First)
+	writers, err := placeAtStore(ctx, r, &f, m.Arg, m.Result)
 	if err != nil || r.Program.Unit.Allowances().Allows(diag.Mismatch, f.Pos) {
 		return err
 	}
-	var writers ItemSet
 	f.Message = m.Describe(m.First)
 	switch {
-	case written:
-		every := &recorder.Marked{Cell: spanOf(r, m.Arg, compare.Difference{Size: m.Stride()}), Marks: m.Wrong, At: f.Pos}
-		if writers, err = markedWriters(ctx, r, every, nil); err != nil {
-			return err
-		}
+	case f.WorkItems > 0:
 		countWriters(&f, l, writers)
 	case m.KeptInput:
 		f.Message += ": no work-item wrote it"
@@ -130,43 +156,35 @@ func countWriters(f *diag.Finding, l *launch.Launch, writers ItemSet) {
 	}
 }
 
-// spanOf returns a number of an argument as the probes address it.
-func spanOf(r *Runner, arg int, d compare.Difference) record.Span {
-	a := r.Launch().Args[arg]
+// placeAtStore moves a finding to the store and the work-item that left the first wrong number in an argument.
+// It returns the work-items that wrote a wrong element at that store, which are none if nobody wrote the number.
+func placeAtStore(ctx context.Context, r *Runner, f *diag.Finding, arg int, wrong *compare.Result) (writers ItemSet, err error) {
+	a, first := r.Launch().Args[arg], wrong.First
+	question := &recorder.Marked{
+		Focus:    record.Span{Object: r.Table.Buffer(a.Param), Offset: int64(first.Offset), Size: int64(first.Size)},
+		CellSize: int64(wrong.Stride()), Marks: wrong.Wrong,
+	}
 	if a.Kind == launch.Image {
-		return record.Span{Object: r.Table.Buffer(a.Param), Offset: int64(d.Index), Size: 1}
+		question.Focus.Offset, question.Focus.Size, question.CellSize = int64(first.Index), 1, 1
 	}
-	return record.Span{Object: r.Table.Buffer(a.Param), Offset: int64(d.Offset), Size: int64(d.Size)}
-}
-
-// placeAtStore moves a finding to the store and the work-item that left a number in an argument, if any did.
-func placeAtStore(ctx context.Context, r *Runner, f *diag.Finding, arg int, d compare.Difference) (written bool, err error) {
-	one := &recorder.Marked{Cell: spanOf(r, arg, d), Marks: []uint32{1}}
-	if one.Cell.Object == nil {
-		return false, nil
+	if question.Focus.Object == nil {
+		return writers, nil
 	}
-	_, err = markedWriters(ctx, r, one, func(bulk record.Reader) error {
-		store, item, err := one.LastStore(bulk)
-		written = store != nil
-		if written {
-			f.Function, f.Pos, f.Last = r.Table.FunctionOf(store).Name, ir.PosOf(store, f.Pos), r.Launch().WorkItem(item)
-			f.WorkItems, f.Occurrences = 1, []diag.Occurrence{{Item: f.Last}}
+	var stores recorder.MarkedStores
+	collect := func(done finished, job *run) (err error) {
+		if stores, err = question.Read(done.bulk); err == nil {
+			writers, err = readItems(done.items, job.launch.Items())
 		}
 		return err
-	})
-	return written, err
-}
-
-func markedWriters(ctx context.Context, r *Runner, question *recorder.Marked, readBulk func(record.Reader) error) (writers ItemSet, err error) {
-	err = r.query(ctx, question, record.Settings{}, func(done finished, job *run) (err error) {
-		if readBulk != nil {
-			return readBulk(done.bulk)
-		}
-		writers, err = readItems(done.items, job.launch.Items())
-		return err
-	})
-	if err != nil {
-		return writers, fmt.Errorf("finding who wrote %s: %w", question.Cell.Object.Name, err)
 	}
-	return writers, nil
+	if err := r.query(ctx, question, record.Settings{}, collect); err != nil || stores.Last == nil {
+		return ItemSet{}, err
+	}
+	f.Function, f.Pos, f.Last = r.Table.FunctionOf(stores.Last).Name, ir.PosOf(stores.Last, f.Pos), r.Launch().WorkItem(stores.Item)
+	f.WorkItems, f.Occurrences = 1, []diag.Occurrence{{Item: f.Last}}
+	if !stores.Alone {
+		question.At = f.Pos
+		err = r.query(ctx, question, record.Settings{}, collect)
+	}
+	return writers, err
 }

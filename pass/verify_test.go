@@ -122,7 +122,7 @@ func TestDifferencesIgnoreOnlyWhatHasNoValue(t *testing.T) {
 		t.Errorf("%s differs", d.name)
 	}
 	for _, wrong := range []float64{2.001, math.Inf(1), math.NaN()} {
-		if d := firstDifference(arg, want, floats(1, math.NaN(), 0, 9, 1, wrong, 3, 9)); d == nil || d.name != "v[1].s1" || d.Offset != 20 {
+		if d := firstDifference(arg, want, floats(1, math.NaN(), 0, 9, 1, wrong, 3, 9)); d == nil || d.name != "v[1].y" || d.Offset != 20 {
 			t.Errorf("for %g, got %+v", wrong, d)
 		}
 	}

@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -11,26 +10,38 @@ import (
 	"github.com/cldbg/cldbg/record"
 )
 
-// Marked records a bit for each work-item: whether it stores to a marked cell of a buffer or image. LastStore
-// then gives the latest such store. All questions about one argument share a build.
+// Marked records a bit for each work-item: whether it stores to a marked cell of a buffer or image.
+// Read tells of the stores themselves. All questions about one argument share a build.
 type Marked struct {
-	Cell  record.Span // the first; the others follow it. In an image each pixel is one byte.
-	Marks []uint32    // a bit for each cell
-	At    diag.Pos    // if valid, only the stores here count
+	Focus    record.Span // within a marked cell. In an image each pixel is one byte.
+	CellSize int64
+	Marks    []uint32 // a bit for each cell, from the start of the focus's object
+	At       diag.Pos // if valid, only the stores here count
 
 	stores []ir.Node // numbered from 1
 }
 
+// MarkedStores is what a run found.
+type MarkedStores struct {
+	Last  ir.Node // the latest store to the focus, or nil
+	Item  uint64  // which made it
+	Alone bool    // no other store of the source wrote a marked cell
+}
+
+const markedBulk = 16 // bytes: the four words that marked.cl describes
+
 // Goal implements Recorder.
 func (*Marked) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
-	return lower.Goal{Items: bitEach(l), Bulk: 8}
+	return lower.Goal{Items: bitEach(l), Bulk: markedBulk}
 }
 
 // Attach implements Recorder.
 func (m *Marked) Attach(k *lower.Kernel) {
 	answer(k, asBit)
 	k.Runtime.Include(source("marked"), "")
-	k.Runtime.Setting("CELL_SIZE", func(record.Settings) uint64 { return uint64(m.Cell.Size) })
+	k.Runtime.Setting("CELL_SIZE", func(record.Settings) uint64 { return uint64(m.CellSize) })
+	k.Runtime.Setting("FOCUS_START", func(record.Settings) uint64 { return uint64(m.Focus.Offset) })
+	k.Runtime.Setting("FOCUS_END", func(record.Settings) uint64 { return uint64(m.Focus.Offset + m.Focus.Size) })
 	k.Runtime.List = func(record.Settings) []uint64 {
 		list := make([]uint64, (len(m.Marks)+1)/2)
 		for i, word := range m.Marks {
@@ -41,7 +52,7 @@ func (m *Marked) Attach(k *lower.Kernel) {
 	m.stores = nil
 	note := func(a lower.Access, size int) {
 		for _, o := range k.Table.ObjectsIn(a.Targets) {
-			origin, shared := offsetIn(k.Launch, o, m.Cell)
+			origin, shared := offsetIn(k.Launch, o, record.Span{Object: m.Focus.Object})
 			if !shared || a.Kind&record.Writes == 0 {
 				continue
 			}
@@ -60,18 +71,15 @@ func (m *Marked) Attach(k *lower.Kernel) {
 	k.On.Pixel.Do(func(p *lower.Pixel) { note(p.Access, 1) })
 }
 
-// LastStore reads a run's bulk memory. The store is nil if there was none.
-func (m *Marked) LastStore(bulk record.Reader) (store ir.Node, item uint64, err error) {
-	data, err := bulk(0, 8)
-	if err != nil {
-		return nil, 0, err
+// Read decodes a run's bulk memory.
+func (m *Marked) Read(bulk record.Reader) (MarkedStores, error) {
+	words, err := bulk.Words(0, markedBulk/4)
+	if err != nil || words.At(0) == 0 {
+		return MarkedStores{}, err
 	}
-	switch number := int(binary.LittleEndian.Uint32(data)); {
-	case number == 0:
-		return nil, 0, nil
-	case number > len(m.stores):
-		return nil, 0, record.ErrRecords
-	default:
-		return m.stores[number-1], uint64(binary.LittleEndian.Uint32(data[4:])), nil
+	last, highest, lowest := words.At(0), words.At(2), ^words.At(3)
+	if int(last) > len(m.stores) {
+		return MarkedStores{}, record.ErrRecords
 	}
+	return MarkedStores{Last: m.stores[last-1], Item: uint64(words.At(1)), Alone: lowest == highest}, nil
 }
