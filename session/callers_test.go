@@ -17,7 +17,7 @@ func TestHelpersSeeTheirCallers(t *testing.T) {
 	u := open(t, "testdata/callers.cl")
 	// The kernel has two variables named i, and one call where it has none.
 	must(u.Break(u.ctx, "twice", "kernel::i == 14 && in[sums::gid] == 60", false))
-	u.at(must(u.Continue(u.ctx, Forward)), AtBreakpoint, 6, 9)
+	u.at(must(u.Run(u.ctx)), AtBreakpoint, 6, 9)
 	equal(t, "argument", must(u.Print(u.ctx, "x", "")).Text, "14")
 	equal(t, "variable count", must(u.Print(u.ctx, "in[1]@kernel::n", "")).Text, "{10, 20, 30}")
 	_, err := u.Print(u.ctx, "in[0]@-x", "")

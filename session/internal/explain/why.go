@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	maxLinks = 32 // that are not folded
+	maxLinks = 32 // apart from addresses and loop counters
 	maxParts = 16 // of a value that was stored piece by piece
 )
 
@@ -192,8 +192,11 @@ func grow(ctx context.Context, of *inspect.Run, root *reason, options Options) (
 				cause.start.first = true
 				operands = append(operands, *cause.start)
 			}
+			if cause.link.Fold <= FoldedRepeat {
+				links++
+			}
 			if cause.link.Fold == NotFolded {
-				queue, links = append(queue, branch{cause, deeper}), links+1
+				queue = append(queue, branch{cause, deeper})
 			} else {
 				cause.link.More = cause.link.More || len(deeper) > 0
 			}
