@@ -2,7 +2,6 @@
 kernel void shrink(global const int *in, global int *out, int from, int to)
 {
     int x = get_global_id(0);
-    float stride = from / to;
-    int source = x * stride;
+    int source = x * (from / to);
     out[x] = in[source];
 }
