@@ -265,10 +265,10 @@ func (d *versionDiffer) finalStores(output *outputDifference) (*Difference, erro
 	var stores [2]*replay.Record
 	items := [2]uint64{}
 	for version, writers := range output.writers {
-		var written bool
-		if items[version], written = writers.Prev(math.MaxUint64); !written {
-			items[version], _ = output.writers[1-version].Prev(math.MaxUint64)
+		if writers.Count() == 0 {
+			writers = output.writers[1-version]
 		}
+		items[version], _ = writers.Prev(math.MaxUint64)
 		h := d.runs[version].History(items[version])
 		end, err := h.At(d.ctx, math.MaxUint64)
 		if err != nil {
