@@ -230,4 +230,9 @@ func TestPipelineTranscript(t *testing.T) {
 	} else if got != want {
 		t.Errorf("docs/programs.md is out of date; run with -update:\n%s", got)
 	}
+	readme := must(os.ReadFile(filepath.Join(root, "README.md")))(t)
+	excerpt := regexp.MustCompile(`\(cldbg\) why -final out\[37\]\n(#.*\n)+`).Find(readme)
+	if excerpt == nil || !strings.Contains(got, string(excerpt)) {
+		t.Errorf("the README does not show why as docs/programs.md does")
+	}
 }
