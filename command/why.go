@@ -111,6 +111,7 @@ func listWriters(c *call) error {
 	c.observe(writers)
 	if writers.Count == 0 {
 		c.say("No work-item stores to %s.", writers.Name)
+		c.printCaveat(session.Value{Note: writers.Note})
 		return nil
 	}
 	c.say("%s to %s, by %s:", diag.Count(writers.Count, "store"), writers.Name, diag.Count(writers.Items, "work-item"))

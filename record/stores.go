@@ -123,14 +123,11 @@ func (l *Legend) ReadStores(span Span, bulk Reader) (*Stores, error) {
 func (l *Legend) decodeStore(shape StoreLog, entry Words) SpanStore {
 	r, unit := l.Layouts[entry.At(storeLayout)], max(shape.PixelSize, 1)
 	s := SpanStore{
-		Event: Event{Kind: r.Kind, Point: r.Point, Node: r.Node, Pos: r.Pos, Type: r.Type, Object: shape.Span.Object},
+		Event: Event{Kind: r.Kind, Node: r.Node, Pos: r.Pos, Type: r.Type, Object: shape.Span.Object},
 		Item:  uint64(entry.At(storeItem)), Step: entry.Pair(storeStep), Barriers: entry.At(storeBarriers), fences: entry.At(storeFences),
 	}
 	s.Offset, s.Size = shape.Span.Offset+unit*int64(entry.At(storeStart)), unit*int64(entry.At(storeSize))
 	s.Func, s.group = l.Table.FunctionOf(s.Node), l.Launch.GroupOf(s.Item)
-	if s.IsEdit() {
-		s.Func = s.Point.Func
-	}
 	size := int(s.Size)
 	if shape.PixelSize != 0 && r.Type != nil {
 		size = r.Type.Size()

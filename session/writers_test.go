@@ -37,6 +37,7 @@ func TestWritersSeeEveryKindOfStore(t *testing.T) {
 	equal(t, "vstore, then a barrier", u.writers("out[3]"), "1:16 out[3]=3; 0:19 out[3]=14*")
 	equal(t, "parts", u.writers("out[4]@4"), "2:16 out[4]@2={4, 5}; 3:16 out[6]@2={6, 7}*")
 	equal(t, "struct copy", u.writers("cells[3].at.x"), "3:23 cells[3].at.x=3*")
+	equal(t, "what was never set", u.writers("cells[15].at.y"), "15:23 cells[15].at.y=0.5; 15:29 cells[15].at.y=<uninitialized>*")
 	equal(t, "nobody", u.writers("bins[3]"), "")
 	equal(t, "a failed exchange is no store", must(u.Writers(u.ctx, "bins[1]")).Count, 1)
 

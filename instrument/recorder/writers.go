@@ -17,7 +17,9 @@ type Writers struct{ Span record.Span }
 
 // Goal implements Recorder.
 func (w Writers) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
-	return lower.Goal{Items: bitEach(l), Bulk: record.LogOf(l, w.Span).Bytes()}
+	// Any question has unset values followed, so that none is logged as a zero.
+	question := &ir.Const{Typed: ir.Typed{T: types.Scalar(types.Int)}}
+	return lower.Goal{Items: bitEach(l), Questions: []ir.Expr{question}, Bulk: record.LogOf(l, w.Span).Bytes()}
 }
 
 type storeLogger struct {
@@ -47,8 +49,7 @@ func (w Writers) Attach(k *lower.Kernel) {
 	k.On.Enter.Do(func(*ir.Func) { k.C.Local("ulong _step = 0;") })
 	k.On.Step.Do(func(lower.Visit) { k.C.Line("_step = c->store_steps++;") })
 	k.On.Met.Do(func(m lower.Met) { k.C.Line("c->store_fences += !!((%s) & %s);", m.Fences, fence) })
-	k.On.Store.Do(func(a lower.Access) { s.store(a, nil, "_step") })
-	k.On.Edit.Do(func(e lower.Edit) { s.store(e.Access, e.Point, "c->store_steps") })
+	k.On.Store.Do(s.store)
 	k.On.AtomicDone.Do(s.atomic)
 	k.On.Pixel.Do(s.pixel)
 	k.On.Clobber.Do(s.clobber)
@@ -69,9 +70,9 @@ func (s *storeLogger) overlapping(p lower.Place, size string, body func(start st
 }
 
 // entry logs a store, and returns the variable that says where its value goes.
-func (s *storeLogger) entry(layout *record.Layout, step, start, size string) string {
-	return s.C.Set("__global uchar *", fmt.Sprintf("cldbg_log_store(c, %d, %s, max(%[3]s, 0l), min(%[3]s + %s, %s), %s)",
-		s.AddLayout(layout), step, start, size, s.size, s.width))
+func (s *storeLogger) entry(layout *record.Layout, start, size string) string {
+	return s.C.Set("__global uchar *", fmt.Sprintf("cldbg_log_store(c, %d, _step, max(%[2]s, 0l), min(%[2]s + %s, %s), %s)",
+		s.AddLayout(layout), start, size, s.size, s.width))
 }
 
 // value copies into an entry those bytes of v that lie from one offset on.
@@ -95,19 +96,15 @@ func (s *storeLogger) layoutOf(kind record.EventKind, node ir.Node) *record.Layo
 	return &record.Layout{Kind: kind, Node: node, Pos: ir.PosOf(node, s.C.Pos)}
 }
 
-// store logs a plain store, or one that the debugger made at a point.
-func (s *storeLogger) store(a lower.Access, edited *record.Point, step string) {
+func (s *storeLogger) store(a lower.Access) {
 	size := fmt.Sprint(a.Size())
 	s.overlapping(a.Place, size, func(start string) {
 		layout, t := s.layoutOf(record.Store, a.Node), a.Type.Unqualified()
-		if edited != nil {
-			layout.Point, layout.Pos = edited, edited.Pos
-		}
 		// An address would mean nothing to the host.
 		if s.C.IsData(t) && !t.Contains(types.IsPointer) {
 			layout.Type = t
 		}
-		entry := s.entry(layout, step, start, size)
+		entry := s.entry(layout, start, size)
 		if layout.Type != nil {
 			s.value(entry, a.Value, t, a.Size(), fmt.Sprintf("max(-%s, 0l)", start))
 		}
@@ -121,14 +118,14 @@ func (s *storeLogger) pixel(p *lower.Pixel) {
 	s.overlapping(p.Place, "1", func(start string) {
 		layout := s.layoutOf(record.Store, p.Node)
 		layout.Type = p.Color.Unqualified()
-		s.value(s.entry(layout, "_step", start, "1"), p.Value, layout.Type, layout.Type.Size(), "0")
+		s.value(s.entry(layout, start, "1"), p.Value, layout.Type, layout.Type.Size(), "0")
 	})
 }
 
 func (s *storeLogger) clobber(a lower.Access) {
 	a.Offset, a.At = "", 0
 	size := fmt.Sprintf("(long)%s.size", a.Object)
-	s.overlapping(a.Place, size, func(start string) { s.entry(s.layoutOf(record.Clobber, a.Node), "_step", start, size) })
+	s.overlapping(a.Place, size, func(start string) { s.entry(s.layoutOf(record.Clobber, a.Node), start, size) })
 }
 
 // atomic works out what an atomic stored from what it found, since memory may hold another's value by now.
@@ -168,7 +165,7 @@ func (s *storeLogger) atomic(a lower.Atomic) {
 	if a.Call.Op.Overwrites() {
 		a.Value.Unset = ""
 	}
-	s.C.If(when, func() { s.store(a.Access, nil, "_step") })
+	s.C.If(when, func() { s.store(a.Access) })
 }
 
 var atomicOperators = map[builtin.Op]string{

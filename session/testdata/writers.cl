@@ -23,4 +23,8 @@ kernel void scatter(global float *out, global int *bins, global cell *cells, glo
     cells[i] = c;
     for (int k = 0; k < 1000 && i == 5; k++)
         bins[2] += k;
+    cell half_set;
+    half_set.id = i;
+    if (i == 15)
+        cells[i] = half_set; // cldbg: allow uninitialized
 }

@@ -130,7 +130,7 @@ func (d *dissection) term(e ir.Expr, depth int) ir.Expr {
 func isLiteral(e ir.Expr) bool {
 	switch e := e.(type) {
 	case *ir.Convert:
-		return !e.Explicit && e.Type().Lane().Kind.IsFloat() == e.X.Type().Lane().Kind.IsFloat() && isLiteral(e.X)
+		return !e.Explicit && (e.Type().Lane().Kind.IsFloat() || !e.X.Type().Lane().Kind.IsFloat()) && isLiteral(e.X)
 	case *ir.Addr:
 		_, isString := e.X.(*ir.String)
 		return isString
@@ -274,8 +274,9 @@ func (d *dissection) recorded(node ir.Node, kind record.EventKind, t *types.Type
 func (d *dissection) assign(e *ir.Assign, node ir.Node, depth int) ir.Expr {
 	row, old := d.begin(e, depth), inspect.Datum{}
 	source := len(d.terms)
+	right := e.Y
 	if !e.Step {
-		d.term(e.Y, depth+1)
+		right = d.term(e.Y, depth+1)
 	}
 	target := len(d.terms)
 	if e.Op == "" {
@@ -296,6 +297,9 @@ func (d *dissection) assign(e *ir.Assign, node ir.Node, depth int) ir.Expr {
 		d.now = after(events[len(events)-1])
 	}
 	switch {
+	case !ok && e.Op == "":
+		result, note := d.compute(right)
+		return d.finish(row, result, note)
 	case !ok:
 		return d.finish(row, inspect.Datum{}, notRecorded)
 	case e.Postfix && depth > 0:

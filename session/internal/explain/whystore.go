@@ -21,7 +21,7 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 	if r.contested != "" {
 		r.link.Note = r.contested
 	} else if entry.Kind == record.Store && x.Object.Type.Kind != types.Image && q.Layout.ExtentOf(&entry.Event) == x && len(entry.Value) == len(r.value.Bytes) &&
-		r.value.State() == value.Known && !inspect.EventDatum(&entry.Event, r.where.Type).Same(r.value.Value) {
+		contradicts(r.value, inspect.EventDatum(&entry.Event, r.where.Type)) {
 		r.link.Note = "changed by another work-item after the store at " + entry.Pos.String()
 		if r.parent != nil && replay.IsAtomic(r.parent.node) {
 			r.link.Note = leftByAtomics
@@ -79,6 +79,11 @@ func (q *inquiry) explainStore(r *reason, x replay.Extent, entry *replay.Record)
 		return q.causesOfPart(r, h, entry, entry.Statement, exprs[0], p)
 	}
 	return q.causes(r, h, entry, entry.Statement, exprs)
+}
+
+// contradicts reports whether two values are both known, and not the same.
+func contradicts(a, b inspect.Datum) bool {
+	return a.State() == value.Known && b.State() == value.Known && !a.Same(b.Value)
 }
 
 // part is the typ that lies at an offset in some value.

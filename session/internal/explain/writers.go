@@ -79,6 +79,9 @@ func writersAt(ctx context.Context, ev inspect.Evaluator, where inspect.Location
 	if !determined {
 		all.Note = undetermined(stores)
 	}
+	if slices.ContainsFunc(run.Edits, func(e record.Edit) bool { return run.Layout.Overlap(x, inspect.EditedBytes(e)) }) {
+		all.Note, determined = "it is also set in the debugger", false
+	}
 	for i := range stores.List {
 		w := describeStore(run, &stores.List[i], where)
 		w.Final = determined && last == &stores.List[i]
@@ -100,11 +103,8 @@ func describeStore(run *inspect.Run, s *record.SpanStore, whole inspect.Location
 		t = s.Type
 	}
 	w.Value = run.Show(inspect.EventDatum(&s.Event, t), 0)
-	switch {
-	case s.Kind == record.Clobber:
+	if s.Kind == record.Clobber {
 		w.Note = "code without probes may have stored to it"
-	case s.IsEdit():
-		w.Note = "set in the debugger"
 	}
 	return w
 }
