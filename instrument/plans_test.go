@@ -61,7 +61,7 @@ func load(path string, flags launch.Flags, program *clc.Program) *subject {
 
 var planNames = []string{
 	"plain", "quick", "fault", "unset", "nan", "loop", "bits", "order", "epochs", "all", "selected", "lean", "leanest",
-	"trace", "edits", "overlay", "stops", "conditions", "across", "digest", "writers",
+	"trace", "edits", "overlay", "stops", "conditions", "across", "digest", "writers", "footprint",
 }
 
 func (s *subject) rewrite(name, profile string) (*Program, error) {
@@ -101,6 +101,7 @@ func (s *subject) plan(name string) Plan {
 		"conditions": {Recorder: recorder.Stops{Conditions: []record.Stop{stop}}, Detail: check.SuspectBits},
 		"across":     {Recorder: recorder.Across{Point: last, Parts: []ir.Expr{cond}}, Edits: overlays},
 		"digest":     {Recorder: recorder.Digest{}},
+		"footprint":  {Recorder: recorder.Footprint{}},
 		"writers":    {Recorder: recorder.Writers{Span: span}, Edits: overlays},
 	}[name]
 }

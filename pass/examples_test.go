@@ -22,6 +22,9 @@ func TestTheManualHasAnExampleOfEachCheck(t *testing.T) {
 	t.Parallel()
 	manual, client := string(must(os.ReadFile("../docs/checks.md"))(t)), devicetest.Connect(t)
 	for _, kind := range diag.CheckKinds() {
+		if kind == diag.API || kind == diag.HostRace {
+			continue // only a program can have these; docs/hosts.md describes them
+		}
 		t.Run(string(kind), func(t *testing.T) {
 			_, section, _ := strings.Cut(manual, "\n## "+string(kind)+"\n")
 			parts := example.FindStringSubmatch(section)

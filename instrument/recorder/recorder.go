@@ -25,12 +25,13 @@ type Recorder interface {
 // All returns a recorder of each type, by name.
 func All() map[string]Recorder {
 	return map[string]Recorder{
-		"survey":  Survey{},
-		"trace":   Trace{},
-		"stops":   Stops{},
-		"across":  Across{},
-		"digest":  Digest{},
-		"writers": Writers{},
+		"survey":    Survey{},
+		"trace":     Trace{},
+		"stops":     Stops{},
+		"across":    Across{},
+		"digest":    Digest{},
+		"footprint": Footprint{},
+		"writers":   Writers{},
 	}
 }
 
