@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"io"
@@ -99,8 +100,12 @@ func (p *buffersPane) strides() image.Point {
 
 // evaluate works out integers that the user typed, and hands them to use. The pane's keys wait meanwhile.
 func (p *buffersPane) evaluate(exprs []string, use func([]int) error) {
+	epoch := p.buffers.key
 	p.evaluating = true
 	p.work.submit(job{label: "index", run: func(ctx context.Context, _ io.Writer) error {
+		if p.session.View().Epoch != epoch {
+			return errors.New("the launch has changed since that was asked")
+		}
 		numbers := make([]int, len(exprs))
 		for i, expr := range exprs {
 			var err error

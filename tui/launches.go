@@ -24,10 +24,11 @@ func (p *launchesPane) name() string { return "Launches" }
 
 func (p *launchesPane) commands() []*history.Command { return p.view.Program.History.Commands }
 
-func (p *launchesPane) refresh(image.Point) {
+func (p *launchesPane) refresh(size image.Point) {
 	p.list.count = len(p.commands())
 	if program := p.view.Program; p.followed != program.Current {
 		p.followed, p.list.selected = program.Current, program.History.Launch(program.Current).Index
+		p.list.top = p.list.selected - size.Y/2
 	}
 }
 

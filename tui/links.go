@@ -217,7 +217,7 @@ func (p *linksPane) origin(row *linkRow) (origin line) {
 	if !at.Pos.IsValid() {
 		return nil
 	}
-	if !p.view.IsCurrent(at.Launch) {
+	if !p.view.IsCurrent(at.Launch) || at.Launch != row.effect.Launch {
 		origin = line{{fmt.Sprintf("launch %d ", at.Launch), bold(t.keyword)}}
 	}
 	if from := row.effect; at.Item.Linear != from.Item.Linear || at.Launch != from.Launch || p.answer.namesItems {

@@ -21,16 +21,27 @@ func mismatchOf(view *session.View, name string) *session.Mismatch {
 	return nil
 }
 
-// errorPicture maps the errors. Each dot takes the largest among its elements, so that a lone one stays visible.
+// measuredErrors is about how many errors a map works out. Each takes microseconds.
+const measuredErrors = 1 << 17
+
+// errorPicture maps the errors. Every wrong element colours its dot, by the largest error that was measured there.
 func errorPicture(ctx context.Context, key pictureKey) (*picture, error) {
 	pic, m := newPicture(key, false), key.errors
 	pic.errors, pic.colours.low = m, 0
+	// An odd stride does not fall in step with rows and tiles.
+	stride, seen := divideUp(m.Wrong.CountIn(pic.first, pic.end), measuredErrors)|1, 0
+	pic.sampled = stride > 1
 	for i, ok := m.Wrong.Next(pic.first); ok && i < pic.end; i, ok = m.Wrong.Next(i + 1) {
-		if i%pictureChunk == 0 && ctx.Err() != nil {
+		col, row := pic.locate(i)
+		d := &pic.dots[row*pic.cols+col]
+		seen++
+		if d.count > 0 && seen%stride != 0 && i != m.Largest.Index {
+			continue
+		}
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		col, row := pic.locate(i)
-		d, size := &pic.dots[row*pic.cols+col], m.Error(i)
+		size := m.Error(i)
 		if d.count == 0 || size > d.sum[0] {
 			d.count, d.sum[0], d.worst = 1, size, i
 		}
@@ -72,6 +83,9 @@ func (pic *picture) errorLegend(t *theme, width int) (legend line) {
 	m := pic.errors
 	if pic.finite {
 		legend, _ = t.legend(pic.colours, width/5)
+	}
+	if pic.sampled {
+		legend = append(legend, span{"(sampled) ", t.dim})
 	}
 	legend = append(legend, span{fmt.Sprintf("%s %d of %d", faultGlyph, m.Count, m.Len), t.fault})
 	if len(m.Patterns) > 0 {

@@ -40,6 +40,19 @@ func TestFromAnErrorToItsCause(t *testing.T) {
 	d.types(":writers out[200]\r\r", "1 store to out[200]", "work-item 8,6 ", "▶12")
 }
 
+// With too many errors to measure, a lone one must still have its dot, and so must the largest.
+func TestSampledErrors(t *testing.T) {
+	t.Parallel()
+	d := drive(t, 80, 24, "scale.cl", "--global", "262144", "--arg", "in[262144]=0", "--arg", "out[262144]",
+		"--expect", "out=i==70001?9:i<140000||i==250001")
+	d.types("", "(sampled) ✗ 140001 of 262144")
+	for _, i := range []int{70001, 250001} {
+		if got := d.buffers.picture.value.worstNear(i - 1); got != i {
+			t.Errorf("the dot of element %d stands for %d", i, got)
+		}
+	}
+}
+
 // One wrong element among many must have a dot of its own, and picking that dot picks it.
 func TestLoneErrorStaysVisible(t *testing.T) {
 	t.Parallel()

@@ -83,9 +83,17 @@ func (d driver) shows(colour color.Color) bool {
 // TestRandomUse checks that no run of keys, clicks and sizes panics or draws outside the screen.
 func TestRandomUse(t *testing.T) {
 	t.Parallel()
-	keys := append([]rune("nsNSfF[]{}eEudb12345678%z?hjklHJKL+-0<>!xM,.vtawPWoiV/g= \t\t\r\r\x1b"), tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd)
+	t.Run("launch", func(t *testing.T) {
+		useAtRandom(drive(t, 80, 24, "mirror.cl", "--ex", "across lid", "--expect", "out=71"))
+	})
+	t.Run("program", func(t *testing.T) { useAtRandom(drive(t, 80, 24, savedProgram(t, "mirror", "paint"))) })
+}
+
+func useAtRandom(d driver) {
+	t := d.t
+	keys := append([]rune("nsNSfF[]{}()eEudb12345556778899%z?hjklHJKL+-0<>!xXM,.vvtawPWoiV/g= \t\t\r\r\r\x1b"),
+		tea.KeyPgDown, tea.KeyPgUp, tea.KeyHome, tea.KeyEnd, tea.KeyBackspace)
 	random := rand.New(rand.NewPCG(1, 2))
-	d := drive(t, 80, 24, "mirror.cl", "--ex", "across lid")
 	for range 600 {
 		at := tea.Mouse{X: random.IntN(d.size.X), Y: random.IntN(d.size.Y), Button: tea.MouseLeft}
 		switch random.IntN(12) {

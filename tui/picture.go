@@ -49,7 +49,8 @@ type picture struct {
 	full         float64 // the value of a channel at full brightness, unless one is greater
 	finite       bool
 	errors       *session.Mismatch
-	changed      int // how many elements differ from the input
+	sampled      bool // only some of the errors were measured
+	changed      int  // how many elements differ from the input
 }
 
 // isColour reports whether a buffer's elements could be pixels with three or four channels.

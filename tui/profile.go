@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -26,7 +27,7 @@ type warpStop struct{ visit *profile.Visit }
 
 func (p *profilePane) name() string { return "Profile" }
 
-func (p *profilePane) ready() bool { return p.counts.fresh() && (!p.moving || !p.work.moving()) }
+func (p *profilePane) ready() bool { return !p.moving || !p.work.moving() }
 
 func (p *profilePane) remark() line {
 	switch counted := p.counts.current(); {
@@ -74,18 +75,27 @@ func (p *profilePane) move(rows int) {
 }
 
 func (p *profilePane) enter() {
-	if warnings := p.warnings(); p.list.selected < len(warnings) {
-		p.goToWarp(warnings[p.list.selected].Witness)
-	}
+	i := p.list.selected
+	p.goToWarp(func(counted *indexedProfile) *profile.Visit {
+		if i < len(counted.warnings) {
+			return counted.warnings[i].Witness
+		}
+		return nil
+	})
 }
 
-func (p *profilePane) goToWarp(visit *profile.Visit) {
-	if visit == nil {
-		p.say(p.theme.warning, "No warp is known to divide or to scatter there.")
-		return
-	}
+// goToWarp queues a move to the visit that choose finds in the profile, which may still be being counted.
+func (p *profilePane) goToWarp(choose func(*indexedProfile) *profile.Visit) {
 	p.moving = true
 	p.moveJob("warp", func(ctx context.Context) (*session.Stop, error) {
+		counted, err := p.session.Profile(ctx)
+		if err != nil {
+			return nil, err
+		}
+		visit := choose(indexProfile(counted))
+		if visit == nil {
+			return nil, errors.New("no warp is known to divide or to scatter there")
+		}
 		stop, err := p.session.GotoWarp(ctx, visit)
 		if err == nil {
 			p.work.observe(warpStop{visit})

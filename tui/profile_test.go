@@ -14,6 +14,7 @@ func TestProfile(t *testing.T) {
 	if !dimmed(9) || dimmed(8) {
 		t.Errorf("line 9 never runs and is dim: %v; line 8 runs and is dim: %v", dimmed(9), dimmed(8))
 	}
+	d.types("\r", "No warp is known to divide")
 	d.types("j\r", "▶ 5", "32 sectors where 4 would do", "in[0] in[32] in[64]", "in[992]")
 	d.types("lll\r", "work-item 3 ", "▶ 5", "lane 3 · work-item 3 · in[96] · byte 384 · sector 12")
 	d.send(tea.KeyPressMsg{Code: tea.KeyBackspace})

@@ -103,10 +103,10 @@ func (s *shared) describe(err error) string {
 
 // where spells a place briefly: a file is named only if it is not the main one.
 func (s *shared) where(pos diag.Pos) string {
-	switch pos.File {
-	case nil:
+	switch {
+	case pos.File == nil:
 		return "note"
-	case s.view.Launch.Main:
+	case pos.File.Name == s.view.Launch.Main.Name:
 		return fmt.Sprint("line ", pos.Line)
 	}
 	return fmt.Sprintf("%s:%d", filepath.Base(pos.File.Name), pos.Line)

@@ -24,7 +24,7 @@ type sourcePane struct {
 	*shared
 	highlighter highlighter
 	counts      counts
-	goToWarp    func(*profile.Visit)
+	goToWarp    func(choose func(*indexedProfile) *profile.Visit)
 
 	file     *diag.File
 	at       diag.Pos // the frame's position, when the pane last followed it
@@ -105,8 +105,6 @@ func (p *sourcePane) selection() int {
 
 func (p *sourcePane) move(rows int) { p.selected = clamp(p.selection()+rows, 1, len(p.file.Lines())) }
 
-func (p *sourcePane) ready() bool { return !p.counts.inSource || p.counts.fresh() }
-
 func (p *sourcePane) keys() []binding {
 	warp := bind("enter", "enter", "with the profile on, go to a warp that divides or scatters here", p.enter)
 	if l := p.counts.of(p.file, p.selection()); l != nil && l.witness != nil {
@@ -123,9 +121,16 @@ func (p *sourcePane) keys() []binding {
 }
 
 func (p *sourcePane) enter() {
-	if l := p.counts.of(p.file, p.selection()); l != nil {
-		p.goToWarp(l.witness)
+	if !p.counts.inSource {
+		return
 	}
+	at := sourceLine{p.file, p.selection()}
+	p.goToWarp(func(counted *indexedProfile) *profile.Visit {
+		if l := counted.lines[at]; l != nil {
+			return l.witness
+		}
+		return nil
+	})
 }
 
 func location(file *diag.File, line int) string { return fmt.Sprintf("%s:%d", file.Name, line) }
