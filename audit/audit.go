@@ -103,7 +103,7 @@ func (a *Auditor) Add(c *history.Command, r *launch.Recording) {
 	}
 	c.Faults = append(c.Faults, a.conflicts(e)...)
 	a.noteWrites(e)
-	a.forgetOld()
+	a.forgetOld(c.Order.Seen)
 }
 
 func (a *Auditor) keep(e *event, r *launch.Recording) {
@@ -114,13 +114,22 @@ func (a *Auditor) keep(e *event, r *launch.Recording) {
 	a.kept, a.keptBytes = append(a.kept, e), a.keptBytes+e.size
 }
 
-func (a *Auditor) forgetOld() {
-	for len(a.kept) > maxKeptLaunches || a.keptBytes > maxKeptBytes && len(a.kept) > 1 {
+// forgetOld gives up the oldest launches, once no question about them can come or there are too many.
+func (a *Auditor) forgetOld(seen history.Clock) {
+	for len(a.kept) > 1 {
 		e := a.kept[0]
+		var waiting []*memory
 		for _, b := range e.Launch.Args {
 			if m := a.memory(b.Allocation); len(m.pending) > 0 && m.pending[0].event == e {
-				m.settle()
+				waiting = append(waiting, m)
 			}
+		}
+		hasRoom := len(a.kept) <= maxKeptLaunches && a.keptBytes <= maxKeptBytes
+		if hasRoom && (len(waiting) > 0 || !seen.Has(e.Order.Stamp)) {
+			return
+		}
+		for _, m := range waiting {
+			m.settle()
 		}
 		e.measure, e.uses = nil, nil
 		a.kept[0], a.kept, a.keptBytes = nil, a.kept[1:], a.keptBytes-e.size

@@ -2,56 +2,49 @@ package capture
 
 import (
 	"errors"
+	"fmt"
 	"math/bits"
-	"os"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 )
 
-// The driver copies a launch's memory into a file that the program and cldbg both map, and then sets a flag there.
+// The driver copies a launch's memory into memory that the program shares with cldbg, and then sets a flag there.
 // So nobody waits in the program, and what was copied outlasts a crash.
 
 const (
 	smallestBlock = 64
-	slabSize      = 1 << 20
+	slabSize      = 4 << 20
+	slabBlocks    = 4096 // at most
 )
 
 var errNoRoom = errors.New("there is no room for a copy of its memory")
 
-// An arenaFile is shared by all the program's processes.
-type arenaFile struct {
-	file *os.File
-
-	mu     sync.Mutex
-	size   int64
-	mapped [][]byte
+// segments are all the memory that cldbg shares with the program's processes. Unlike files, they meet no limit on a file's size.
+type segments struct {
+	mu       sync.Mutex
+	attached [][]byte
 }
 
-// grow adds a part to the file, and maps it.
-func (f *arenaFile) grow(size word) (offset word, data []byte, err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if err := f.file.Truncate(f.size + int64(size)); err != nil {
-		return 0, nil, err
+func (s *segments) add(size word) (id int, data []byte, err error) {
+	id, data, err = newSegment(int(size))
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.attached = append(s.attached, data)
 	}
-	if data, err = mapFile(f.file, f.size, int(size)); err != nil {
-		return 0, nil, err
-	}
-	offset, f.size, f.mapped = word(f.size), f.size+int64(size), append(f.mapped, data)
-	return offset, data, nil
+	return id, data, err
 }
 
-func (f *arenaFile) close() {
-	for _, data := range f.mapped {
-		unmapFile(data)
+func (s *segments) close() {
+	for _, data := range s.attached {
+		detach(data)
 	}
-	_ = f.file.Close() // it has no name
 }
 
-// An arena is the part of the file that one process has mapped.
+// An arena is the segments of one process.
 type arena struct {
-	file *arenaFile
+	segments *segments
 
 	mu   sync.Mutex
 	free [64][]*block // by the logarithm of their size
@@ -70,11 +63,11 @@ func (a *arena) allocate(t *thread, size word) (*block, error) {
 	defer a.mu.Unlock()
 	if len(a.free[class]) == 0 {
 		size = 1 << class
-		offset, data, err := a.file.grow(max(size, slabSize))
+		id, data, err := a.segments.add(max(size, min(slabSize, slabBlocks*size)))
 		if err != nil {
-			return nil, errNoRoom
+			return nil, fmt.Errorf("%w: %w", errNoRoom, err)
 		}
-		address, _ := t.invoke(t.mapArena, nil, offset, word(len(data)))
+		address, _ := t.invoke(t.attach, nil, word(id))
 		if address == 0 {
 			return nil, errNoRoom
 		}

@@ -1,23 +1,16 @@
 package capture
 
-import (
-	"fmt"
-	"os"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
-
-// newArenaFile makes a file in memory, which the program opens by a link at path.
-func newArenaFile(path string) (*arenaFile, error) {
-	fd, err := unix.MemfdCreate("cldbg", unix.MFD_CLOEXEC)
+// newSegment makes shared memory that lasts while some process has it attached. Until then, Linux lets others attach it by its id.
+func newSegment(size int) (id int, data []byte, err error) {
+	id, err = unix.SysvShmGet(unix.IPC_PRIVATE, size, unix.IPC_CREAT|0o600)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
-	return &arenaFile{file: os.NewFile(uintptr(fd), path)}, os.Symlink(fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd), path)
+	data, err = unix.SysvShmAttach(id, 0, 0)
+	_, _ = unix.SysvShmCtl(id, unix.IPC_RMID, nil) // its owner may always remove it
+	return id, data, err
 }
 
-func mapFile(file *os.File, offset int64, size int) ([]byte, error) {
-	return unix.Mmap(int(file.Fd()), offset, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-}
-
-func unmapFile(data []byte) { _ = unix.Munmap(data) } // it was mapped
+func detach(data []byte) { _ = unix.SysvShmDetach(data) } // it was attached

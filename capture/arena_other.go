@@ -2,13 +2,8 @@
 
 package capture
 
-import (
-	"errors"
-	"os"
-)
+import "errors"
 
-func newArenaFile(string) (*arenaFile, error) { return nil, errors.ErrUnsupported }
+func newSegment(int) (id int, data []byte, err error) { return 0, nil, errors.ErrUnsupported }
 
-func mapFile(*os.File, int64, int) ([]byte, error) { return nil, errors.ErrUnsupported }
-
-func unmapFile([]byte) {}
+func detach([]byte) {}

@@ -126,17 +126,13 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	shared, err := newArenaFile(filepath.Join(folder, "arena"))
-	if err != nil {
-		return Summary{}, err
-	}
-	defer shared.close()
 	listener, err := net.Listen("unix", filepath.Join(folder, "socket"))
 	if err != nil {
 		return Summary{}, err
 	}
 
-	s := &server{Config: config, ctx: ctx, cancel: cancel, folder: folder, layer: layer, arenaFile: shared}
+	s := &server{Config: config, ctx: ctx, cancel: cancel, folder: folder, layer: layer}
+	defer s.segments.close()
 	if s.Waiting == nil {
 		s.Waiting = func(*history.Command) {}
 	}

@@ -55,7 +55,7 @@ func (l *launcher) before(r *report, reply *answer) {
 	}
 	if !p.Launch.Selected {
 		unwanted := l.Select.Has(k.name, r.number) || l.Select.isOver(r.number)
-		fills := slices.ContainsFunc(p.objects, func(o *object) bool { return len(o.unwritten) > 0 && o.flags&readOnlyMemory == 0 })
+		fills := slices.ContainsFunc(p.objects, func(o *object) bool { return len(o.unwritten) > 0 })
 		if unwanted || l.followed[k.name] >= maxFollowed || !fills && !l.memories.anyUnwritten() {
 			reply.quietUntil = l.Select.next(k.name, r.number)
 			return
@@ -66,13 +66,15 @@ func (l *launcher) before(r *report, reply *answer) {
 		l.followed[k.name]++
 	}
 	p.Device = q.device
-	if p.Err = l.describe(r, k, p); p.Err != nil {
+	p.Err = l.describe(r, k, p)
+	if p.Err != nil {
 		return
 	}
 	l.pipeline.makeRoom()
 	c := &copier{snapshot: p.snapshot, thread: r.thread, arena: l.arena, context: q.context, ones: l.onesFor(r.thread, q.context)}
 	c.plan(l.schedule.preview(q, r.waits()), p.Launch.Selected)
-	if p.Err = c.err; p.Err == nil {
+	p.Err = c.err
+	if p.Err == nil {
 		reply.copies = c.orders
 	}
 }
@@ -84,11 +86,8 @@ func (l *launcher) outline(r *report, k *kernel) *pending {
 	p.Launch = &history.Launch{Number: r.number, Kernel: k.name, Detail: detail}
 	for i, arg := range k.args {
 		if o := arg.object; o != nil {
-			all := extent{read: span.Span{End: o.box.Len()}}
-			if o.flags&readOnlyMemory == 0 {
-				all.written = all.read
-			}
-			p.bind(i, "", o, all)
+			all := span.Span{End: o.box.Len()} // even if it is read-only, which drivers do not enforce
+			p.bind(i, "", o, extent{all, all})
 		}
 	}
 	return p

@@ -29,7 +29,7 @@ type process struct {
 func (s *server) follow(conn net.Conn) {
 	t := meet(conn)
 	p := &process{
-		server: s, arena: &arena{file: s.arenaFile}, schedule: newSchedule(&s.ids), builds: newBuilds(s.folder), kernels: kernels{},
+		server: s, arena: &arena{segments: &s.segments}, schedule: newSchedule(&s.ids), builds: newBuilds(s.folder), kernels: kernels{},
 		memories: &memories{ids: &s.ids, objects: map[word]*object{}, created: s.pipeline.note, host: -s.ids.processes.next()},
 		watcher:  &watcher{fault: s.pipeline.note},
 	}

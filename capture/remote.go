@@ -51,9 +51,9 @@ type thread struct {
 
 // facts are what the layer says first. All but pid are addresses.
 type facts struct {
-	pid, scratch                 word
-	malloc, free, mapArena, hash word
-	table                        [slots]word
+	pid, scratch               word
+	malloc, free, attach, hash word
+	table                      [slots]word
 }
 
 func meet(conn net.Conn) *thread {

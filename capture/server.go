@@ -16,7 +16,7 @@ type server struct {
 	ctx           context.Context
 	cancel        func()
 	folder, layer string
-	arenaFile     *arenaFile
+	segments      segments
 	pipeline      *pipeline
 	ids           counters
 	threaded      atomic.Bool // some process gives commands from several threads
@@ -75,7 +75,8 @@ func (s *server) deliver(e Entry) {
 	if e.Err != nil {
 		e.Launch.Missing = e.Err.Error()
 	}
-	if s.failure = s.Take(e); s.failure != nil {
+	s.failure = s.Take(e)
+	if s.failure != nil {
 		s.cancel()
 	}
 }

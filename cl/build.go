@@ -29,7 +29,7 @@ func (c *Client) Build(ctx context.Context, source, options string) error {
 // the calls in flight, so one that had company is first repeated to see whether it was to blame.
 func survive[T any](ctx context.Context, c *Client, source, options string,
 	f func(l *link, options string) (T, error)) (result T, unoptimized bool, err error) {
-	key := programKey(source, options)
+	key := c.keyOf(source, options)
 	c.mu.Lock()
 	unoptimized = c.fragile[key]
 	c.mu.Unlock()
@@ -71,6 +71,22 @@ func whileBuilding(err error) error {
 	return err
 }
 
+// A hashedProgram is a source and options with their key.
+type hashedProgram struct {
+	source, options string
+	key             [sha256.Size]byte
+}
+
+// keyOf is programKey, which one job needs several times, and many jobs in a row for the same program.
+func (c *Client) keyOf(source, options string) [sha256.Size]byte {
+	last := c.lastHashed.Load()
+	if last == nil || last.source != source || last.options != options {
+		last = &hashedProgram{source, options, programKey(source, options)}
+		c.lastHashed.Store(last)
+	}
+	return last.key
+}
+
 func programKey(source, options string) (key [sha256.Size]byte) {
 	h := sha256.New()
 	_, _ = io.WriteString(h, options+"\x00") // hashing never fails
@@ -106,7 +122,7 @@ type programCache struct {
 
 // acquire finds a program or starts to build it. A fresh one is shared with nobody.
 func (l *link) acquire(source, options string, fresh bool) *program {
-	key := programKey(source, options)
+	key := l.client.keyOf(source, options)
 	cache := &l.programs
 	cache.mu.Lock()
 	defer cache.mu.Unlock()

@@ -38,7 +38,8 @@ type Client struct {
 
 	suspects sync.Mutex // held by a call that is repeated after a crash that it shared with others
 
-	facts factCache
+	facts      factCache
+	lastHashed atomic.Pointer[hashedProgram]
 
 	mu       sync.Mutex
 	link     *link

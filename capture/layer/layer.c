@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -88,16 +89,10 @@ static void put(const void *data, word size) {
     }
 }
 
-static void *map_shared(const char *name, word offset, word size) {
-    char path[sizeof folder + 32];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
-    close(fd);
-    return memory == MAP_FAILED ? NULL : memory;
+static void *attach(int segment) {
+    void *memory = shmat(segment, NULL, 0);
+    return memory == (void *)-1 ? NULL : memory;
 }
-
-static void *map_arena(word offset, word size) { return map_shared("arena", offset, size); }
 
 /* Hashes rows of the program's memory. Memory that it has given back hashes to 0. */
 static word hash(word start, word width, word rows, word slices, word row_pitch, word slice_pitch) {
@@ -123,7 +118,7 @@ static void connect_once(void) {
     snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", folder);
     link_fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     while ((gone = connect(link_fd, (struct sockaddr *)&address, sizeof address) != 0) && errno == EINTR) {}
-    word facts[] = {getpid(), (word)frame.scratch, (word)malloc, (word)free, (word)map_arena, (word)hash};
+    word facts[] = {getpid(), (word)frame.scratch, (word)malloc, (word)free, (word)attach, (word)hash};
     put(facts, sizeof facts);
     put(next, sizeof next);
 }
@@ -383,8 +378,12 @@ int clInitLayer(unsigned n, const function *target, unsigned *n_out, const funct
     const char *given = getenv("CLDBG_CAPTURE");
     if (!given || control) return -30;
     snprintf(folder, sizeof folder, "%s", given);
-    control = map_shared("control", 0, sizeof *control);
-    if (!control) return -30;
+    char path[sizeof folder + 8];
+    snprintf(path, sizeof path, "%s/control", folder);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    control = mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    close(fd);
+    if (control == MAP_FAILED) return -30;
     control->loads++;
     pthread_atfork(NULL, NULL, start_anew);
 

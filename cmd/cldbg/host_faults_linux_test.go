@@ -142,6 +142,8 @@ func TestChoosingAndAcceptingInPrograms(t *testing.T) {
 	}
 	h.check(t, 0, "--launch", "2", "--", h.path, "short_kernel", "mended")
 
+	h.check(t, 0, "--first", "1", "--", h.path, "fills_read_only")
+	h.check(t, 0, "--kernel", "twice", "--", h.path, "fills_read_only")
 	stdout, _ := h.cldbg(t, 0, "check", "--first", "1", "--", h.path, "large_buffer")
 	wantText(t, stdout, "checked 2 of 3 launches (--first 1 left out 1)")
 

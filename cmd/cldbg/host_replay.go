@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/audit"
@@ -34,7 +35,7 @@ type programKey struct {
 func newReplayer(ctx context.Context, h *host) *replayer {
 	r := &replayer{host: h, programs: map[programKey]*clc.Program{}, series: map[*cl.Client]*pass.Series{}}
 	r.auditor = audit.New(func(c *history.Command, recording *launch.Recording) map[int]pass.Use {
-		request, err := recording.Request(launch.Flags{Timeout: h.flags.Timeout})
+		request, err := unrestricted(recording).Request(launch.Flags{Timeout: h.flags.Timeout})
 		if err != nil {
 			return nil
 		}
@@ -46,6 +47,16 @@ func newReplayer(ctx context.Context, h *host) *replayer {
 		return uses
 	})
 	return r
+}
+
+// unrestricted returns a launch without its buffers' access flags, which probes enforce and drivers do not.
+func unrestricted(r *launch.Recording) *launch.Recording {
+	free := *r
+	free.Args = slices.Clone(r.Args)
+	for i := range free.Args {
+		free.Args[i].ReadOnly, free.Args[i].WriteOnly = false, false
+	}
+	return &free
 }
 
 // open is pass.Open with the front end run once for all the launches of a build.

@@ -100,6 +100,13 @@ static void short_transfers(void) {
     run(twice(out, b));
 }
 
+// Drivers let a kernel write a read-only buffer, and that counts although the launch is not checked.
+static void fills_read_only(void) {
+    cl_mem b = clCreateBuffer(context, CL_MEM_READ_ONLY, SIZE, NULL, NULL);
+    for (int i = 0; i < 2; i++) run(set(i ? b : out, 1, N));
+    run(twice(out, b));
+}
+
 static void copied_hole(void) {
     cl_mem b = empty(SIZE);
     clEnqueueWriteBuffer(queue, b, CL_TRUE, 0, HALF, host, 0, NULL, NULL);
@@ -346,6 +353,6 @@ int main(int argc, char **argv) {
     CASE(packed_value) CASE(packed_structs) CASE(packed_pixels) CASE(float_for_int) CASE(int_for_float) CASE(int_array)
     CASE(two_queues) CASE(early_read) CASE(out_of_order) CASE(halves) CASE(reused_source) CASE(gated) CASE(shared_memory)
     CASE(cached_binary) CASE(quoted_options) CASE(refused_rebuild) CASE(from_callback) CASE(endless) CASE(crash)
-    CASE(miscompiled) CASE(large_buffer) CASE(joined)
+    CASE(miscompiled) CASE(large_buffer) CASE(joined) CASE(fills_read_only)
     return clFinish(queue) || clFinish(other);
 }
