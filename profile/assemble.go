@@ -42,10 +42,17 @@ func (m Measured) Profile(warp int) *Profile {
 		}
 	}
 	for _, s := range l.Sites {
-		seen := m.seenAt(s)
+		seen := m.seenIn(m.Sample, s)
+		if seen.lanes == 0 {
+			seen = m.seenIn(m.Spare, s)
+		}
 		switch {
 		case s.Test != nil:
-			p.Branches = append(p.Branches, seen.branch(c))
+			b := seen.branch(c)
+			if spare := m.seenIn(m.Spare, s); b.Divergent == 0 { // too rare for the sample
+				b.Divergent, b.Worst = spare.divergent, spare.witness()
+			}
+			p.Branches = append(p.Branches, b)
 		case s.Memory != nil && s.Memory.Logged:
 			p.Accesses = append(p.Accesses, seen.accesses(c)...)
 		default:
@@ -106,11 +113,7 @@ type seen struct {
 	total uint64
 }
 
-func (m Measured) seenAt(s *Site) seen {
-	from := m.Sample
-	if from.sites[s.ID].lanes == 0 {
-		from = m.Spare
-	}
+func (m Measured) seenIn(from *Warps, s *Site) seen {
 	return seen{&from.sites[s.ID], s, &from.meter, s.visits(m.Counts)}
 }
 
@@ -124,10 +127,14 @@ func (s seen) scaled(n uint64) uint64 {
 
 func (s seen) branch(c *Counts) Branch {
 	test := s.site.Test
-	return Branch{
+	b := Branch{
 		Pos: s.site.Pos, Construct: test.Construct, Text: ir.Text(s.site.Expr), Taken: c.Sums[test.Taken], NotTaken: s.total - c.Sums[test.Taken],
 		Evaluations: s.scaled(s.requests), Divergent: s.scaled(s.divergent), Worst: s.witness(),
 	}
+	if test.Construct != Switch { // an estimate must not contradict the exact counts
+		b.Divergent = min(b.Divergent, b.Taken, b.NotTaken)
+	}
+	return b
 }
 
 // accesses returns two rows for an update such as +=, which reads and writes.

@@ -143,10 +143,14 @@ func (s *Site) counters() (all []Counter) {
 	return all
 }
 
-// Witnesses returns, for each test and access that ran, a work-item that ran it.
+// Witnesses returns, for each test and access that ran, a work-item that ran it, and for a test one that took it.
 func (l *Layout) Witnesses(c *Counts) (items []uint64) {
 	for _, s := range l.Sites {
-		for _, counter := range s.counters() {
+		counters := s.counters()
+		if s.Test != nil {
+			counters = append(counters, s.Test.Taken)
+		}
+		for _, counter := range counters {
 			if c.Sums[counter] > 0 {
 				items = append(items, c.First[counter])
 			}

@@ -24,13 +24,7 @@ func (p *Profile) Text() string {
 	}
 	fmt.Fprintf(&b, "The rest is counted, not timed, under a model: warps of %d, sectors of %d bytes, %d banks of %d bytes, and no caches.\n",
 		p.Warp, sectorBytes, banks, bankBytes)
-	if p.Estimated {
-		fmt.Fprintf(&b, "Divergence and transactions are estimated from a sample, %d of %s. The other counts are exact.\n", p.Examined, diag.Count(p.Warps, "warp"))
-	}
-	for _, note := range p.Notes {
-		fmt.Fprintf(&b, "note: %s\n", note)
-	}
-	b.WriteString("\n")
+	p.caveats(&b)
 	p.annotate(&b)
 	for _, k := range p.Kernels {
 		b.WriteString("\n" + k.totals())
@@ -42,15 +36,19 @@ func (p *Profile) Text() string {
 func (p *Profile) Listing() string {
 	var b strings.Builder
 	p.advice(&b)
-	if p.Estimated {
-		fmt.Fprintf(&b, "Divergence and transactions are estimated from %d of %s.\n", p.Examined, diag.Count(p.Warps, "warp"))
-	}
-	for _, note := range p.Notes {
-		fmt.Fprintf(&b, "note: %s\n", note)
-	}
-	b.WriteString("\n")
+	p.caveats(&b)
 	p.annotate(&b)
 	return diag.Clean(b.String())
+}
+
+func (p *Profile) caveats(b *strings.Builder) {
+	if p.Estimated {
+		fmt.Fprintf(b, "Divergence and transactions are estimated from a sample, %d of %s. The other counts are exact.\n", p.Examined, diag.Count(p.Warps, "warp"))
+	}
+	for _, note := range p.Notes {
+		fmt.Fprintf(b, "note: %s\n", note)
+	}
+	b.WriteString("\n")
 }
 
 func (p *Profile) advice(b *strings.Builder) {
@@ -83,7 +81,18 @@ func (k Kernel) timing() string {
 	if k.Timed < k.Launches {
 		return fmt.Sprintf("%s: %s; the %d that were timed took %s without probes.", k.Name, subject, k.Timed, took)
 	}
-	return fmt.Sprintf("%s: %s took %s without probes, and asked global memory for %s GB/s.", k.Name, subject, took, decimal(k.bandwidth()/1e9))
+	return fmt.Sprintf("%s: %s took %s without probes, and asked global memory for %s GB/s.", k.Name, subject, took, digits(k.bandwidth()/1e9))
+}
+
+// digits spells a number to about three figures, with no exponent.
+func digits(x float64) string {
+	switch {
+	case x >= 100:
+		return fmt.Sprintf("%.0f", x)
+	case x >= 1:
+		return decimal(x)
+	}
+	return fmt.Sprintf("%.3f", x)
 }
 
 // bandwidth returns the bytes a second that were asked of all but local memory, or 0 if some launch has no time.
@@ -128,14 +137,18 @@ type remark struct {
 
 // remarks returns them by line.
 func (p *Profile) remarks() map[diag.Pos][]remark {
-	warned := map[*Visit]bool{}
+	type subject struct {
+		pos   diag.Pos
+		worst *Visit
+	}
+	warned := map[subject]bool{}
 	for _, w := range p.Warnings() {
-		warned[w.Witness] = true
+		warned[subject{w.Pos, w.Witness}] = true
 	}
 	byLine := map[diag.Pos][]remark{}
 	add := func(pos diag.Pos, worst *Visit, text string) {
-		mark := "  "
-		if warned[worst] {
+		mark := "^ "
+		if warned[subject{pos, worst}] {
 			mark = "! "
 		}
 		byLine[LineOf(pos)] = append(byLine[LineOf(pos)], remark{pos, mark + text})
@@ -214,7 +227,7 @@ func (p *Profile) annotate(b *strings.Builder) {
 		}
 		indent := text[:len(text)-len(strings.TrimLeft(text, " "))]
 		for _, r := range remarks[pos] {
-			row("", "", "", indent+"  ^ "+strings.TrimPrefix(r.text, "  "))
+			row("", "", "", indent+"  "+r.text)
 		}
 	}
 	fmt.Fprintf(b, "\n%d of %s ran.\n", ran, diag.Count(len(p.Lines), "line"))

@@ -39,6 +39,7 @@ const (
 	leastShare   = 0.02 // of all the work
 	leastRatio   = 1.5  // to the ideal; a row that only starts inside a sector stays within it
 	leastDivided = 0.1  // of a test's evaluations
+	leastIdle    = 0.2  // of the lanes, in a loop
 	busyWord     = 1024 // atomics
 )
 
@@ -54,26 +55,38 @@ func (p *Profile) Warnings() (all []Warning) {
 		work += float64(a.Transactions + a.Collisions)
 		all = append(all, a.warnings(verb)...)
 	}
+	var items uint64
+	for _, k := range p.Kernels {
+		items += k.WorkItems
+	}
 	for _, b := range p.Branches {
 		work += branchCost * float64(b.Evaluations)
-		if b.Divergent > 0 && ratio(b.Divergent, b.Evaluations) >= leastDivided {
-			all = append(all, b.warning(p.Warp))
-		}
+		all = append(all, b.warnings(ratio(items, p.Warps))...)
 	}
 	all = slices.DeleteFunc(all, func(w Warning) bool { return w.waste < leastShare*work })
 	slices.SortStableFunc(all, func(a, b Warning) int { return cmp.Compare(b.waste, a.waste) })
 	return all
 }
 
-func (b Branch) warning(warp int) Warning {
-	share := percent(b.Divergent, b.Evaluations)
-	w := Warning{Pos: b.Pos, Kind: Divergence, Label: share + " divergent", Witness: b.Worst, waste: branchCost * float64(b.Divergent)}
-	w.Message = fmt.Sprintf("the lanes of a warp disagree about %s in %s of its visits, and wait while the others run", b.Text, share)
-	if b.Construct == Loop {
-		w.Message = fmt.Sprintf("the lanes of a warp leave this loop at different times: %s of %d are in it on average",
-			decimal(ratio(b.Taken+b.NotTaken, b.Evaluations)), warp)
+// warnings is given the lanes that the launch's warps have on average.
+func (b Branch) warnings(lanes float64) []Warning {
+	share, busy := percent(b.Divergent, b.Evaluations), ratio(b.Taken+b.NotTaken, b.Evaluations)
+	often, idle := ratio(b.Divergent, b.Evaluations) >= leastDivided, 1-busy/lanes
+	w := Warning{Pos: b.Pos, Kind: Divergence, Label: share + " divergent", Witness: b.Worst}
+	switch {
+	case b.Construct == Loop && b.Taken > 0 && idle >= leastIdle:
+		w.waste = branchCost * float64(b.Evaluations) * idle
+		w.Message = fmt.Sprintf("on average only %s of a warp's %s lanes are in this loop, while the others wait", decimal(busy), decimal(lanes))
+		if !often { // the lanes have parted before
+			w.Label = fmt.Sprintf("%.0f%% idle", 100*idle)
+		}
+	case b.Construct != Loop && often:
+		w.waste = branchCost * float64(b.Divergent)
+		w.Message = fmt.Sprintf("a warp's lanes disagree about %s in %s of its visits, so they take turns", b.Text, share)
+	default:
+		return nil
 	}
-	return w
+	return []Warning{w}
 }
 
 func (a Access) warnings(verb string) (all []Warning) {
