@@ -72,7 +72,7 @@ func Why(ctx context.Context, ev inspect.Evaluator, text string, options Options
 	if text == "" {
 		return whyStored(ctx, ev, options)
 	}
-	if where, isPixel, err := ev.LocatePixel(ctx, text); err != nil {
+	if where, isPixel, err := inspect.LocatePixel(ctx, ev, text); err != nil {
 		return nil, err
 	} else if isPixel {
 		return whyAt(ctx, ev.Run, ev.History.Item, ev.At, where, options)

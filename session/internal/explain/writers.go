@@ -37,7 +37,7 @@ type Writer struct {
 
 // WritersOf lists the stores to an lvalue or a pixel.
 func WritersOf(ctx context.Context, ev inspect.Evaluator, text string) (*Writers, error) {
-	where, isPixel, err := ev.LocatePixel(ctx, text)
+	where, isPixel, err := inspect.LocatePixel(ctx, ev, text)
 	if !isPixel {
 		var e ir.Expr
 		if e, err = ev.CheckPure(text, ev.Scope()); err == nil {

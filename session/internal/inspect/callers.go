@@ -24,7 +24,7 @@ var qualifiedOrQuoted = regexp.MustCompile(`(?:'(\w+)'|(\w+))::(\w+)|` + quoted)
 type resolver func(function, name string) (*ir.Var, error)
 
 // qualify gives each FUNCTION::VARIABLE in text a plain name, in a wider scope. The function may be spelled kernel.
-func (ev Evaluator) qualify(text string, scope *ir.Scope, resolve resolver) (_ string, _ *ir.Scope, err error) {
+func qualify(ev Evaluator, text string, scope *ir.Scope, resolve resolver) (_ string, _ *ir.Scope, err error) {
 	text = qualifiedOrQuoted.ReplaceAllStringFunc(text, func(found string) string {
 		match := qualifiedOrQuoted.FindStringSubmatch(found)
 		function, name := match[1]+match[2], match[3]
@@ -42,17 +42,19 @@ func (ev Evaluator) qualify(text string, scope *ir.Scope, resolve resolver) (_ s
 }
 
 // onStack resolves a name in a frame of the cursor.
-func (ev Evaluator) onStack(function, name string) (*ir.Var, error) {
-	frames := ev.Frames()
-	i := slices.IndexFunc(frames, func(f replay.Frame) bool { return f.Func.Name == function })
-	if i < 0 || !slices.Contains(ev.Run.Runner.Table.Funcs, frames[i].Func) {
-		return nil, fmt.Errorf("no frame is currently executing in block %s", function)
+func onStack(ev Evaluator) resolver {
+	return func(function, name string) (*ir.Var, error) {
+		frames := ev.Frames()
+		i := slices.IndexFunc(frames, func(f replay.Frame) bool { return f.Func.Name == function })
+		if i < 0 || !slices.Contains(ev.Run.Runner.Table.Funcs, frames[i].Func) {
+			return nil, fmt.Errorf("no frame is currently executing in block %s", function)
+		}
+		return firstVariable([]*record.Point{frames[i].Point}, name)
 	}
-	return firstVariable([]*record.Point{frames[i].Point}, name)
 }
 
 // above resolves a name in the function of a point or in one that calls it, whether or not the cursor is there.
-func (ev Evaluator) above(point *record.Point) resolver {
+func above(ev Evaluator, point *record.Point) resolver {
 	return func(function, name string) (*ir.Var, error) {
 		var current, others []*record.Point
 		for _, p := range append(ev.Run.Runner.Table.CallsTo(point.Func), point) {
@@ -81,14 +83,14 @@ func firstVariable(points []*record.Point, name string) (*ir.Var, error) {
 }
 
 // withBuffers adds to a scope the kernel's buffers, images and local arrays, under the names that are free in it.
-func (sy *symbols) withBuffers(scope *ir.Scope) *ir.Scope {
+func withBuffers(table *record.Table, scope *ir.Scope) *ir.Scope {
 	taken := map[string]bool{}
-	for _, entry := range []*ir.Scope{scope, sy.Layout.Table.Unit.Scope} {
+	for _, entry := range []*ir.Scope{scope, table.Unit.Scope} {
 		for ; entry != nil; entry = entry.Outer {
 			taken[entry.Name] = true
 		}
 	}
-	for _, o := range sy.Layout.Table.Objects[1:] {
+	for _, o := range table.Objects[1:] {
 		if o.Var != nil && (o.Arg >= 0 || o.Space == types.Local) && !taken[o.Name] {
 			scope, taken[o.Name] = &ir.Scope{Outer: scope, Name: o.Name, Var: o.Var}, true
 		}

@@ -20,21 +20,21 @@ import (
 
 // Check parses and types an expression.
 func (ev Evaluator) Check(text string, scope *ir.Scope) (ir.Expr, error) {
-	return ev.check(text, scope, ev.onStack)
+	return ev.check(text, scope, onStack(ev))
 }
 
 func (ev Evaluator) check(text string, scope *ir.Scope, resolve resolver) (ir.Expr, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, ErrNoExpression
 	}
-	text, scope, err := ev.qualify(text, scope, resolve)
+	text, scope, err := qualify(ev, text, scope, resolve)
 	if err != nil {
 		return nil, err
 	}
 	e, err := ev.checkIn(text, scope)
 	// Only a step's own scope tells which macros are defined there, so that one comes first.
 	if err != nil {
-		return ev.checkIn(text, ev.Run.withBuffers(scope))
+		return ev.checkIn(text, withBuffers(ev.Run.Runner.Table, scope))
 	}
 	return e, nil
 }
@@ -79,7 +79,7 @@ func (ev Evaluator) count(e ir.Expr) (int64, error) {
 
 // CheckPure checks an expression that is evaluated more than once, or elsewhere, and so must not assign.
 func (ev Evaluator) CheckPure(text string, scope *ir.Scope) (ir.Expr, error) {
-	return ev.checkPure(text, scope, ev.onStack)
+	return ev.checkPure(text, scope, onStack(ev))
 }
 
 func (ev Evaluator) checkPure(text string, scope *ir.Scope, resolve resolver) (ir.Expr, error) {
@@ -103,7 +103,7 @@ func Assigns(e ir.Expr) (found bool) {
 
 // CheckForDevice checks an expression that every work-item evaluates.
 func (ev Evaluator) CheckForDevice(text string, point *record.Point) (ir.Expr, error) {
-	e, err := ev.checkPure(text, point.Scope, ev.above(point))
+	e, err := ev.checkPure(text, point.Scope, above(ev, point))
 	if err != nil {
 		return nil, cmp.Or(ev.tooEarly(text, point), err)
 	}

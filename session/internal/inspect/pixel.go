@@ -29,7 +29,7 @@ func (sy *symbols) ShowAt(where Location, d Datum) Value {
 var pixelSpelling = regexp.MustCompile(`^\s*(?:(?P<image>\w+)\s*\[(?P<at>.*)\]|pixel\s*\((?P<at>.*)\)\s*of\s+(?P<image>\w+))\s*$`)
 
 // LocatePixel returns the pixel that text names, or false if it names none.
-func (ev Evaluator) LocatePixel(ctx context.Context, text string) (where Location, isPixel bool, err error) {
+func LocatePixel(ctx context.Context, ev Evaluator, text string) (where Location, isPixel bool, err error) {
 	if !pixelSpelling.MatchString(text) {
 		return where, false, nil
 	}
@@ -42,7 +42,7 @@ func (ev Evaluator) LocatePixel(ctx context.Context, text string) (where Locatio
 	if err != nil {
 		return where, true, err
 	}
-	coordinates, err := ev.coordinates(ctx, at)
+	coordinates, err := coordinatesIn(ctx, ev, at)
 	if err != nil {
 		return where, true, err
 	}
@@ -65,8 +65,8 @@ func (ev Evaluator) LocatePixel(ctx context.Context, text string) (where Locatio
 	return image.Element(index), true, nil
 }
 
-// coordinates evaluates a list of integers or vectors of them.
-func (ev Evaluator) coordinates(ctx context.Context, text string) (all []int64, err error) {
+// coordinatesIn evaluates a list of integers or vectors of them.
+func coordinatesIn(ctx context.Context, ev Evaluator, text string) (all []int64, err error) {
 	e, err := ev.CheckPure(text, ev.Scope())
 	if err != nil {
 		return nil, err
