@@ -97,12 +97,15 @@ func describe(l *record.Legend, site *record.Site, t *record.Tally) *found {
 	return f
 }
 
-// independent drops the NaNs and the uninitialised shared memory that may only come from another finding:
+// independent drops the NaNs, the bad results and the uninitialised shared memory that may only come from another finding:
 // from what a race lets a work-item read, or from a store that was never made.
 func independent(facts *analysis.Facts, all []*found) []*found {
 	disordered, dropped := map[ir.Node]bool{}, map[ir.Node]bool{}
-	diverges := false
+	diverges, unset := false, map[analysis.Target]bool{}
 	for _, f := range all {
+		if origin := f.subject.Unset; origin != nil {
+			unset[origin.Target] = true
+		}
 		diverges = diverges || f.Kind == diag.BarrierDivergence || f.Kind == diag.AsyncCopy && !f.isRace()
 		disordered[f.site.Node] = disordered[f.site.Node] || f.site.Kind == diag.DataRace
 		dropped[f.site.Node] = dropped[f.site.Node] || f.site.Access&(record.Writes|record.Atomically) != 0
@@ -115,7 +118,13 @@ func independent(facts *analysis.Facts, all []*found) []*found {
 	}
 	unwritten := facts.AccessedBy(dropped)
 	influence := sync.OnceValue(func() *analysis.Uniformity { return facts.Influence(unsure, nil, nil) })
+	undefined := sync.OnceValue(func() *analysis.Uniformity {
+		return facts.Influence(facts.Select(func(t analysis.Target) bool { return facts.Has(unsure, t) || unset[t] }), nil, nil)
+	})
 	return slices.DeleteFunc(all, func(f *found) bool {
+		if f.subject.BadResult && (!unsure.IsEmpty() || len(unset) > 0) {
+			return slices.ContainsFunc(f.site.Depends, undefined().Varies)
+		}
 		if origin := f.subject.Unset; origin != nil && origin.Space != types.Private {
 			return facts.Has(unsure, origin.Target) || facts.Has(unwritten, origin.Target)
 		}

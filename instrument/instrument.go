@@ -42,10 +42,7 @@ func Rewrite(table *record.Table, plan Plan) (*Program, error) {
 	config := lower.Config{Device: plan.Device, Detail: plan.Detail, Thrift: plan.Thrift, Edited: len(plan.Edits) > 0}
 	var probes []lower.Probe
 	if plan.Recorder != nil {
-		for _, c := range check.All() {
-			probes = append(probes, c.Attach)
-		}
-		config.Goal, probes = plan.Recorder.Goal(plan.Launch, plan.Detail), append(probes, plan.Edits.Attach, plan.Recorder.Attach)
+		config.Goal, probes = plan.Recorder.Goal(plan.Launch, plan.Detail), append(check.Probes(), plan.Edits.Attach, plan.Recorder.Attach)
 	}
 	extras := analysis.Extras{Exprs: config.Questions, Changed: aliased(table, plan.Launch)}
 	if err := cmp.Or(vet(config.Questions), plan.Edits.Extend(table, &extras)); err != nil {

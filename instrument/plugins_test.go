@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/clc/ir"
-	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument/check"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/instrument/recorder"
@@ -29,7 +28,7 @@ func TestChecksAreDocumented(t *testing.T) {
 
 // Each check picks its suspects' bits itself.
 func TestSuspectsDoNotClash(t *testing.T) {
-	plan := Plan{Recorder: recorder.Survey{}, Detail: ^record.Suspects(0)}
+	plan := Plan{Recorder: recorder.Survey{}, Detail: ^check.SuspectResult} // whose build leaves other checks out
 	owners := map[string]string{}
 	for _, m := range regexp.MustCompile(`#define CLDBG_SUSPECT_(\w+) (\d+)`).FindAllStringSubmatch(rewrite(t, "testdata/everything.cl", launch.Flags{}, plan).Source, -1) {
 		if owners[m[2]] != "" {
@@ -52,28 +51,24 @@ func (outsider) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
 func (outsider) Attach(k *lower.Kernel) {
 	k.Runtime.Include("// the outsider's probes", "uint branches;")
 	k.On.Branch.Do(func(e lower.Evaluation) { k.C.Line("c->branches += !!%s;", e.Value.Code) })
-	k.On.ScopeEnd.Do(func(*ir.Block) { k.C.Line("// a scope ends") })
-	k.On.Operated.Do(func(o *lower.Operation) {
+	k.On.Expire.Do(func(v *ir.Var) { k.C.Line("// %s ends", v.Name) })
+	k.On.Operate.Do(func(o *lower.Operation) {
 		if o.Op == "<<" {
-			s := k.Faults.Site(nil, record.Site{Kind: diag.Assert, Node: o.Node})
-			o.Result.Unset = lower.Join(o.Result.Unset, k.Marks.Taint(s, o.Operands[1].Code+" > 31"))
+			o.Instead, o.Unset = "own_shift", "own_mask"
 		}
 	})
 }
 
 func TestAPluginNeedsNothingInTheCore(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "k.cl")
-	write(t, path, "kernel void k(int n) {\n if (1 << n) {\n n++; } }")
+	write(t, path, "kernel void k(int n) {\n if (1 << n) {\n int m = n; } }")
 	p := rewrite(t, path, launch.Flags{Global: "4", Args: []string{"n=40"}}, Plan{Recorder: outsider{}})
-	for _, want := range []string{"// the outsider's probes", "uint branches;", "c->branches += ", "// a scope ends", "cldbg_use(c, 1, cldbg_lanes(0x10000, n_1 > 31));"} {
+	for _, want := range []string{"// the outsider's probes", "uint branches;", "c->branches += ", "// m ends", "if (own_shift)", ", own_mask);"} {
 		if !strings.Contains(p.Source, want) {
 			t.Errorf("the source lacks %q", want)
 		}
 	}
 	if p.Needs().Bulk != 64 {
 		t.Errorf("it needs %+v", p.Needs())
-	}
-	if d := p.Sites[1].Describe(record.Failure{A: 1<<16 | 1}); d.Cause != p.Sites[0] || d.Related[0].Pos.Line != 2 {
-		t.Errorf("a use of the bad result is not traced to the shift: %+v", d)
 	}
 }

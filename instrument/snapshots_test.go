@@ -23,7 +23,10 @@ var update = flag.Bool("update", false, "rewrite the snapshots and the hashes")
 const snapshots = "testdata/snapshots/"
 
 // snapshotPlans names the plan that shows a check or a recorder best, where its own name is none and "fault" will not do.
-var snapshotPlans = map[string]string{"uninitialized": "bits", "loops": "loop", "survey": "quick", "stops": "conditions"}
+var snapshotPlans = map[string]string{
+	"uninitialized": "bits", "loops": "loop", "survey": "quick", "stops": "conditions",
+	"overflow": "results", "conversion": "results", "shift": "results", "arguments": "results",
+}
 
 // Each check and recorder has a kernel NAME.cl. NAME.DEVICE.txt is its functions, without the probes'
 // own source, for the devices that its first line lists.

@@ -30,7 +30,7 @@ func checkFindings(t *testing.T, r *Runner) {
 	isLint := func(f diag.Finding) bool { return slices.Contains(lint.KindsBesideRun(), f.Kind) }
 	findings := slices.DeleteFunc(must(r.Survey(t.Context()))(t).Findings, isLint)
 	for _, f := range findings {
-		if f.Kind == diag.OutOfBounds || f.Kind == diag.Assert || f.Kind == diag.EndlessLoop {
+		if f.Kind == diag.OutOfBounds || f.Kind == diag.Assert || f.Kind == diag.EndlessLoop || f.Kind == diag.Shift {
 			checkTraced(t, r, f)
 		}
 	}

@@ -34,7 +34,7 @@ type Options struct {
 }
 
 // repeatability lists the checks that must pass before a kernel's outputs say anything about a build.
-var repeatability = []diag.Kind{diag.DataRace, diag.AsyncCopy, diag.Uninitialized}
+var repeatability = []diag.Kind{diag.DataRace, diag.AsyncCopy, diag.Uninitialized, diag.Overflow, diag.Conversion, diag.InvalidArgument, diag.Aliasing}
 
 func (o Options) selects(kind diag.Kind) bool {
 	return o.Checks == nil || slices.Contains(o.Checks, kind)

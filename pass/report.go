@@ -22,6 +22,7 @@ type Report struct {
 	Mismatches []*Mismatch
 
 	Unoptimized bool // the optimiser is not to be trusted with this kernel, so earlier answers may be wrong
+	Undefined   bool // bad results of arithmetic were used, which earlier traces do not show
 
 	job *run // that found them
 }
@@ -65,7 +66,7 @@ func (r *Runner) learn(s *surveyed, base *baseline) {
 	r.result = s.untagged
 	r.learned = learned{
 		budget: s.job.settings.Budget, reach: s.Reach, endless: endless, proven: endless && !s.Dry,
-		bitwise: s.Suspects&check.SuspectBits != 0, failed: s.failed, baseline: base,
+		bitwise: s.Suspects&check.SuspectBits != 0, undefined: s.usesBadResults(), failed: s.failed, baseline: base,
 	}
 }
 
@@ -97,7 +98,7 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 	if err := r.vouchForTrace(ctx); err != nil {
 		return nil, err
 	}
-	return &Report{Findings: list, Failed: s.failed, Unoptimized: r.trustedRecipe().unoptimized, job: s.job}, nil
+	return &Report{Findings: list, Failed: s.failed, Unoptimized: r.trustedRecipe().unoptimized, Undefined: s.usesBadResults(), job: s.job}, nil
 }
 
 // FindingsOf repeats the survey that gave a report, and returns the findings as one work-item meets them.

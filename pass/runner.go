@@ -25,13 +25,14 @@ type Runner struct {
 
 // learned is what a survey has shown of the launch.
 type learned struct {
-	budget   int64 // enough for every work-item that ends
-	reach    record.Reach
-	endless  bool      // some loop never ends
-	proven   bool      // and all such loops are stopped by proof
-	bitwise  bool      // unset values must be followed bit by bit
-	failed   ItemSet   // the work-items with a finding
-	baseline *baseline // nil if there is no survey whose outputs others must repeat
+	budget    int64 // enough for every work-item that ends
+	reach     record.Reach
+	endless   bool      // some loop never ends
+	proven    bool      // and all such loops are stopped by proof
+	bitwise   bool      // unset values must be followed bit by bit
+	undefined bool      // bad results of arithmetic were used
+	failed    ItemSet   // the work-items with a finding
+	baseline  *baseline // nil if there is no survey whose outputs others must repeat
 }
 
 func (r *Runner) known() learned {
@@ -43,7 +44,7 @@ func (r *Runner) known() learned {
 // WithEdits returns a runner of the same launch that repeats these assignments.
 func (r *Runner) WithEdits(edits []record.Edit) *Runner {
 	known := r.known()
-	return &Runner{executor: r.withEdits(edits), learned: learned{reach: known.reach, bitwise: known.bitwise}}
+	return &Runner{executor: r.withEdits(edits), learned: learned{reach: known.reach, bitwise: known.bitwise, undefined: known.undefined}}
 }
 
 // Source returns what the device gets for a pass. For a Survey that is the detailed one, which says where each fault is.

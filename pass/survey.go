@@ -50,7 +50,7 @@ func (s *surveyed) isUnoptimized() bool {
 // isRepeatable reports whether the checks have ruled out all that would let two runs with probes give different outputs.
 func (s *surveyed) isRepeatable() bool {
 	unsettles := func(f diag.Finding) bool {
-		return !slices.Contains([]diag.Kind{diag.Assert, diag.OutOfBounds, diag.Misaligned, diag.AccessMode, diag.DivisionByZero, diag.NaN, diag.Miscompile}, f.Kind)
+		return !slices.Contains([]diag.Kind{diag.Assert, diag.OutOfBounds, diag.Misaligned, diag.AccessMode, diag.DivisionByZero, diag.NaN, diag.Overflow, diag.Shift, diag.Miscompile}, f.Kind)
 	}
 	checked := s.job.plan.Checks == nil || !slices.ContainsFunc(repeatability, func(kind diag.Kind) bool { return !slices.Contains(s.job.plan.Checks, kind) })
 	return checked && !s.Dry && !s.Has(diag.DataRace) && s.job.plan.Detail&check.SuspectOrder == 0 && !slices.ContainsFunc(s.findings, unsettles)
@@ -80,6 +80,9 @@ func (v surveyor) investigate(ctx context.Context, how recipe, detail record.Sus
 	s, err := v.narrowDown(ctx, how, detail)
 	if err == nil {
 		err = v.explain(ctx, *s.job, s.Summary)
+	}
+	if err == nil && s.Suspects&check.SuspectResult != 0 {
+		err = v.followResults(ctx, s)
 	}
 	if err != nil {
 		return nil, err
@@ -117,7 +120,7 @@ func (v surveyor) narrowDown(ctx context.Context, how recipe, detail record.Susp
 			blamed = nil
 			continue
 		}
-		wanted := detail | s.Suspects&^(check.SuspectSmall|record.SuspectAltered)
+		wanted := detail | s.Suspects&^(check.SuspectSmall|check.SuspectResult|record.SuspectAltered)
 		switch {
 		case wanted != detail:
 			detail = wanted

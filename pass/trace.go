@@ -71,6 +71,9 @@ func (l learned) detail() (detail record.Suspects) {
 	if l.endless {
 		detail |= check.SuspectLoop
 	}
+	if l.undefined {
+		detail |= check.SuspectResult
+	}
 	if l.bitwise {
 		detail |= check.SuspectBits
 	}

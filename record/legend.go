@@ -82,10 +82,12 @@ type Description struct {
 	Message  string
 	Related  []diag.Note
 	Operands []diag.Operand
-	Kind     diag.Kind // if it is not the site's
+	Kind     diag.Kind     // if it is not the site's
+	Severity diag.Severity // if it is no error
 
 	Cause     any     // failures with the same cause, if not nil, are one bug
 	Underruns bool    // the access is before its object, so that no size would help
+	BadResult bool    // of arithmetic, which a race or an unset value may have fed
 	Unset     *Object // where an uninitialised value began
 	Raced     *Object // the memory of a race
 	Element   string  // which of its elements, as the message names it
@@ -140,7 +142,7 @@ func (l *Legend) NotesAt(spot uint64, message string) []diag.Note {
 func (l *Legend) Finding(s *Site, d Description, item uint64) diag.Finding {
 	id := l.Launch.WorkItem(item)
 	return diag.Finding{
-		Kind: cmp.Or(d.Kind, s.Kind), Severity: diag.SeverityError, Kernel: l.Table.Kernel.Name, Function: s.Func.Name, Pos: s.Pos,
+		Kind: cmp.Or(d.Kind, s.Kind), Severity: cmp.Or(d.Severity, diag.SeverityError), Kernel: l.Table.Kernel.Name, Function: s.Func.Name, Pos: s.Pos,
 		Message: d.Message, Element: d.Element, Related: slices.Clip(d.Related), WorkItems: 1,
 		Occurrences: []diag.Occurrence{{Item: id, Operands: d.Operands}}, Last: id,
 	}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/cldbg/cldbg/diag"
@@ -125,3 +126,23 @@ func (s *Summary) Has(kind diag.Kind) bool {
 
 // Unexplained reports whether a run with Settings.Explain has something to find out.
 func (s *Summary) Unexplained() bool { return s.Inquiry != nil && len(s.Inquiry.List()) > 0 }
+
+// Joined returns s with the failures of some kinds that another run of the launch found, and what that could not check.
+func (s *Summary) Joined(other *Summary, kinds []diag.Kind) *Summary {
+	joined, legend := *s, *s.Legend
+	joined.Legend, joined.Tallies, joined.Suspects = &legend, maps.Clone(s.Tallies), s.Suspects|other.Suspects&SuspectAltered
+	for _, site := range other.Legend.Sites {
+		repeats := func(own *Site) bool { return own.Node == site.Node && own.Kind == site.Kind && s.Tallies[own] != nil }
+		if t := other.Tallies[site]; t != nil && slices.Contains(kinds, site.Kind) && !slices.ContainsFunc(s.Legend.Sites, repeats) {
+			legend.Sites, joined.Tallies[site] = append(slices.Clip(legend.Sites), site), t
+		}
+	}
+	for bit, what := range other.Legend.Limits {
+		if own := slices.Index(legend.Limits, what); other.Limits&(1<<bit) != 0 && own >= 0 {
+			joined.Limits |= 1 << own
+		} else if other.Limits&(1<<bit) != 0 {
+			legend.Skipped = append(slices.Clip(legend.Skipped), what)
+		}
+	}
+	return &joined
+}

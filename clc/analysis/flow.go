@@ -125,3 +125,8 @@ func divides(op ir.Op, divisor ir.Expr) bool {
 	_, constant := divisor.(*ir.Const)
 	return (op == "/" || op == "%") && divisor.Type().Lane().Kind.IsInteger() && !constant
 }
+
+// Following follows the results of some operations through private memory.
+func (f *Facts) Following(source func(ir.Expr) bool) *Flow {
+	return f.newFlow(nil, f.In(types.Private), source).solve()
+}

@@ -21,15 +21,23 @@ type Shape struct {
 
 // Ranges bounds integer expressions in one launch.
 type Ranges struct {
-	facts    *Facts
-	shape    Shape
-	writes   map[*ir.Var]int
-	counters map[*ir.VarRef]*ir.Loop // uses of a loop's counter inside its body
-	jumpy    map[*ir.Func]bool       // a jump may pass an initialiser
-	known    map[*ir.Var]*Range
-	starts   map[*ir.Var][]ir.Expr // initialisers, and arguments
-	rooms    map[*ir.Var]int64
-	guards   map[ir.Expr][]guard
+	facts      *Facts
+	shape      Shape
+	writes     map[*ir.Var]int
+	counters   map[*ir.VarRef]*ir.Loop // uses of a loop's counter inside its body
+	jumpy      map[*ir.Func]bool       // a jump may pass an initialiser
+	known      map[*ir.Var]*Range
+	starts     map[*ir.Var][]ir.Expr // initialisers, and arguments
+	rooms      map[*ir.Var]int64
+	guards     map[ir.Expr][]guard
+	reassigned map[*ir.Var]bool        // given a value that need not come from its old one
+	steps      map[*ir.Assign]*ir.Loop // what each iteration assigns
+	computed   map[ir.Expr]bounded     // once all guards are known
+}
+
+type bounded struct {
+	Range
+	known bool
 }
 
 // Ranges prepares to bound expressions.
@@ -38,6 +46,7 @@ func (f *Facts) Ranges(shape Shape) *Ranges {
 		facts: f, shape: shape, writes: map[*ir.Var]int{}, counters: map[*ir.VarRef]*ir.Loop{},
 		jumpy: map[*ir.Func]bool{}, known: map[*ir.Var]*Range{},
 		starts: map[*ir.Var][]ir.Expr{}, rooms: map[*ir.Var]int64{}, guards: map[ir.Expr][]guard{},
+		steps: map[*ir.Assign]*ir.Loop{}, reassigned: map[*ir.Var]bool{},
 	}
 	maps.Copy(r.rooms, shape.Sizes)
 	for _, w := range f.writes {
@@ -45,6 +54,8 @@ func (f *Facts) Ranges(shape Shape) *Ranges {
 			r.starts[v] = append(r.starts[v], w.from)
 		} else if v != nil {
 			r.writes[v]++
+			assign, _ := w.from.(*ir.Assign)
+			r.reassigned[v] = r.reassigned[v] || assign == nil || assign.Op == ""
 		}
 	}
 	for _, fn := range f.Funcs {
@@ -58,6 +69,7 @@ func (f *Facts) Ranges(shape Shape) *Ranges {
 			r.findGuards(fn.Body, nil)
 		}
 	}
+	r.computed = map[ir.Expr]bounded{}
 	return r
 }
 
@@ -92,12 +104,19 @@ func (r *Ranges) Of(e ir.Expr) (Range, bool) {
 	if !e.Type().Kind.IsInteger() {
 		return Range{}, false
 	}
+	if earlier, ok := r.computed[e]; ok {
+		return earlier.Range, earlier.known
+	}
 	found, ok := r.compute(e)
 	found = r.narrowed(found, r.guards[e])
-	if ok && found.fits(e.Type()) {
-		return found, true
+	if !ok || !found.fits(e.Type()) {
+		found, ok = typeRange(e.Type())
 	}
-	return typeRange(e.Type())
+	// Each operator of a long chain asks about all before it.
+	if _, chains := e.(*ir.Binary); chains && r.computed != nil {
+		r.computed[e] = bounded{found, ok}
+	}
+	return found, ok
 }
 
 func (r *Ranges) compute(e ir.Expr) (Range, bool) {
@@ -116,7 +135,12 @@ func (r *Ranges) compute(e ir.Expr) (Range, bool) {
 	case *ir.Unary:
 		x, ok := r.Of(e.X)
 		return x.times(exactly(-1)), ok && e.Op == "-"
+	case *ir.Cond:
+		return r.anyOf([]ir.Expr{e.Then, e.Else})
 	case *ir.Binary:
+		if e.Op.Compares() || e.Op == "&&" || e.Op == "||" {
+			return Range{Max: 1}, true
+		}
 		x, ok1 := r.Of(e.X)
 		y, ok2 := r.Of(e.Y)
 		if e.Op == "&" && ok2 && y.Min >= 0 {
@@ -210,6 +234,8 @@ func (r *Ranges) builtin(call *ir.Builtin) (Range, bool) {
 		return Range{Min: min(args[0].Min, args[1].Min), Max: min(args[0].Max, args[1].Max)}, true
 	case builtin.Max:
 		return Range{Min: max(args[0].Min, args[1].Min), Max: max(args[0].Max, args[1].Max)}, true
+	case builtin.Mul24, builtin.Mad24:
+		return product24(call, args)
 	case builtin.Clamp:
 		return Range{Min: args[1].Min, Max: args[2].Max}, args[1].Max <= args[2].Min
 	}

@@ -20,12 +20,14 @@ type reachable struct {
 	classes   map[builtin.Class]bool
 	meetings  map[ir.Node]bool
 	writes    []write
+	literals  map[Target]*ir.Func // the function that holds each
 }
 
 func reachableFrom(kernel *ir.Func, extras Extras) *reachable {
 	r := &reachable{
 		targetTable: targetTable{index: map[Target]int{}, bySpace: map[types.Space]Set{}},
 		Kernel:      kernel, addressed: map[*ir.Var]bool{}, classes: map[builtin.Class]bool{}, meetings: map[ir.Node]bool{},
+		literals: map[Target]*ir.Func{},
 	}
 	for _, p := range kernel.Params {
 		if Refers(p.Type) {
@@ -109,8 +111,11 @@ func (r *reachable) reach(node ir.Node, fn *ir.Func, seen map[*ir.Func]bool) {
 		switch n := n.(type) {
 		case *ir.VarRef:
 			r.reachVar(n.Var, seen)
-		case *ir.String, *ir.Compound:
+		case *ir.String:
 			r.add(n)
+		case *ir.Compound:
+			r.add(n)
+			r.literals[n] = fn
 		case *ir.Addr:
 			r.expose(n.X)
 		case *ir.Lane:

@@ -92,3 +92,34 @@ func (r *Ranges) offsetOf(lvalue ir.Expr) (Range, bool) {
 	}
 	return Range{}, false
 }
+
+// BaseOf returns the parameter that an lvalue's or a pointer's address is plainly computed from, or nil.
+func (r *Ranges) BaseOf(e ir.Expr) *ir.Var {
+	const depth = 64 // a variable may name itself
+	for range depth {
+		switch n := Root(r.definition(e)).(type) {
+		case *ir.Deref:
+			e = n.X
+		case *ir.Index:
+			e = n.X
+		case *ir.Addr:
+			e = n.X
+		case *ir.Binary:
+			if n.Op == "," {
+				return nil
+			}
+			e = n.X
+		case *ir.Assign:
+			if n.Op == "" {
+				return nil
+			}
+			e = &ir.Load{X: n.X}
+		default:
+			if v := loadedVar(n); v != nil && v.Param && r.facts.InRegister(v) && !r.reassigned[v] {
+				return v
+			}
+			return nil
+		}
+	}
+	return nil
+}

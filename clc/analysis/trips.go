@@ -19,6 +19,11 @@ func (r *Ranges) findCounters(n ir.Node, fn *ir.Func, open map[*ir.Var]*ir.Loop)
 		}
 	}
 	loop, _ := n.(*ir.Loop)
+	if loop != nil {
+		for _, step := range everyRound(loop) {
+			r.steps[step] = loop
+		}
+	}
 	ir.Children(n, func(child ir.Node) {
 		if loop != nil && child == loop.Body {
 			if v := r.counterOf(loop); v != nil {

@@ -134,6 +134,8 @@ func (c *typeChecker) qualify(t *types.Type, words []string, pos diag.Pos) *type
 			t = c.amend(t, func(t *types.Type) { t.Const = true })
 		case "volatile":
 			t = c.amend(t, func(t *types.Type) { t.Volatile = true })
+		case "restrict":
+			t = c.amend(t, func(t *types.Type) { t.Restrict = types.IsPointer(t) })
 		case "private":
 			t = c.place(t, types.Private, pos)
 		case "global":

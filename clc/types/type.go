@@ -62,6 +62,7 @@ type Type struct {
 	Access   Access
 	Const    bool
 	Volatile bool
+	Restrict bool // of a pointer; it is only a promise, and is neither spelled nor compared
 	Atomic   bool
 	Shape    ImageShape
 

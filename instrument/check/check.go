@@ -30,15 +30,30 @@ func All() []Check {
 		uninitialized,
 		dataRace,
 		nan,
+		dangling,
+		invalidArgument,
 		bounds,
 		misaligned,
 		accessMode,
+		aliasing,
+		overflow,
+		conversion,
+		shift,
 		division,
 		assert,
 		barrier,
 		asyncCopy,
 		endlessLoop,
 	}
+}
+
+// Probes returns the probes of all checks, after what several of them share.
+func Probes() []lower.Probe {
+	probes := []lower.Probe{followResults}
+	for _, c := range All() {
+		probes = append(probes, c.Attach)
+	}
+	return probes
 }
 
 //go:embed *.cl

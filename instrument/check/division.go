@@ -25,11 +25,13 @@ var division = Check{
 
 // mayTrap reports whether a divisor may be 0 or -1.
 func mayTrap(ranges *analysis.Ranges, divisor ir.Expr) bool {
-	if splat, ok := divisor.(*ir.Convert); ok && splat.Type().Kind == types.Vector && splat.X.Type().Kind != types.Vector {
-		divisor = splat.X
-	}
-	r, known := ranges.Of(divisor)
+	r, known := ranges.OfLanes(divisor)
 	return !known || r.Min <= 0 && r.Max >= -1
+}
+
+// overflowsDivision returns the test of whether the least number of a signed type is divided by -1.
+func overflowsDivision(k *lower.Kernel, dividend, divisor string, t *types.Type) string {
+	return fmt.Sprintf("(%s & (%s == %s))", isLeast(k, dividend, t), divisor, k.C.Cast("-1", t))
 }
 
 // guardDivision reports a zero divisor, and replaces with 1 each one that would trap.
@@ -43,8 +45,11 @@ func guardDivision(k *lower.Kernel, o *lower.Operation) {
 	isZero, lane := fmt.Sprintf("(%s == %s)", divisor.Code, k.C.Zero(t)), t.Lane()
 	traps, what := isZero, ir.Text(source)
 	if lane.Kind.IsSigned() { // the least number by -1 traps too
-		traps = fmt.Sprintf("(%s | ((%s == (%[3]s)(-1)) & (%s == (%[3]s)((%[5]s)(1ul << %d)))))",
-			isZero, divisor.Code, k.C.Spell(t), k.C.Cast(dividend.Code, t), k.C.Spell(lane), 8*lane.Size()-1)
+		overflows := overflowsDivision(k, k.C.Cast(dividend.Code, t), divisor.Code, t)
+		traps = fmt.Sprintf("(%s | %s)", isZero, overflows)
+		if k.Surveys { // even if the result is discarded, the user's own text is not safe to run
+			k.C.Line("c->suspects |= %s ? CLDBG_SUSPECT_ALTERED : 0;", anyLane(overflows, t))
+		}
 	}
 	if t.Kind == types.Vector {
 		isZero, what = "any"+isZero, "a lane of "+what

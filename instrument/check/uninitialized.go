@@ -31,7 +31,7 @@ func attachUninitialized(k *lower.Kernel) {
 	// That following bits has cleared a kernel must not hide the need for it.
 	k.Readers = append(k.Readers, func(s *record.Summary, _ record.Words) { s.Suspects |= k.Detail & SuspectBits })
 	// The debugger must know what is unset, whether or not that is reported.
-	if needed := k.Steps || len(k.Questions) > 0 || k.Surveys && k.Selects(diag.Uninitialized); !needed {
+	if needed := k.Steps || len(k.Questions) > 0 || k.Surveys && k.Selects(diag.Uninitialized); !needed || follows(k) {
 		return
 	}
 	// Race words show cheaply whether local memory is read unwritten; only then is it worth marks.
@@ -41,7 +41,7 @@ func attachUninitialized(k *lower.Kernel) {
 	k.Runtime.Include(source("uninitialized"), "")
 	k.On.Use.Do(u.use)
 	k.On.Store.Do(u.store)
-	k.On.PixelGuard.Do(u.pixel)
+	k.On.PixelGuard.Do(func(p *lower.Pixel) { usePixel(k, p) })
 }
 
 func (u unsetCheck) use(use lower.Use) {
@@ -52,28 +52,34 @@ func (u unsetCheck) use(use lower.Use) {
 }
 
 func (u unsetCheck) store(a lower.Access) {
-	unset := a.Value.Unset
-	if unset == "" || a.Space == types.Private {
+	if a.Value.Unset == "" || a.Space == types.Private {
 		return
 	}
-	if a.Type.IsAggregate() { // look for a mark outside its padding
-		unset = u.C.Set("uint", "0")
-		u.C.EachSpan(a.Type, func(offset string, size int) {
-			u.C.Line("%[1]s = cldbg_join(%[1]s, cldbg_any_mark(%[2]s + %[3]s, %[4]d));", unset, a.Value.Unset, offset, size)
-		})
-	}
+	unset := maskOfAll(u.Kernel, a)
 	u.Memory.InSpace(a.Place, types.Global, func() { u.Use(unset, a.Node, "the value stored to global memory") })
 	if u.Surveys && !u.Marks.Demand.Local {
 		u.Memory.InSpace(a.Place, types.Local, func() { u.C.Line("c->suspects |= %s ? CLDBG_SUSPECT_UNSET : 0;", unset) })
 	}
 }
 
-func (u unsetCheck) pixel(p *lower.Pixel) {
+// maskOfAll returns the mask of a stored value. That of an aggregate tells of any mark outside its padding.
+func maskOfAll(k *lower.Kernel, a lower.Access) string {
+	if !a.Type.IsAggregate() {
+		return a.Value.Unset
+	}
+	mask := k.C.Set("uint", "0")
+	k.C.EachSpan(a.Type, func(offset string, size int) {
+		k.C.Line("%[1]s = cldbg_join(%[1]s, cldbg_any_mark(%[2]s + %[3]s, %[4]d));", mask, a.Value.Unset, offset, size)
+	})
+	return mask
+}
+
+func usePixel(k *lower.Kernel, p *lower.Pixel) {
 	if p.At.Unset != "" {
-		u.Use(u.Values.AnyOf(p.At.Unset, lower.LowBits(len(p.Sizes)), 1), p.Expr, "the coordinate")
+		k.Steer(k.Values.AnyOf(p.At.Unset, lower.LowBits(len(p.Sizes)), 1), p.Expr, "the coordinate")
 	}
 	if p.Value.Unset != "" {
-		u.Use(fmt.Sprintf("cldbg_lanes(%[1]s, %[1]s & cldbg_channels(get_image_channel_order(%s)))", p.Value.Unset, p.Image.Code), p.Node, "the pixel written")
+		k.Use(fmt.Sprintf("cldbg_lanes(%[1]s, %[1]s & cldbg_channels(get_image_channel_order(%s)))", p.Value.Unset, p.Image.Code), p.Node, "the pixel written")
 	}
 }
 
@@ -84,11 +90,7 @@ func (u unsetCheck) describe(what string, number int) record.Description {
 	if number == 0 || number > len(u.Marks.Origins) || number == lower.ManyOrigins {
 		return record.Description{Message: what + " is uninitialized"}
 	}
-	origin := u.Marks.Origins[number-1]
-	if s := origin.Site; s != nil {
-		return record.Description{Message: what + " depends on an undefined result", Related: []diag.Note{{Pos: s.Pos, Message: "it is computed here"}}, Cause: s}
-	}
-	o := origin.Object
+	o := u.Marks.Origins[number-1]
 	return record.Description{Message: fmt.Sprintf("%s depends on %s, which is uninitialized", what, o.Name), Related: findings.Declared(o.Name, o.Pos), Cause: o, Unset: o}
 }
 

@@ -30,8 +30,8 @@ func (w *Writer) Types() string {
 
 func withLane(t *types.Type, k types.Kind) *types.Type { return types.VectorOf(k, t.Lanes()) }
 
-// convert converts each lane of code.
-func (w *Writer) convert(code string, to *types.Type) string {
+// Convert converts each lane of code.
+func (w *Writer) Convert(code string, to *types.Type) string {
 	if to.Kind == types.Vector {
 		return Call("__builtin_convertvector", code, w.Spell(to))
 	}
@@ -65,18 +65,18 @@ func (w *Writer) Builtin(e *ir.Builtin, args []string) string {
 	case e.Op == "nan":
 		return w.Reinterpret(fmt.Sprintf("(%[1]s)(%s | (%[1]s)(0x7e00))", w.Spell(withLane(result, types.UShort)), args[0]), result)
 	case e.Op == "nextafter":
-		return w.nextHalf(through(types.Float, w.convert), result)
+		return w.nextHalf(through(types.Float, w.Convert), result)
 	case e.Class == builtin.ImageRead || e.Class == builtin.ImageWrite:
 		name = string(e.Op) + "f"
 	}
-	floats := through(types.Float, w.convert)
+	floats := through(types.Float, w.Convert)
 	if e.Op == "isnormal" {
 		floats[0] += " * 0x1p-112f" // so that the least normal half is the least normal float
 	}
 	// A test of vectors gives a short for each half, but an int for each float.
 	isTest := result.Kind == types.Vector && result.Lane().Kind == types.Short && e.Op != builtin.Convert
 	if types.IsHalf(result) || isTest {
-		return w.convert(Call(name, floats...), result)
+		return w.Convert(Call(name, floats...), result)
 	}
 	return Call(name, floats...)
 }
@@ -85,7 +85,7 @@ func (w *Writer) Builtin(e *ir.Builtin, args []string) string {
 func (w *Writer) roundToHalf(mode, code string, from, to *types.Type) string {
 	if from.Lane().Kind != types.Double {
 		// Integers too large for a float's precision are beyond half's range anyway.
-		code = w.convert(code, withLane(from, types.Float))
+		code = w.Convert(code, withLane(from, types.Float))
 	}
 	return w.Reinterpret(w.StoreHalves(mode, code, to), to)
 }
@@ -102,8 +102,8 @@ func (w *Writer) nextHalf(floats []string, result *types.Type) string {
 	t := withLane(result, types.Float)
 	from, to := w.Hold(t, floats[0]), w.Hold(t, floats[1])
 	next := w.Hold(t, Call("nextafter", from, to))
-	up, down := w.convert(w.roundToHalf("_rtp", next, t, result), t), w.convert(w.roundToHalf("_rtn", next, t, result), t)
-	return w.convert(Call("select", down, up, Call("isless", from, to)), result)
+	up, down := w.Convert(w.roundToHalf("_rtp", next, t, result), t), w.Convert(w.roundToHalf("_rtn", next, t, result), t)
+	return w.Convert(Call("select", down, up, Call("isless", from, to)), result)
 }
 
 // TwoResults calls a function such as sincos, with the variables that take its two results.
@@ -116,8 +116,8 @@ func (w *Writer) TwoResults(e *ir.Builtin, inputs []string, result, output strin
 	t := withLane(second, types.Float)
 	held := w.Temp(t)
 	w.Line("%s = %s;", result, w.Builtin(e, append(inputs, "&"+held)))
-	w.Line("%s = %s;", output, w.convert(held, second))
+	w.Line("%s = %s;", output, w.Convert(held, second))
 	if e.Op == builtin.Fract { // which is never 1
-		w.Line("%s = %s;", result, w.convert(fmt.Sprintf("(%[1]s == (%[2]s)(1.0f) ? (%[2]s)(0x1.ffcp-1f) : %[1]s)", w.convert(result, t), w.Spell(t)), second))
+		w.Line("%s = %s;", result, w.Convert(fmt.Sprintf("(%[1]s == (%[2]s)(1.0f) ? (%[2]s)(0x1.ffcp-1f) : %[1]s)", w.Convert(result, t), w.Spell(t)), second))
 	}
 }

@@ -137,6 +137,7 @@ func (l *library) vectorStore(e *ir.Builtin, args []Value) {
 			data.Code = l.C.Reinterpret(data.Code, p.Type)
 		}
 		l.On.Narrow.Raise(h)
+		data.Unset = h.Value.Unset
 	}
 	l.memory.Store(p, data, e)
 }

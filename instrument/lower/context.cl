@@ -12,6 +12,9 @@ typedef struct {
     ulong member_at; // the offset of the member array that the pointer was taken from
     uint member, member_size;
 #endif
+#if CLDBG_LIVES
+    uint life; // which of its object's lives the pointer was taken in, from 1; or 0
+#endif
 } cldbg_object;
 
 // One work-item's hidden state.
@@ -73,6 +76,14 @@ CLDBG_HOT cldbg_object cldbg_confine(cldbg_object o, uint member, ulong address,
     o.member = o.id ? member : 0;
     o.member_at = address - o.base;
     o.member_size = size;
+    return o;
+}
+#endif
+
+#if CLDBG_LIVES
+CLDBG_HOT cldbg_object cldbg_in_life(cldbg_object o, uint life)
+{
+    o.life = life;
     return o;
 }
 #endif

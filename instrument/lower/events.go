@@ -42,6 +42,7 @@ type Events struct {
 	Exit     Event[Value] // with the function's result
 	Declare  Event[Declaration]
 	ScopeEnd Event[*ir.Block] // control falls off its end
+	Expire   Event[*ir.Var]   // control leaves its block or loop, but not its function
 
 	Step, Call, Loop, Iterate Event[Visit]
 	Move                      Event[Move]
@@ -116,13 +117,17 @@ type Operation struct {
 	Exprs     []ir.Expr
 	Operands  []Value
 	Result    Value
+
+	Instead string // Operate can give code that is computed in the operation's place,
+	Unset   string // and a mask for the result beside those of the operands
 }
 
 // Use is a value that matters although some of its lanes may be unset.
 type Use struct {
-	Unset string
-	Node  ir.Node
-	What  string
+	Unset  string
+	Node   ir.Node
+	What   string
+	Steers bool // it decides an address or a branch
 }
 
 // Access is a read or write of a located place.
@@ -150,7 +155,7 @@ type Edit struct {
 	Point *record.Point
 }
 
-// Halves is a vload or vstore of halves, which memory sees as integers. Value is what the program sees.
+// Halves is a vload or vstore of halves, which memory sees as integers. Value is what the program sees; Narrow can change its mask.
 type Halves struct {
 	Access
 	ValueType *types.Type

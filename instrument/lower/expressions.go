@@ -73,6 +73,7 @@ func (w *walker) evaluate(e ir.Expr) Value {
 		return w.vals.swizzle(w.expr(e.X), e.X.Type(), e.Lanes)
 	case *ir.StmtExpr:
 		pos := w.C.Pos
+		w.outlasting[e.Body] = true
 		w.stmt(e.Body)
 		w.C.Pos = pos
 		if e.Result == nil {
@@ -234,8 +235,13 @@ func (w *walker) combine(e *ir.Assign, old, right Value) Value {
 		bitwise := w.vals.followsBits(o) && t.Kind != types.Bool
 		x, y := operands[0], operands[1]
 		updated := Value{Code: w.C.Temp(t), Object: x.Object}
-		w.C.Line("%[1]s = %[2]s; %[1]s %[3]s= %[4]s;", updated.Code, x.Code, e.Op, y.Code)
-		updated.Unset = w.C.Keep("uint", Join(x.Unset, spread(y.Unset, e.Y.Type(), t)))
+		if o.Instead == "" {
+			w.C.Line("%[1]s = %[2]s; %[1]s %[3]s= %[4]s;", updated.Code, x.Code, e.Op, y.Code)
+		} else {
+			w.C.Line("%s = %s;", updated.Code, o.Instead)
+		}
+		updated.Unset = w.C.Keep("uint", Join(Join(x.Unset, spread(y.Unset, e.Y.Type(), t)), o.Unset))
+		o.Instead, o.Unset = "", ""
 		if bitwise {
 			return w.vals.operatorBits(o, updated)
 		}

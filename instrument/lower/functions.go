@@ -17,15 +17,16 @@ import (
 // walker goes over the tree, and has the other parts write each node.
 type walker struct {
 	*Unit
-	runtime *Runtime
-	objects *Objects
-	vals    *Values
-	vars    *variables
-	memory  *Memory
-	group   *Group
-	fuel    *fuel
-	library *library
-	names   map[*ir.Func]string
+	runtime    *Runtime
+	objects    *Objects
+	vals       *Values
+	vars       *variables
+	memory     *Memory
+	group      *Group
+	fuel       *fuel
+	library    *library
+	names      map[*ir.Func]string
+	outlasting map[*ir.Block]bool // the bodies of statement expressions, whose variables the result may still use
 
 	// Of the current function.
 	flow   *flow

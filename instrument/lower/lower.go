@@ -103,7 +103,14 @@ func (u *Unit) Skip(pos diag.Pos, what string) {
 // Use announces that the lanes in a mask matter, as what a node needs, such as "the index".
 func (u *Unit) Use(unset string, node ir.Node, what string) {
 	if unset != "" {
-		u.On.Use.Raise(Use{unset, node, what})
+		u.On.Use.Raise(Use{Unset: unset, Node: node, What: what})
+	}
+}
+
+// Steer is Use for a value that decides an address or a branch.
+func (u *Unit) Steer(unset string, node ir.Node, what string) {
+	if unset != "" {
+		u.On.Use.Raise(Use{Unset: unset, Node: node, What: what, Steers: true})
 	}
 }
 
@@ -140,6 +147,7 @@ func Lower(legend *record.Legend, config Config, probes ...Probe) (*Program, err
 	w := &walker{
 		Unit: u, runtime: runtime, objects: objects, vals: vals, vars: vars, memory: memory, group: group, library: lib,
 		fuel: &fuel{Unit: u, runtime: runtime, group: group, weights: map[ir.Node]int64{}}, names: map[*ir.Func]string{},
+		outlasting: map[*ir.Block]bool{},
 	}
 	if len(probes) > 0 {
 		u.Allowed, u.Ranges = u.Table.Unit.Allowances(), u.Facts.Ranges(record.ShapeOf(u.Launch))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
@@ -17,24 +18,22 @@ const (
 	NoResult    = 255 // what a function gives without a return
 )
 
-// Origin is where values that must not be used begin: in an object that was never set, or at a site whose result is bad.
-type Origin struct {
-	Object *record.Object
-	Site   *record.Site
-}
-
 // Demand says which memory has marks.
 type Demand struct {
 	Private, Local bool
 	Buffers        bool // those that the launch gives no contents
 	Bits           bool // marks and masks also say which bits are unset
+
+	// Results has masks begin at the operations of Sources, through Operation.Unset, and not in unset memory.
+	Results bool
+	Sources []func(ir.Expr) bool
 }
 
 // Marks keeps a mark for each grain of memory that may be unset: the number of its origin, or 0.
 type Marks struct {
 	*Unit
-	Demand  Demand   // a probe sets it; at Events.Start it says what was granted
-	Origins []Origin // numbered from 1
+	Demand  Demand           // a probe sets it; at Events.Start it says what was granted
+	Origins []*record.Object // where unset values begin, numbered from 1
 
 	runtime    *Runtime
 	objects    *Objects
@@ -44,7 +43,7 @@ type Marks struct {
 }
 
 func (m *Marks) layOut() {
-	if m.Demand.Private && m.Thrift >= SparesPrivate {
+	if m.Demand.Private && !m.Demand.Results && m.Thrift >= SparesPrivate {
 		m.Demand, m.Skipped = Demand{}, append(m.Skipped, "uninitialised values: their marks do not fit on the device")
 	}
 	m.vals.bitwise = m.Demand.Bits
@@ -81,12 +80,22 @@ func (m *Marks) layOut() {
 	})
 }
 
-// follow finds the objects that unset values can reach.
-func (m *Marks) follow() {
-	flow, sources := m.Facts.Unset(m.Facts.Select(func(t analysis.Target) bool {
+// reach returns where masks can go, and the objects that they begin in.
+func (m *Marks) reach() (*analysis.Flow, analysis.Set) {
+	if m.Demand.Results {
+		return m.Facts.Following(func(e ir.Expr) bool {
+			return slices.ContainsFunc(m.Demand.Sources, func(begins func(ir.Expr) bool) bool { return begins(e) })
+		}), nil
+	}
+	return m.Facts.Unset(m.Facts.Select(func(t analysis.Target) bool {
 		o := m.Table.ObjectOf(t)
 		return o.Space == types.Local && m.Demand.Local || m.Demand.Buffers && m.startsUnset(o)
 	}))
+}
+
+// follow finds the objects that unset values can reach.
+func (m *Marks) follow() {
+	flow, sources := m.reach()
 	m.flow = flow
 	m.runtime.Define("MARKED", traitMarked)
 	m.runtime.Include(source("unset"), "uint result_unset;")
@@ -100,7 +109,8 @@ func (m *Marks) follow() {
 			s.marks = m.runtime.ReserveBulk(CeilDiv(m.count(o), 8))
 		}
 		if m.Facts.Has(sources, o.Target) {
-			s.origin = m.number(Origin{Object: o})
+			m.Origins = append(m.Origins, o)
+			s.origin = min(len(m.Origins), ManyOrigins)
 		}
 		if m.startsUnset(o) {
 			m.runtime.bufferMarks = append(m.runtime.bufferMarks, BufferMarks{o.Arg, 8 * s.marks, uint64(s.grain), byte(s.origin)})
@@ -115,16 +125,6 @@ func (m *Marks) follow() {
 			}
 		}
 	}
-}
-
-func (m *Marks) number(o Origin) int {
-	m.Origins = append(m.Origins, o)
-	return min(len(m.Origins), ManyOrigins)
-}
-
-// Taint returns a mask whose origin is a site, from the code of its bad lanes. Join it to the mask of the site's result.
-func (m *Marks) Taint(site *record.Site, lanes string) string {
-	return fmt.Sprintf("cldbg_lanes(%#x, %s)", m.number(Origin{Site: site})<<16, lanes)
 }
 
 func (m *Marks) startsUnset(o *record.Object) bool {

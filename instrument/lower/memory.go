@@ -160,11 +160,11 @@ func (m *Memory) Deref(e ir.Expr, pointer Value) Place { return m.through(e, poi
 func (m *Memory) through(e ir.Expr, pointer Value, indexExpr ir.Expr, index Value) Place {
 	elem := e.Type().Elem
 	pointer = m.vals.Bind(pointer, e.Type())
-	m.Use(pointer.Unset, e, "the address")
+	m.Steer(pointer.Unset, e, "the address")
 	p := Place{Code: "(*" + pointer.Code + ")", Type: elem, Space: elem.Space, Pointer: pointer.Code, Object: pointer.Object, stride: elem.Size(), Expr: e}
 	if indexExpr != nil {
 		index = m.vals.Bind(index, indexExpr.Type())
-		m.Use(index.Unset, indexExpr, "the index")
+		m.Steer(index.Unset, indexExpr, "the index")
 		p = p.Element(index.Code)
 	}
 	if !m.objects.tracked || m.C.Static {
@@ -185,7 +185,7 @@ func (m *Memory) through(e ir.Expr, pointer Value, indexExpr ir.Expr, index Valu
 // indexed returns an element of an array or vector.
 func (m *Memory) indexed(p Place, at Index, i Value) Place {
 	i = m.vals.Bind(i, at.Index.Type())
-	m.Use(i.Unset, at.Index, "the index")
+	m.Steer(i.Unset, at.Index, "the index")
 	array := at.Array.Type()
 	at.Code, p.Code, p.Type = i.Code, fmt.Sprintf("%s[%s]", p.Code, i.Code), array.Elem
 	if !m.objects.tracked || m.C.Static {

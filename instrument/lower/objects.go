@@ -218,7 +218,8 @@ func (b *Objects) find(object, address string, space types.Space) string {
 	return b.C.Set("cldbg_object", fmt.Sprintf("cldbg_find_%s(c, %s, (ulong)%s)", space, cmp.Or(object, nowhere), address))
 }
 
-// defineFinders writes the functions that find uses. An address just past an object counts only if it is in no other.
+// defineFinders writes the functions that find uses. An address just past an object counts only if it is in no other,
+// and one in a function that has returned comes last.
 func (b *Objects) defineFinders() {
 	for id, s := range b.Shadows {
 		if s.Registered {
@@ -226,7 +227,7 @@ func (b *Objects) defineFinders() {
 		}
 	}
 	for _, space := range b.finders {
-		var inside, past strings.Builder
+		var inside, past, ended strings.Builder
 		last, count := nowhere, 0
 		for _, o := range b.Table.ObjectsIn(b.Facts.Escaped()) {
 			if !b.Facts.Has(b.Facts.In(space), o.Target) {
@@ -238,12 +239,15 @@ func (b *Objects) defineFinders() {
 			}
 			fmt.Fprintf(&inside, "  o = %s;\n  if (address - o.base < o.size) return o;\n", last)
 			fmt.Fprintf(&past, "  o = %s;\n  if (address - o.base == o.size && o.size) return o;\n", last)
+			if o.Space == types.Private {
+				fmt.Fprintf(&ended, "  o = %s;\n  if (address - o.base < %d && o.id) return o;\n", last, b.Size(o))
+			}
 		}
 		if count != 1 {
 			last = nowhere
 		}
-		b.C.Global("static cldbg_object cldbg_find_%s(CLDBG_C, cldbg_object o, ulong address) {\n  if (o.id) return o;\n%s%s  return %s;\n}",
-			space, &inside, &past, last)
+		b.C.Global("static cldbg_object cldbg_find_%s(CLDBG_C, cldbg_object o, ulong address) {\n  if (o.id) return o;\n%s%s%s  return %s;\n}",
+			space, &inside, &past, &ended, last)
 	}
 }
 

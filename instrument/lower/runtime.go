@@ -47,6 +47,7 @@ type Runtime struct {
 	list      int // the slots of its start and length
 	itemBytes uint64
 	traits    int
+	zero      string
 
 	bufferMarks []BufferMarks
 }
@@ -161,6 +162,17 @@ func bit(on bool) uint64 {
 // Number returns the code of a number that is kept out of the source, so that changing it needs no new build.
 func (r *Runtime) Number(bits uint64) string {
 	return fmt.Sprintf("c->params[%d]", r.reserve(1, func(_ record.Settings, slots []uint64) { slots[0] = bits }))
+}
+
+// Zero returns the code of a uint that is 0, which the compiler cannot know.
+func (r *Runtime) Zero() string {
+	if r.zero == "" {
+		r.zero = "c->zero"
+		r.Field("uint zero;")
+		number := r.Number(0)
+		r.On.Begin.Do(func() { r.C.Line("%s = %s;", r.zero, number) })
+	}
+	return r.zero
 }
 
 // Output reserves 64-bit aligned words of the output, and returns the first, which is CLDBG_O_name.

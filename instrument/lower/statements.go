@@ -42,6 +42,7 @@ func (w *walker) stmt(s ir.Stmt) {
 		w.flow.branch(w.condition(s.Cond), w.flow.spread[s.Then] || w.flow.spread[s.Else], func() { w.stmt(s.Then) }, otherwise)
 	case *ir.Loop:
 		w.loop(s)
+		w.expire(s)
 	case *ir.Switch:
 		tag := w.condition(s.Tag)
 		w.vars.unset(analysis.Bypassed(s)...)
@@ -51,6 +52,7 @@ func (w *walker) stmt(s ir.Stmt) {
 	case *ir.Label:
 		w.stmt(s.Body)
 	case *ir.Jump:
+		w.expire(s)
 		w.vars.unset(analysis.Bypassed(s)...)
 		if to := (target{s.Target, s.Continue}); w.flow.placed[s.Target] && w.fuel.isMetered() {
 			w.flow.jumpIf("!"+w.fuel.meter(&Spend{Stmt: s}), to)
@@ -81,6 +83,17 @@ func (w *walker) block(b *ir.Block) {
 	if !isBody {
 		w.visit(w.On.Step, b, record.EndPoint)
 		w.On.ScopeEnd.Raise(b)
+		if !w.outlasting[b] {
+			w.expire(b)
+		}
+	}
+}
+
+func (w *walker) expire(s ir.Stmt) {
+	if len(w.On.Expire) > 0 {
+		for _, v := range analysis.Ending(s) {
+			w.On.Expire.Raise(v)
+		}
 	}
 }
 
@@ -96,7 +109,7 @@ func pragmasOf(b *ir.Block) (pragmas []string) {
 // condition evaluates something that decides the flow of control.
 func (w *walker) condition(e ir.Expr) string {
 	v := w.expr(e)
-	w.Use(v.Unset, e, "the condition")
+	w.Steer(v.Unset, e, "the condition")
 	w.On.Branch.Raise(Evaluation{e, v})
 	return v.Code
 }

@@ -99,3 +99,27 @@ CLDBG_HOT uint cldbg_any_mark(__private const uchar *marks, uint size)
         unset = cldbg_join(unset, marks[i] ? (uint)marks[i] << 16 | 1 : 0);
     return unset;
 }
+
+// The lanes of a colour that an image keeps, by its cl_channel_order.
+CLDBG_HOT uint cldbg_channels(int order)
+{
+    switch (order) {
+    case 0x10B1: // A
+        return 8;
+    case 0x10B2: // RG
+    case 0x10BB: // RGx
+        return 3;
+    case 0x10B3: // RA
+        return 9;
+    case 0x10B4: // RGB
+    case 0x10BC: // RGBx
+        return 7;
+    case 0x10B0: // R
+    case 0x10B8: // INTENSITY
+    case 0x10B9: // LUMINANCE
+    case 0x10BA: // Rx
+    case 0x10BD: // DEPTH
+        return 1;
+    }
+    return 15;
+}

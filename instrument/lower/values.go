@@ -116,6 +116,7 @@ func (s *Values) clear(v Value, t *types.Type) { s.assign(v, Value{Code: s.C.Zer
 func (s *Values) operate(o *Operation, compute func(operands []Value) Value) Value {
 	s.On.Operate.Raise(o)
 	o.Result = compute(o.Operands)
+	o.Result.Code, o.Result.Unset = cmp.Or(o.Instead, o.Result.Code), Join(o.Result.Unset, o.Unset)
 	s.On.Operated.Raise(o)
 	return o.Result
 }

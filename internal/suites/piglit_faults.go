@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,7 +10,10 @@ import (
 	"github.com/cldbg/cldbg/internal/suites/piglit"
 )
 
-const realFaultFound = "reports a real fault in the test's kernel"
+const (
+	realFaultFound = "reports a real fault in the test's kernel"
+	noBadResult    = "has no warning of arithmetic"
+)
 
 // realFault is a bug in some of piglit's own kernels, confirmed by reading them.
 type realFault struct {
@@ -27,6 +31,17 @@ func realFaults() []realFault {
 		{` vload(_half)?3_(local|private)_offset$`, diag.OutOfBounds, "it copies 8 elements from a buffer of 7"},
 		{` test_\d+_(fract|frexp|lgamma_r|modf|remquo|sincos)_local_`, diag.DataRace, "all its work-items store to one local variable"},
 	}
+}
+
+// badResults lists the warnings of arithmetic, which are for a reader to judge: many tests overflow on purpose.
+func badResults(findings []diag.Finding) error {
+	var all []error
+	for _, f := range findings {
+		if f.Severity == diag.SeverityWarning && slices.Contains([]diag.Kind{diag.Overflow, diag.Conversion, diag.Shift}, f.Kind) {
+			all = append(all, fmt.Errorf("%v: %s: %s", f.Pos, f.Kind, f.Message))
+		}
+	}
+	return errors.Join(all...)
 }
 
 // judgeFindings reports on a launch's findings, and returns the real fault that it has, or "".
@@ -48,6 +63,7 @@ func judgeFindings(t *trial, findings []diag.Finding, l piglit.Launch, outputs m
 		}
 		t.report(realFaultFound, missed)
 	}
+	t.report(noBadResult, badResults(findings))
 	t.report(noFalseFinding, unexpected(findings, func(f diag.Finding) bool { return slices.Contains(accepted, f.Kind) }))
 	return reason
 }

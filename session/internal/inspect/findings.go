@@ -28,12 +28,12 @@ func (h *History) HitsAt(step uint64) (hits []Hit) {
 		hit.Finding.Kernel = h.Run.Launch.Kernel.Name
 		if report != nil {
 			i := slices.IndexFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == fault.Finding.Kind && f.Pos == fault.Finding.Pos })
-			if i < 0 {
-				continue // it is allowed, or follows from another
+			if i < 0 || isDiscarded(h, report, report.Findings[i], fault) {
+				continue // it is allowed, follows from another, or did no harm
 			}
 			hit = Hit{Number: i + 1, Finding: report.Findings[i]}
 			// The survey's message may add a caveat to this work-item's own.
-			if listed := hit.Finding.Occurrences; len(listed) == 0 || listed[0].Item.Linear != h.Item || !isFirstAtSite(h, fault) {
+			if listed := hit.Finding.Occurrences; len(listed) == 0 || listed[0].Item.Linear != h.Item || !isFirstAtSite(h, fault) || !hasOperands(fault, listed[0]) {
 				hit.Finding.Message = fault.Finding.Message
 			}
 			hit.Finding.Occurrences = fault.Finding.Occurrences
@@ -43,6 +43,26 @@ func (h *History) HitsAt(step uint64) (hits []Hit) {
 		}
 	}
 	return append(hits, h.Sites[step]...)
+}
+
+// isDiscarded reports whether a fault is a bad result that the work-item makes before the one that it uses, if it uses any.
+func isDiscarded(h *History, report *pass.Report, f diag.Finding, fault replay.Fault) bool {
+	if !slices.Contains(pass.FollowedKinds(), f.Kind) {
+		return false
+	}
+	listed := slices.IndexFunc(f.Occurrences, func(o diag.Occurrence) bool { return o.Item.Linear == h.Item })
+	if listed < 0 {
+		return !suspectOf(report, f).has(h.Item)
+	}
+	faults := h.Faults()
+	used := slices.IndexFunc(faults, func(other replay.Fault) bool {
+		return sameSite(other.Finding, f) && hasOperands(other, f.Occurrences[listed])
+	})
+	return used >= 0 && fault.Step < faults[used].Step
+}
+
+func hasOperands(fault replay.Fault, o diag.Occurrence) bool {
+	return slices.Equal(fault.Finding.Occurrences[0].Operands, o.Operands)
 }
 
 func sameSite(a, b diag.Finding) bool { return a.Kind == b.Kind && a.Pos == b.Pos }

@@ -98,7 +98,7 @@ func (r *Run) Edited(runner *pass.Runner, edits []record.Edit) *Run {
 // a buffer, or by finding that they affect each other or have to be stopped.
 func (r *Run) Outdated() bool {
 	report := r.Report()
-	return report != nil && !r.informed && (r.Launch != r.Runner.Launch() || report.Unoptimized ||
+	return report != nil && !r.informed && (r.Launch != r.Runner.Launch() || report.Unoptimized || report.Undefined ||
 		slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.DataRace || f.Kind == diag.EndlessLoop }))
 }
 
