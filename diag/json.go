@@ -38,6 +38,9 @@ func (r Report) WriteJSON(w io.Writer) error {
 	if r.Idle != nil {
 		report["idle_launch"] = r.Idle
 	}
+	if r.Unreached != nil {
+		report["never_ran"] = r.Unreached
+	}
 	if r.Launches != nil {
 		report["launches"] = r.Launches
 	}

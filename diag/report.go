@@ -6,11 +6,19 @@ type Report struct {
 	Idle     *IdleLaunch   // or nil
 	Launches *LaunchTotals // of a program, or nil
 
+	Unreached []SourceLine // those with a statement that never ran
+
 	// Only SARIF has these.
 	Version  string            // of cldbg
 	Describe func(Kind) string // in one sentence
 	Subject  Pos               // what was checked: the place of a finding that has none
 	Paths    map[*File]string  // where a source is on disk, if its name does not say
+}
+
+// SourceLine is a line of a file.
+type SourceLine struct {
+	File string `json:"file"`
+	Line int32  `json:"line"`
 }
 
 // IdleLaunch says that most work-items of an assumed launch did nothing.

@@ -60,8 +60,8 @@ func load(path string, flags launch.Flags, program *clc.Program) *subject {
 }
 
 var planNames = []string{
-	"plain", "quick", "fault", "unset", "nan", "loop", "bits", "order", "epochs", "results", "traced results", "all", "selected", "lean", "leanest",
-	"trace", "edits", "overlay", "stops", "conditions", "across", "digest", "writers", "footprint",
+	"plain", "quick", "fault", "unset", "nan", "loop", "bits", "order", "epochs", "all", "selected", "lean", "leanest",
+	"results", "traced results", "trace", "edits", "overlay", "stops", "conditions", "across", "digest", "writers", "footprint", "profile", "warps",
 }
 
 func (s *subject) rewrite(name, profile string) (*Program, error) {
@@ -101,6 +101,8 @@ func (s *subject) plan(name string) Plan {
 		"stops":      {Recorder: recorder.Stops{}},
 		"conditions": {Recorder: recorder.Stops{Conditions: []record.Stop{stop}}, Detail: check.SuspectBits},
 		"across":     {Recorder: recorder.Across{Point: last, Parts: []ir.Expr{cond}}, Edits: overlays},
+		"profile":    {Recorder: recorder.All()["profile"]},
+		"warps":      {Recorder: &recorder.Profile{Leaves: &recorder.Log{}}},
 		"digest":     {Recorder: recorder.Digest{}},
 		"footprint":  {Recorder: recorder.Footprint{}},
 		"writers":    {Recorder: recorder.Writers{Span: span}, Edits: overlays},

@@ -20,6 +20,7 @@ type Report struct {
 	Failed   ItemSet        // the work-items with any finding
 
 	Mismatches []*Mismatch
+	Reached    map[*record.Point]bool // as in record.Summary; nil if the launch was cut short
 
 	Unoptimized bool // the optimiser is not to be trusted with this kernel, so earlier answers may be wrong
 	Undefined   bool // bad results of arithmetic were used, which earlier traces do not show
@@ -98,7 +99,11 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 	if err := r.vouchForTrace(ctx); err != nil {
 		return nil, err
 	}
-	return &Report{Findings: list, Failed: s.failed, Unoptimized: r.trustedRecipe().unoptimized, Undefined: s.usesBadResults(), job: s.job}, nil
+	report := &Report{Findings: list, Failed: s.failed, Unoptimized: r.trustedRecipe().unoptimized, Undefined: s.usesBadResults(), job: s.job}
+	if !s.Dry {
+		report.Reached = s.Reached
+	}
+	return report, nil
 }
 
 // FindingsOf repeats the survey that gave a report, and returns the findings as one work-item meets them.

@@ -14,6 +14,7 @@ type Summary struct {
 	Suspects Suspects
 	Limits   uint32
 	Tallies  map[*Site]*Tally
+	Reached  map[*Point]bool // whether each statement ran, of those that might not
 
 	// Checks fill in the rest.
 	Wanted  map[int]uint64 // the bytes that each guessed argument was found to need

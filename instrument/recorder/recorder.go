@@ -31,6 +31,7 @@ func All() map[string]Recorder {
 		"across":    Across{},
 		"digest":    Digest{},
 		"footprint": Footprint{},
+		"profile":   &Profile{Leaves: &Totals{}},
 		"writers":   Writers{},
 	}
 }

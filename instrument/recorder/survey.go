@@ -23,6 +23,7 @@ func (Survey) Attach(k *lower.Kernel) {
 	k.Tallied = k.Detailed()
 	k.Runtime.Include(source("survey"), "")
 	k.On.End.Do(func() { k.C.Line("cldbg_end_survey(c);") })
+	noteReached(k)
 	if !k.Tallied {
 		return
 	}
