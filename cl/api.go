@@ -49,6 +49,7 @@ type api struct {
 	CreateSampler    func(context handle, normalized, addressing, filter uint32, code *Code) handle
 	ReleaseSampler   func(sampler handle)
 
+	EnqueueReadBuffer     func(queue, buffer handle, blocking uint32, offset, size uintptr, to *byte, n uint32, wait, event *handle) Code
 	EnqueueWriteBuffer    func(queue, buffer handle, blocking uint32, offset, size uintptr, from *byte, n uint32, wait, event *handle) Code
 	EnqueueCopyBuffer     func(queue, from, to handle, fromOffset, toOffset, size uintptr, n uint32, wait, event *handle) Code
 	EnqueueFillBuffer     func(queue, buffer handle, pattern *byte, patternSize, offset, size uintptr, n uint32, wait, event *handle) Code

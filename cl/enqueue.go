@@ -9,8 +9,34 @@ import (
 	"github.com/cldbg/cldbg/device"
 )
 
-// run makes the launch's memory pristine, runs the kernel and fills in r.
+// run carries out a job, and fills in r.
 func (w *worker) run(req request, r *reply) error {
+	if err := w.launch(req, r); err != nil {
+		return err
+	}
+	return w.readSmall(req.Launch.Args, r)
+}
+
+// readSmall adds the small memories that a job may have written to its reply, which saves an exchange for each.
+func (w *worker) readSmall(args []wireArg, r *reply) error {
+	const maxReturned = 16 << 10
+	w.memoryMu.Lock()
+	defer w.memoryMu.Unlock()
+	d := w.driver
+	r.Left = map[uint64][]byte{}
+	var failed Code
+	for _, arg := range args {
+		if a := w.memory[arg.Memory]; arg.Writes && a.Image == nil && a.Size > 0 && a.Size <= maxReturned && r.Left[arg.Memory] == nil {
+			data := make([]byte, a.Size)
+			r.Left[arg.Memory] = data
+			failed = cmp.Or(failed, d.EnqueueReadBuffer(d.queue, a.buffer, 0, 0, uintptr(a.Size), &data[0], 0, nil, nil))
+		}
+	}
+	return cmp.Or(failed, d.Finish(d.queue)).during("reading a kernel's results")
+}
+
+// launch makes the memory pristine, and runs the kernel.
+func (w *worker) launch(req request, r *reply) error {
 	for _, name := range req.Launch.Free {
 		w.release(name)
 	}

@@ -91,6 +91,7 @@ type reply struct {
 
 	Devices []Device
 	Result  Result
+	Left    map[uint64][]byte // by name: the small memories that a job may have written, as it left them
 
 	data []byte // the payload, once received
 }

@@ -11,9 +11,10 @@ import (
 // A resident is a Memory that the worker holds.
 type resident struct {
 	name   uint64
-	dirty  bool // a job may have written it
-	backup bool // the worker can restore it
-	inline bool // it is so small that an exchange of its own would cost more than its bytes
+	dirty  bool   // a job may have written it
+	backup bool   // the worker can restore it
+	left   []byte // its contents, if the last job that used it returned them
+	inline bool   // it is so small that an exchange of its own would cost more than its bytes
 }
 
 const maxInlined = 64 << 10
@@ -80,7 +81,8 @@ func (l *link) run(p *program, job Job) (Result, error) {
 	for _, arg := range job.Args {
 		if arg.Memory != nil {
 			writes := func(a Arg) bool { return a.Memory == arg.Memory && !a.Unchanged }
-			l.memory[weak.Make(arg.Memory)].dirty = slices.ContainsFunc(job.Args, writes)
+			held := l.memory[weak.Make(arg.Memory)]
+			held.dirty, held.left = slices.ContainsFunc(job.Args, writes), r.Left[held.name]
 		}
 	}
 	return r.Result, nil
@@ -117,6 +119,7 @@ func (l *link) prepare(job Job) (launch, error) {
 			if err != nil {
 				return out, err
 			}
+			r.left = nil
 			if r.dirty && !slices.Contains(out.Restore, r.name) {
 				out.Restore = append(out.Restore, r.name)
 			}
@@ -210,6 +213,12 @@ func (c *Client) fetch(ctx context.Context, op operation, m *Memory, offset, siz
 		held := l.memory[weak.Make(m)]
 		if held == nil {
 			return nil, ErrLost
+		}
+		if held.left != nil && op == opDigest {
+			return []byte(Checksum(held.left[offset:][:size])), nil
+		}
+		if held.left != nil {
+			return slices.Clone(held.left[offset:][:size]), nil
 		}
 		r, err := l.call(ctx, request{Op: op, Memory: held.name, Offset: offset, Size: size}, nil, nil)
 		if err != nil {
