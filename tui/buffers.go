@@ -101,7 +101,7 @@ func (p *buffersPane) refresh(size image.Point) {
 		return
 	}
 	p.move(0)
-	key := pageKey{p.spot(), buffer.Name, p.final, windowAround(p.selected, p.shape(buffer), buffer.Len)}
+	key := pageKey{p.spot(), buffer.Name, p.final, windowAround(p.selected, p.shape(buffer), buffer.Len, size)}
 	p.page.want(p.work, key, func(ctx context.Context) (*page, error) { return fetchPage(ctx, p.session, key) })
 	if p.mode != tableView {
 		p.wantPicture(buffer, image.Pt(size.X-2, size.Y-2-p.strayRows(buffer)))

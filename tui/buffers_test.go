@@ -2,6 +2,7 @@ package tui
 
 import (
 	"bytes"
+	"image"
 	"image/color"
 	"os"
 	"path/filepath"
@@ -91,7 +92,7 @@ func TestWindowHoldsAScreenful(t *testing.T) {
 		selected := rapid.IntRange(0, length-1).Draw(t, "selected")
 		x, y, _ := s.coordinates(selected)
 		x, y = clamp(x+rapid.IntRange(-60, 60).Draw(t, "right"), 0, s.width-1), max(y+rapid.IntRange(-60, 60).Draw(t, "down"), 0)
-		w := windowAround(selected, s, length)
+		w := windowAround(selected, s, length, image.Pt(180, 60))
 		if i := y*s.width + x - w.first; i+w.first < length && (i < 0 || i/w.stride >= w.runs || i%w.stride >= w.count) {
 			t.Fatalf("%+v lacks %d,%d", w, x, y)
 		}

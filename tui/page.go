@@ -2,31 +2,34 @@ package tui
 
 import (
 	"context"
+	"image"
+	"math/bits"
 
 	"github.com/cldbg/cldbg/session"
 )
 
-const (
-	// A window moves by these steps, and reaches windowReach steps to each side, which is more than a screen shows.
-	windowRun, windowRows, windowCols = 1024, 32, 32
-	windowReach                       = 2
-)
+// A window moves in steps, so that most keys fetch nothing, and reaches this many to each side of the selection.
+const windowReach = 2
 
 // A window is the part of a buffer that is fetched for its table: some runs of elements, a stride apart.
 type window struct{ first, count, stride, runs int }
 
-// windowAround returns a window that holds an element and all that a table shows with it.
-func windowAround(i int, s shape, length int) window {
-	around := func(at, step, end int) (first, count int) {
+// windowAround returns a window that holds an element and all that a table of this size shows with it.
+func windowAround(i int, s shape, length int, size image.Point) window {
+	const narrowestCell, mostShown = 3, 3200
+	around := func(at, shown, end int) (first, count int) {
+		step := divideUp(max(shown, 1), windowReach)
 		first = max(at/step-windowReach, 0) * step
 		return first, min((2*windowReach+1)*step, end-first)
 	}
-	if s.width <= windowRun/windowRows {
-		first, count := around(i, windowRun, length)
+	mostCols := size.X / narrowestCell
+	if s.flat() {
+		// A row holds a power of two. The session gives caveats for only a few thousand elements at once.
+		first, count := around(i, min(size.Y<<(bits.Len(uint(max(mostCols, 1)))-1), mostShown), length)
 		return window{first, count, max(count, 1), 1}
 	}
-	row, rows := around(i/s.width, windowRows, divideUp(length, s.width))
-	col, cols := around(i%s.width, windowCols, s.width)
+	row, rows := around(i/s.width, size.Y, divideUp(length, s.width))
+	col, cols := around(i%s.width, mostCols, s.width)
 	return window{row*s.width + col, cols, s.width, rows}
 }
 
