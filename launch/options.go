@@ -55,8 +55,10 @@ func SplitOptions(text string) ([]string, error) {
 
 // DeviceOptions returns the options for the device's compiler. It gets
 // preprocessed source, so macros and paths never reach its command line.
+// It is only ever given equal groups, and not every driver knows the option that promises them.
 func (s Source) DeviceOptions() string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(s.Options), isPreprocessorOption), " ")
+	isOurs := func(option string) bool { return isPreprocessorOption(option) || option == uniformGroups }
+	return strings.Join(slices.DeleteFunc(slices.Clone(s.Options), isOurs), " ")
 }
 
 // buildOptions returns all that f says about building. Relative include folders start at dir.

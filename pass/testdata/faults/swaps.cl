@@ -6,8 +6,8 @@ kernel void one_winner(global int *good, global int *bad, global int *out)
     int l = get_local_id(0), seen = 0;
     if (atomic_cmpxchg(good, 0, 1) == 0)
         seen = *good;
-    if (atomic_cmpxchg(bad, l, l + 1) == l)
-        seen += *bad; // want data-race: bad
+    seen += *bad; // want data-race: bad
+    atomic_cmpxchg(bad, 0, 1);
     out[l] = seen;
 }
 
