@@ -18,12 +18,13 @@ const logRoom = 1 << 22
 // A history that does not fit goes on in the next run, from where the comparison stopped.
 type examiner struct {
 	profile.Measured
-	runner *Runner
-	warp   int
-	log    *recorder.Log
-	job    *run   // once its build has been compared with the survey's
-	guess  uint64 // the events of a work-item, until a run has shown them
-	queue  []*loggedGroup
+	profiler Profiler
+	runner   *Runner
+	warp     int
+	log      *recorder.Log
+	job      *run   // once its build has been compared with the survey's
+	guess    uint64 // the events of a work-item, until a run has shown them
+	queue    []*loggedGroup
 
 	examined uint64 // warps
 	late     bool   // the time ran out
@@ -43,11 +44,11 @@ func streamsOf(l *launch.Launch, group uint64) (lanes []profile.Stream) {
 	return lanes
 }
 
-func newExaminer(r *Runner, m profile.Measured, warp int) *examiner {
+func newExaminer(p Profiler, m profile.Measured, warp int) *examiner {
 	const slack = 4 // over the mean, for a work-item whose total is not known yet
-	l, events := r.Launch(), m.Layout.TotalEvents(m.Counts)
+	l, events := p.runner.Launch(), m.Layout.TotalEvents(m.Counts)
 	m.Sample, m.Spare = profile.NewWarps(m.Layout), profile.NewWarps(m.Layout)
-	e := &examiner{Measured: m, runner: r, warp: warp}
+	e := &examiner{Measured: m, profiler: p, runner: p.runner, warp: warp}
 	longest := float64(events) * float64(m.Counts.MaxSteps) / float64(max(m.Layout.TotalSteps(m.Counts), 1))
 	e.guess = min(uint64(longest*1.05), slack*events/l.Items()) + 4
 
@@ -123,7 +124,7 @@ func (e *examiner) nextBatch() (batch []*loggedGroup) {
 // run logs a batch. The first run is of the whole launch, so that its outputs can be compared with the survey's.
 func (e *examiner) run(ctx context.Context, batch []*loggedGroup) error {
 	if e.job == nil {
-		return e.runner.query(ctx, &recorder.Profile{Leaves: e.log}, record.Settings{}, func(done finished, job *run) error {
+		return e.profiler.query(ctx, &recorder.Profile{Leaves: e.log}, func(done finished, job *run) error {
 			e.job = job
 			return e.log.Read(done.bulk)
 		})

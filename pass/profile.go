@@ -22,12 +22,13 @@ var ErrEndless = errors.New("does not run to its end, so it has no profile")
 type Profiler struct {
 	runner *Runner
 	report *Report
+	sound  bool // its builds need no guards
 }
 
 // NewProfiler returns the profiler of a launch that has been surveyed, which its builds are then compared with.
 func NewProfiler(r *Runner, report *Report) (Profiler, error) {
-	if !r.known().endless {
-		return Profiler{r, report}, nil
+	if known := r.known(); !known.endless {
+		return Profiler{r, report, isSound(r, known.baseline)}, nil
 	}
 	failure := fmt.Errorf("%s %w", r.Table.Kernel.Name, ErrEndless)
 	if i := slices.IndexFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.EndlessLoop }); i >= 0 {
@@ -36,13 +37,29 @@ func NewProfiler(r *Runner, report *Report) (Profiler, error) {
 	return Profiler{}, failure
 }
 
+// isSound reports whether a survey has shown that the whole launch is defined, and does the same in every run.
+func isSound(r *Runner, b *baseline) bool {
+	return b != nil && r.options.Checks == nil && !b.comparer.partial && (&verifier{runner: r}).isSound(b.survey)
+}
+
+// query runs a profile's build. One without guards that breaks down is the driver's doing, and gets them back.
+func (p Profiler) query(ctx context.Context, counter *recorder.Profile, collect func(finished, *run) error) error {
+	counter.Sound = p.sound
+	err := p.runner.query(ctx, counter, record.Settings{}, collect)
+	if !counter.Sound || !breaksDown(err) {
+		return err
+	}
+	counter.Sound = false
+	return p.runner.query(ctx, counter, record.Settings{}, collect)
+}
+
 // Profile counts the launch, examines its warps, and times the user's own text.
 func (p Profiler) Profile(ctx context.Context, warp int) (*profile.Profile, error) {
 	counted, err := p.count(ctx)
 	if err != nil {
 		return nil, err
 	}
-	e := newExaminer(p.runner, counted.Measured, warp)
+	e := newExaminer(p, counted.Measured, warp)
 	if err := e.examine(ctx); err != nil {
 		return nil, err
 	}
@@ -105,11 +122,11 @@ func (p Profiler) mayOverflow() bool { return p.runner.known().budget > 1<<30 }
 func (p Profiler) count(ctx context.Context) (c counted, err error) {
 	totals := &recorder.Totals{}
 	totals.Wide = p.mayOverflow()
-	counter := &recorder.Profile{Leaves: totals}
-	if err := p.learn(ctx, counter, totals); err != nil {
+	counter := &recorder.Profile{Leaves: totals, Sound: p.sound}
+	if err := p.learn(ctx, counter, totals); err != nil && !breaksDown(err) {
 		return c, err
 	}
-	err = p.runner.query(ctx, counter, record.Settings{}, func(done finished, job *run) (err error) {
+	err = p.query(ctx, counter, func(done finished, job *run) (err error) {
 		c.Layout, c.job = counter.Layout, job
 		c.Counts, err = totals.Read(done.bulk)
 		return err
@@ -121,7 +138,8 @@ func (p Profiler) count(ctx context.Context) (c counted, err error) {
 func (p Profiler) learn(ctx context.Context, counter *recorder.Profile, totals *recorder.Totals) error {
 	const fewItems = 1 << 10
 	r, l, known := p.runner, p.runner.Launch(), p.runner.known()
-	if l.Items() <= fewItems || l.HasUnequalGroups() || r.Table.NeedsOffset() || r.Table.Reach() == record.WholeLaunch && r.Table.DecidedByAtomics() != nil || r.Table.Waits() {
+	standsAlone := !r.Table.NeedsOffset() && !r.Table.Waits() && r.Table.DecidedByAtomics() == nil && known.reach != record.WholeLaunch
+	if l.Items() <= fewItems || l.HasUnequalGroups() || !standsAlone {
 		return nil
 	}
 	job, err := r.rewrite(ctx, instrument.Plan{Recorder: counter, Detail: known.detail()})
@@ -152,7 +170,7 @@ func (p Profiler) TimeCounts(ctx context.Context) (func() (time.Duration, error)
 func (p Profiler) Steps(ctx context.Context) (sample *Sample, err error) {
 	steps := &recorder.Steps{}
 	steps.Wide = p.mayOverflow()
-	err = p.runner.query(ctx, &recorder.Profile{Leaves: steps}, record.Settings{}, func(done finished, job *run) error {
+	err = p.query(ctx, &recorder.Profile{Leaves: steps}, func(done finished, job *run) error {
 		values, err := done.items(0, 4*job.launch.Items())
 		sample = &Sample{
 			Where: slices.Repeat([]uint32{record.KnownAnywhere}, int(job.launch.Items())),
@@ -173,7 +191,7 @@ func (p Profiler) StepOf(ctx context.Context, v *profile.Visit) (step uint64, er
 	log.Clear(l)
 	log.Add(group, lanes, func(*profile.Stream) uint64 { return 1 })
 	var logged bool
-	err = p.runner.query(ctx, &recorder.Profile{Leaves: log}, record.Settings{}, func(done finished, _ *run) (err error) {
+	err = p.query(ctx, &recorder.Profile{Leaves: log}, func(done finished, _ *run) (err error) {
 		step, logged, err = log.FirstStep(done.bulk, lane)
 		return err
 	})

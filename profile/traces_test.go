@@ -147,23 +147,26 @@ type accessed struct {
 
 func traceOf(t *testing.T, h *replay.History) *trace {
 	tr, open := &trace{}, map[uint64]*tested{}
+	visits := map[string]int{} // a goto can lead to a place again
+	placeOf := func(s *replay.State) string { return fmt.Sprint(s.Place(), visits[fmt.Sprint(s.Place())]) }
 	visit := func(s *replay.State, e *record.Event, shared *record.SharedStore) {
 		isShared := e.Object != nil && (e.Object.Space == types.Global || e.Object.Space == types.Local)
 		if shared == nil && isShared && (e.Kind == record.Load || e.Kind == record.Store) {
-			tr.accesses = append(tr.accesses, accessed{fmt.Sprint(s.Place()), *e})
+			tr.accesses = append(tr.accesses, accessed{placeOf(s), *e})
 		}
 	}
 	_, _, err := h.Scan(t.Context(), visit, func(s *replay.State) bool {
 		if s.Ended {
 			return false
 		}
+		visits[fmt.Sprint(s.Place())]++
 		point, call := s.Point(), s.Top().Serial
 		tr.steps, tr.barriers = append(tr.steps, point), uint64(s.Barriers)
 		if open[call] != nil {
 			open[call].next, open[call] = point, nil
 		}
 		if point.Branch {
-			open[call] = &tested{place: fmt.Sprint(s.Place()), point: point}
+			open[call] = &tested{place: placeOf(s), point: point}
 			tr.tests = append(tr.tests, open[call])
 		}
 		return false

@@ -19,6 +19,8 @@ import (
 // its counters, its number of Steps, or a Log. Rewriting fills in Layout, which is the same for all three.
 type Profile struct {
 	Leaves ProfileOutput
+	// Sound says that a survey has shown that no check ever fails. Then memory needs no guards or marks, and loops no fuel.
+	Sound  bool
 	Layout *profile.Layout
 }
 
@@ -36,6 +38,9 @@ func (p *Profile) Goal(l *launch.Launch, _ record.Suspects) lower.Goal { return 
 // Attach implements Recorder.
 func (p *Profile) Attach(k *lower.Kernel) {
 	p.Layout = &profile.Layout{Legend: k.Legend, Entries: map[*ir.Func]profile.Counter{}}
+	if p.Sound {
+		k.On.Guard, k.On.Spend, k.Marks.Demand = nil, nil, lower.Demand{}
+	}
 	p.Leaves.attach(k, p.Layout)
 	n := &profiler{k: k, out: p.Leaves, layout: p.Layout, counters: map[*block]profile.Counter{}, lines: map[diag.Pos]int{}, tests: testsOf(k.Table)}
 	k.On.Start.Do(func() { n.blocks = findBlocks(k) })
@@ -182,7 +187,7 @@ func (n *profiler) branch(e lower.Evaluation) {
 	if taken == nil {
 		taken = &block{}
 	}
-	test.Total, test.Taken = n.here(), n.enter(taken, "!!"+arm)
+	test.Total, test.Taken = n.here(), n.enter(taken, arm+" != 0")
 	n.out.event(n.k, n.site(&profile.Site{Pos: e.Expr.Pos(), Expr: e.Expr, Test: test}), "", "0", arm)
 	n.current = nil
 }

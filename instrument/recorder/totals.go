@@ -67,9 +67,10 @@ type Totals struct {
 	group   uint64 // that had them
 }
 
-// The rows of a tally. After those of the counters and the lines, one more tally has other things in them.
+// A tally is three rows, with a word for each stripe. The sums take two of them.
+// After the tallies of the counters and the lines, one more has other things in its rows.
 const (
-	lowRow, highRow, firstRow     = 0, 1, 2
+	firstRow                      = 2
 	mostRow, leastRow, alteredRow = 0, 1, 2
 	tallyRows                     = 3
 
@@ -113,9 +114,15 @@ func (t *Totals) flush(k *lower.Kernel) {
 	unions, _ := t.unions()
 	counters := len(t.layout.Steps)
 	tallies := counters + len(unions) + 1
-	wanted := max(t.lanes(), int(min(k.Launch.Items(), mostStripes, uint64(tallyRoom/tallyRows/tallies))))
+	wanted := max(2, t.lanes(), int(min(k.Launch.Items(), mostStripes, uint64(tallyRoom/tallyRows/tallies))))
 	t.stripes = 1 << bits.Len(uint(wanted-1))
 	t.bulkAt = k.Runtime.ReserveBulk(lower.CeilDiv(uint64(tallies*tallyRows*t.stripes), 2))
+
+	const inlinedTallies = 16 // more would slow the build down
+	k.Runtime.DefineAll(map[string]any{"WIDE_TALLIES": k.Device.Atomics64, "TALLY": "CLDBG_COLD"})
+	if tallies <= inlinedTallies {
+		k.Runtime.Define("TALLY", "CLDBG_HOT")
+	}
 
 	unusual := k.C.Set("ulong", "c->spoiled | c->muted")
 	for counter := range counters {
@@ -123,11 +130,12 @@ func (t *Totals) flush(k *lower.Kernel) {
 	}
 	k.C.If(unusual, func() {
 		stripes := k.C.Set("uint", k.Runtime.Number(uint64(t.stripes)))
-		own := k.C.Set("__global uint *", fmt.Sprintf("(__global uint *)(c->bulk + %s) + (((uint)c->group * (uint)c->params[CLDBG_P_LANES] + c->lane) & (%s - 1))",
-			k.Runtime.Number(t.bulkAt), stripes))
-		row := func(tally, row int) string { return fmt.Sprintf("%s + %d * %s", own, tally*tallyRows+row, stripes) }
+		stripe := k.C.Set("uint", fmt.Sprintf("((uint)c->group * (uint)c->params[CLDBG_P_LANES] + c->lane) & (%s - 1)", stripes))
+		all := k.C.Set("__global uint *", fmt.Sprintf("(__global uint *)(c->bulk + %s)", k.Runtime.Number(t.bulkAt)))
+		row := func(tally, row int) string { return fmt.Sprintf("%s + %d * %s", all, tally*tallyRows+row, stripes) }
+		last := func(which int) string { return row(tallies-1, which) + " + " + stripe }
 		add := func(tally int, count, usual string) {
-			k.C.Line("if (%s != %s) cldbg_tally(%s, %s, %[1]s, %[2]s, c->item);", count, usual, row(tally, lowRow), stripes)
+			k.C.Line("if (%s != %s) cldbg_tally(%s, %s, %s, %[1]s, %[2]s, c->item);", count, usual, row(tally, 0), stripe, stripes)
 		}
 		for counter := range counters {
 			add(counter, fmt.Sprint("c->n", counter), fmt.Sprintf("cldbg_usual(c, %d)", counter))
@@ -136,8 +144,8 @@ func (t *Totals) flush(k *lower.Kernel) {
 			add(counters+i, anyOf("c->n%d", union), anyOf("cldbg_usual(c, %d)", union))
 		}
 		steps := k.C.Set("uint", stepsOf(t.layout))
-		k.C.Line("cldbg_raise(%s, %s); cldbg_raise(%s, ~%[2]s);", row(tallies-1, mostRow), steps, row(tallies-1, leastRow))
-		k.C.Line("if (c->spoiled | c->muted) *(%s) = 1;", row(tallies-1, alteredRow))
+		k.C.Line("cldbg_raise(%s, %s); cldbg_raise(%s, ~%[2]s);", last(mostRow), steps, last(leastRow))
+		k.C.Line("if (c->spoiled | c->muted) *(%s) = 1;", last(alteredRow))
 	})
 }
 
@@ -164,9 +172,13 @@ func (t tallies) at(tally, row, stripe int) uint32 {
 	return t.words.At((tally*tallyRows+row)*t.stripes + stripe)
 }
 
+func (t tallies) part(tally, stripe int) uint64 {
+	return t.words.Pair(tally*tallyRows*t.stripes + 2*stripe)
+}
+
 func (t tallies) sum(tally int) (sum uint64) {
 	for stripe := range t.stripes {
-		sum += uint64(t.at(tally, highRow, stripe))<<32 | uint64(t.at(tally, lowRow, stripe))
+		sum += t.part(tally, stripe)
 	}
 	return sum
 }
@@ -187,7 +199,7 @@ func (t *Totals) Learn(bulk record.Reader, group uint64) error {
 	}
 	t.usual, t.group = make([]uint32, counters*lanes), group
 	for i := range t.usual {
-		t.usual[i] = left.at(i/lanes, lowRow, int((group*uint64(lanes)+uint64(i%lanes))%uint64(t.stripes)))
+		t.usual[i] = uint32(left.part(i/lanes, int((group*uint64(lanes)+uint64(i%lanes))%uint64(t.stripes))))
 	}
 	return nil
 }
