@@ -105,11 +105,9 @@ func (c argumentCheck) sampler(p *lower.Pixel) {
 	if p.Sampler.Code == "" {
 		return
 	}
-	call, flags := p.Node.(*ir.Builtin), p.Sampler.Object+".size"
-	mode := "(" + flags + " & (CLK_ADDRESS_NONE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_REPEAT | CLK_ADDRESS_MIRRORED_REPEAT))"
-	repeats := fmt.Sprintf("(%[1]s == CLK_ADDRESS_REPEAT || %[1]s == CLK_ADDRESS_MIRRORED_REPEAT)", mode)
-	linear := "(" + flags + " & (CLK_FILTER_NEAREST | CLK_FILTER_LINEAR)) == CLK_FILTER_LINEAR"
-	normalized := "(" + flags + " & CLK_NORMALIZED_COORDS_TRUE)"
+	call, flags := p.Node.(*ir.Builtin), c.C.Set("uint", p.Sampler.Object+".size")
+	repeats := fmt.Sprintf("(%s & CLDBG_ADDRESSING) >= CLDBG_REPEAT", flags)
+	linear, normalized := "("+flags+" & CLDBG_LINEAR)", "("+flags+" & CLDBG_NORMALIZED)"
 	rules := [][2]string{{repeats + " && !" + normalized, "has a sampler that repeats, which needs CLK_NORMALIZED_COORDS_TRUE"}}
 	if !types.IsFloat(p.Expr.Type()) {
 		rules = [][2]string{

@@ -173,7 +173,7 @@ func (b *Objects) sampler(bits string) Value {
 	}
 	v := Value{Code: b.samplers[bits]}
 	if b.tracked {
-		v.Object = "cldbg_object_at(0, " + bits + ", 0, 0, 0)"
+		v.Object = "cldbg_object_at(0, CLDBG_SAMPLING(" + bits + "), 0, 0, 0)"
 	}
 	return v
 }
