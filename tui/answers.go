@@ -79,7 +79,7 @@ func gatherAsides(rows []*linkRow) (gathered []*linkRow) {
 func writersRow(writers *session.Writers) *linkRow {
 	summary := fmt.Sprintf("%s to %s by %s. ", diag.Count(writers.Count, "store"), writers.Name, diag.Count(writers.Items, "work-item"))
 	if writers.Count == 0 {
-		summary = ""
+		summary = "No work-item stores to " + writers.Name + ". "
 	}
 	head := &linkRow{note: summary + writers.Note}
 	for _, w := range writers.List {

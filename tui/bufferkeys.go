@@ -225,13 +225,17 @@ func (p *buffersPane) goToStore() {
 		if len(writers.List) == 0 {
 			return nil, fmt.Errorf("no work-item stores to %s", writers.Name)
 		}
-		last := len(writers.List) - 1
-		if i := slices.IndexFunc(writers.List, func(w session.Writer) bool { return w.Final }); i >= 0 {
-			last = i
+		final := slices.IndexFunc(writers.List, func(w session.Writer) bool { return w.Final })
+		store := writers.List[len(writers.List)-1]
+		if final >= 0 {
+			store = writers.List[final]
 		}
-		stop, err := p.session.Goto(ctx, writers.List[last].Item.Linear, writers.List[last].Step)
+		stop, err := p.session.GotoMoment(ctx, store.Moment)
 		if err != nil {
 			return nil, err
+		}
+		if final < 0 {
+			stop.Notes = append(stop.Notes, "This store may not be the one that left the value.")
 		}
 		if writers.Note != "" {
 			stop.Notes = append(stop.Notes, writers.Note)

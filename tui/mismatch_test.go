@@ -37,6 +37,7 @@ func TestFromAnErrorToItsCause(t *testing.T) {
 	d.types("", "why -final out[7]")
 	d.types("/at\ro", "▶ 5")
 	d.types("5gin[3]\r\r", "No work-item stores to in[3]")
+	d.types("w", "why -final in[3]", "│ No work-item stores to in[3].", "input of the launch")
 	d.types(":writers out[200]\r\r", "1 store to out[200]", "work-item 8,6 ", "▶12")
 }
 
