@@ -198,5 +198,4 @@ var calls = [slots]call{
 	setUserEvent:    {"clSetUserEventStatus", "wu", deferred},
 	waitForEvents:   {"clWaitForEvents", "uL", watchAfter | deferred},
 	finish:          {"clFinish", "w", watchAfter | deferred},
-	eventComplete:   {mode: deferred},
 }

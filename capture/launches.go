@@ -1,8 +1,10 @@
 package capture
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -194,6 +196,17 @@ func (l *launcher) after(r *report) {
 		l.place(r, p)
 	}
 	l.pipeline.push(p.step)
+}
+
+// abandon adds the launches that a process has died in. A kernel can crash it before the call has returned.
+func (l *launcher) abandon() {
+	for _, p := range slices.SortedFunc(maps.Values(l.begun), func(a, b *pending) int { return cmp.Compare(a.Launch.Number, b.Launch.Number) }) {
+		if p.Err != nil {
+			p.Recording, p.snapshot = nil, nil
+		}
+		p.Order.Gated = true // its order is not known
+		l.pipeline.push(p.step)
+	}
 }
 
 // place gives a launch its order, and notes what it does to memory.

@@ -48,6 +48,7 @@ func (s *server) follow(conn net.Conn) {
 			t.leave(reply)
 		}
 	}
+	l.abandon()
 }
 
 func (p *process) before(l *launcher, r *report, reply *answer) {

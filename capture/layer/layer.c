@@ -161,8 +161,8 @@ static word pointee_size(const struct report *r, int i) {
     return 0;
 }
 
-static void report(struct report *r, struct plan *plan) {
-    int mode = control->calls[r->slot].mode, saved_errno = errno;
+static void report(struct report *r, int mode, struct plan *plan) {
+    int saved_errno = errno;
     pthread_mutex_lock(&lock);
     connect_once();
     if (mode & RESETS) memset(quiet, 0, sizeof quiet);
@@ -184,7 +184,7 @@ static void report(struct report *r, struct plan *plan) {
 }
 
 static void report_event(word slot, word event) {
-    report(&(struct report){.slot = slot, .asks = watching || slot == EXIT, .event = event}, NULL);
+    report(&(struct report){.slot = slot, .asks = watching || slot == EXIT, .event = event}, DEFER, NULL);
 }
 
 static void at_exit(void) {
@@ -244,8 +244,6 @@ static word real_event(word event) {
 /* Makes a launch between the copies of its memory. Whatever waits for the launch must wait for these too,
  * so the program gets the last one's event, which answers questions about the launch. */
 static word launch(struct report *r, const struct plan *plan) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, await_exit); /* as late as possible, so that it runs before the driver's own handlers */
     word *a = r->args, *wanted = (word *)a[8], real = 0;
     word copied = enqueue_copies(r, plan, 0, a[6], a[7]);
     int status = NEXT(LAUNCH, a[0], a[1], a[2], a[3], a[4], a[5], copied ? 1 : a[6], copied ? (word)&copied : a[7], (word)&real);
@@ -284,13 +282,15 @@ static word forward(word slot, const word *given) {
     }
     if (mode & WITH_STACK) backtrace((void **)r.stack, DEPTH);
     if (slot == LAUNCH) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, await_exit); /* as late as possible, so that it runs before the driver's own handlers */
         r.number = ++control->launches;
-        if (is_quiet(r.args[1], r.number)) mode &= ~ASK_BEFORE;
+        if (is_quiet(r.args[1], r.number)) mode = (mode & ~ASK_BEFORE) | DEFER;
     }
     struct plan plan = {0};
     if (mode & ASK_BEFORE || (mode & WATCH_BEFORE && watching)) {
         r.before = r.asks = 1;
-        report(&r, &plan);
+        report(&r, mode, &plan);
     }
     r.result = plan.count ? launch(&r, &plan) : call(next[slot], r.args);
     free(plan.copies);
@@ -300,7 +300,7 @@ static word forward(word slot, const word *given) {
     int may_be_watched = blocking && !r.args[blocking - signature];
     r.before = 0;
     r.asks = r.status || may_be_watched || mode & ASK_AFTER || (mode & WATCH_AFTER && watching);
-    report(&r, NULL);
+    report(&r, mode, NULL);
     return r.result;
 }
 

@@ -138,8 +138,10 @@ func lastLaunch(s capture.Summary) string {
 	switch {
 	case s.Unfinished != nil:
 		return fmt.Sprintf(" before its %s had finished", s.Unfinished.Title())
-	case s.Last != nil:
+	case s.Last != nil && s.Last.Launch.Number == s.Launches:
 		return fmt.Sprintf("; the last that it made was %s", s.Last.Title())
+	case s.Launches > 0: // the report of one that is not selected can be lost with the program
+		return fmt.Sprintf("; the last that it made was launch %d", s.Launches)
 	}
 	return ""
 }
