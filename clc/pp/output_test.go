@@ -78,7 +78,7 @@ func TestMacrosAtALine(t *testing.T) {
 }
 
 func TestDeviceMacros(t *testing.T) {
-	in := input(`CLK_FILTER_LINEAR CLK_LOCAL_MEM_FENCE __private_name HALF_DIG
+	in := input(`CLK_FILTER_NEAREST CLK_FILTER_LINEAR CLK_LOCAL_MEM_FENCE __private_name HALF_DIG
 #if defined cl_khr_fp16 || __VENDOR__ > 1 || defined MINE || !defined __private_name
 wrong
 #endif
@@ -91,7 +91,7 @@ HALF_DIG cl_khr_fp16`)
 		"__OPENCL_C_VERSION__": "110", "CLK_FILTER_LINEAR": "(1<<5)", "CLK_LOCAL_MEM_FENCE": "__FENCE_L", "__private_name": "__other",
 	}
 	out := mustRun(t, in)
-	if got, want := spaced(out.Tokens), "( 1 << 5 ) 1 __private_name HALF_DIG 3 cl_khr_fp16"; got != want {
+	if got, want := spaced(out.Tokens), "CLK_FILTER_NEAREST ( 1 << 5 ) 1 __private_name HALF_DIG 3 cl_khr_fp16"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if !slices.Equal(out.Asked, []string{"__VENDOR__"}) || out.Version != 110 {

@@ -52,6 +52,12 @@ func (r *reader) predefine(device map[string]string, version int, o options) {
 	if device == nil {
 		r.defineList(optionalMacros)
 	}
+	// NVIDIA has these as enumerators, with other values than clang's, so their names must reach the device.
+	for line := range strings.Lines(valuedMacros) {
+		if name := strings.Fields(line)[0]; device != nil && isSamplerFlag(name) {
+			r.defineText(name + " " + name)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(device)) {
 		r.adopt(name, device[name])
 	}
@@ -62,6 +68,10 @@ func (r *reader) predefine(device map[string]string, version int, o options) {
 	for _, option := range o.macros {
 		r.applyOption(option)
 	}
+}
+
+func isSamplerFlag(name string) bool {
+	return slices.ContainsFunc([]string{"CLK_NORMALIZED_COORDS_", "CLK_ADDRESS_", "CLK_FILTER_"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 func (r *reader) defineText(text string) { r.macros.define(parseMacro(diag.Pos{}, lexText(text))) }

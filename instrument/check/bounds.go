@@ -164,7 +164,7 @@ func (b boundsCheck) guardPixel(p *lower.Pixel) {
 	}
 	fails := strings.Join(outside, " || ")
 	if p.Sampler.Code != "" {
-		const brings = "(CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_REPEAT | CLK_ADDRESS_MIRRORED_REPEAT)"
+		const brings = "(CLDBG_NORMALIZED | CLDBG_ADDRESSING)"
 		fails = fmt.Sprintf("!(%s.size & %s) && (%s)", p.Sampler.Object, brings, fails)
 	}
 	s := b.Faults.Site(nil, record.Site{Kind: diag.OutOfBounds, Node: p.Node, Depends: []ir.Expr{p.Expr}, Targets: p.Targets, Describe: func(f record.Failure) record.Description {

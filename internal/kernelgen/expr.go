@@ -1,6 +1,9 @@
 package kernelgen
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Expressions have no side effects, so their order of evaluation cannot matter.
 
@@ -36,7 +39,15 @@ func (g *generator) uint(s scope, depth int) string {
 	case 10:
 		return "(uint)" + g.condition(s, depth-1)
 	}
-	return fmt.Sprintf("(%s %s %s)", sub(), choose(g, "+", "-", "*", "^", "&", "|", ">>", "<<"), sub())
+	return "(" + operation(sub(), choose(g, "+", "-", "*", "^", "&", "|", ">>", "<<"), sub()) + ")"
+}
+
+// operation keeps the count of a shift below the width, since a larger one is a finding.
+func operation(x, op, y string) string {
+	if strings.HasPrefix(op, "<<") || strings.HasPrefix(op, ">>") {
+		y = "(" + y + " & 31u)"
+	}
+	return x + " " + op + " " + y
 }
 
 func (g *generator) leaf(s scope) string {
@@ -106,7 +117,7 @@ func (g *generator) vector(s scope, depth int) string {
 	case 4:
 		return fmt.Sprintf("(%s * %s)", sub(), g.leaf(s))
 	}
-	return fmt.Sprintf("(%s %s %s)", sub(), choose(g, "+", "-", "^", ">>"), sub())
+	return "(" + operation(sub(), choose(g, "+", "-", "^", ">>"), sub()) + ")"
 }
 
 // factor returns a float of a small magnitude. It is never a constant: a compiler

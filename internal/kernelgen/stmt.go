@@ -78,7 +78,7 @@ func (g *generator) declarePointer(s *scope) {
 }
 
 func (g *generator) assign(s *scope) {
-	g.emit("%s %s %s;", g.place(*s), choose(g, "=", "+=", "-=", "*=", "^=", "|=", ">>="), g.uint(*s, 3))
+	g.emit("%s;", operation(g.place(*s), choose(g, "=", "+=", "-=", "*=", "^=", "|=", ">>="), g.uint(*s, 3)))
 }
 
 func (g *generator) assignOther(s *scope) {

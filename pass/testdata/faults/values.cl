@@ -67,6 +67,7 @@ __kernel void passes_nan_on(__global const float *in, __global float *out)
 __kernel void divides(__global int2 *out)
 {
     int i = get_global_id(0);
+    // cldbg: allow overflow
     out[i] = (int2)(INT_MIN) / (int2)(-1, i); // want division-by-zero x1: a lane of
 }
 
