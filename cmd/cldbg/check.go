@@ -103,11 +103,12 @@ func (c *checkCmd) checkFile(ctx context.Context, a *app, t *tally, path string)
 	if err != nil {
 		return err
 	}
-	runner, findings, err := c.survey(ctx, a, client, request)
+	runner, report, err := c.survey(ctx, a, client, request)
 	if err != nil {
 		return err
 	}
-	t.addLaunch(runner.Launch(), findings, c.debugCommand(path))
+	t.coverage.add(report.Reached, func(pos diag.Pos) diag.Pos { return pos })
+	t.addLaunch(runner.Launch(), report.Findings, c.debugCommand(path))
 	out := c.outFlag
 	if len(c.Files) > 1 && out.Out != "" {
 		out.Out = filepath.Join(out.Out, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
@@ -124,7 +125,7 @@ func (a *app) closeClients(ctx context.Context) {
 }
 
 // survey finds the faults of one launch.
-func (c *checkCmd) survey(ctx context.Context, a *app, client *cl.Client, request *launch.Request) (*pass.Runner, []diag.Finding, error) {
+func (c *checkCmd) survey(ctx context.Context, a *app, client *cl.Client, request *launch.Request) (*pass.Runner, *pass.Report, error) {
 	runner, err := pass.Open(ctx, client, request, a.options(request, c.Checks))
 	if err != nil {
 		return nil, nil, err
@@ -134,7 +135,7 @@ func (c *checkCmd) survey(ctx context.Context, a *app, client *cl.Client, reques
 	if err != nil {
 		return nil, nil, err
 	}
-	return runner, report.Findings, nil
+	return runner, report, nil
 }
 
 // commandAt extends the command debug to open at findings[i]. It is "" if no work-item has that finding.

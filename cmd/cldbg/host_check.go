@@ -31,6 +31,7 @@ type hostCheck struct {
 	cmd     *checkCmd
 	replays *replayer
 	sources *capture.Sources
+	locator locator
 	folder  string // that the commands were saved in, or ""
 
 	seed       maphash.Seed
@@ -224,6 +225,7 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 		return errors.New("its kernel runs without probes: " + runner.Launch().Kernel.Verbatim.Err.Error())
 	}
 	hc.done[fingerprint] = true
+	hc.coverage.add(report.Reached, hc.locator.of(hc.sources, e))
 	for i, f := range report.Findings {
 		hc.strayed = hc.strayed || f.Kind == diag.OutOfBounds
 		hc.report(e, runner.Launch(), f, hc.debugCommand(e.Launch, report.Findings, i))

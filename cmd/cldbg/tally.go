@@ -20,6 +20,8 @@ type tally struct {
 	suppressed []diag.Finding
 	subject    diag.Pos
 	idle       *diag.IdleLaunch
+	coverage   coverage // of the current file or program
+	unreached  []diag.SourceLine
 	launches   diag.LaunchTotals
 	ofPrograms bool  // the totals say something
 	failure    error // the first reason to fail, other than a finding
@@ -61,6 +63,7 @@ func (t *tally) sum() string {
 func (t *tally) endProgram(name string, seen uint64, caveat string) {
 	t.launches.Seen, t.ofPrograms = t.launches.Seen+seen, true
 	checked := t.launches.Checked - t.summed.checked
+	t.coverage.finish(t)
 	if sum := t.sum(); t.format.isText() {
 		t.out.stdout.say("%s: %s; checked %d of %s%s.", name, sum, checked, launches(seen), caveat)
 	}
@@ -74,6 +77,7 @@ func (t *tally) addLaunch(l *launch.Launch, findings []diag.Finding, debug strin
 	t.launches.Seen++
 	t.launches.Checked++
 	t.subject = l.Kernel.Pos
+	t.coverage.finish(t)
 	caveat := ""
 	if i := l.Idleness(); i != nil {
 		t.idle = &diag.IdleLaunch{WorkItems: l.Items(), Working: i.Working, Exact: !i.AtMost && !i.Estimated, Message: l.Notes()[0]}
@@ -87,7 +91,7 @@ func (t *tally) addLaunch(l *launch.Launch, findings []diag.Finding, debug strin
 // finish writes the report, if it is for programs, and returns how the check ends.
 func (t *tally) finish(ctx context.Context) error {
 	if !t.format.isText() {
-		report := diag.Report{Findings: t.findings, Subject: t.subject, Idle: t.idle}
+		report := diag.Report{Findings: t.findings, Subject: t.subject, Idle: t.idle, Unreached: t.unreached}
 		if t.ofPrograms || t.launches.Seen > 1 {
 			report.Launches = &t.launches
 		}
