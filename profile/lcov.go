@@ -10,8 +10,8 @@ import (
 	"github.com/cldbg/cldbg/diag"
 )
 
-// LCOV returns the coverage as a tracefile, in the format that geninfo(1) describes.
-func (p *Profile) LCOV() (string, error) {
+// LCOV returns a profile's coverage as a tracefile, in the format that geninfo(1) describes.
+func LCOV(p *Profile) (string, error) {
 	var b strings.Builder
 	for rest := p.Lines; len(rest) > 0; {
 		file := rest[0].Pos.File

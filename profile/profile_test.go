@@ -95,7 +95,7 @@ func TestSumsKeepDifferentTextsApart(t *testing.T) {
 	}
 	const want = "TN: SF:/k.cl FNF:0 FNH:0 BRDA:1,0,0,5 BRDA:1,0,1,0 BRF:2 BRH:1 DA:1,5 LF:1 LH:1 end_of_record " +
 		"TN: SF:/k.cl#2 FNF:0 FNH:0 BRDA:1,0,0,- BRDA:1,0,1,- BRF:2 BRH:0 DA:1,0 LF:1 LH:0 end_of_record"
-	if got := must(sum.LCOV())(t); !slices.Equal(strings.Fields(got), strings.Fields(want)) {
+	if got := must(profile.LCOV(&sum))(t); !slices.Equal(strings.Fields(got), strings.Fields(want)) {
 		t.Errorf("got\n%s", got)
 	}
 }

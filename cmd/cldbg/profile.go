@@ -76,7 +76,7 @@ func (c *profileCmd) print(a *app, p *profile.Profile) error {
 }
 
 func (c *profileCmd) writeCoverage(p *profile.Profile) error {
-	text, err := p.LCOV()
+	text, err := profile.LCOV(p)
 	if err == nil {
 		err = files.Write(c.LCOV, []byte(text))
 	}
