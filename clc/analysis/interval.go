@@ -71,7 +71,7 @@ func (a Range) combine(op ir.Op, b Range) (Range, bool) {
 		return a.over(b), true
 	case op == "%" && a.Min >= 0 && b.Min > 0:
 		return Range{Max: min(a.Max, b.Max-1)}, true
-	case (op == "/" || op == "%" || op == ">>") && b.Min > 0: // none of which moves a number away from zero
+	case (op.Divides() || op == ">>" && b.Max < 32) && b.Min > 0: // none of which moves a number away from zero
 		return Range{Min: min(a.Min, 0), Max: max(a.Max, 0)}, true
 	case (op == "^" || op == "|") && a.Min >= 0 && b.Min >= 0:
 		return Range{Max: 1<<bits.Len64(uint64(a.Max|b.Max)) - 1}, true
