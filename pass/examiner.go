@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/profile"
-	"github.com/cldbg/cldbg/record"
 )
 
 // logRoom is the most events that one run logs, which bounds the memory of a profile.
@@ -19,11 +19,11 @@ const logRoom = 1 << 22
 type examiner struct {
 	profile.Measured
 	profiler Profiler
-	runner   *Runner
 	warp     int
 	log      *recorder.Log
 	job      *run   // once its build has been compared with the survey's
 	guess    uint64 // the events of a work-item, until a run has shown them
+	long     bool   // the launch takes longer than vouching by one group
 	queue    []*loggedGroup
 
 	examined uint64 // warps
@@ -44,11 +44,12 @@ func streamsOf(l *launch.Launch, group uint64) (lanes []profile.Stream) {
 	return lanes
 }
 
-func newExaminer(p Profiler, m profile.Measured, warp int) *examiner {
+func newExaminer(p Profiler, c counted, warp int) *examiner {
+	m := c.Measured
 	const slack = 4 // over the mean, for a work-item whose total is not known yet
 	l, events := p.runner.Launch(), m.Layout.TotalEvents(m.Counts)
 	m.Sample, m.Spare = profile.NewWarps(m.Layout), profile.NewWarps(m.Layout)
-	e := &examiner{Measured: m, profiler: p, runner: p.runner, warp: warp}
+	e := &examiner{Measured: m, profiler: p, warp: warp, long: c.isLong()}
 	longest := float64(events) * float64(m.Counts.MaxSteps) / float64(max(m.Layout.TotalSteps(m.Counts), 1))
 	e.guess = min(uint64(longest*1.05), slack*events/l.Items()) + 4
 
@@ -90,14 +91,14 @@ func (e *examiner) examine(ctx context.Context) error {
 			}
 		}
 		e.queue = append(unfinished, e.queue...)
-		e.late = len(e.queue) > 0 && time.Since(start) > e.runner.options.Timeout
+		e.late = len(e.queue) > 0 && time.Since(start) > e.profiler.runner.options.Timeout
 	}
 	return nil
 }
 
 // nextBatch takes from the queue the groups that fit in the log. The first always does, with a share for each lane.
 func (e *examiner) nextBatch() (batch []*loggedGroup) {
-	l := e.runner.Launch()
+	l := e.profiler.runner.Launch()
 	if e.job == nil {
 		e.log.Room = min(logRoom, uint64(len(e.queue))*l.GroupSize()*(recorder.LogHead+e.guess)+logRoom/16)
 	}
@@ -121,37 +122,44 @@ func (e *examiner) nextBatch() (batch []*loggedGroup) {
 	return batch
 }
 
-// run logs a batch. The first run is of the whole launch, so that its outputs can be compared with the survey's.
+// run logs a batch. Only its own groups are launched, if they do not depend on the others and the build has been vouched for.
 func (e *examiner) run(ctx context.Context, batch []*loggedGroup) error {
+	counter := &recorder.Profile{Leaves: e.log, Sound: e.profiler.sound}
+	read := func(done finished) error { return e.log.Read(done.bulk) }
+	if e.job == nil && e.long && e.profiler.groupsStandAlone() {
+		e.job = e.vouchByGroup(ctx, counter, batch[0].rank)
+	}
 	if e.job == nil {
-		return e.profiler.query(ctx, &recorder.Profile{Leaves: e.log}, func(done finished, job *run) error {
+		return e.profiler.query(ctx, counter, func(done finished, job *run) error {
 			e.job = job
-			return e.log.Read(done.bulk)
+			return read(done)
 		})
 	}
-	e.runner.options.Progress("comparing the lanes of warps")
+	e.profiler.runner.options.Progress("comparing the lanes of warps")
 	job := *e.job
-	if max(e.runner.Table.ReachWith(e.runner.edits), e.runner.known().reach) < record.WholeLaunch && !job.launch.HasUnequalGroups() {
-		job.settings.OneGroup = true
-		job.settings.Item, job.settings.MoreGroups = boxAround(job.launch, batch)
-	}
-	return e.runner.execute(ctx, &job, func(done finished) error { return e.log.Read(done.bulk) })
+	e.log.Alone = e.profiler.groupsStandAlone()
+	job.settings = e.log.Settings(job.settings)
+	return e.profiler.runner.execute(ctx, &job, read)
 }
 
-// boxAround returns a work-item of the first group of the least box that holds a batch, and how many more groups it has in each dimension.
-func boxAround(l *launch.Launch, batch []*loggedGroup) (item uint64, more [3]uint64) {
-	first, last := l.Groups(), [3]uint64{}
-	for _, g := range batch {
-		for d, id := range profile.GroupID(l, g.rank) {
-			first[d], last[d] = min(first[d], id), max(last[d], id)
-		}
+// vouchByGroup returns a job of the log's build if one group's outputs are the survey's. Otherwise the whole launch must decide.
+func (e *examiner) vouchByGroup(ctx context.Context, counter *recorder.Profile, group uint64) *run {
+	r, known, batch := e.profiler.runner, e.profiler.runner.known(), *e.log
+	job, err := r.rewrite(ctx, instrument.Plan{Recorder: counter, Detail: known.detail()})
+	if err != nil || known.baseline == nil {
+		return nil
 	}
-	corner := l.Offset
-	for d := range more {
-		corner[d] += first[d] * l.Local[d]
-		more[d] = last[d] - first[d]
+	defer func() { *e.log = batch }()
+	lanes := streamsOf(job.launch, group)
+	e.log.Clear(job.launch)
+	e.log.Add(group, lanes, func(*profile.Stream) uint64 { return 1 })
+	e.log.Alone, job.settings.Budget = true, known.budget
+	got, want := job, *known.baseline.survey.untagged
+	got.settings, want.settings.OneGroup, want.settings.Item = e.log.Settings(job.settings), true, lanes[0].Item
+	if found, err := known.baseline.comparer.compareJobs(ctx, &want, &got); found != nil || err != nil {
+		return nil
 	}
-	return l.Linear(corner), more
+	return &job
 }
 
 // compare goes through what a run has logged of a group, and reports whether that was all.

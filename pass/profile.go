@@ -59,7 +59,7 @@ func (p Profiler) Profile(ctx context.Context, warp int) (*profile.Profile, erro
 	if err != nil {
 		return nil, err
 	}
-	e := newExaminer(p, counted.Measured, warp)
+	e := newExaminer(p, counted, warp)
 	if err := e.examine(ctx); err != nil {
 		return nil, err
 	}
@@ -113,7 +113,27 @@ func (p Profiler) time(ctx context.Context) (least time.Duration, err error) {
 // counted is a run that counted the whole launch.
 type counted struct {
 	profile.Measured
-	job *run
+	job     *run
+	elapsed time.Duration
+}
+
+// isLong reports whether the run took longer than it takes to restore and sum up its outputs.
+func (c counted) isLong() bool {
+	const perByte = time.Nanosecond // about
+	cost := wholeTraceTime
+	for i, arg := range c.job.launch.Args {
+		if arg.Memory != nil && c.job.program.Writes(i) {
+			cost += time.Duration(arg.Size) * perByte
+		}
+	}
+	return c.elapsed > cost
+}
+
+// groupsStandAlone reports whether any group does the same without the others, and can be launched so.
+func (p Profiler) groupsStandAlone() bool {
+	r := p.runner
+	independent := !r.Table.Waits() && r.Table.DecidedByAtomics() == nil && r.known().reach != record.WholeLaunch && len(r.edits) == 0
+	return independent && !r.Table.NeedsOffset() && !r.Launch().HasUnequalGroups()
 }
 
 // mayOverflow reports whether a work-item may count past 32 bits.
@@ -127,7 +147,7 @@ func (p Profiler) count(ctx context.Context) (c counted, err error) {
 		return c, err
 	}
 	err = p.query(ctx, counter, func(done finished, job *run) (err error) {
-		c.Layout, c.job = counter.Layout, job
+		c.Layout, c.job, c.elapsed = counter.Layout, job, done.elapsed
 		c.Counts, err = totals.Read(done.bulk)
 		return err
 	})
@@ -138,8 +158,7 @@ func (p Profiler) count(ctx context.Context) (c counted, err error) {
 func (p Profiler) learn(ctx context.Context, counter *recorder.Profile, totals *recorder.Totals) error {
 	const fewItems = 1 << 10
 	r, l, known := p.runner, p.runner.Launch(), p.runner.known()
-	standsAlone := !r.Table.NeedsOffset() && !r.Table.Waits() && r.Table.DecidedByAtomics() == nil && known.reach != record.WholeLaunch
-	if l.Items() <= fewItems || l.HasUnequalGroups() || !standsAlone {
+	if l.Items() <= fewItems || !p.groupsStandAlone() {
 		return nil
 	}
 	job, err := r.rewrite(ctx, instrument.Plan{Recorder: counter, Detail: known.detail()})

@@ -137,4 +137,3 @@ func (a Access) json() jsonAccess {
 	}
 	return j
 }
-

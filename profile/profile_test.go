@@ -35,11 +35,12 @@ func TestLargeLaunchesAndLongLoops(t *testing.T) {
 		{"more groups than one log holds", profile.ExactItems, 40, false},
 		{"a group that is longer than one log", 128, 50_000, false},
 		{"a sample", 1 << 19, 0, true},
+		{"a sample that runs alone", 1 << 19, 100, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			n, warps, odd := c.items, c.items/32, c.items-70
 			r := open(t, client, "testdata/sizes.cl", launch.Flags{
-				Kernel: "uneven", Global: fmt.Sprint(n), Local: "64",
+				Kernel: "uneven", Global: fmt.Sprintf("128,%d,%d", min(n/128, 4), max(n/512, 1)), Local: "64,1,1",
 				Args: []string{"in[32768]=1", fmt.Sprintf("out[%d]", n), fmt.Sprint("rounds=", c.rounds), fmt.Sprint("odd_one=", odd)},
 			})
 			p := must(profilerOf(t, r).Profile(t.Context(), 32))(t)

@@ -12,7 +12,7 @@ const (
 	// unless they have more events than this.
 	ExactEvents = 1 << 30
 
-	sampleEvents = 1 << 21
+	sampleEvents = 1 << 20
 	leastSampled = 4 // groups
 	mostSampled  = 256
 )

@@ -2,8 +2,31 @@
 // the start of its lanes' entries are found by the number's upper bits. An entry says how many events to skip,
 // where in the bulk memory the next ones go, and how many fit there.
 
+#ifndef CLDBG_UNEQUAL_GROUPS
+// If only the groups that log are launched, in a row, the list ends with the ids of each. A group then takes those on.
+CLDBG_HOT size_t cldbg_moved_by(CLDBG_C, uint d) { return d == 0 ? c->moved_x : d == 1 ? c->moved_y : d == 2 ? c->moved_z : 0; }
+
+CLDBG_HOT void cldbg_move_group(CLDBG_C)
+{
+    ulong ids = c->params[CLDBG_P_CHOSEN] + 3 * c->group;
+    c->moved_x = CLDBG_LIST(ids) - c->group;
+    c->moved_y = CLDBG_LIST(ids + 1);
+    c->moved_z = CLDBG_LIST(ids + 2);
+    c->group += c->moved_x + cldbg_get_num_groups(c, 0) * (c->moved_y + cldbg_get_num_groups(c, 1) * c->moved_z);
+    ulong rows = c->moved_y * cldbg_get_local_size(c, 1) + cldbg_get_global_size(c, 1) * c->moved_z * cldbg_get_local_size(c, 2);
+    c->item += c->moved_x * cldbg_get_local_size(c, 0) + cldbg_get_global_size(c, 0) * rows;
+}
+
+#define cldbg_get_group_id(c, d) (cldbg_get_group_id(c, d) + cldbg_moved_by(c, d))
+#define cldbg_get_global_id(c, d) (cldbg_get_global_id(c, d) + cldbg_moved_by(c, d) * cldbg_get_local_size(c, d))
+#endif
+
 CLDBG_HOT void cldbg_begin_log(CLDBG_C)
 {
+#ifndef CLDBG_UNEQUAL_GROUPS
+    if (c->params[CLDBG_P_CHOSEN])
+        cldbg_move_group(c);
+#endif
     ulong slot = CLDBG_LIST(c->group >> c->params[CLDBG_P_TABLE_SHIFT]);
     // Entry 0 is that of all lanes which log nothing.
     ulong entry = c->params[CLDBG_P_ENTRIES] + (slot >> 32 == c->group + 1 ? (uint)slot + 2 * c->lane : 0);

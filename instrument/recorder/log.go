@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -13,13 +14,16 @@ import (
 
 // Log leaves some of the events of some groups. Which ones can change from run to run.
 type Log struct {
-	Room uint64 // in 64-bit words
+	Room  uint64 // in 64-bit words
+	Alone bool   // only the groups that were added are launched, as Settings says
 
 	shift   int
 	list    []uint64
 	entries int // where they start in the list
 	used    uint64
 	windows []window
+	groups  []uint64 // three ids for each
+	launch  *launch.Launch
 }
 
 // window is a part of the bulk memory that one lane logs to.
@@ -37,11 +41,17 @@ const (
 func (l *Log) goal(*launch.Launch) lower.Goal { return lower.Goal{Bulk: 8 * (1 + l.Room)} }
 
 func (l *Log) attach(k *lower.Kernel, _ *profile.Layout) {
-	k.Runtime.Include(source("log"), "ulong event, steps; uint log_at, log_room;")
+	k.Runtime.Include(source("log"), "ulong event, steps, moved_x, moved_y, moved_z; uint log_at, log_room;")
 	k.Runtime.DefineAll(map[string]any{"LOG_HEAD": LogHead, "SITE_SHIFT": profile.SiteShift, "TARGET_SHIFT": profile.OffsetBits})
 	k.Runtime.Setting("TABLE_SHIFT", func(record.Settings) uint64 { return uint64(l.shift) })
 	k.Runtime.Setting("ENTRIES", func(record.Settings) uint64 { return uint64(l.entries) })
-	k.Runtime.List = func(record.Settings) []uint64 { return l.list }
+	k.Runtime.Setting("CHOSEN", func(record.Settings) uint64 {
+		if l.Alone {
+			return uint64(len(l.list))
+		}
+		return 0
+	})
+	k.Runtime.List = func(record.Settings) []uint64 { return slices.Concat(l.list, l.groups) }
 	k.On.Begin.Do(func() { k.C.Line("cldbg_begin_log(c);") })
 	k.On.Enter.Do(func(*ir.Func) { k.C.Local("ulong _step = 0;") })
 	k.On.Step.Do(func(lower.Visit) { k.C.Line("_step = c->steps++;") })
@@ -65,6 +75,15 @@ func (l *Log) Clear(of *launch.Launch) {
 	l.shift = max(bits.Len64(last)-tableBits, 0)
 	l.entries = int(last>>l.shift) + 1
 	l.list, l.used, l.windows = make([]uint64, l.entries+2), 0, nil
+	l.launch, l.groups = of, nil
+}
+
+// Settings returns those of the next run, given those of a run of the whole launch.
+func (l *Log) Settings(s record.Settings) record.Settings {
+	if l.Alone {
+		s.OneGroup, s.Item, s.MoreGroups = true, 0, [3]uint64{uint64(len(l.groups)/3 - 1)}
+	}
+	return s
 }
 
 // Add makes it log each lane of a group from its next event on, and as many as room says. It reports whether they fit.
@@ -78,6 +97,8 @@ func (l *Log) Add(group uint64, lanes []profile.Stream, room func(*profile.Strea
 		return false
 	}
 	l.list[slot] = (group+1)<<32 | uint64(len(l.list)-l.entries)
+	id := profile.GroupID(l.launch, group)
+	l.groups = append(l.groups, id[:]...)
 	for i := range lanes {
 		w := window{&lanes[i], 1 + l.used, room(&lanes[i])}
 		l.list, l.windows = append(l.list, lanes[i].Done, w.at<<32|w.room), append(l.windows, w)

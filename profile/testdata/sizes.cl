@@ -2,7 +2,7 @@
 
 kernel void uneven(global const float *in, global float *out, int rounds, int odd_one)
 {
-    int i = get_global_id(0);
+    int i = (get_group_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0);
     float sum = in[i % 1024 * 32];
     for (int k = 0; k < rounds + i % 4; k++)
         sum += 1;
