@@ -97,6 +97,9 @@ func (p Profiler) Profile(ctx context.Context, warp int) (*profile.Profile, erro
 // time returns the least time of a few runs of the user's own text, or of one that is long.
 func (p Profiler) time(ctx context.Context) (least time.Duration, err error) {
 	const runs, enough = 5, 10 * time.Millisecond
+	if known := time.Duration(p.runner.ownTime.Load()); known > enough {
+		return known, nil
+	}
 	p.runner.options.Progress("timing " + p.runner.Table.Kernel.Name)
 	for run, start := 0, time.Now(); run == 0 || run < runs && time.Since(start) < enough; run++ {
 		elapsed, err := p.runner.TimeSource(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cldbg/cldbg/instrument"
@@ -15,6 +16,8 @@ import (
 // goroutines, which then take turns on the device.
 type Runner struct {
 	*executor
+
+	ownTime atomic.Int64 // that the user's own text took in the cross-check, or 0
 
 	mu      sync.Mutex
 	learned learned

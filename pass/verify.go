@@ -193,7 +193,13 @@ func (v *verifier) dispute(ctx context.Context, s *surveyed, how recipe) (*depar
 	job := r.original(how)
 	job.limit = min(patience+slowdown*s.elapsed, r.options.Timeout)
 	var got outputs
-	if err = r.runOriginal(ctx, job, nil); err == nil {
+	timed := func(done finished) error {
+		if how == (recipe{}) {
+			r.ownTime.Store(int64(done.KernelTime))
+		}
+		return nil
+	}
+	if err = r.runOriginal(ctx, job, timed); err == nil {
 		got, err = v.comparer.outputsOf(ctx, job)
 	}
 	var found *difference
