@@ -74,10 +74,6 @@ func (c *call) observe(result any) {
 
 func (c *call) view() *session.View { return c.session.View() }
 
-func (c *call) printer() diag.Printer {
-	return diag.Printer{Color: c.Color, Dims: c.view().Launch.Dims}
-}
-
 // count reads the command's optional repeat count.
 func (c *call) count() (int, error) {
 	if c.args == "" {

@@ -44,7 +44,7 @@ func TestSuspectsDoNotClash(t *testing.T) {
 // outsider is a recorder that the rewriter has never heard of.
 type outsider struct{}
 
-func (outsider) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
+func (outsider) Goal(_ *launch.Launch, _ record.Suspects) lower.Goal {
 	return lower.Goal{Reporting: lower.Describes, Surveys: true, Bulk: 64}
 }
 

@@ -28,8 +28,7 @@ func (v *verifier) verify(ctx context.Context, s *surveyed) (*surveyed, error) {
 	if s.Dry {
 		return s, nil
 	}
-	comparable := v.isSound(s) && len(v.comparer.freedoms) > 0
-	if !comparable || v.comparer.partial {
+	if !v.isSound(s) || len(v.comparer.freedoms) == 0 || v.comparer.partial {
 		var err error
 		if s, err = v.confirm(ctx, s); err != nil {
 			return nil, err
@@ -166,7 +165,7 @@ func (v *verifier) judgeOriginal(ctx context.Context, s, reference *surveyed, st
 		known = safe == nil
 	}
 	switch {
-	case optimized.mayBeRounding() && !(known && unoptimized == nil):
+	case optimized.mayBeRounding() && (!known || unoptimized != nil):
 		r.note(optimized.String() + ", which may come from functions that need not be rounded exactly")
 	case unoptimized != nil && !known:
 		s.add(findings.Unchecked(r.Table, "the verdict: "+optimized.String()+", whether or not it is optimised"))

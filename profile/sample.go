@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// ExactItems is the size up to which all of a launch's warps are examined,
+	// ExactItems is the size up to which all of a launch's warps are examined.
 	ExactItems = 1 << 16
-	// unless they have more events than this.
+	// ExactEvents is the most events that they may have for that.
 	ExactEvents = 1 << 30
 
 	sampleEvents = 1 << 20

@@ -11,6 +11,8 @@ import (
 )
 
 // What Diff answers.
+//
+//nolint:revive // each type is described where it is made
 type (
 	Difference = explain.Difference
 	DiffResult = explain.DiffResult

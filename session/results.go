@@ -9,7 +9,9 @@ import (
 	"github.com/cldbg/cldbg/session/internal/inspect"
 )
 
-// The plain data that front ends are given. Each type is described where it is made.
+// The plain data that front ends are given.
+//
+//nolint:revive // each type is described where it is made
 type (
 	Access      = inspect.Access
 	Buffer      = inspect.Buffer

@@ -49,7 +49,7 @@ func newBuffersPane(s *shared, prompt *prompt) *buffersPane {
 }
 
 func (p *buffersPane) ready() bool {
-	return p.buffers.known && p.accessed.known && p.sought == nil && !(p.evaluating && p.work.moving())
+	return p.buffers.known && p.accessed.known && p.sought == nil && (!p.evaluating || !p.work.moving())
 }
 
 func (p *buffersPane) shape(buffer session.Buffer) shape {

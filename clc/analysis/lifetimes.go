@@ -34,7 +34,7 @@ func Outlived(f *Facts) (byName, loosely Set) {
 	lasting := slices.Concat(f.Kernel.Params, Ending(f.Kernel.Body))
 	return byName, f.escaped.within(f.Select(func(t Target) bool {
 		v, isVar := t.(*ir.Var)
-		return SpaceOf(t) == types.Private && f.owner(t) != nil && !(isVar && slices.Contains(lasting, v))
+		return SpaceOf(t) == types.Private && f.owner(t) != nil && (!isVar || !slices.Contains(lasting, v))
 	}))
 }
 

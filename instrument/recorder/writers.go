@@ -134,7 +134,8 @@ func (s *storeLogger) atomic(a lower.Atomic) {
 		return
 	}
 	operand := func(i int) string { return s.C.Cast("("+a.Args[i].Code+")", a.Type) }
-	found, when, stored := a.Value.Code, "1", ""
+	found, when := a.Value.Code, "1"
+	var stored string
 	wide := found // so that a signed number wraps
 	if a.Type.Kind.IsInteger() {
 		wide = "(ulong)" + found
