@@ -35,7 +35,7 @@ type finished struct {
 }
 
 // execute runs a job from pristine inputs, and lets collect read its results.
-// If the device has no room for the job's program, it gives the job a leaner one.
+// If the device has no room for the job's program, it gives the job a leaner one. If that crashes, it switches the optimiser off.
 func (x *executor) execute(ctx context.Context, job *run, collect func(finished) error) error {
 	err := x.attempt(ctx, job, collect)
 	for leaner := job.plan; mayBeTooLarge(err) && leaner.Recorder != nil && leaner.Thrift < lower.SparesPrivate; {
@@ -47,6 +47,14 @@ func (x *executor) execute(ctx context.Context, job *run, collect func(finished)
 		job.plan, job.program = leaner, program
 		if err = x.attempt(ctx, job, collect); err == nil {
 			x.economize(leaner.Thrift)
+		}
+	}
+	// Probes guard every access, so a crash is the driver's doing.
+	if breaksDown(err) && !errors.Is(err, ErrTimeout) && job.plan.Recorder != nil && !job.recipe.unoptimized {
+		job.recipe.unoptimized = true
+		if x.attempt(ctx, job, collect) == nil {
+			x.distrustOptimizer()
+			return nil
 		}
 	}
 	if _, rejected := errors.AsType[*cl.BuildError](err); rejected {

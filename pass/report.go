@@ -2,7 +2,6 @@ package pass
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -30,15 +29,7 @@ type Report struct {
 
 // Survey checks every work-item, and verifies the verdict.
 func (r *Runner) Survey(ctx context.Context) (*Report, error) {
-	how := r.trustedRecipe()
-	s, err := r.surveyor().investigate(ctx, how, 0)
-	if breaksDown(err) && !errors.Is(err, ErrTimeout) && !how.unoptimized {
-		// Probes guard every access, so a crash is the driver's doing.
-		if second, failure := r.surveyor().investigate(ctx, recipe{unoptimized: true}, 0); failure == nil {
-			r.distrustOptimizer()
-			s, err = second, nil
-		}
-	}
+	s, err := r.surveyor().investigate(ctx, r.trustedRecipe(), 0)
 	if err != nil {
 		return nil, err
 	}

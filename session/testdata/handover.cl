@@ -1,5 +1,5 @@
 // cldbg: --global 40 --local 2 --arg 'partial[20]' --arg 'done[1]' --arg 'out[1]' --arg 'last[1]'
-// The group that finishes last adds up what the others have left.
+// The last group waits for the others, and takes what the first has left.
 kernel void handover(volatile global int *partial, global int *done, global int *out, global int *last)
 {
     int group = get_group_id(0);
@@ -8,6 +8,9 @@ kernel void handover(volatile global int *partial, global int *done, global int 
         return;
     partial[group] = 100 + group;
     mem_fence(CLK_GLOBAL_MEM_FENCE);
-    if (atomic_inc(done) == get_num_groups(0) - 1)
-        out[0] = partial[(group + 1) % 20];
+    atomic_inc(done);
+    if (group == 19) {
+        while (atomic_add(done, 0) < 20);
+        out[0] = partial[0];
+    }
 }
