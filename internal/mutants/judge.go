@@ -153,8 +153,10 @@ func survey(ctx context.Context, client *cl.Client, path string) (findings []dia
 	if err != nil {
 		return nil, err
 	}
-	isLint := func(f diag.Finding) bool { return slices.Contains(lint.KindsBesideRun(), f.Kind) }
-	return slices.DeleteFunc(report.Findings, isLint), nil
+	// Oclgrind has nothing to say of these.
+	unjudged := append(lint.KindsBesideRun(), diag.Overflow, diag.Conversion, diag.Shift)
+	isUnjudged := func(f diag.Finding) bool { return slices.Contains(unjudged, f.Kind) }
+	return slices.DeleteFunc(report.Findings, isUnjudged), nil
 }
 
 func newResult(m mutant, findings []diag.Finding, err error) result {
