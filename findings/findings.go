@@ -36,6 +36,10 @@ func Of(s *record.Summary) (list []diag.Finding) {
 			all = append(all, describe(l, site, t))
 		}
 	}
+	// Such an access was refused, so any other finding may only follow from that.
+	if i := slices.IndexFunc(all, func(f *found) bool { return f.subject.Escapes }); i >= 0 {
+		return []diag.Finding{all[i].Finding}
+	}
 	// Either access of a race may be the one that is allowed.
 	all = slices.DeleteFunc(all, func(f *found) bool {
 		return f.isRace() && (l.Allowed.Allows(f.Kind, f.Pos) || f.subject.Rival != nil && l.Allowed.Allows(f.Kind, f.subject.Rival.Pos))

@@ -46,6 +46,7 @@ type Arg struct {
 	Value   []byte
 	Memory  *Memory // arguments with the same Memory are parts of one allocation
 	Offset  uint64
+	Lead    uint64   // the bytes of shared virtual memory before the pointer, which the program has and a replay lacks
 	Shape   []uint64 // of a buffer from a .npy or .png file, in elements and outermost first; else nil
 	Image   pixel.Layout
 	Sampler Sampling

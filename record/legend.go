@@ -87,6 +87,7 @@ type Description struct {
 
 	Cause     any     // failures with the same cause, if not nil, are one bug
 	Underruns bool    // the access is before its object, so that no size would help
+	Escapes   bool    // the access is to memory that the program has and the replay lacks
 	BadResult bool    // of arithmetic, which a race or an unset value may have fed
 	Unset     *Object // where an uninitialised value began
 	Raced     *Object // the memory of a race

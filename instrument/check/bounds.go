@@ -135,6 +135,9 @@ func (b boundsCheck) describeStray(access record.Access, size int, f record.Fail
 		return record.Description{Message: verb + " an address that is in no buffer or variable"}
 	case o.Arg >= 0 && b.Launch.Args[o.Arg].Kind == launch.Null:
 		return record.Description{Message: fmt.Sprintf("%s %s; %s is a null pointer", verb, findings.Element(o, offset), o.Name)}
+	case o.Arg >= 0 && offset < 0 && uint64(-offset) <= b.Launch.Args[o.Arg].Lead:
+		message := fmt.Sprintf("not checked: this launch, which uses %s, in the shared virtual memory before the pointer that it is given", findings.Element(o, offset))
+		return record.Description{Message: message, Kind: diag.Unchecked, Severity: diag.SeverityWarning, Escapes: true}
 	case o.Arg < 0 && elem.Kind == types.Array:
 		elem = elem.Elem
 	}
