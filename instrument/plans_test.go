@@ -61,7 +61,7 @@ func load(path string, flags launch.Flags, program *clc.Program) *subject {
 
 var planNames = []string{
 	"plain", "quick", "fault", "unset", "nan", "loop", "bits", "order", "epochs", "all", "selected", "lean", "leanest",
-	"results", "traced results", "trace", "edits", "overlay", "stops", "conditions", "across", "digest", "writers", "footprint", "profile", "warps",
+	"results", "traced-results", "trace", "edits", "overlay", "stops", "conditions", "across", "digest", "writers", "footprint", "profile", "warps",
 }
 
 func (s *subject) rewrite(name, profile string) (*Program, error) {
@@ -91,7 +91,7 @@ func (s *subject) plan(name string) Plan {
 		"plain": {}, "quick": {Recorder: survey}, "fault": detailed(0), "unset": detailed(check.SuspectUnset), "nan": detailed(check.SuspectNaN),
 		"loop": detailed(check.SuspectLoop), "bits": detailed(check.SuspectBits), "order": detailed(check.SuspectOrder), "epochs": detailed(check.SuspectEpochs),
 		"all":     detailed(check.SuspectUnset | check.SuspectNaN | check.SuspectLoop | check.SuspectBits | check.SuspectOrder | check.SuspectEpochs),
-		"results": detailed(check.SuspectResult), "traced results": {Recorder: trace, Detail: check.SuspectResult},
+		"results": detailed(check.SuspectResult), "traced-results": {Recorder: trace, Detail: check.SuspectResult},
 		"selected":   {Recorder: survey, Detail: record.SuspectFault, Checks: []diag.Kind{diag.OutOfBounds, diag.Uninitialized}},
 		"lean":       {Recorder: survey, Thrift: lower.SparesGroup, Edits: overlays},
 		"leanest":    {Recorder: survey, Thrift: lower.SparesPrivate},
