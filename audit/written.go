@@ -58,6 +58,10 @@ func (a *Auditor) noteWrites(e *event) {
 		for _, b := range e.Launch.Args {
 			m := a.memory(b.Allocation)
 			m.byKernel = m.byKernel || b.MayWrite.Len() > 0
+			// What a kernel writes before a pointer into shared virtual memory cannot be measured.
+			if m.creation != nil && m.creation.Created.SVM && b.Offset > 0 && b.MayWrite.Len() == b.Len() {
+				m.unwritten = m.unwritten.Minus(span.Of(0, b.Offset))
+			}
 			switch {
 			case len(m.unwritten) == 0 || b.MayWrite.Len() == 0:
 			case e.measure == nil && e.uses == nil:

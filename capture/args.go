@@ -173,6 +173,9 @@ func describeMemory(arg *launch.Arg, o *object, isSVM bool) error {
 	}
 	arg.Kind, arg.Size, arg.Offset, arg.Image = launch.Buffer, o.box.Len(), o.box.Offset, o.image
 	arg.ReadOnly, arg.WriteOnly = o.flags&readOnlyMemory != 0, o.flags&writeOnlyMemory != 0
+	if isSVM {
+		arg.Lead = o.box.Offset
+	}
 	if o.isImage() {
 		arg.Kind = launch.Image
 	}

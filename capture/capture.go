@@ -60,6 +60,9 @@ type Config struct {
 	// Want, if set, can refuse a selected launch before its memory is copied. It and Compile hold the program up, and never overlap.
 	Want func(*history.Launch) bool
 
+	// RefusalsHold says that Want, once it has refused a launch, would refuse all later ones of its kernel. It is then not asked.
+	RefusalsHold bool
+
 	// Take gets each command in order, on a goroutine of its own, while the program goes on.
 	// A launch comes as soon as its inputs are there, so one that crashes or hangs is not lost. An error ends the program.
 	Take func(Entry) error

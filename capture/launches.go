@@ -60,6 +60,9 @@ func (l *launcher) before(r *report, reply *answer) {
 		fills := slices.ContainsFunc(p.objects, func(o *object) bool { return len(o.unwritten) > 0 })
 		if unwanted || l.followed[k.name] >= maxFollowed || !fills && !l.memories.anyUnwritten() {
 			reply.quietUntil = l.Select.next(k.name, r.number)
+			if l.RefusalsHold && l.Select.Has(k.name, r.number) {
+				reply.quietUntil = math.MaxUint64
+			}
 			return
 		}
 		if !fills {

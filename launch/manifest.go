@@ -65,6 +65,7 @@ type savedArg struct {
 	Sampler   Sampling     `json:"sampler,omitzero"`
 	ReadOnly  bool         `json:"read_only,omitempty"`
 	WriteOnly bool         `json:"write_only,omitempty"`
+	Lead      uint64       `json:"lead,omitempty"`
 	Dump      string       `json:"dump,omitempty"`
 	Hex       bool         `json:"hex,omitempty"`
 	Assumed   Guess        `json:"assumed,omitempty"`
@@ -116,7 +117,7 @@ func coarse(unwritten span.Set) span.Set {
 func encodeArg(a Arg, memory *int) savedArg {
 	saved := savedArg{
 		Kind: kindNames()[a.Kind], Size: a.Size, Value: a.Value, Memory: memory, Offset: a.Offset,
-		Image: a.Image, Sampler: a.Sampler, ReadOnly: a.ReadOnly, WriteOnly: a.WriteOnly, Assumed: a.Assumed,
+		Image: a.Image, Sampler: a.Sampler, ReadOnly: a.ReadOnly, WriteOnly: a.WriteOnly, Lead: a.Lead, Assumed: a.Assumed,
 	}
 	if a.Dump != nil {
 		saved.Dump, saved.Hex = a.Dump.Type.String(), a.Dump.Hex
@@ -176,7 +177,7 @@ func (s savedArg) decode(memories []*Memory) (Arg, error) {
 	kind := slices.Index(kindNames(), s.Kind)
 	a := Arg{
 		Kind: Kind(kind), Size: s.Size, Value: s.Value, Offset: s.Offset, Image: s.Image, Sampler: s.Sampler,
-		ReadOnly: s.ReadOnly, WriteOnly: s.WriteOnly, Assumed: s.Assumed,
+		ReadOnly: s.ReadOnly, WriteOnly: s.WriteOnly, Lead: s.Lead, Assumed: s.Assumed,
 	}
 	if kind < 0 {
 		return a, fmt.Errorf("its kind %.40q is unknown", s.Kind)

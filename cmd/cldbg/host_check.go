@@ -67,7 +67,7 @@ func (c *checkCmd) checkProgram(ctx context.Context, a *app, t *tally) error {
 	}
 	hc := c.newHostCheck(ctx, h, t)
 	summary, err := h.run(ctx, hc.replays, capture.Config{
-		Select: h.selection(), Trim: c.Out == "" && len(c.Launch.Expect) == 0 && !changesLaunch(c.Launch), Want: hc.wants,
+		Select: h.selection(), Trim: c.Out == "" && len(c.Launch.Expect) == 0 && !changesLaunch(c.Launch), Want: hc.wants, RefusalsHold: true,
 		Take: func(e capture.Entry) error { return hc.take(ctx, e) },
 	})
 	if err != nil && !errors.Is(err, errEndless) {
@@ -100,7 +100,11 @@ func (c *checkCmd) checkFolder(ctx context.Context, a *app, t *tally, folder str
 	for _, command := range program.Commands {
 		e := capture.Entry{Command: command}
 		if l := command.Launch; l != nil {
-			l.Selected = (l.File != "" || l.Selected) && hc.selection().Has(l.Kernel, l.Number) && hc.wants(l)
+			isOffered := (l.File != "" || l.Selected) && hc.selection().Has(l.Kernel, l.Number)
+			l.Selected = isOffered && hc.wants(l)
+			if isOffered && !l.Selected {
+				hc.leftOut++
+			}
 			e.Explained = command.Failed
 			if l.Selected {
 				e.Recording, e.Err = program.Recording(l.Number)
@@ -140,11 +144,7 @@ func programFile(command []string) diag.Pos {
 
 func (hc *hostCheck) wants(l *history.Launch) bool {
 	hc.taken[l.Kernel]++
-	if hc.cmd.First != 0 && uint(hc.taken[l.Kernel]) > hc.cmd.First {
-		hc.leftOut++
-		return false
-	}
-	return true
+	return hc.cmd.First == 0 || uint(hc.taken[l.Kernel]) <= hc.cmd.First
 }
 
 func (hc *hostCheck) take(ctx context.Context, e capture.Entry) error {
@@ -154,6 +154,9 @@ func (hc *hostCheck) take(ctx context.Context, e capture.Entry) error {
 		if isAsked && hc.isNew(e.Key(fault)) {
 			hc.add(e.Finding(fault), 0, "")
 		}
+	}
+	if l := e.Launch; l != nil && !l.Selected && hc.folder == "" && hc.selection().Has(l.Kernel, l.Number) {
+		hc.leftOut++
 	}
 	if e.Launch == nil || !e.Launch.Selected || ctx.Err() != nil {
 		return hc.app.stdout.err
@@ -224,11 +227,15 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 	if runner.Launch().Kernel.Verbatim != nil {
 		return errors.New("its kernel runs without probes: " + runner.Launch().Kernel.Verbatim.Err.Error())
 	}
-	hc.done[fingerprint] = true
+	isCutShort := slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.Unchecked && f.WorkItems > 0 })
+	hc.done[fingerprint], hc.strayed = !isCutShort, hc.strayed || isCutShort
 	hc.coverage.add(report.Reached, hc.locator.of(hc.sources, e))
 	for i, f := range report.Findings {
 		hc.strayed = hc.strayed || f.Kind == diag.OutOfBounds
 		hc.report(e, runner.Launch(), f, hc.debugCommand(e.Launch, report.Findings, i))
+	}
+	if isCutShort {
+		return errors.New("only part of it could be replayed")
 	}
 	if isOwn && options.Real.Departure != nil && e.Faithful && !hc.flags.ChoosesDevice() && hc.replays.auditor.IsAlone(e.Command) {
 		f, l := *options.Real.Departure, runner.Launch()
@@ -287,7 +294,7 @@ func (hc *hostCheck) fingerprint(r *launch.Recording) uint64 {
 		add(file.Name, maphash.String(hc.seed, file.Text))
 	}
 	for _, arg := range r.Args {
-		add(arg.Kind, arg.Size, arg.Offset, arg.Value, arg.Image.Shape, arg.Image, arg.Sampler, arg.ReadOnly, arg.WriteOnly)
+		add(arg.Kind, arg.Size, arg.Offset, arg.Lead, arg.Value, arg.Image.Shape, arg.Image, arg.Sampler, arg.ReadOnly, arg.WriteOnly)
 		if m := arg.Memory; m != nil {
 			alias := slices.IndexFunc(r.Args, func(other launch.Arg) bool { return other.Memory == m })
 			add(alias, maphash.Bytes(hc.seed, m.Data), m.Fill, m.Uninitialized, []span.Span(m.Unwritten))

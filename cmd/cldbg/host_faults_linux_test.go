@@ -132,6 +132,23 @@ func TestFaultsOfPrograms(t *testing.T) {
 	})
 }
 
+func TestReachingBackFromASharedPointer(t *testing.T) {
+	h := buildFaultyHost(t)
+	_, text := h.check(t, 1, "--", h.path, "before_pointer")
+	wantText(t, text, `"kind": "out-of-bounds"`, "out[-257]")
+
+	report, text := h.check(t, 2, "--", h.path, "before_pointer", "mended")
+	wantText(t, text, "out[-256]")
+	for _, f := range report.Findings {
+		if diag.Kind(f.Kind) != diag.Unchecked {
+			t.Errorf("a false finding:\n%s", text)
+		}
+	}
+	if report.Launches != (diag.LaunchTotals{Seen: 2, Checked: 1, Unchecked: 1}) {
+		t.Errorf("got %+v", report.Launches)
+	}
+}
+
 func TestChoosingAndAcceptingInPrograms(t *testing.T) {
 	h := buildFaultyHost(t)
 

@@ -231,6 +231,19 @@ static void shared_memory(void) {
     run(k);
 }
 
+// The first launch reaches back from a pointer: to the start of its allocation, or past that. The second reads what it wrote.
+static void before_pointer(void) {
+    char *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 2 * SIZE, 0);
+    program = build("kernel void back(global float *out, int by) { out[(int)get_global_id(0) - by] = 1; }\n"
+                    "kernel void copy(global float *out, global float *in) { out[get_global_id(0)] = in[get_global_id(0)]; }", NULL);
+    cl_kernel back = kernel("back", NULL, NULL), copy = kernel("copy", out, NULL);
+    int by = mended ? N : N + 1;
+    clSetKernelArgSVMPointer(back, 0, shared + SIZE), SET(back, 1, by);
+    clSetKernelArgSVMPointer(copy, 1, shared);
+    run(back);
+    run(copy);
+}
+
 // The binary is kept in the working directory, for the next run.
 static void cached_binary(void) {
     static unsigned char binary[1 << 24], *start = binary;
@@ -353,6 +366,6 @@ int main(int argc, char **argv) {
     CASE(packed_value) CASE(packed_structs) CASE(packed_pixels) CASE(float_for_int) CASE(int_for_float) CASE(int_array)
     CASE(two_queues) CASE(early_read) CASE(out_of_order) CASE(halves) CASE(reused_source) CASE(gated) CASE(shared_memory)
     CASE(cached_binary) CASE(quoted_options) CASE(refused_rebuild) CASE(from_callback) CASE(endless) CASE(crash)
-    CASE(miscompiled) CASE(large_buffer) CASE(joined) CASE(fills_read_only)
+    CASE(miscompiled) CASE(large_buffer) CASE(joined) CASE(fills_read_only) CASE(before_pointer)
     return clFinish(queue) || clFinish(other);
 }
