@@ -15,7 +15,7 @@ const (
 	wordSize     = 8
 	scratchWords = 32
 	maxArgs      = 14
-	stackDepth   = 10
+	stackDepth   = 11
 )
 
 // bytesOf returns the memory of one of the layer's structs, which are made of words.

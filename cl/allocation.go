@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/cldbg/cldbg/device"
@@ -19,6 +20,7 @@ type allocation struct {
 	buffer   handle // the object itself, or the pixels of an image
 	stored   uint64 // the length of Data
 	initial  []byte // Data, if it came with a job; then there is no need for pristine
+	sent     []byte // all the contents of such a one, which a queued write may still read
 	pristine handle // a copy of Data, made just before the first kernel that may write it
 }
 
@@ -50,8 +52,13 @@ func (d *driver) allocateWith(l layout, data []byte) (*allocation, error) {
 		at += copy(contents[at:], l.Fill)
 	}
 	var code Code
-	buffer := d.CreateBuffer(d.context, l.Access.flags()|copyHostPointer, uintptr(len(contents)), unsafe.Pointer(&contents[0]), &code)
-	a := &allocation{layout: l, d: d, object: buffer, buffer: buffer, stored: uint64(len(data)), initial: data}
+	buffer := d.spares.take(l)
+	if buffer != 0 {
+		code = d.EnqueueWriteBuffer(d.queue, buffer, 0, 0, uintptr(len(contents)), &contents[0], 0, nil, nil)
+	} else {
+		buffer = d.CreateBuffer(d.context, l.Access.flags()|copyHostPointer, uintptr(len(contents)), unsafe.Pointer(&contents[0]), &code)
+	}
+	a := &allocation{layout: l, d: d, object: buffer, buffer: buffer, stored: uint64(len(data)), initial: data, sent: contents}
 	return a, code.during("allocating %d bytes on the device", l.Size)
 }
 
@@ -72,7 +79,34 @@ func (d *driver) newBuffer(size uint64, access Access) (handle, error) {
 	return buffer, code.during("allocating %d bytes on the device, whose limit for one buffer is %d", size, d.facts.MaxAlloc)
 }
 
+// spares are small buffers that jobs are done with. A device with memory of its own is slow to make and free them.
+type spares []*allocation
+
+const maxSpares = 32
+
+func (s *spares) take(l layout) handle {
+	i := slices.IndexFunc(*s, func(a *allocation) bool { return a.Size == l.Size && a.Access == l.Access })
+	if i < 0 {
+		return 0
+	}
+	buffer := (*s)[i].buffer
+	*s = slices.Delete(*s, i, i+1)
+	return buffer
+}
+
+func (s *spares) keep(a *allocation) {
+	if len(*s) == maxSpares {
+		a.d.ReleaseMemObject((*s)[0].buffer)
+		*s = slices.Delete(*s, 0, 1)
+	}
+	*s = append(*s, a)
+}
+
 func (a *allocation) release() {
+	if a.sent != nil && a.pristine == 0 && !a.d.facts.Quirks().Has(device.HostMemory) {
+		a.d.spares.keep(a)
+		return
+	}
 	if a.object != a.buffer {
 		a.d.ReleaseMemObject(a.object)
 	}

@@ -60,6 +60,7 @@ type link struct {
 	compiled atomic.Bool // a program was built from source
 	warming  sync.Once
 	memory   map[weak.Pointer[Memory]]*resident // guarded by the client's turn
+	ran      map[launchShape]bool               // likewise
 	lastName uint64                             // of memory
 	freed    []uint64                           // small memory that the next job releases
 }
@@ -80,6 +81,7 @@ func (c *Client) start() *link {
 		client:  c,
 		opened:  make(chan struct{}),
 		memory:  map[weak.Pointer[Memory]]*resident{},
+		ran:     map[launchShape]bool{},
 	}
 	go func() {
 		defer close(l.opened)

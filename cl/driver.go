@@ -10,6 +10,7 @@ type driver struct {
 	*api
 	facts                  Device
 	device, context, queue handle
+	spares                 spares
 }
 
 type foundDevice struct {

@@ -9,22 +9,11 @@ import (
 	"github.com/cldbg/cldbg/device"
 )
 
-// run carries out a job, and fills in r.
-func (w *worker) run(req request, r *reply) error {
-	if err := w.launch(req, r); err != nil {
-		return err
-	}
-	return w.readSmall(req.Launch.Args, r)
-}
-
-// readSmall adds the small memories that a job may have written to its reply, which saves an exchange for each.
-func (w *worker) readSmall(args []wireArg, r *reply) error {
+// readSmall queues reads of the small memories that a job may have written into its reply, which saves an exchange for each.
+func (w *worker) readSmall(args []wireArg, r *reply) (failed Code) {
 	const maxReturned = 16 << 10
-	w.memoryMu.Lock()
-	defer w.memoryMu.Unlock()
 	d := w.driver
 	r.Left = map[uint64][]byte{}
-	var failed Code
 	for _, arg := range args {
 		if a := w.memory[arg.Memory]; arg.Writes && a.Image == nil && a.Size > 0 && a.Size <= maxReturned && r.Left[arg.Memory] == nil {
 			data := make([]byte, a.Size)
@@ -32,11 +21,11 @@ func (w *worker) readSmall(args []wireArg, r *reply) error {
 			failed = cmp.Or(failed, d.EnqueueReadBuffer(d.queue, a.buffer, 0, 0, uintptr(a.Size), &data[0], 0, nil, nil))
 		}
 	}
-	return cmp.Or(failed, d.Finish(d.queue)).during("reading a kernel's results")
+	return failed
 }
 
-// launch makes the memory pristine, and runs the kernel.
-func (w *worker) launch(req request, r *reply) error {
+// run makes the memory pristine, runs the kernel, and fills in r.
+func (w *worker) run(req request, r *reply) error {
 	for _, name := range req.Launch.Free {
 		w.release(name)
 	}
@@ -79,12 +68,16 @@ func (w *worker) launch(req request, r *reply) error {
 	w.output.take() // what the compiler printed is not the kernel's
 	defer func() { r.Result.Output, r.Result.OutputCut = w.output.take() }()
 	started := req.ID
+	if req.Launch.Repeats {
+		started = 0
+	}
 	once := func(part launch) (time.Duration, error) {
 		event, code := w.enqueue(kernel, part, started)
 		if code != 0 {
 			return 0, code.during("launching %s %s", req.Kernel, req.Launch.shape())
 		}
 		defer d.ReleaseEvent(event)
+		unread := w.readSmall(req.Launch.Args, r) // before the wait, which then serves both
 		elapsed, code := d.await(event)
 		started = 0
 		r.Result.KernelTime += elapsed
@@ -93,7 +86,7 @@ func (w *worker) launch(req request, r *reply) error {
 			r.Broken = true // after a fault on a GPU, every later call in the context fails too
 			return 0, &Error{Op: "running " + req.Kernel, Code: code, Running: true}
 		}
-		return elapsed, nil
+		return elapsed, unread.during("reading a kernel's results")
 	}
 	if req.Launch.hasUnequalGroups() {
 		return runUnequal(req.Launch, once)

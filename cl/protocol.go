@@ -14,7 +14,7 @@ import (
 const (
 	greeting = "cldbg worker protocol "
 	// protocolVersion changes with the meaning of any type in this file or in job.go.
-	protocolVersion = "4"
+	protocolVersion = "5"
 )
 
 type operation uint8
@@ -61,6 +61,7 @@ type launch struct {
 	Global, Local, Offset [3]uint64
 	Args                  []wireArg
 	Split                 *Split
+	Repeats               bool      // the kernel has run with these ranges, so nothing is compiled and its start is not announced
 	Free                  []uint64  // small memory to release first,
 	Store                 []inlined // to make or fill,
 	Restore               []uint64  // and to make pristine

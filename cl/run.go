@@ -5,19 +5,32 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"weak"
 )
 
 // A resident is a Memory that the worker holds.
 type resident struct {
 	name   uint64
+	size   uint64
 	dirty  bool   // a job may have written it
 	backup bool   // the worker can restore it
 	left   []byte // its contents, if the last job that used it returned them
+	sum    string // the checksum of its contents, if it is a plain buffer and was summed up since the last job
 	inline bool   // it is so small that an exchange of its own would cost more than its bytes
 }
 
-const maxInlined = 64 << 10
+// A launchShape is all that a driver may compile a kernel anew for.
+type launchShape struct {
+	program               uint64
+	kernel                string
+	global, local, offset [3]uint64
+}
+
+const (
+	maxInlined = 64 << 10
+	maxShapes  = 1024
+)
 
 // Run runs a job from the initial contents of its memory. Cancelling ctx kills the worker.
 func (c *Client) Run(ctx context.Context, job Job) (Result, error) {
@@ -33,7 +46,9 @@ func (c *Client) Run(ctx context.Context, job Job) (Result, error) {
 		defer stopWatching()
 		p := l.acquire(job.Source, options, job.Fresh) // builds while the memory travels
 		defer l.releaseProgram(p)
-		if err := l.sweep(c.takeReleased()); err != nil {
+		released := c.takeReleased()
+		l.inherit(job, released)
+		if err := l.sweep(released); err != nil {
 			return Result{}, whileBuilding(err)
 		}
 		return l.run(p, job)
@@ -65,19 +80,28 @@ func (l *link) run(p *program, job Job) (Result, error) {
 	}
 	launch.Free, l.freed = l.freed, nil
 	started := false
-	r, err := l.call(ctx, request{Op: opRun, Program: p.name, Kernel: job.Kernel, Launch: launch}, nil, func() {
+	start := func() {
 		started = true
 		if job.Started != nil {
 			job.Started()
 		}
-	})
+	}
+	shape := launchShape{p.name, job.Kernel, launch.Global, launch.Local, launch.Offset}
+	launch.Repeats = l.ran[shape] && job.Split == nil && len(launch.Restore) == 0
+	if launch.Repeats {
+		start()
+	}
+	r, err := l.call(ctx, request{Op: opRun, Program: p.name, Kernel: job.Kernel, Launch: launch}, nil, start)
 	if err != nil {
 		if !started {
 			err = whileBuilding(err)
 		}
 		return Result{}, err
 	}
-	stored = true
+	if len(l.ran) == maxShapes {
+		clear(l.ran)
+	}
+	stored, l.ran[shape] = true, job.Split == nil
 	for _, arg := range job.Args {
 		if arg.Memory != nil {
 			writes := func(a Arg) bool { return a.Memory == arg.Memory && !a.Unchanged }
@@ -119,7 +143,7 @@ func (l *link) prepare(job Job) (launch, error) {
 			if err != nil {
 				return out, err
 			}
-			r.left = nil
+			r.left, r.sum = nil, ""
 			if r.dirty && !slices.Contains(out.Restore, r.name) {
 				out.Restore = append(out.Restore, r.name)
 			}
@@ -146,7 +170,7 @@ func (l *link) place(m *Memory, job *launch) (*resident, error) {
 	}
 	if !known {
 		l.lastName++
-		r = &resident{name: l.lastName, inline: m.Size <= maxInlined && m.Source == nil && m.Image == nil}
+		r = &resident{name: l.lastName, size: m.Size, inline: m.Size <= maxInlined && m.Source == nil && m.Image == nil}
 		l.memory[key] = r
 	}
 	const small = 1 << 20
@@ -162,6 +186,30 @@ func (l *link) place(m *Memory, job *launch) (*resident, error) {
 	}
 	r.dirty, r.backup = false, backup
 	return r, nil
+}
+
+// isPlain reports whether m is a buffer of which Data says all.
+func (m *Memory) isPlain() bool {
+	return uint64(len(m.Data)) == m.Size && m.Source == nil && m.Image == nil && m.Access == ReadWrite
+}
+
+// inherit gives a job's new memories the released ones that hold their contents, as a launch's output often is the next one's input.
+func (l *link) inherit(job Job, released []weak.Pointer[Memory]) {
+	for _, arg := range job.Args {
+		m := arg.Memory
+		if m == nil || m.Size <= maxInlined || !m.isPlain() || l.memory[weak.Make(m)] != nil {
+			continue
+		}
+		sum := sync.OnceValue(func() string { return Checksum(m.Data) })
+		for _, key := range released {
+			// A backup would bring back what the memory held at first.
+			if r := l.memory[key]; r != nil && r.sum != "" && !r.backup && r.size == m.Size && r.sum == sum() {
+				delete(l.memory, key)
+				l.memory[weak.Make(m)], r.dirty = r, false
+				break
+			}
+		}
+	}
 }
 
 // forget gives up the memories of a job that has failed, which the worker may or may not hold.
@@ -223,6 +271,9 @@ func (c *Client) fetch(ctx context.Context, op operation, m *Memory, offset, siz
 		r, err := l.call(ctx, request{Op: op, Memory: held.name, Offset: offset, Size: size}, nil, nil)
 		if err != nil {
 			return nil, err
+		}
+		if op == opDigest && size == m.Size && m.isPlain() {
+			held.sum = string(r.data)
 		}
 		return r.data, nil
 	})

@@ -10,6 +10,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -57,8 +58,12 @@ func Serve() error {
 		w.send(reply{ID: uint64(id), Started: true}, nil)
 		return 0
 	})
+	defer runtime.KeepAlive(Ballast())
 	return w.serve(bufio.NewReader(os.Stdin))
 }
+
+// Ballast returns memory that is never touched. While it is kept, a small heap is not collected after every few jobs.
+func Ballast() []byte { return make([]byte, 16<<20) }
 
 // A worker holds the device's objects under the names that the client gave them. It keeps no
 // policy: what to cache, restore and retry is the client's to decide.

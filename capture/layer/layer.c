@@ -7,7 +7,6 @@
  * It needs no OpenCL header: every argument of the functions it touches fits in a word. */
 #define _GNU_SOURCE
 #include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -20,6 +19,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
+#include <unwind.h>
 
 typedef uintptr_t word;
 _Static_assert(sizeof(word) == 8, "capture needs a 64-bit program");
@@ -32,7 +32,7 @@ enum { /* places in the dispatch table */
     SET_CALLBACK = 81, SVM_COPY = 129,
     COMPLETE = 158, EXIT = 159, SLOTS = 160 /* those two are not calls of the program's */
 };
-enum { ARGS = 14, DEPTH = 10, PAGE = 4096 };
+enum { ARGS = 14, DEPTH = 11, PAGE = 4096 };
 enum { ASK_BEFORE = 1, ASK_AFTER = 2, WATCH_BEFORE = 4, WATCH_AFTER = 8, DEFER = 16, WITH_STACK = 32, RESETS = 64 };
 enum { CALL, PEEK, POKE, RETURN };
 enum { FROM_BUFFER, FROM_HIDDEN_BUFFER, FROM_IMAGE, FROM_SVM };
@@ -269,6 +269,39 @@ static int is_quiet(word kernel, word number) {
     return found;
 }
 
+/* A stack that has been unwound, with where each return address lay. */
+struct trace { word base, depth, addresses[DEPTH]; const word *places[DEPTH]; };
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *trace) {
+    struct trace *t = trace;
+    word address = _Unwind_GetIP(context);
+    if (!address || t->depth == DEPTH) return _URC_END_OF_STACK;
+    t->addresses[t->depth] = address, t->places[t->depth++] = (const word *)_Unwind_GetCFA(context) - 1;
+    return _URC_NO_REASON;
+}
+
+/* The first frame is take_stack's own. Where return addresses are kept in other places, no trace ever holds. */
+static int still_holds(const struct trace *t, word base) {
+    if (t->base != base) return 0;
+    for (word i = 1; i < t->depth; i++)
+        if (*t->places[i] != t->addresses[i]) return 0;
+    return 1;
+}
+
+/* Unwinding takes longer than a launch, so a thread first looks whether its stack is one of the last few. */
+static __attribute__((noinline)) void take_stack(word *stack) {
+    static _Thread_local struct { struct trace traces[32]; word count; } recent;
+    word base = (word)__builtin_frame_address(0);
+    struct trace *t = recent.traces, *end = t + LENGTH(recent.traces);
+    while (t < end && !still_holds(t, base)) t++;
+    if (t == end) {
+        t = &recent.traces[recent.count++ % LENGTH(recent.traces)];
+        *t = (struct trace){.base = base};
+        _Unwind_Backtrace(add_frame, t);
+    }
+    memcpy(stack, t->addresses, sizeof t->addresses);
+}
+
 /* Makes one of the program's calls, with its reports. */
 static word forward(word slot, const word *given) {
     const char *signature = control->calls[slot].signature;
@@ -280,7 +313,7 @@ static word forward(word slot, const word *given) {
         if (signature[i] == 'E') event = (word *)given[i];
         if (signature[i] == 'S') r.args[i] = (word)(status = given[i] ? (int *)given[i] : &own_status);
     }
-    if (mode & WITH_STACK) backtrace((void **)r.stack, DEPTH);
+    if (mode & WITH_STACK) take_stack(r.stack);
     if (slot == LAUNCH) {
         static pthread_once_t once = PTHREAD_ONCE_INIT;
         pthread_once(&once, await_exit); /* as late as possible, so that it runs before the driver's own handlers */

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -123,6 +124,7 @@ func (h *host) run(ctx context.Context, replays *replayer, config capture.Config
 			alarm = time.AfterFunc(limit, func() { h.stderr.say("note: the program's %s has not ended after %s", c.Title(), limit) })
 		}
 	}
+	defer runtime.KeepAlive(cl.Ballast())
 	summary, err := capture.Run(ctx, config)
 	if err == nil && !summary.State.Success() && !replays.stopped {
 		how := fmt.Sprintf("ended with %v", summary.State)

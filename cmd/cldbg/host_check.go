@@ -17,7 +17,6 @@ import (
 	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/internal/shell"
 	"github.com/cldbg/cldbg/launch"
-	"github.com/cldbg/cldbg/launch/span"
 	"github.com/cldbg/cldbg/pass"
 )
 
@@ -288,16 +287,26 @@ func (hc *hostCheck) report(e capture.Entry, l *launch.Launch, f diag.Finding, d
 func (hc *hostCheck) fingerprint(r *launch.Recording) uint64 {
 	var h maphash.Hash
 	h.SetSeed(hc.seed)
-	add := func(values ...any) { _, _ = fmt.Fprintln(&h, values...) } // hashing never fails
-	add(r.Device, r.Kernel, r.Options, r.Dims, r.Global, r.Local, r.Offset)
+	add := func(values ...any) {
+		for _, v := range values {
+			maphash.WriteComparable(&h, v)
+		}
+	}
+	add(r.Device, r.Kernel, len(r.Options), len(r.Files), r.Dims, r.Global, r.Local, r.Offset)
+	for _, option := range r.Options {
+		add(option)
+	}
 	for _, file := range r.Files {
-		add(file.Name, maphash.String(hc.seed, file.Text))
+		add(file.Name, file.Text)
 	}
 	for _, arg := range r.Args {
-		add(arg.Kind, arg.Size, arg.Offset, arg.Lead, arg.Value, arg.Image.Shape, arg.Image, arg.Sampler, arg.ReadOnly, arg.WriteOnly)
+		add(arg.Kind, arg.Size, arg.Offset, arg.Lead, string(arg.Value), arg.Image, arg.Sampler, arg.ReadOnly, arg.WriteOnly)
 		if m := arg.Memory; m != nil {
 			alias := slices.IndexFunc(r.Args, func(other launch.Arg) bool { return other.Memory == m })
-			add(alias, maphash.Bytes(hc.seed, m.Data), m.Fill, m.Uninitialized, []span.Span(m.Unwritten))
+			add(alias, maphash.Bytes(hc.seed, m.Data), string(m.Fill), m.Uninitialized, len(m.Unwritten))
+			for _, s := range m.Unwritten {
+				add(s)
+			}
 		}
 	}
 	return h.Sum64()

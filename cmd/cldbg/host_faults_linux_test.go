@@ -100,6 +100,7 @@ func TestFaultsOfPrograms(t *testing.T) {
 		{"refused_rebuild", diag.OutOfBounds, 1, []string{"out[256]"}},
 		{"from_callback", diag.OutOfBounds, 1, []string{`"launch": 2`}},
 		{"endless", diag.EndlessLoop, 1, []string{"its launch 1 (wait) does not end"}},
+		{"twin_callers", diag.OutOfBounds, 1, []string{"from bad_caller ("}},
 		{"large_buffer", diag.OutOfBounds, 1, []string{"[1048576]", `"launch": 3`}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -244,6 +244,11 @@ static void before_pointer(void) {
     run(copy);
 }
 
+// Two stacks of one depth differ only in an outer caller.
+static void good_caller(void) { run(twice(out, in)); }
+static void bad_caller(void) { run(twice_from(out, in, !mended)); }
+static void twin_callers(void) { good_caller(), good_caller(), bad_caller(); }
+
 // The binary is kept in the working directory, for the next run.
 static void cached_binary(void) {
     static unsigned char binary[1 << 24], *start = binary;
@@ -366,6 +371,6 @@ int main(int argc, char **argv) {
     CASE(packed_value) CASE(packed_structs) CASE(packed_pixels) CASE(float_for_int) CASE(int_for_float) CASE(int_array)
     CASE(two_queues) CASE(early_read) CASE(out_of_order) CASE(halves) CASE(reused_source) CASE(gated) CASE(shared_memory)
     CASE(cached_binary) CASE(quoted_options) CASE(refused_rebuild) CASE(from_callback) CASE(endless) CASE(crash)
-    CASE(miscompiled) CASE(large_buffer) CASE(joined) CASE(fills_read_only) CASE(before_pointer)
+    CASE(miscompiled) CASE(large_buffer) CASE(joined) CASE(fills_read_only) CASE(before_pointer) CASE(twin_callers)
     return clFinish(queue) || clFinish(other);
 }
