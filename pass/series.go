@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"encoding/hex"
 	"fmt"
 	"reflect"
 	"slices"
@@ -77,7 +78,7 @@ type shapeKey struct {
 func shapeOf(l *launch.Launch) (key shapeKey, size uint64) {
 	var args strings.Builder
 	for _, a := range l.Args {
-		fmt.Fprintln(&args, int(a.Kind), a.Size, a.Offset, a.Lead, a.Value, a.ReadOnly, a.WriteOnly, a.Assumed, a.Sampler)
+		fmt.Fprintln(&args, int(a.Kind), a.Size, a.Offset, a.Lead, hex.EncodeToString(a.Value), a.ReadOnly, a.WriteOnly, a.Assumed, a.Sampler)
 		if m := a.Memory; m != nil {
 			alias := slices.IndexFunc(l.Args, func(other launch.Arg) bool { return other.Memory == m })
 			fmt.Fprintln(&args, alias, m.Size, m.Uninitialized, m.Unwritten != nil, a.Image.Shape, a.Image)
