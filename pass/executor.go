@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/cldbg/cldbg/clc"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/instrument/recorder"
@@ -21,6 +22,7 @@ type executor struct {
 	Table   *record.Table
 
 	options   Options
+	lints     func() []diag.Finding // of the kernel's source
 	edits     []record.Edit
 	resources *resources
 	shape     *shape // that it has in a Series, or nil
@@ -38,7 +40,7 @@ func (x *executor) withEdits(edits []record.Edit) *executor {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return &executor{
-		Program: x.Program, Table: x.Table, options: x.options, edits: slices.Clone(edits), resources: x.resources,
+		Program: x.Program, Table: x.Table, lints: x.lints, options: x.options, edits: slices.Clone(edits), resources: x.resources,
 		launch: x.launch, programs: map[programKey]*instrument.Program{}, recipe: x.recipe, thrift: x.thrift,
 	}
 }

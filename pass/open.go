@@ -16,7 +16,6 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
-	"github.com/cldbg/cldbg/record"
 )
 
 // Options is how passes run.
@@ -136,14 +135,14 @@ func Open(ctx context.Context, client *cl.Client, request *launch.Request, optio
 
 // New returns the runner of a launch.
 func New(client *cl.Client, program *clc.Program, l *launch.Launch, options Options) (*Runner, error) {
-	table, err := record.NewTable(program.Unit, l.Kernel)
+	kernel, err := analyse(program, l.Kernel)
 	if err != nil {
 		return nil, err
 	}
-	return newRunner(client, program, table, l, options), nil
+	return newRunner(client, program, kernel, l, options), nil
 }
 
-func newRunner(client *cl.Client, program *clc.Program, table *record.Table, l *launch.Launch, options Options) *Runner {
+func newRunner(client *cl.Client, program *clc.Program, kernel analysed, l *launch.Launch, options Options) *Runner {
 	if options.Timeout == 0 {
 		options.Timeout = l.Request().Timeout
 	}
@@ -152,7 +151,7 @@ func newRunner(client *cl.Client, program *clc.Program, table *record.Table, l *
 	}
 	shared := &resources{client: client, turn: make(chan struct{}, 1), memories: map[*launch.Memory]*cl.Memory{}}
 	return &Runner{executor: &executor{
-		Program: program, Table: table, options: options, resources: shared, launch: l, programs: map[programKey]*instrument.Program{},
+		Program: program, Table: kernel.table, lints: kernel.lints, options: options, resources: shared, launch: l, programs: map[programKey]*instrument.Program{},
 	}}
 }
 

@@ -6,20 +6,23 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/lint"
 	"github.com/cldbg/cldbg/record"
 )
 
 // What a Series keeps, at most.
 const (
-	maxTables     = 512
+	maxKernels    = 512
 	maxShapes     = 256
-	maxShapeBytes = 1 << 20 // of the launch that a shape's programs keep alive
+	maxShapeBytes = 128 << 20 // of the launches that the shapes' programs keep alive
 	maxInputs     = 64
 	maxInputBytes = 256 << 20
 )
@@ -27,36 +30,50 @@ const (
 // A Series runs one launch after another on a device, as a program makes them. They share
 // the analysis of their kernel, its rewritten source, and the inputs that have not changed.
 type Series struct {
-	client *cl.Client
-	tables map[*ir.Func]*record.Table
-	shapes map[shapeKey]*shape
-	inputs inputs
+	client     *cl.Client
+	kernels    map[*ir.Func]analysed
+	shapes     map[shapeKey]*shape
+	shapeBytes uint64
+	inputs     inputs
+}
+
+// analysed is what holds for every launch of a kernel.
+type analysed struct {
+	table *record.Table
+	lints func() []diag.Finding
+}
+
+func analyse(program *clc.Program, kernel *ir.Func) (analysed, error) {
+	table, err := record.NewTable(program.Unit, kernel)
+	return analysed{table, sync.OnceValue(func() []diag.Finding { return lint.BesideRun(program.Unit, kernel) })}, err
 }
 
 // NewSeries returns a Series on the client's device.
 func NewSeries(client *cl.Client) *Series {
-	return &Series{client: client, tables: map[*ir.Func]*record.Table{}, shapes: map[shapeKey]*shape{}, inputs: inputs{client: client, written: map[*cl.Memory]bool{}}}
+	return &Series{client: client, kernels: map[*ir.Func]analysed{}, shapes: map[shapeKey]*shape{}, inputs: inputs{client: client, written: map[*cl.Memory]bool{}}}
 }
 
 // Runner is New for the next launch. The runners of earlier ones must no longer be used.
 func (s *Series) Runner(program *clc.Program, l *launch.Launch, options Options) (*Runner, error) {
-	if len(s.tables) > maxTables || len(s.shapes) > maxShapes {
-		clear(s.tables)
+	if len(s.kernels) > maxKernels || len(s.shapes) > maxShapes || s.shapeBytes > maxShapeBytes {
+		clear(s.kernels)
 		clear(s.shapes)
+		s.shapeBytes = 0
 	}
-	if s.tables[l.Kernel] == nil {
-		table, err := record.NewTable(program.Unit, l.Kernel)
+	if s.kernels[l.Kernel].table == nil {
+		kernel, err := analyse(program, l.Kernel)
 		if err != nil {
 			return nil, err
 		}
-		s.tables[l.Kernel] = table
+		s.kernels[l.Kernel] = kernel
 	}
 	s.inputs.trim(l)
-	r := newRunner(s.client, program, s.tables[l.Kernel], l, options)
+	r := newRunner(s.client, program, s.kernels[l.Kernel], l, options)
 	r.resources.inputs = &s.inputs
-	if key, size := shapeOf(l); size <= maxShapeBytes {
+	if key, size := shapeOf(l); size <= maxShapeBytes/4 {
 		if s.shapes[key] == nil {
 			s.shapes[key] = &shape{programs: map[programKey]*instrument.Program{}}
+			s.shapeBytes += size
 		}
 		r.shape = s.shapes[key]
 	}
