@@ -9,7 +9,6 @@ import (
 	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/check"
-	"github.com/cldbg/cldbg/lint"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -82,7 +81,7 @@ func (r *Runner) report(ctx context.Context, s *surveyed) (*Report, error) {
 	if s.Dry && !s.timedOut && !s.Has(diag.EndlessLoop) {
 		list = append(list, findings.Unchecked(r.Table, "the rest of the launch: a loop "+meetsWatchdog))
 	}
-	for _, f := range lint.BesideRun(r.Program.Unit, r.Table.Kernel) {
+	for _, f := range r.lints() {
 		if r.options.selects(f.Kind) {
 			list = append(list, f)
 		}
