@@ -118,32 +118,7 @@ func (w *walker) define(fn *ir.Func) {
 		w.C.Everyone("return %s;", w.result.Code)
 	}
 	name := emit.Call(w.names[fn], cmp.Or(strings.Join(params, ", "), "void"))
-	w.C.Finish(w.linkage(fn)+w.C.Declare(fn.Result.Unqualified(), name), pragmasOf(fn.Body))
-}
-
-// linkage keeps the context in registers where the kernel's own code runs.
-func (w *walker) linkage(fn *ir.Func) string {
-	const maxInlinedPoints = 1000 // from here a driver needs minutes and gigabytes to inline every helper
-	switch {
-	case !w.runtime.linked:
-	case fn == w.Table.Kernel:
-		return "CLDBG_HOT "
-	case len(w.Table.Points) > maxInlinedPoints && w.staysApart(fn):
-		return "CLDBG_COLD "
-	}
-	return "static "
-}
-
-// staysApart reports whether fn is worth a call, and computes the same without being inlined: floats might fuse otherwise.
-func (w *walker) staysApart(fn *ir.Func) bool {
-	const worthACall = 64 // nodes
-	nodes := 0
-	inexact := ir.Has(fn.Body, func(n ir.Node) bool {
-		nodes++
-		e, ok := n.(ir.Expr)
-		return ok && (types.IsFloat(e.Type()) || e.Type().Kind >= types.Image)
-	})
-	return !inexact && !w.Facts.Meets(fn) && (nodes > worthACall || w.Steps)
+	w.C.Finish(w.runtime.inlining.linkage(fn)+w.C.Declare(fn.Result.Unqualified(), name), pragmasOf(fn.Body))
 }
 
 func (w *walker) call(e *ir.Call) Value {

@@ -38,6 +38,7 @@ type Runtime struct {
 	linked    bool // the program has any of this
 	regrouped bool
 	spills    bool // the arguments that are values come in the parameters
+	inlining  *inlining // nil unless it is linked
 	locals    []*ir.Var
 	defines   map[string]any
 	fields    []string // of the context
@@ -90,6 +91,11 @@ func (r *Runtime) link() {
 	r.Define("P_LIST_LENGTH", r.list+1)
 	r.Include(source("context"), "")
 	r.Include(source("ids"), "")
+	r.inlining = planInlining(r.Unit)
+	if r.inlining.outlined {
+		r.Define("KEEPS_IDS", true)
+		r.Field("size_t local_size[3], local_id[3], launched_group[3];")
+	}
 }
 
 func source(name string) string {
@@ -277,7 +283,7 @@ func (r *Runtime) defineModes() {
 		return otherwise
 	}
 	// Inlined probes run faster, but a trace or a large kernel would take too long to build.
-	compact := r.Steps || r.Detailed() && r.Device.Has(device.SlowInlining) && r.Launch.Items() <= smallLaunch
+	compact := r.Steps || r.inlining.outlined || r.Detailed() && r.Device.Has(device.SlowInlining) && r.Launch.Items() <= smallLaunch
 	r.DefineAll(map[string]any{
 		"SURVEYS": r.Surveys, "DESCRIBES": r.Reporting == Describes, "DETAIL": r.Detailed(), "DOUBLE": r.Device.Double,
 		"REGROUPED": r.regrouped, "MEETS": r.Table.HasBarriers(), "FIELDS": strings.Join(r.fields, " "), "SITES": len(r.Sites), "O_SITES": r.TalliesAt,

@@ -1,0 +1,79 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/device"
+)
+
+// Sizes, in nodes of the tree.
+const (
+	worthACall  = 64      // a helper's
+	largeKernel = 1 << 10 // from here, inlined probes take a CPU's driver longer to build than a small launch takes to run
+	hugeKernel  = 1 << 14 // and from here, longer than most launches
+)
+
+// inlining decides which functions stay calls. Inlined probes run faster, but their time to build grows faster than the code.
+type inlining struct {
+	*Unit
+	// outlined says that a quick build counts for more than speed. The kernel's own code and the large probes then stay calls.
+	outlined bool
+	size     float64              // of the kernel with every call inlined, which may be exponential in the source
+	copies   map[*ir.Func]float64 // of each function in that
+	nodes    map[*ir.Func]float64
+}
+
+func planInlining(u *Unit) *inlining {
+	in := &inlining{Unit: u, copies: map[*ir.Func]float64{u.Table.Kernel: 1}, nodes: map[*ir.Func]float64{}}
+	for _, fn := range slices.Backward(u.Facts.Funcs) { // callers first
+		if fn.Body == nil {
+			continue
+		}
+		ir.Walk(fn.Body, func(n ir.Node) bool {
+			in.nodes[fn]++
+			if call, ok := n.(*ir.Call); ok {
+				in.copies[call.Func] += in.copies[fn]
+			}
+			return true
+		})
+		in.size += in.copies[fn] * in.nodes[fn]
+	}
+	brief := u.Steps || u.Launch.Items() <= smallLaunch
+	in.outlined = u.Device.Has(device.SlowInlining) && (in.size > hugeKernel || in.size > largeKernel && brief)
+	return in
+}
+
+// linkage returns what precedes a function's declaration. Inlining the kernel's own code keeps the context in registers.
+func (in *inlining) linkage(fn *ir.Func) string {
+	switch {
+	case in == nil:
+	case fn == in.Table.Kernel && in.outlined && !in.Facts.Meets(fn):
+		return "CLDBG_COLD "
+	case fn == in.Table.Kernel:
+		return "CLDBG_HOT "
+	case in.isWorthACall(fn) && in.computesAlikeApart(fn):
+		return "CLDBG_COLD "
+	}
+	return "static "
+}
+
+func (in *inlining) isWorthACall(fn *ir.Func) bool {
+	const maxInlinedPoints = 1000 // from here a driver needs minutes and gigabytes to inline every helper
+	switch {
+	case len(in.Table.Points) > maxInlinedPoints && (in.nodes[fn] > worthACall || in.Steps):
+		return true
+	case in.outlined || in.Steps:
+		return in.copies[fn] > 1 && in.copies[fn]*in.nodes[fn] > largeKernel
+	}
+	return false
+}
+
+// computesAlikeApart reports whether fn computes the same without being inlined: floats might fuse otherwise.
+func (in *inlining) computesAlikeApart(fn *ir.Func) bool {
+	return !in.Facts.Meets(fn) && !ir.Has(fn.Body, func(n ir.Node) bool {
+		e, ok := n.(ir.Expr)
+		return ok && (types.IsFloat(e.Type()) || e.Type().Kind >= types.Image)
+	})
+}
