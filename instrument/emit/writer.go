@@ -26,7 +26,8 @@ type Writer struct {
 	Enabled string
 
 	emulatesHalf bool
-	declarations []string
+	variables    []Variable
+	stretches    []stretch
 	body         []Line
 	serial       int
 	guarded      bool   // inside "if (Enabled) {"
@@ -48,7 +49,8 @@ func (w *Writer) Begin(fn *ir.Func) {
 // Finish adds the function to the program.
 func (w *Writer) Finish(signature string, pragmas []string) {
 	w.CloseGuard()
-	for _, text := range slices.Concat([]string{"", signature + " {"}, pragmas, w.declarations) {
+	w.splitOff()
+	for _, text := range slices.Concat([]string{"", signature + " {"}, pragmas, declarations(w.variables)) {
 		w.Code = append(w.Code, Line{text, w.Func.Pos})
 	}
 	w.Code = append(append(w.Code, w.body...), Line{text: "}"})
@@ -62,9 +64,12 @@ func (w *Writer) Global(format string, args ...any) {
 	w.Globals = append(w.Globals, fmt.Sprintf(format, args...))
 }
 
-// Local adds a declaration to the top of the function.
+// Local adds a declaration to the top of the function. Unless it is the entry point, the name must come last, as in "uint n = 0;".
 func (w *Writer) Local(format string, args ...any) {
-	w.declarations = append(w.declarations, fmt.Sprintf(format, args...))
+	text := strings.TrimSuffix(fmt.Sprintf(format, args...), ";")
+	declaration, _, _ := strings.Cut(text, " = ")
+	name := declaration[strings.LastIndex(declaration, " ")+1:]
+	w.Define(Variable{Name: name, Declaration: declaration, Initializer: text[len(declaration):], Storage: InMemory})
 }
 
 // Line writes a statement that only an enabled work-item runs.
@@ -125,7 +130,9 @@ func (w *Writer) If(cond string, body func()) { w.Nest("if ("+cond+")", body) }
 func (w *Writer) Aside(body func()) (lines []Line) {
 	w.openGuard()
 	lines, w.body = w.body, nil
+	stretches := w.stretches
 	body()
+	w.stretches = stretches // those of body would not lie where they say
 	lines, w.body = w.body, lines
 	return lines
 }
@@ -142,23 +149,24 @@ func (w *Writer) Fresh(prefix string) string {
 // Temp declares a temporary of one of the program's types.
 func (w *Writer) Temp(t *types.Type) string {
 	name := w.Fresh("t")
-	w.declareTemp(w.Declare(t.Unqualified(), name), w.Zeroed(t))
+	w.declareTemp(name, w.Declare(t.Unqualified(), name), w.Zeroed(t))
 	return name
 }
 
 // Scratch declares a temporary of a type that is given by its name.
 func (w *Writer) Scratch(typeName string) string {
 	name := w.Fresh("t")
-	w.declareTemp(typeName+" "+name, " = {0}")
+	w.declareTemp(name, typeName+" "+name, " = {0}")
 	return name
 }
 
-func (w *Writer) declareTemp(declaration, zero string) {
+func (w *Writer) declareTemp(name, declaration, zero string) {
+	v := Variable{Name: name, Declaration: declaration, Storage: temporary}
 	// A disabled work-item passes its temporaries to calls, and the compiler may assume that arguments are defined.
 	if w.Enabled != "" {
-		declaration += zero
+		v.Initializer = zero
 	}
-	w.Local("%s;", declaration)
+	w.Define(v)
 }
 
 // Set declares a scratch variable and assigns code to it.

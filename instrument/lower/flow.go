@@ -93,6 +93,8 @@ type flow struct {
 	labels map[target]string
 	placed map[ir.Node]bool // the labels written so far
 
+	stretcher *stretcher
+
 	lockstep bool
 	spread   map[ir.Node]bool // what the whole group passes through
 	cases    map[*ir.Case]bool
@@ -293,8 +295,9 @@ func (f *flow) breakUnlessAnyoneIn(body ir.Stmt) {
 func (f *flow) statements(b *ir.Block, stmt func(ir.Stmt)) {
 	next := 0
 	upTo := func(end int) {
-		for ; next < end; next++ {
-			stmt(b.List[next])
+		if next < end {
+			f.stretcher.write(b.List[next:end], f.spread, stmt)
+			next = end
 		}
 	}
 	for _, r := range f.rewinds[b] {

@@ -73,6 +73,7 @@ func (w *walker) initialized(declaration string, init ir.Expr) string {
 func (w *walker) define(fn *ir.Func) {
 	w.C.Begin(fn)
 	w.flow, w.names[fn] = newFlow(w.group, fn), fmt.Sprintf("%s_f%d", fn.Name, len(w.names))
+	w.flow.stretcher = newStretcher(w.runtime.inlining, w.vars, fn, w.names[fn])
 	w.On.Enter.Raise(fn)
 	var params []string
 	if w.runtime.hasContext() {

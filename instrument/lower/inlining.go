@@ -20,17 +20,19 @@ type inlining struct {
 	*Unit
 	// outlined says that a quick build counts for more than speed. The kernel's own code and the large probes then stay calls.
 	outlined bool
-	size     float64              // of the kernel with every call inlined, which may be exponential in the source
-	copies   map[*ir.Func]float64 // of each function in that
-	nodes    map[*ir.Func]float64
+	copies   map[*ir.Func]float64 // of each function, if every call were inlined; they may be exponential in the source
+	nodes    map[*ir.Func]float64 // of each function's own
+	sizes    map[*ir.Func]float64 // and with those of all that it calls
 }
 
 func planInlining(u *Unit) *inlining {
-	in := &inlining{Unit: u, copies: map[*ir.Func]float64{u.Table.Kernel: 1}, nodes: map[*ir.Func]float64{}}
-	for _, fn := range slices.Backward(u.Facts.Funcs) { // callers first
-		if fn.Body == nil {
-			continue
-		}
+	kernel := u.Table.Kernel
+	in := &inlining{Unit: u, copies: map[*ir.Func]float64{kernel: 1}, nodes: map[*ir.Func]float64{}, sizes: map[*ir.Func]float64{}}
+	funcs := slices.DeleteFunc(slices.Clone(u.Facts.Funcs), func(fn *ir.Func) bool { return fn.Body == nil })
+	for _, fn := range funcs {
+		in.sizes[fn] = in.sizeOf(fn.Body)
+	}
+	for _, fn := range slices.Backward(funcs) { // callers first
 		ir.Walk(fn.Body, func(n ir.Node) bool {
 			in.nodes[fn]++
 			if call, ok := n.(*ir.Call); ok {
@@ -38,11 +40,22 @@ func planInlining(u *Unit) *inlining {
 			}
 			return true
 		})
-		in.size += in.copies[fn] * in.nodes[fn]
 	}
 	brief := u.Steps || u.Launch.Items() <= smallLaunch
-	in.outlined = u.Device.Has(device.SlowInlining) && (in.size > hugeKernel || in.size > largeKernel && brief)
+	in.outlined = u.Device.Has(device.SlowInlining) && (in.sizes[kernel] > hugeKernel || in.sizes[kernel] > largeKernel && brief)
 	return in
+}
+
+// sizeOf counts the nodes of some code with every call inlined.
+func (in *inlining) sizeOf(code ir.Node) (size float64) {
+	ir.Walk(code, func(n ir.Node) bool {
+		size++
+		if call, ok := n.(*ir.Call); ok {
+			size += in.sizes[call.Func]
+		}
+		return true
+	})
+	return size
 }
 
 // linkage returns what precedes a function's declaration. Inlining the kernel's own code keeps the context in registers.

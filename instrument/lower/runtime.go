@@ -37,7 +37,7 @@ type Runtime struct {
 
 	linked    bool // the program has any of this
 	regrouped bool
-	spills    bool // the arguments that are values come in the parameters
+	spills    bool      // the arguments that are values come in the parameters
 	inlining  *inlining // nil unless it is linked
 	locals    []*ir.Var
 	defines   map[string]any

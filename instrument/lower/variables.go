@@ -2,11 +2,13 @@ package lower
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/instrument/emit"
 )
 
 // variables declares a function's variables, parameters and result, with the companions that each needs.
@@ -67,8 +69,28 @@ func (s *variables) parameters(v *ir.Var) []string {
 		mask = "__private const uchar *"
 	}
 	s.declareMarks(v)
-	return held.each(s.C.Declare(t, held.Code), "cldbg_object "+held.Object, mask+held.Unset, "ulong "+held.bits)
+	texts := held.each(s.C.Declare(t, held.Code), "cldbg_object "+held.Object, mask+held.Unset, "ulong "+held.bits)
+	s.C.Parameter(emit.Variable{Name: held.Code, Declaration: texts[0], Storage: s.storage(v)})
+	for i, name := range held.names()[1:] {
+		s.C.Parameter(emit.Variable{Name: name, Declaration: texts[1+i], Storage: emit.Register})
+	}
+	return texts
 }
+
+func (s *variables) storage(t analysis.Target) emit.Storage {
+	v, isVar := t.(*ir.Var)
+	switch typ := s.Table.ObjectOf(t).Type; {
+	case typ.Kind == types.Image || typ.Kind == types.Sampler:
+		return emit.Handle
+	case !s.C.IsData(typ):
+		return emit.Unknown
+	case isVar && s.Facts.InRegister(v):
+		return emit.Register
+	}
+	return emit.InMemory
+}
+
+func (v Value) names() []string { return v.each(v.Code, v.Object, v.Unset, v.bits) }
 
 func (s *variables) arguments(param *ir.Var, arg Value) []string {
 	return s.held(param).each(arg.Code, cmp.Or(arg.Object, nowhere), arg.Mask(), cmp.Or(arg.bits, allBits))
@@ -97,24 +119,30 @@ func (s *variables) declare(t analysis.Target) {
 	if mayLack && !ir.Has(s.C.Func.Body, func(ref *ir.VarRef) bool { return ref.Var == v }) {
 		return
 	}
-	texts := []string{s.objects.declaration(t)}
+	own := emit.Variable{Name: s.objects.Name(t), Declaration: s.objects.declaration(t), Storage: s.storage(t)}
 	if s.objects.tracked {
-		texts[0] += s.C.Zeroed(o.Type) // or the compiler would exploit a read of an unset one
+		own.Initializer = s.C.Zeroed(o.Type) // or the compiler would exploit a read of an unset one
 	}
+	s.C.Define(own)
 	if v != nil && s.Facts.InRegister(v) {
+		companion := func(typeName, name, value string) {
+			if name != "" {
+				s.C.Define(emit.Variable{Name: name, Declaration: typeName + " " + name, Initializer: " = " + value, Storage: emit.Register})
+			}
+		}
 		held := s.held(v)
-		texts = held.each(texts[0], "cldbg_object "+held.Object+" = {0}",
-			"uint "+held.Unset+" = "+wholly(s.objects.shadow(v).origin, o.Type), "ulong "+held.bits+" = "+allBits)
-	}
-	for _, text := range texts {
-		s.C.Local("%s;", text)
+		companion("cldbg_object", held.Object, "{0}")
+		companion("uint", held.Unset, wholly(s.objects.shadow(v).origin, o.Type))
+		companion("ulong", held.bits, allBits)
 	}
 	s.declareMarks(t)
 }
 
 func (s *variables) declareMarks(t analysis.Target) {
 	if v, isVar := t.(*ir.Var); s.objects.shadow(t).hasMarks && (!isVar || !s.Facts.InRegister(v)) {
-		s.C.Local("uchar %s_marks[%d] = {0};", s.objects.Name(t), s.marks.bytes(s.Table.ObjectOf(t)))
+		name := s.objects.Name(t) + "_marks"
+		declaration := fmt.Sprintf("uchar %s[%d]", name, s.marks.bytes(s.Table.ObjectOf(t)))
+		s.C.Define(emit.Variable{Name: name, Declaration: declaration, Initializer: " = {0}", Storage: emit.InMemory})
 	}
 }
 
