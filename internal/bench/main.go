@@ -37,14 +37,16 @@ const description = `Measure cldbg beside its peers. The rows are:
   g  latency of step, print and a change of work-item
   h  check with --expect, beside check
   i  writers and why -final, beside check
+  j  check and the first prompt after an edit of a large kernel, beside run
+  k  the first step into a long history, beside run
   p  profile, beside Oclgrind's instruction counts
   q  kernel time of its counts, beside the user's kernel
   r  its transactions, beside Nsight Compute's counters
   s  its time, beside Nsight Compute's`
 
 type config struct {
-	Only     []string       `enum:"a,b,c,d,e,f,g,h,i,p,q,r,s" default:"a,b,c,d,e,f,g,h,i,p,q,r,s" placeholder:"ROWS" help:"The rows to measure; by default all."`
-	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e, only the kernels whose names match."`
+	Only     []string       `enum:"a,b,c,d,e,f,g,h,i,j,k,p,q,r,s" default:"a,b,c,d,e,f,g,h,i,j,k,p,q,r,s" placeholder:"ROWS" help:"The rows to measure; by default all."`
+	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e and j, only the kernels whose names match."`
 	HeldBack bool           `help:"Also run the kernels that are held back from tuning, and report them apart."`
 	Sizes    []size         `enum:"small,usual,large,huge" placeholder:"SIZES" help:"Of small, usual, large and huge. By default small for b and c, huge for d and e on a GPU, else usual."`
 	Device   string         `env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"The device."`
@@ -90,6 +92,8 @@ func (b *bench) rows() []row {
 		{"g", "Latency", false, interactive.latencyRow},
 		{"h", "`--expect` beside `check`", false, whole.expectRow},
 		{"i", "`writers` beside `check`", false, whole.writersRow},
+		{"j", "After an edit", false, whole.editRow},
+		{"k", "First step into a long history", false, whole.firstStepRow},
 		{"p", "`profile` beside Oclgrind", false, profiles.instCountsRow},
 		{"q", "Kernel time of counting", true, profiles.countingRow},
 		{"r", "Transactions beside Nsight Compute's", false, profiles.nsightCountersRow},
