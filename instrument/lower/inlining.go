@@ -83,10 +83,10 @@ func (in *inlining) isWorthACall(fn *ir.Func) bool {
 	return false
 }
 
-// computesAlikeApart reports whether fn computes the same without being inlined: floats might fuse otherwise.
+// computesAlikeApart reports whether fn computes the same without being inlined.
+// A GPU's compiler fuses floats across statements, and so across calls; a CPU's only within one expression.
 func (in *inlining) computesAlikeApart(fn *ir.Func) bool {
-	return !in.Facts.Meets(fn) && !ir.Has(fn.Body, func(n ir.Node) bool {
-		e, ok := n.(ir.Expr)
-		return ok && (types.IsFloat(e.Type()) || e.Type().Kind >= types.Image)
+	return !in.Facts.Meets(fn) && !ir.Has(fn.Body, func(e ir.Expr) bool {
+		return types.IsFloat(e.Type()) && !in.outlined || e.Type().Kind >= types.Image
 	})
 }
