@@ -28,6 +28,31 @@ CLDBG_COLD void cldbg_pair(CLDBG_C, ulong pair)
     cldbg_word(c, (uint)(pair >> 32));
 }
 
+// An event is one call, since a build takes time for each.
+CLDBG_COLD void cldbg_word_word(CLDBG_C, uint id, uint bits)
+{
+    cldbg_word(c, id);
+    cldbg_word(c, bits);
+}
+
+CLDBG_COLD void cldbg_word_pair(CLDBG_C, uint id, ulong pair)
+{
+    cldbg_word(c, id);
+    cldbg_pair(c, pair);
+}
+
+CLDBG_COLD void cldbg_word_pair_word(CLDBG_C, uint id, ulong pointer, uint bits)
+{
+    cldbg_word_pair(c, id, pointer);
+    cldbg_word(c, bits);
+}
+
+CLDBG_COLD void cldbg_word_pair_pair(CLDBG_C, uint id, ulong pointer, ulong bits)
+{
+    cldbg_word_pair(c, id, pointer);
+    cldbg_pair(c, bits);
+}
+
 // Padding differs from run to run, so bytes stay out of the hash.
 CLDBG_COLD void cldbg_bytes(CLDBG_C, __private const uchar *bytes, uint size)
 {
@@ -68,7 +93,7 @@ CLDBG_COLD __global uint *cldbg_reserve(CLDBG_C, uint size)
         return 0;
     }
     atomic_max(c->out + CLDBG_O_SHARED_END, at + size);
-    __global uint *entry = (__global uint *)c->bulk + c->params[CLDBG_P_ROOM] + at;
+    __global uint *entry = (__global uint *)c->bulk + CLDBG_WINDOW_WORDS + at;
     entry[0] = c->item;
     entry[1] = c->barriers;
     mem_fence(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);

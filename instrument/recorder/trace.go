@@ -31,7 +31,8 @@ func (Trace) Attach(k *lower.Kernel) {
 	r.Setting("GROUP", func(s record.Settings) uint64 { return k.Launch.GroupOf(s.Item) })
 	r.Setting("FROM", func(s record.Settings) uint64 { return s.From.Word })
 	r.Setting("BARRIERS", func(s record.Settings) uint64 { return uint64(s.From.Barriers) })
-	r.Setting("ROOM", func(record.Settings) uint64 { return record.WindowWords })
+	r.Setting("ROOM", t.room)
+	r.Define("WINDOW_WORDS", record.WindowWords)
 	r.Flag("ALONE", func(s record.Settings) bool { return s.Reach == record.OwnItem })
 	r.Include(source("trace"), "__global uint *words; ulong at, from, room; uint hash, focus, shares;")
 	k.On.End.Do(func() { k.C.Line("cldbg_end_trace(c);") })
@@ -78,6 +79,21 @@ func (Trace) Attach(k *lower.Kernel) {
 	})
 }
 
+// room returns the length of a window. A work-item that runs alone always repeats itself, and stops when its window is
+// full. So its first windows are short, and the first step does not wait for the millions after it.
+func (t *tracer) room(s record.Settings) uint64 {
+	const firstWindow, growth = 1 << 18, 8
+	// Whether a bad result is a finding depends on what follows it, so it is looked for in whole windows.
+	if s.Reach != record.OwnItem || t.Marks.Demand.Results || s.From.Word >= record.WindowWords {
+		return record.WindowWords
+	}
+	room := max(firstWindow, growth*s.From.Word)
+	for _, layout := range t.Layouts {
+		room = max(room, 2*uint64(layout.Words))
+	}
+	return min(room, record.WindowWords)
+}
+
 func (t *tracer) event(layout *record.Layout) { t.C.Line("cldbg_word(c, %d);", t.AddLayout(layout)) }
 
 // isShared reports whether other work-items can see a store to the space after some barrier.
@@ -96,17 +112,20 @@ func (t *tracer) value(layout *record.Layout, pointer string, v lower.Value, typ
 	if shared {
 		t.C.Line("cldbg_share(c, %d);", layout.Words)
 	}
-	t.C.Line("cldbg_word(c, %d);", id)
+	probe, args := "cldbg_word", []string{"c", fmt.Sprint(id)}
 	if layout.Dynamic {
-		t.C.Line("cldbg_pair(c, %s);", pointer)
+		probe, args = probe+"_pair", append(args, pointer)
 	}
-	switch size := layout.Type.Size(); {
+	switch {
 	case !record.IsHashed(layout.Type):
-		t.bytes("&"+v.Code, size)
-	case size > 4:
-		t.C.Line("cldbg_pair(c, %s);", emit.Bits(v.Code, typ))
+	case layout.Type.Size() > 4:
+		probe, args = probe+"_pair", append(args, emit.Bits(v.Code, typ))
 	default:
-		t.C.Line("cldbg_word(c, (uint)%s);", emit.Bits(v.Code, typ))
+		probe, args = probe+"_word", append(args, "(uint)"+emit.Bits(v.Code, typ))
+	}
+	t.C.Line("%s;", emit.Call(probe, args...))
+	if !record.IsHashed(layout.Type) {
+		t.bytes("&"+v.Code, layout.Type.Size())
 	}
 	if layout.Marks {
 		t.bytes(v.Unset, typ.Size())
@@ -212,7 +231,7 @@ func (t *tracer) clobber(a lower.Access) {
 	if t.Table.HasBarriers() {
 		t.C.Line("cldbg_share(c, %d);", layout.Words)
 	}
-	t.C.Line("cldbg_word(c, %d); cldbg_pair(c, cldbg_pack(%s, 0));", id, a.Object)
+	t.C.Line("cldbg_word_pair(c, %d, cldbg_pack(%s, 0));", id, a.Object)
 }
 
 // noteReturn remembers which return statement ran, for the event at the function's end.
