@@ -13,16 +13,18 @@ import (
 // Unset follows uninitialised values. They begin in the returned sources: the
 // private variables that may be read before they are set, and the given shared memory.
 func (f *Facts) Unset(shared Set) (flow *Flow, sources Set) {
-	early := map[*ir.Var]bool{}
+	early, filled := map[*ir.Var]bool{}, map[*ir.Var]bool{}
 	for _, root := range f.roots {
 		if root.fn != nil {
 			(&assignments{early: early, unset: map[*ir.Var]bool{}}).visit(root.node)
+			maps.Copy(filled, filledArrays(f, root.node))
 			continue
 		}
 		// The debugger's expressions may run at any time.
 		ir.Walk(root.node, func(n ir.Node) bool {
 			if ref, ok := n.(*ir.VarRef); ok && ref.Var.Init == nil {
 				early[ref.Var] = true
+				delete(filled, ref.Var)
 			}
 			return true
 		})
@@ -32,7 +34,7 @@ func (f *Facts) Unset(shared Set) (flow *Flow, sources Set) {
 		if !ok || v.Param || v.Static || v.Type.Space != types.Private || v.Type.Kind >= types.Image {
 			return false
 		}
-		return early[v] || v.Init == nil && !f.InRegister(v)
+		return !filled[v] && (early[v] || v.Init == nil && !f.InRegister(v))
 	})
 	sources = sources.union(shared)
 	flow = f.newFlow(sources, f.In(types.Private).union(shared), nil)

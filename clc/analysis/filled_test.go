@@ -1,0 +1,23 @@
+package analysis_test
+
+import "testing"
+
+func TestArraysThatALoopFills(t *testing.T) {
+	for body, want := range map[string]bool{
+		"int s[4]; for (int i = 0; i < 4; i++) s[i] = a[i];":                          true,
+		"int s[4]; l++; for (uint i = 0; i < 4; ++i) { g += i; s[i] = g; }":           true,
+		"int s[4]; for (int i = 0; i < 4; i++) s[l] = 0;":                             false,
+		"int s[4], *p = s; for (int i = 0; i < 4; i++) s[i] = p[3];":                  false,
+		"int s[4]; for (int i = 0; i < 4; i++) { int *p = &i; s[i] = *p += 1; }":      false,
+		"int s[4]; for (int i = 0; i < (char)260; i++) s[i] = 0;":                     false,
+		"int s[4]; if (l) goto past; for (int i = 0; i < 4; i++) s[i] = 0; past:;":    false,
+		"int s[4]; while (l--) for (int i = 0; i < 4; i++) s[i] = 0;":                 false,
+		"int s[4]; switch (l) { case 0: for (int i = 0; i < 4; i++) s[i] = 0; }":      false,
+		"int s[4]; for (int i = 0; i < 4; i++) { s[i] = ({ if (l) continue; 1; }); }": false,
+	} {
+		facts, _ := analyse(t, "", body+"b[g] = s[l & 3];")
+		if _, sources := facts.Unset(nil); sources.IsEmpty() != want {
+			t.Errorf("%s: filled is %t", body, !want)
+		}
+	}
+}
