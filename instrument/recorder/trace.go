@@ -6,6 +6,7 @@ import (
 	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/instrument/check"
 	"github.com/cldbg/cldbg/instrument/emit"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/launch"
@@ -83,8 +84,9 @@ func (Trace) Attach(k *lower.Kernel) {
 // full. So its first windows are short, and the first step does not wait for the millions after it.
 func (t *tracer) room(s record.Settings) uint64 {
 	const firstWindow, growth = 1 << 18, 8
-	// Whether a bad result is a finding depends on what follows it, so it is looked for in whole windows.
-	if s.Reach != record.OwnItem || t.Marks.Demand.Results || s.From.Word >= record.WindowWords {
+	// An endless loop and a bad result are placed by what follows them.
+	looksAhead := t.Detail&(check.SuspectLoop|check.SuspectResult) != 0
+	if s.Reach != record.OwnItem || looksAhead || s.From.Word >= record.WindowWords {
 		return record.WindowWords
 	}
 	room := max(firstWindow, growth*s.From.Word)
