@@ -49,7 +49,7 @@ func TestEvictedWindowsAndThinnedMarksComeBack(t *testing.T) {
 	device, table := &fickle{Tracer: runner}, runner.Table
 	h := New(NewLayout(table, runner.Launch(), nil), device, 0, nil, func(string) {})
 	end := must(h.At(ctx, math.MaxUint64))
-	if !end.Ended || len(h.windows) < 2 || len(h.marks) >= h.windows[0].length/markInterval {
+	if !end.Ended || len(h.windows) < 2 || len(h.marks) >= h.windows[len(h.windows)-1].length/markInterval {
 		t.Fatalf("ended: %v, with %d windows and %d marks", end.Ended, len(h.windows), len(h.marks))
 	}
 

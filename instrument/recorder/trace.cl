@@ -134,7 +134,7 @@ CLDBG_HOT void cldbg_begin_trace(CLDBG_C)
 CLDBG_HOT void cldbg_end_trace(CLDBG_C)
 {
     if (c->focus) {
-        c->out[CLDBG_O_LENGTH] = c->at < c->from ? ~0u : (uint)(c->at - c->from);
+        c->out[CLDBG_O_LENGTH] = c->at < c->from ? ~0u : (uint)min(c->at - c->from, c->room);
         c->out[CLDBG_O_MUTED] = c->muted;
     } else if (c->muted == CLDBG_DRY || c->muted == CLDBG_BLAMED) {
         atomic_max(c->out + CLDBG_O_DRY_BARRIERS, c->shares ? ~c->dry_barriers : ~0u);
