@@ -15,6 +15,9 @@ const (
 	maxBacklogBytes = 64 << 20
 	maxBacklogSteps = 1 << 16
 
+	// largeCopy is worth taking out of the arena while its launch is replayed.
+	largeCopy = 256 << 10
+
 	// stall is how long the program waits for a device that gets nowhere, which may be waiting for the program.
 	stall = time.Second
 	// exitPatience is the same for a program that exits before its launches have run.
@@ -174,11 +177,16 @@ func (p *pipeline) handOver(s *step) (ended bool) {
 	args := s.Recording.Args
 	started := p.await(untilOver, s, shot.started) && shot.loadInputs(args)
 	if started {
+		outputs := sync.OnceValue(func() map[int][]byte { return shot.loadOutputs(args) })
+		if shot.size >= largeCopy && isSet(shot.ended) {
+			go outputs()
+			defer outputs() // before the blocks are released
+		}
 		s.Outputs = func(ctx context.Context) map[int][]byte {
 			if !p.await(ctx, s, shot.ended) {
 				return nil
 			}
-			return shot.loadOutputs(args)
+			return outputs()
 		}
 	} else {
 		s.Recording, s.Err = nil, ErrNeverStarted
