@@ -146,11 +146,14 @@ func (hc *hostCheck) wants(l *history.Launch) bool {
 	return hc.cmd.First == 0 || uint(hc.taken[l.Kernel]) <= hc.cmd.First
 }
 
+func (hc *hostCheck) isAsked(kind diag.Kind) bool {
+	return hc.cmd.Checks == nil || slices.Contains(hc.cmd.Checks, kind)
+}
+
 func (hc *hostCheck) take(ctx context.Context, e capture.Entry) error {
 	hc.departures = slices.DeleteFunc(hc.departures, func(d departure) bool { return audit.Disturbs(e.Command, d.launched) })
 	for _, fault := range e.Faults {
-		isAsked := hc.cmd.Checks == nil || slices.Contains(hc.cmd.Checks, fault.Kind)
-		if isAsked && hc.isNew(e.Key(fault)) {
+		if hc.isAsked(fault.Kind) && hc.isNew(e.Key(fault)) {
 			hc.add(e.Finding(fault), 0, "")
 		}
 	}
@@ -180,7 +183,7 @@ func (hc *hostCheck) take(ctx context.Context, e capture.Entry) error {
 
 func (hc *hostCheck) noteUnchecked(e capture.Entry, err error) {
 	l := e.Launch
-	if e.Explained && (hc.cmd.Checks == nil || slices.Contains(hc.cmd.Checks, diag.API)) {
+	if e.Explained && hc.isAsked(diag.API) {
 		return
 	}
 	f := diag.Finding{
@@ -207,6 +210,9 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 		return err
 	}
 	options, isOwn := hc.options(request, hc.cmd.Checks), e.Outputs != nil && !changesLaunch(hc.flags)
+	if options.Checks != nil { // that a replay was cut short must be known in any case
+		options.Checks = append(slices.Clip(options.Checks), diag.Unchecked)
+	}
 	if isOwn {
 		options.Real = &pass.RealLaunch{Outputs: e.Outputs}
 	}
@@ -227,6 +233,7 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 		return errors.New("its kernel runs without probes: " + runner.Launch().Kernel.Verbatim.Err.Error())
 	}
 	isCutShort := slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.Unchecked && f.WorkItems > 0 })
+	report.Findings = slices.DeleteFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.Unchecked && !hc.isAsked(f.Kind) })
 	hc.done[fingerprint], hc.strayed = !isCutShort, hc.strayed || isCutShort
 	hc.coverage.add(report.Reached, hc.locator.of(hc.sources, e))
 	for i, f := range report.Findings {

@@ -138,6 +138,7 @@ func TestReachingBackFromASharedPointer(t *testing.T) {
 	_, text := h.check(t, 1, "--", h.path, "before_pointer")
 	wantText(t, text, `"kind": "out-of-bounds"`, "out[-257]")
 
+	h.check(t, 2, "--checks", "out-of-bounds", "--", h.path, "before_pointer", "mended")
 	report, text := h.check(t, 2, "--", h.path, "before_pointer", "mended")
 	wantText(t, text, "out[-256]")
 	for _, f := range report.Findings {
