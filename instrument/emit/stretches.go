@@ -46,7 +46,7 @@ func (w *Writer) Parameter(v Variable) {
 }
 
 // Stretch writes statements that no jump enters or leaves, and that become a function with the given name.
-// It takes the context too. own names the registers that the statements declare.
+// It is declared CLDBG_OUTLINED, and takes the context too. own names the registers that the statements declare.
 func (w *Writer) Stretch(name string, own []string, body func()) {
 	w.openGuard()
 	from := len(w.body)
@@ -132,7 +132,7 @@ func (w *Writer) defineStretch(s stretch, own, shared []Variable) (call string) 
 		}
 	}
 	lines := w.body[s.from:s.to]
-	for _, text := range slices.Concat([]string{"", "CLDBG_COLD void " + Call(s.name, params...) + " {"}, top, declarations(own)) {
+	for _, text := range slices.Concat([]string{"", "CLDBG_OUTLINED void " + Call(s.name, params...) + " {"}, top, declarations(own)) {
 		w.Code = append(w.Code, Line{text, lines[0].pos})
 	}
 	for _, l := range lines {

@@ -22,7 +22,7 @@ CLDBG_RANGE(cldbg_get_global_offset, CLDBG_P_OFFSET, 0)
 CLDBG_RANGE(cldbg_get_local_size, CLDBG_P_LOCAL, 1)
 CLDBG_HOT size_t cldbg_get_local_id(CLDBG_C, uint d) { return get_global_id(d) % cldbg_get_local_size(c, d); }
 CLDBG_HOT size_t cldbg_launched_group(CLDBG_C, uint d) { return get_global_id(d) / cldbg_get_local_size(c, d); }
-#elif defined CLDBG_KEEPS_IDS
+#elif defined CLDBG_OUTLINED
 // PoCL inlines every function that asks the device for an id, and then compiles it three times over.
 CLDBG_HOT size_t cldbg_get_local_size(CLDBG_C, uint d) { return d < 3 ? c->local_size[d] : 1; }
 CLDBG_HOT size_t cldbg_get_local_id(CLDBG_C, uint d) { return d < 3 ? c->local_id[d] : 0; }
@@ -54,7 +54,7 @@ CLDBG_HOT size_t cldbg_get_local_linear_id(CLDBG_C) { return c->lane; }
 // Starts a work-item.
 CLDBG_HOT void cldbg_begin(CLDBG_C)
 {
-#ifdef CLDBG_KEEPS_IDS
+#ifdef CLDBG_OUTLINED
 #define CLDBG_KEEP_IDS(d) (c->local_size[d] = get_local_size(d), c->local_id[d] = get_local_id(d), c->launched_group[d] = get_group_id(d))
     CLDBG_KEEP_IDS(0), CLDBG_KEEP_IDS(1), CLDBG_KEEP_IDS(2);
 #endif

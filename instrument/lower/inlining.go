@@ -58,12 +58,20 @@ func (in *inlining) sizeOf(code ir.Node) (size float64) {
 	return size
 }
 
+// outlinedLinkage is that of the kernel's own code. In a trace it is little but calls, which PoCL would optimise for nothing.
+func (in *inlining) outlinedLinkage() string {
+	if in.Steps && in.Device.Has(device.CompilesAtLaunch) {
+		return "CLDBG_COLD __attribute__((optnone))"
+	}
+	return "CLDBG_COLD"
+}
+
 // linkage returns what precedes a function's declaration. Inlining the kernel's own code keeps the context in registers.
 func (in *inlining) linkage(fn *ir.Func) string {
 	switch {
 	case in == nil:
 	case fn == in.Table.Kernel && in.outlined && !in.Facts.Meets(fn):
-		return "CLDBG_COLD "
+		return "CLDBG_OUTLINED "
 	case fn == in.Table.Kernel:
 		return "CLDBG_HOT "
 	case in.isWorthACall(fn) && in.computesAlikeApart(fn):

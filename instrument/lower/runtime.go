@@ -93,7 +93,7 @@ func (r *Runtime) link() {
 	r.Include(source("ids"), "")
 	r.inlining = planInlining(r.Unit)
 	if r.inlining.outlined {
-		r.Define("KEEPS_IDS", true)
+		r.Define("OUTLINED", r.inlining.outlinedLinkage())
 		r.Field("size_t local_size[3], local_id[3], launched_group[3];")
 	}
 }

@@ -12,7 +12,7 @@ __kernel void without_barriers(__global const float *in, __global float *out)
 {
     float x = in[get_global_id(0)];
     OFTEN(x = scaled(x, 0.913f) + scaled(in[get_local_id(0) + get_group_id(0)], 1.0f / get_local_size(0)); x += x * 0.01f;)
-    out[get_global_id(0)] = x + get_num_groups(0) + get_local_id(3);
+    out[get_global_id(0)] = x + get_num_groups(0);
 }
 
 // cldbg: --global 16 --local 8 --arg in[16]=i*0.37f --arg out[16] --arg rounds=3
