@@ -98,6 +98,14 @@ linters:
           <<: *ordered
           files: ["${config-path}/capture/**", "!$test"]
           allow: [*files, *shell, *diag, *clc, *launch, *cl, *history, &capture github.com/cldbg/cldbg/capture]
+        audit:
+          <<: *ordered
+          files: ["${config-path}/audit/**", "!$test"]
+          allow: [*diag, *clc, *launch, *history, *pass, github.com/cldbg/cldbg/audit]
+        suppress:
+          <<: *ordered
+          files: ["${config-path}/suppress/**", "!$test"]
+          allow: [*shell, *diag]
   exclusions:
     presets: [std-error-handling]
 

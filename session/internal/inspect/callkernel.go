@@ -202,7 +202,9 @@ func (k *callKernel) argument(v value.Value) (ir.Expr, error) {
 	t := v.Type.Unqualified()
 	switch {
 	case t.Kind == types.Sampler:
-		return k.cast(t, k.constant(types.Int, v.Bits())), nil
+		// By their names, since the flags' values differ between devices.
+		flags := &ir.Const{Typed: ir.Typed{T: types.Scalar(types.Int)}, Bits: v.Bits(), Builtin: true, Text: "(" + samplerText(v.Bits()) + ")"}
+		return k.cast(t, flags), nil
 	case t.Kind == types.Pointer && v.Bits() == 0:
 		return k.cast(t, k.constant(types.Int, 0)), nil
 	case t.Kind == types.Pointer || t.Kind == types.Image:
