@@ -2,6 +2,7 @@ package pass
 
 import (
 	"bytes"
+	"errors"
 	"path/filepath"
 	"testing"
 
@@ -74,7 +75,11 @@ func original(t *testing.T, r *Runner) map[int][]byte {
 	for _, arg := range l.Args {
 		job.Args = append(job.Args, b.argument(arg, true))
 	}
-	must(b.client.Run(t.Context(), job))(t)
+	_, err := b.client.Run(t.Context(), job)
+	if crash, crashed := errors.AsType[*cl.CrashError](err); crashed && crash.Building {
+		t.Skip("there is nothing to compare with: ", err) // PoCL 7.1, on one kernel
+	}
+	must(job, err)(t)
 	outputs := map[int][]byte{}
 	for i, arg := range l.Args {
 		if arg.Memory != nil {

@@ -1,4 +1,4 @@
-// cldbg: --options -cl-std=CL2.0
+// cldbg: --options -cl-std=CL3.0
 
 // cldbg: --global 5,3 --local 4,2 --offset 7,1 --arg out[120]
 kernel __attribute__((reqd_work_group_size(4, 2, 1))) void ids(global int *out)

@@ -1,4 +1,4 @@
-// cldbg: --options -cl-std=CL2.0
+// cldbg: --options -cl-std=CL3.0
 // Each finding names what was meant to prevent it.
 
 static void sync(void) { barrier(CLK_GLOBAL_MEM_FENCE); }

@@ -1,4 +1,4 @@
-// cldbg: --options -cl-std=CL2.0
+// cldbg: --options -cl-std=CL3.0
 // Only the last group, which is smaller, has these faults.
 
 // cldbg: --global 11 --local 8 --arg out[11] --arg sizes[1]
