@@ -132,6 +132,8 @@ func (c argumentCheck) sampler(p *lower.Pixel) {
 		}
 		return d
 	}))
+	// Devices give some pixel for the other misuses, but Intel's CPU runtime traps on this one.
+	p.Refuse(repeats+" && !"+normalized, fmt.Sprintf("c->spoiled |= %d;", lower.SpoilsMemory))
 }
 
 // coordinates refuses those that are not finite, which a device may turn into any address.
