@@ -125,6 +125,7 @@ CLDBG_COLD void cldbg_release(CLDBG_C, cldbg_object o, ulong offset)
 CLDBG_COLD void cldbg_acquire(CLDBG_C, cldbg_object o, ulong offset)
 {
     ulong word = cldbg_word_at(c, o, offset);
+    c->acquired_at = c->barriers;
     for (uint i = 0; i < CLDBG_HELD; i++)
         if (c->held[i] == word)
             return;
@@ -190,8 +191,10 @@ CLDBG_COLD uint cldbg_over(CLDBG_C, cldbg_visit_ref v, cldbg_object o, uint lane
     uint over = *(volatile __global uint *)(c->out + CLDBG_O_ORDER_FULL) ? CLDBG_MAYBE_OVER : CLDBG_NOT_OVER;
     for (uint i = 0; i < CLDBG_ACQUIRED; i++) {
         ulong word = cldbg_acquired(c, i, &forgot);
+        // An acquire cannot have seen what the group did after a later barrier. In local memory, only a fence passes it on to the group.
+        bool sees = i < CLDBG_HELD ? v->group != c->group || v->barriers <= c->acquired_at : cldbg_space(o) != CLDBG_LOCAL;
         if (word)
-            over = min(over, word == atomic_word ? (uint)CLDBG_OVER : cldbg_released(c, v, word, o));
+            over = min(over, word == atomic_word && sees ? (uint)CLDBG_OVER : cldbg_released(c, v, word, o));
         if (over == CLDBG_OVER)
             return CLDBG_OVER;
     }

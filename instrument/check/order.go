@@ -46,7 +46,7 @@ func (o *order) start() {
 	if hasSubGroups {
 		r.Define("SUB_GROUP", "get_sub_group_id()")
 	}
-	r.Include(source("order"), "ulong held[8]; uint acquires, group_fences[3], device_fences[3], sub_group_epochs[3], fenced_at, followers;")
+	r.Include(source("order"), "ulong held[8]; uint acquires, acquired_at, group_fences[3], device_fences[3], sub_group_epochs[3], fenced_at, followers;")
 	entries := uint64(1) << lower.Log2(int(room))
 	table := r.ReserveBulk(entries * orderEntryWords)
 	o.waits = analysis.Waits(o.Facts)

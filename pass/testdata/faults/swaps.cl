@@ -30,3 +30,23 @@ kernel void test_before_swap(global int *good, global int *also, global int *thi
     if (other[h ^ 1] == 0) // want data-race: other
         atomic_cmpxchg(other + h, 0, key);
 }
+
+// cldbg: --global 4 --local 4 --arg out[2]
+kernel void swapped_after_the_acquire(global int *out)
+{
+    local int good, bad;
+    int l = get_local_id(0);
+    if (l == 0)
+        good = bad = 0;
+    for (int turn = 0; turn < 4; turn++) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (turn == l && (atomic_cmpxchg(&good, l, l + 1) != l || atomic_cmpxchg(&bad, l, l + 1) != l))
+            out[0] = -1;
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (l == 0)
+        out[0] = bad; // want data-race: bad
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l == 0)
+        out[1] = good;
+}
