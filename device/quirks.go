@@ -20,6 +20,7 @@ const (
 	HostMemory
 	CompilesAtLaunch
 	SlowFirstBuild
+	CompilesWhileRunning
 )
 
 // A row says how to tell that a driver has a quirk: by a kernel of the self-test that it gets wrong, or else by who it is.
@@ -50,6 +51,8 @@ var table = [...]row{
 	CompilesAtLaunch: {is: isPoCL},
 	// The first build loads all the built-ins, which takes twice as long as a build.
 	SlowFirstBuild: {is: isPoCL},
+	// The last stage of compiling, which can take minutes, cannot be told from the kernel's run.
+	CompilesWhileRunning: {is: isLLVMpipe},
 }
 
 // Identity is what OpenCL says that a device is.
@@ -62,6 +65,7 @@ func isGPU(id Identity) bool      { return id.Type == "gpu" }
 func isNoGPU(id Identity) bool    { return !isGPU(id) }
 func isCPU(id Identity) bool      { return id.Type == "cpu" }
 func isPoCL(id Identity) bool     { return id.Platform == "Portable Computing Language" }
+func isLLVMpipe(id Identity) bool { return isCPU(id) && id.Platform == "rusticl" }
 func isIntelCPU(id Identity) bool { return isCPU(id) && strings.HasPrefix(id.Platform, "Intel") }
 
 // Quirks is a set of quirks.

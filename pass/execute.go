@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/launch"
@@ -104,6 +105,10 @@ func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(fin
 	res.latest = nil
 	var err error
 	limit := cmp.Or(job.limit, x.options.Timeout)
+	if profile, err := res.profile(ctx); err == nil && profile.Has(device.CompilesWhileRunning) {
+		const compileTime = 5 * time.Minute
+		limit += compileTime
+	}
 	if done.Result, err = runWithin(ctx, res.client, limit, launched); errors.Is(err, ErrTimeout) {
 		return fmt.Errorf("%s %w after %s; --timeout sets the limit", x.Table.Kernel.Name, ErrTimeout, limit)
 	} else if err != nil {
