@@ -36,7 +36,7 @@ type finished struct {
 }
 
 // execute runs a job from pristine inputs, and lets collect read its results.
-// If the device has no room for the job's program, it gives the job a leaner one. If that crashes, it switches the optimiser off.
+// If the device has no room for the job's program, it gives the job a leaner one. If a program with probes crashes, it switches the optimiser off.
 func (x *executor) execute(ctx context.Context, job *run, collect func(finished) error) error {
 	err := x.attempt(ctx, job, collect)
 	for leaner := job.plan; mayBeTooLarge(err) && leaner.Recorder != nil && leaner.Thrift < lower.SparesPrivate; {
@@ -78,6 +78,10 @@ func (x *executor) attempt(ctx context.Context, job *run, collect func(finished)
 
 func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(finished) error) error {
 	res, l := x.resources, job.launch
+	d, err := res.client.Device(ctx)
+	if err != nil {
+		return err
+	}
 	launched := cl.Job{
 		Source: job.source(), Options: job.options(), Kernel: job.program.Kernel,
 		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Fresh: job.program.WritesStatics(),
@@ -95,17 +99,12 @@ func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(fin
 			return func(offset, size uint64) ([]byte, error) { return res.client.Read(ctx, arg.Memory, offset, size) }
 		}
 		done.out, done.items, done.bulk = reader(probes[1]), reader(probes[2]), reader(probes[3])
-		device, err := res.client.Device(ctx)
-		if err != nil {
-			return err
-		}
-		x.reshape(&launched, job, device)
+		x.reshape(&launched, job, d)
 		launched.Args = append(launched.Args, probes...)
 	}
 	res.latest = nil
-	var err error
 	limit := cmp.Or(job.limit, x.options.Timeout)
-	if profile, err := res.profile(ctx); err == nil && profile.Has(device.CompilesWhileRunning) {
+	if d.Quirks().Has(device.CompilesWhileRunning) {
 		const compileTime = 5 * time.Minute
 		limit += compileTime
 	}
@@ -125,7 +124,7 @@ func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(fin
 }
 
 // reshape changes the ranges that the device is given for a probed kernel, which works out its own ids.
-func (x *executor) reshape(launched *cl.Job, job *run, device cl.Device) {
+func (x *executor) reshape(launched *cl.Job, job *run, d cl.Device) {
 	if x.Table.NeedsOffset() {
 		return
 	}
@@ -142,11 +141,11 @@ func (x *executor) reshape(launched *cl.Job, job *run, device cl.Device) {
 		launched.Global, launched.Local = l.LocalSizeOf(item.Group), l.LocalSizeOf(item.Group)
 		launched.Offset = l.FirstOfGroup(item)
 	case job.program.RunsOneGroup(job.settings):
-		for d, more := range job.settings.MoreGroups {
-			launched.Global[d] = (1 + more) * l.Local[d]
+		for dim, more := range job.settings.MoreGroups {
+			launched.Global[dim] = (1 + more) * l.Local[dim]
 		}
-	case device.Watchdog || x.options.watchdog != 0:
-		least := uint64(device.ComputeUnits)
+	case d.Watchdog || x.options.watchdog != 0:
+		least := uint64(d.ComputeUnits)
 		if x.Table.Waits() {
 			const groupsPerUnit = 32 // groups that wait for each other count on running side by side
 			least *= groupsPerUnit
