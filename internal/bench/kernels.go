@@ -15,7 +15,7 @@ type size string
 
 const (
 	small size = "small"
-	usual size = "usual" // takes Oclgrind 10 to 30 seconds
+	usual size = "usual" // takes Oclgrind 15 to 40 seconds
 	large size = "large" // ten times the usual work
 	huge  size = "huge"  // keeps a large GPU busy for long enough to time
 )
@@ -77,15 +77,30 @@ func kernels() []kernel {
 		{name: "bitonic", n: extents{small: 1 << 9, usual: 1 << 16, large: 10 << 16, huge: 1 << 24}, sim: func(n int) []string {
 			return []string{line(n), counting(n, 1)}
 		}},
-		{name: "fft", heldBack: true, n: extents{small: 1 << 9, usual: 3 << 15, large: 30 << 15, huge: 1 << 24}, sim: func(n int) []string {
+		{name: "fft", n: extents{small: 1 << 9, usual: 3 << 15, large: 30 << 15, huge: 1 << 24}, sim: func(n int) []string {
 			return []string{line(n), filled(2*n, 0.5), filled(2*n, 0.25)}
 		}},
-		{name: "nbody", heldBack: true, n: extents{small: 256, usual: 1536, large: 4864, huge: 1 << 16}, sim: func(n int) []string {
+		{name: "nbody", n: extents{small: 256, usual: 1536, large: 4864, huge: 1 << 16}, sim: func(n int) []string {
 			return []string{line(n), fmt.Sprintf("<size=%d float range=0:1:%d>", 16*n, 4*n-1), filled(3*n, 0), scalar(0.5), scalar(n)}
 		}},
-		{name: "kmeans", heldBack: true, n: extents{small: 256, usual: 1 << 15, large: 10 << 15, huge: 1 << 23}, sim: func(n int) []string {
+		{name: "kmeans", n: extents{small: 256, usual: 1 << 15, large: 10 << 15, huge: 1 << 23}, sim: func(n int) []string {
 			const features, centres = 8, 16
 			return []string{line(n), filled(n*features, 70), counting(centres*features, 1), filled(n, 0), scalar(centres)}
+		}},
+		{name: "convolve", heldBack: true, n: extents{small: 32, usual: 960, large: 3040, huge: 8192}, sim: func(n int) []string {
+			return []string{square(n), filled(n*n, 20), filled(n*n, 0), scalar(n), scalar(n)}
+		}},
+		{name: "radix", heldBack: true, n: extents{small: 1 << 9, usual: 5 << 15, large: 50 << 15, huge: 1 << 24}, sim: func(n int) []string {
+			return []string{line(n), counting(n, 29), filled(n, 0), scalar(4)}
+		}},
+		{name: "lattice", heldBack: true, n: extents{small: 32, usual: 560, large: 1776, huge: 4096}, sim: func(n int) []string {
+			const speeds = 9
+			return []string{square(n), filled(speeds*n*n, 0.125), filled(speeds*n*n, 0), scalar(1.5), scalar(n)}
+		}},
+		{name: "springs", heldBack: true, n: extents{small: 1 << 9, usual: 1 << 19, large: 10 << 19, huge: 1 << 23}, sim: func(n int) []string {
+			const links, floats = 8, 8
+			particles := func(init string) string { return fmt.Sprintf("<size=%d float %s>", 4*floats*n, init) }
+			return []string{line(n), particles("fill=2"), counting(n*links, 3), particles("fill=0"), scalar(0.125), scalar(n)}
 		}},
 	}
 }
