@@ -39,14 +39,16 @@ const description = `Measure cldbg beside its peers. The rows are:
   i  writers and why -final, beside check
   j  check and the first prompt after an edit of a large kernel, beside run
   k  the first step into a long history, beside run
+  l  check -- PROGRAM with many launches, beside the program
+  m  the same with ffmpeg, OpenCV, ViennaCL, PyOpenCL and clpeak
   p  profile, beside Oclgrind's instruction counts
   q  kernel time of its counts, beside the user's kernel
   r  its transactions, beside Nsight Compute's counters
   s  its time, beside Nsight Compute's`
 
 type config struct {
-	Only     []string       `enum:"a,b,c,d,e,f,g,h,i,j,k,p,q,r,s" default:"a,b,c,d,e,f,g,h,i,j,k,p,q,r,s" placeholder:"ROWS" help:"The rows to measure; by default all."`
-	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e and j, only the kernels whose names match."`
+	Only     []string       `enum:"a,b,c,d,e,f,g,h,i,j,k,l,m,p,q,r,s" default:"a,b,c,d,e,f,g,h,i,j,k,l,m,p,q,r,s" placeholder:"ROWS" help:"The rows to measure; by default all."`
+	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e, j, l and m, only the kernels or programs whose names match."`
 	HeldBack bool           `help:"Also run the kernels that are held back from tuning, and report them apart."`
 	Sizes    []size         `enum:"small,usual,large,huge" placeholder:"SIZES" help:"Of small, usual, large and huge. By default small for b and c, huge for d and e on a GPU, else usual."`
 	Device   string         `env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"The device."`
@@ -94,6 +96,8 @@ func (b *bench) rows() []row {
 		{"i", "`writers` beside `check`", false, whole.writersRow},
 		{"j", "After an edit", false, whole.editRow},
 		{"k", "First step into a long history", false, whole.firstStepRow},
+		{"l", "Programs with many launches", false, whole.syntheticRow},
+		{"m", "Real programs", false, whole.realRow},
 		{"p", "`profile` beside Oclgrind", false, profiles.instCountsRow},
 		{"q", "Kernel time of counting", true, profiles.countingRow},
 		{"r", "Transactions beside Nsight Compute's", false, profiles.nsightCountersRow},
