@@ -146,6 +146,7 @@ func TestFillAgreesWithEval(t *testing.T) {
 		"(float4)(i, (float2)(1, -i), 2) * 3", "(int3)(i) << 2 > 30", "convert_char_sat(i * 9)", "as_float(i)", "as_uchar4(i * 99)",
 		"clamp((int2)(i, -i), -3, 9)", "(item){i, (float2)(i), {1, i}}", "(int2)(i, 5) > 9 ? (int2)(1) : (int2)(i)",
 		"(i * 7 % 15 + 1) / 64.0f + 1", "i * 0x7654321 % -7 - (long)i / 3", "100 / (i - 600)",
+		"i % 2 ? (i % 3 ? 7 / (i % 3) : i * (i + 1)) : max(i - 5, i & 4 ? 1 : -i * (2 - i))", "i * 0.5f && i % 5 || i > 550",
 	} {
 		const count = 600
 		e := indexed(t, text)
@@ -164,9 +165,11 @@ func TestFillAgreesWithEval(t *testing.T) {
 }
 
 func TestFillNamesTheElementThatFails(t *testing.T) {
-	err := eval.Fill(make([]byte, 400), indexed(t, "1 / (i % 40 - 30)"), 0)
-	if !errors.Is(err, value.ErrDivisionByZero) || !strings.HasPrefix(err.Error(), "element 30:") {
-		t.Errorf("error %v", err)
+	for _, text := range []string{"1 / (i % 40 - 30)", "1 / (i - 70) + (i % 4 ? 1 / (i - 30) : 1 / (i - 40))"} {
+		err := eval.Fill(make([]byte, 400), indexed(t, text), 0)
+		if !errors.Is(err, value.ErrDivisionByZero) || !strings.HasPrefix(err.Error(), "element 30:") {
+			t.Errorf("%s: error %v", text, err)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/cldbg/cldbg/clc/builtin"
@@ -12,13 +13,15 @@ import (
 	"github.com/cldbg/cldbg/clc/value"
 )
 
-// leastPerWorker is the number of elements that is worth a goroutine.
-const leastPerWorker = 4096
+const (
+	leastPerWorker = 1 << 15 // elements that are worth a goroutine
+	columnLength   = 512     // elements that each operator is applied to at once
+)
 
 // Fill stores the values of e from the index first on in dst, as many as fit. Every
 // ir.Extern in e is the index of the element. A float that its integer type
 // cannot hold saturates. Arithmetic on scalars, vectors and lists of them is
-// compiled once and runs on every core without allocating.
+// compiled once, and runs on every core a column of elements at a time.
 func Fill(dst []byte, e ir.Expr, first int) error {
 	size := e.Type().Size()
 	if size == 0 {
@@ -45,7 +48,7 @@ func CannotFail(e ir.Expr) bool {
 		case *ir.Binary:
 			safe = safe && !mayDivideByZero(n)
 		case *ir.Builtin:
-			safe = safe && (&compiler{}).builtin(n, 0) != nil
+			safe = safe && builtinLane(n) != nil
 		default:
 			safe = false
 		}
@@ -67,32 +70,62 @@ func fillRange(dst []byte, e ir.Expr, from, to int) error {
 	c := &compiler{}
 	c.layout(e, 0)
 	clear(dst[:(to-from)*size])
-	for i := from; i < to; i++ {
-		element := dst[(i-from)*size:]
+	var allIndexes, allLanes column
+	for first := from; first < to; first += columnLength {
+		count, elements := min(columnLength, to-first), dst[(first-from)*size:]
+		indexes, lanes := allIndexes[:count], allLanes[:count]
+		for i := range indexes {
+			indexes[i] = uint64(first + i)
+		}
 		for _, s := range c.stores {
-			value.PutBits(element[s.offset:][:s.size], s.bits(uint64(i)))
+			s.bits(lanes, indexes)
+			value.PutLanes(elements[s.offset:], s.size, size, lanes)
 		}
 		for _, part := range c.rest {
-			copy(element[part.offset:], c.interpret(part.expr, uint64(i)).Bytes)
+			for i, index := range indexes {
+				copy(elements[i*size+part.offset:], c.interpret(part.expr, index).Bytes)
+			}
 		}
 		if c.err != nil {
-			return fmt.Errorf("element %d: %w", i, c.err)
+			return fmt.Errorf("element %d: %w", c.failedAt, c.err)
 		}
 	}
 	return nil
 }
 
-// compiled gives the bits of one lane of an expression for the index i.
-type compiled func(i uint64) uint64
+type column [columnLength]uint64
+
+// compiled sets out to the bits of one lane of an expression, for each of as many indexes.
+type compiled func(out, indexes []uint64)
 
 // compiler turns an element's expression into one closure for each of its lanes.
 // It only joins the functions on lanes that Eval uses, and leaves all else to Eval.
 type compiler struct {
 	stores []laneStore
 	rest   []restStore
+	depth  int       // of the operand that is being compiled
+	spare  []*column // by depth
 
-	err error // the first
+	err      error // of the first element that fails
+	failedAt uint64
 }
+
+func (c *compiler) fail(index uint64, err error) {
+	if c.err == nil || index < c.failedAt {
+		c.err, c.failedAt = err, index
+	}
+}
+
+// borrow returns a column that nothing compiled before the call of giveBack uses.
+func (c *compiler) borrow() *column {
+	if c.depth == len(c.spare) {
+		c.spare = append(c.spare, new(column))
+	}
+	c.depth++
+	return c.spare[c.depth-1]
+}
+
+func (c *compiler) giveBack(columns int) { c.depth -= columns }
 
 type laneStore struct {
 	offset, size int
@@ -130,21 +163,21 @@ func (c *compiler) layout(e ir.Expr, offset int) {
 func (c *compiler) lane(e ir.Expr, lane int) compiled {
 	switch e := e.(type) {
 	case *ir.Const:
-		bits := e.Bits
-		return func(uint64) uint64 { return bits }
+		return constant(e.Bits)
 	case *ir.Extern:
 		if e.T.Kind >= types.Int && e.T.Kind <= types.ULong {
-			return func(i uint64) uint64 { return i }
+			return func(out, indexes []uint64) { copy(out, indexes) }
 		}
 	case *ir.VectorLit:
 		return c.literal(e.Parts, lane)
 	case *ir.Convert:
 		if from := e.X.Type(); from.IsNumeric() {
-			return compose(value.Converter(from.Lane().Kind, e.T.Lane().Kind), c.lane(e.X, lane))
+			return c.converted(e.X, lane, e.T.Lane().Kind)
 		}
 	case *ir.Unary:
 		if e.X.Type().IsNumeric() {
-			return compose(value.UnaryLane(e.Op, e.X.Type()), c.lane(e.X, lane))
+			apply := value.UnaryLane(e.Op, e.X.Type())
+			return c.call(func(x, _, _ uint64) uint64 { return apply(x) }, []ir.Expr{e.X}, lane)
 		}
 	case *ir.Binary:
 		if e.Op != "," && e.X.Type().IsNumeric() && e.Y.Type().IsNumeric() {
@@ -152,22 +185,61 @@ func (c *compiler) lane(e ir.Expr, lane int) compiled {
 		}
 	case *ir.Cond:
 		if t := e.Cond.Type(); t.IsNumeric() && t.Kind != types.Vector {
-			return choice(t.Kind, c.lane(e.Cond, 0), c.lane(e.Then, lane), c.lane(e.Else, lane))
+			return c.choice(e.Cond, func() (compiled, compiled) { return c.lane(e.Then, lane), c.lane(e.Else, lane) })
 		}
 	case *ir.Builtin:
-		if f := c.builtin(e, lane); f != nil {
-			return f
+		if f := builtinLane(e); f != nil {
+			return c.call(f, e.Args, lane)
 		}
 	}
-	return func(i uint64) uint64 { return c.interpret(e, i).Lane(lane).Bits() }
+	return func(out, indexes []uint64) {
+		for i, index := range indexes {
+			out[i] = c.interpret(e, index).Lane(lane).Bits()
+		}
+	}
 }
 
-func compose(f func(uint64) uint64, x compiled) compiled {
-	return func(i uint64) uint64 { return f(x(i)) }
+func constant(bits uint64) compiled {
+	all := slices.Repeat([]uint64{bits}, columnLength)
+	return func(out, _ []uint64) { copy(out, all) }
 }
 
-func choice(k types.Kind, cond, then, otherwise compiled) compiled {
-	return func(i uint64) uint64 { return either(value.IsTrue(k, cond(i)), then, otherwise)(i) }
+func (c *compiler) converted(e ir.Expr, lane int, to types.Kind) compiled {
+	from := e.Type().Lane().Kind
+	if number, ok := e.(*ir.Const); ok {
+		return constant(value.Converter(from, to)(number.Bits))
+	}
+	x, convert := c.lane(e, lane), value.LanesConverter(from, to)
+	return func(out, indexes []uint64) {
+		x(out, indexes)
+		convert(out)
+	}
+}
+
+// choice computes each of two arms only for the indexes that take it, since it may fail for the others.
+func (c *compiler) choice(cond ir.Expr, arms func() (then, otherwise compiled)) compiled {
+	test := c.converted(cond, 0, types.Bool)
+	sorted, results := c.borrow(), c.borrow()
+	defer c.giveBack(2)
+	then, otherwise := arms()
+	return func(out, indexes []uint64) {
+		test(out, indexes)
+		front, back := 0, len(out)
+		for i, holds := range out {
+			if holds != 0 {
+				sorted[front], out[i] = indexes[i], uint64(front)
+				front++
+			} else {
+				back--
+				sorted[back], out[i] = indexes[i], uint64(back)
+			}
+		}
+		then(results[:front], sorted[:front])
+		otherwise(results[back:len(out)], sorted[back:len(out)])
+		for i, at := range out {
+			out[i] = results[at]
+		}
+	}
 }
 
 func (c *compiler) literal(parts []ir.Expr, lane int) compiled {
@@ -178,29 +250,51 @@ func (c *compiler) literal(parts []ir.Expr, lane int) compiled {
 }
 
 func (c *compiler) binary(e *ir.Binary, lane int) compiled {
-	x, y, k := c.lane(e.X, lane), c.lane(e.Y, lane), e.X.Type().Lane().Kind
 	if (e.Op == "&&" || e.Op == "||") && e.T.Kind != types.Vector {
-		right := compose(value.Converter(e.Y.Type().Kind, types.Bool), y)
-		if e.Op == "&&" {
-			return choice(k, x, right, func(uint64) uint64 { return 0 })
-		}
-		return choice(k, x, func(uint64) uint64 { return 1 }, right)
+		return c.choice(e.X, func() (compiled, compiled) {
+			if e.Op == "&&" {
+				return c.converted(e.Y, lane, types.Bool), constant(0)
+			}
+			return constant(1), c.converted(e.Y, lane, types.Bool)
+		})
 	}
-	apply := value.BinaryLane(e.Op, e.X.Type())
-	if !value.Divides(e.Op, k) {
-		return func(i uint64) uint64 { return apply(x(i), y(i)) }
-	}
-	return func(i uint64) uint64 {
-		divisor := y(i)
-		if divisor == 0 {
-			c.err = cmp.Or(c.err, value.ErrDivisionByZero)
-			return 0
+	x, room := c.lane(e.X, lane), c.borrow()
+	defer c.giveBack(1)
+	y, apply, mayFail := c.lane(e.Y, lane), value.BinaryLanes(e.Op, e.X.Type()), mayDivideByZero(e)
+	return func(out, indexes []uint64) {
+		right := room[:len(out)]
+		x(out, indexes)
+		y(right, indexes)
+		for i := 0; mayFail && i < len(right); i++ {
+			if right[i] == 0 {
+				c.fail(indexes[i], value.ErrDivisionByZero)
+				right[i] = 1
+			}
 		}
-		return apply(x(i), divisor)
+		apply(out, right)
 	}
 }
 
-func (c *compiler) builtin(e *ir.Builtin, lane int) compiled {
+// call applies a function to one lane of up to three arguments.
+func (c *compiler) call(f laneFunc, args []ir.Expr, lane int) compiled {
+	rooms := [3]*column{c.borrow(), c.borrow(), c.borrow()}
+	defer c.giveBack(len(rooms))
+	operands := make([]compiled, len(args))
+	for i, arg := range args {
+		operands[i] = c.lane(arg, lane)
+	}
+	return func(out, indexes []uint64) {
+		for i, operand := range operands {
+			operand(rooms[i][:len(out)], indexes)
+		}
+		for i := range out {
+			out[i] = f(rooms[0][i], rooms[1][i], rooms[2][i])
+		}
+	}
+}
+
+// builtinLane returns what a call does to one lane, or nil if it is no function of lanes.
+func builtinLane(e *ir.Builtin) laneFunc {
 	params := make([]*types.Type, len(e.Args))
 	for i, arg := range e.Args {
 		params[i] = arg.Type()
@@ -214,15 +308,7 @@ func (c *compiler) builtin(e *ir.Builtin, lane int) compiled {
 	} else if f == nil {
 		f = approximateLane(e.Op, e.T)
 	}
-	if f == nil {
-		return nil
-	}
-	zero := func(uint64) uint64 { return 0 }
-	args := [3]compiled{zero, zero, zero}
-	for i, arg := range e.Args {
-		args[i] = c.lane(arg, lane)
-	}
-	return func(i uint64) uint64 { return f(args[0](i), args[1](i), args[2](i)) }
+	return f
 }
 
 func conversionLane(conversion builtin.Conversion, from *types.Type) laneFunc {
@@ -241,7 +327,7 @@ func conversionLane(conversion builtin.Conversion, from *types.Type) laneFunc {
 func (c *compiler) interpret(e ir.Expr, i uint64) value.Value {
 	v, err := Eval(e, indexEnv{index: i})
 	if err != nil {
-		c.err = cmp.Or(c.err, err)
+		c.fail(i, err)
 		return value.Zero(e.Type())
 	}
 	return v

@@ -11,23 +11,31 @@ import (
 )
 
 // Wrap cuts bits to the width of kind k, and extends them again.
-func Wrap(k types.Kind, bits uint64) uint64 {
+func Wrap(k types.Kind, bits uint64) uint64 { return widthOf(k).wrap(bits) }
+
+// width is the bits that a kind has, and among them the sign bit of a signed integer.
+type width struct{ all, sign uint64 }
+
+func widthOf(k types.Kind) width {
 	switch k {
 	case types.Char:
-		return uint64(int8(bits))
+		return width{math.MaxUint8, 1 << 7}
 	case types.Bool, types.UChar:
-		return uint64(uint8(bits))
+		return width{math.MaxUint8, 0}
 	case types.Short:
-		return uint64(int16(bits))
+		return width{math.MaxUint16, 1 << 15}
 	case types.UShort, types.Half:
-		return uint64(uint16(bits))
+		return width{math.MaxUint16, 0}
 	case types.Int:
-		return uint64(int32(bits))
+		return width{math.MaxUint32, 1 << 31}
 	case types.UInt, types.Float:
-		return uint64(uint32(bits))
+		return width{math.MaxUint32, 0}
 	}
-	return bits
+	return width{math.MaxUint64, 0}
 }
+
+// wrap has no branch. Negating the sign bit sets all the bits above it.
+func (w width) wrap(bits uint64) uint64 { return bits&w.all | -(bits & w.sign) }
 
 // SignBit returns the mask of the top bit of kind k.
 func SignBit(k types.Kind) uint64 { return 1 << (8*k.Size() - 1) }
@@ -115,7 +123,7 @@ func Converter(from, to types.Kind) func(bits uint64) uint64 {
 	case from == types.ULong && to == types.Float:
 		return func(x uint64) uint64 { return uint64(math.Float32bits(float32(x))) }
 	case from.IsInteger() && to == types.Float:
-		return func(x uint64) uint64 { return uint64(math.Float32bits(float32(int64(x)))) }
+		return longToSingle
 	case to.IsFloat():
 		return func(x uint64) uint64 { return FloatBits(to, ToFloat(from, x)) }
 	case from.IsFloat():
@@ -125,6 +133,27 @@ func Converter(from, to types.Kind) func(bits uint64) uint64 {
 		}
 	}
 	return func(x uint64) uint64 { return Wrap(to, x) }
+}
+
+func longToSingle(x uint64) uint64 { return uint64(math.Float32bits(float32(int64(x)))) }
+
+// LanesConverter is Converter for many lanes at once, in place. The commonest casts make no call for a lane.
+func LanesConverter(from, to types.Kind) func(lanes []uint64) {
+	switch {
+	case from.IsInteger() && from != types.ULong && to == types.Float:
+		return func(lanes []uint64) { mapInPlace(lanes, longToSingle) }
+	case from.IsInteger() && to.IsInteger() && to != types.Bool:
+		width := widthOf(to)
+		return func(lanes []uint64) { mapInPlace(lanes, func(x uint64) uint64 { return width.wrap(x) }) }
+	}
+	convert := Converter(from, to)
+	return func(lanes []uint64) { mapInPlace(lanes, convert) }
+}
+
+func mapInPlace(lanes []uint64, f func(uint64) uint64) {
+	for i, x := range lanes {
+		lanes[i] = f(x)
+	}
 }
 
 // toInteger saturates the whole number x, and reports whether it was in range.

@@ -75,23 +75,52 @@ func Binary(op ir.Op, t *types.Type, x, y Value) (Value, error) {
 // BinaryLane returns what op does to one lane of operands of type t, or nil if
 // it does not apply. Where op Divides, the caller must rule out zero.
 func BinaryLane(op ir.Op, t *types.Type) func(x, y uint64) uint64 {
+	apply := BinaryLanes(op, t)
+	if apply == nil {
+		return nil
+	}
+	return func(x, y uint64) uint64 {
+		operands := []uint64{x, y}
+		apply(operands[:1], operands[1:])
+		return operands[0]
+	}
+}
+
+// Operator works on many lanes at once, and leaves its results in xs.
+type Operator func(xs, ys []uint64)
+
+// zip is inlined together with f, so that each Operator is a loop that makes no call.
+func zip(xs, ys []uint64, f func(x, y uint64) uint64) {
+	for i, y := range ys[:len(xs)] {
+		xs[i] = f(xs[i], y)
+	}
+}
+
+// BinaryLanes is BinaryLane for many lanes at once.
+func BinaryLanes(op ir.Op, t *types.Type) Operator {
 	k, truth := t.Lane().Kind, TrueBits(t)
 	switch op {
 	case "&&":
-		return func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) && IsTrue(k, y)) * truth }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) && IsTrue(k, y)) * truth })
+		}
 	case "||":
-		return func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) || IsTrue(k, y)) * truth }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) || IsTrue(k, y)) * truth })
+		}
 	}
 	if holds, ok := relations[op]; ok {
-		return func(x, y uint64) uint64 { return boolBits(holds[Compare(k, x, y)]) * truth }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return boolBits(holds[Compare(k, x, y)]) * truth })
+		}
 	}
 	switch k {
 	case types.Float:
-		return singleLane(op)
+		return singleOperator(op)
 	case types.Half, types.Double:
-		return floatLane(op, k)
+		return floatOperator(op, k)
 	}
-	return integerLane(op, k)
+	return integerOperator(op, k)
 }
 
 // Order is the outcome of a comparison.
@@ -135,65 +164,89 @@ func Compares(op ir.Op) bool { return relations[op] != [4]bool{} }
 
 func single(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
 
-// singleLane spares floats, of which whole buffers are computed, the way through double.
-func singleLane(op ir.Op) func(x, y uint64) uint64 {
+// singleOperator spares floats, of which whole buffers are computed, the way through double.
+// If it were inlined itself, its loops would make calls again.
+//
+//go:noinline
+func singleOperator(op ir.Op) Operator {
 	switch op {
 	case "+":
-		return func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) + single(y))) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) + single(y))) })
+		}
 	case "-":
-		return func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) - single(y))) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) - single(y))) })
+		}
 	case "*":
-		return func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) * single(y))) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) * single(y))) })
+		}
 	case "/":
-		return func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) / single(y))) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return uint64(math.Float32bits(single(x) / single(y))) })
+		}
 	}
 	return nil
 }
 
-// floatLane computes in double, which is wide enough that rounding again to half is exact.
-func floatLane(op ir.Op, k types.Kind) func(x, y uint64) uint64 {
+// floatOperator computes in double, which is wide enough that rounding again to half is exact.
+func floatOperator(op ir.Op, k types.Kind) Operator {
 	switch op {
 	case "+":
-		return func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)+ToFloat(k, y)) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)+ToFloat(k, y)) })
+		}
 	case "-":
-		return func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)-ToFloat(k, y)) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)-ToFloat(k, y)) })
+		}
 	case "*":
-		return func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)*ToFloat(k, y)) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)*ToFloat(k, y)) })
+		}
 	case "/":
-		return func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)/ToFloat(k, y)) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return FloatBits(k, ToFloat(k, x)/ToFloat(k, y)) })
+		}
 	}
 	return nil
 }
 
-func integerLane(op ir.Op, k types.Kind) func(x, y uint64) uint64 {
+func integerOperator(op ir.Op, k types.Kind) Operator {
+	width := widthOf(k)
 	count := uint64(8*k.Size() - 1) // a shift uses only these bits of its count
 	switch signed := k.IsSigned(); {
 	case op == "+":
-		return func(x, y uint64) uint64 { return Wrap(k, x+y) }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return width.wrap(x + y) }) }
 	case op == "-":
-		return func(x, y uint64) uint64 { return Wrap(k, x-y) }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return width.wrap(x - y) }) }
 	case op == "*":
-		return func(x, y uint64) uint64 { return Wrap(k, x*y) }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return width.wrap(x * y) }) }
 	case op == "&":
-		return func(x, y uint64) uint64 { return x & y }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x & y }) }
 	case op == "|":
-		return func(x, y uint64) uint64 { return x | y }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x | y }) }
 	case op == "^":
-		return func(x, y uint64) uint64 { return x ^ y }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x ^ y }) }
 	case op == "<<":
-		return func(x, y uint64) uint64 { return Wrap(k, x<<(y&count)) }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return width.wrap(x << (y & count)) }) }
 	case op == ">>" && signed:
-		return func(x, y uint64) uint64 { return uint64(int64(x) >> (y & count)) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return uint64(int64(x) >> (y & count)) })
+		}
 	case op == ">>":
-		return func(x, y uint64) uint64 { return x >> (y & count) }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x >> (y & count) }) }
 	case op == "/" && signed:
-		return func(x, y uint64) uint64 { return Wrap(k, uint64(int64(x)/int64(y))) }
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return width.wrap(uint64(int64(x) / int64(y))) })
+		}
 	case op == "/":
-		return func(x, y uint64) uint64 { return x / y }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x / y }) }
 	case op == "%" && signed:
-		return func(x, y uint64) uint64 { return uint64(int64(x) % int64(y)) }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return uint64(int64(x) % int64(y)) }) }
 	case op == "%":
-		return func(x, y uint64) uint64 { return x % y }
+		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x % y }) }
 	}
 	return nil
 }

@@ -75,6 +75,19 @@ func PutBits(dst []byte, bits uint64) {
 	}
 }
 
+// PutLanes is PutBits for many lanes of one size, which lie stride bytes apart.
+func PutLanes(dst []byte, size, stride int, lanes []uint64) {
+	if size == 4 { // by far the commonest
+		for i, bits := range lanes {
+			binary.LittleEndian.PutUint32(dst[i*stride:], uint32(bits))
+		}
+		return
+	}
+	for i, bits := range lanes {
+		PutBits(dst[i*stride:][:size], bits)
+	}
+}
+
 // Bits returns the bits of a scalar, pointer or opaque value.
 func (v Value) Bits() uint64 {
 	var word [8]byte
