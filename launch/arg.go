@@ -55,6 +55,7 @@ type Arg struct {
 	Dump                *Dump // how "cldbg run" prints the buffer, or nil
 	Assumed             Guess
 	GrownFrom           uint64 // the size that was first assumed, or 0
+	Varies              bool   // the rewritten kernel must serve any other Value too
 
 	spec spec // the --arg that gives it; empty if a .sim or .cldbg file does
 }

@@ -77,30 +77,19 @@ func (x *executor) attempt(ctx context.Context, job *run, collect func(finished)
 }
 
 func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(finished) error) error {
-	res, l := x.resources, job.launch
+	res := x.resources
 	d, err := res.client.Device(ctx)
 	if err != nil {
 		return err
 	}
-	launched := cl.Job{
-		Source: job.source(), Options: job.options(), Kernel: job.program.Kernel,
-		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Fresh: job.program.WritesStatics(),
-	}
-	for i, arg := range l.Args {
-		if job.program.Takes(arg) {
-			launched.Args = append(launched.Args, res.argument(arg, job.program.Writes(i)))
-		}
-	}
+	launched, probes := x.deviceJob(job, d)
+	defer res.releaseProbes(probes)
 	var done finished
-	if job.plan.Recorder != nil {
-		probes := res.probeArguments(job)
-		defer res.releaseProbes(probes)
+	if probes != nil {
 		reader := func(arg cl.Arg) record.Reader {
 			return func(offset, size uint64) ([]byte, error) { return res.client.Read(ctx, arg.Memory, offset, size) }
 		}
 		done.out, done.items, done.bulk = reader(probes[1]), reader(probes[2]), reader(probes[3])
-		x.reshape(&launched, job, d)
-		launched.Args = append(launched.Args, probes...)
 	}
 	res.latest = nil
 	limit := cmp.Or(job.limit, x.options.Timeout)
@@ -121,6 +110,26 @@ func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(fin
 		return nil
 	}
 	return collect(done)
+}
+
+// deviceJob returns a run as the device takes it, and those of its arguments that are the probes'.
+func (x *executor) deviceJob(job *run, d cl.Device) (launched cl.Job, probes []cl.Arg) {
+	l := job.launch
+	launched = cl.Job{
+		Source: job.source(), Options: job.options(), Kernel: job.program.Kernel,
+		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Fresh: job.program.WritesStatics(),
+	}
+	for i, arg := range l.Args {
+		if job.program.Takes(arg) {
+			launched.Args = append(launched.Args, x.resources.argument(arg, job.program.Writes(i)))
+		}
+	}
+	if job.plan.Recorder != nil {
+		probes = x.resources.probeArguments(job)
+		x.reshape(&launched, job, d)
+		launched.Args = append(launched.Args, probes...)
+	}
+	return launched, probes
 }
 
 // reshape changes the ranges that the device is given for a probed kernel, which works out its own ids.
