@@ -28,29 +28,17 @@ CLDBG_COLD void cldbg_pair(CLDBG_C, ulong pair)
     cldbg_word(c, (uint)(pair >> 32));
 }
 
-// An event is one call, since a build takes time for each.
-CLDBG_COLD void cldbg_word_word(CLDBG_C, uint id, uint bits)
+// These stay out of the hash, like bytes.
+CLDBG_COLD void cldbg_raw(CLDBG_C, uint word)
 {
-    cldbg_word(c, id);
-    cldbg_word(c, bits);
+    if (!c->muted)
+        cldbg_write(c, word);
 }
 
-CLDBG_COLD void cldbg_word_pair(CLDBG_C, uint id, ulong pair)
+CLDBG_COLD void cldbg_raw2(CLDBG_C, ulong pair)
 {
-    cldbg_word(c, id);
-    cldbg_pair(c, pair);
-}
-
-CLDBG_COLD void cldbg_word_pair_word(CLDBG_C, uint id, ulong pointer, uint bits)
-{
-    cldbg_word_pair(c, id, pointer);
-    cldbg_word(c, bits);
-}
-
-CLDBG_COLD void cldbg_word_pair_pair(CLDBG_C, uint id, ulong pointer, ulong bits)
-{
-    cldbg_word_pair(c, id, pointer);
-    cldbg_pair(c, bits);
+    cldbg_raw(c, (uint)pair);
+    cldbg_raw(c, (uint)(pair >> 32));
 }
 
 // Padding differs from run to run, so bytes stay out of the hash.

@@ -24,11 +24,12 @@ func (Trace) Goal(*launch.Launch, record.Suspects) lower.Goal {
 type tracer struct {
 	*lower.Kernel
 	returns []*record.Layout // of the current function
+	defined map[string]bool  // the probes that write has made
 }
 
 // Attach implements Recorder.
 func (Trace) Attach(k *lower.Kernel) {
-	t, r := &tracer{Kernel: k}, k.Runtime
+	t, r := &tracer{Kernel: k, defined: map[string]bool{}}, k.Runtime
 	r.Setting("GROUP", func(s record.Settings) uint64 { return k.Launch.GroupOf(s.Item) })
 	r.Setting("FROM", func(s record.Settings) uint64 { return s.From.Word })
 	r.Setting("BARRIERS", func(s record.Settings) uint64 { return uint64(s.From.Barriers) })
@@ -96,7 +97,7 @@ func (t *tracer) room(s record.Settings) uint64 {
 	return min(room, record.WindowWords)
 }
 
-func (t *tracer) event(layout *record.Layout) { t.C.Line("cldbg_word(c, %d);", t.AddLayout(layout)) }
+func (t *tracer) event(layout *record.Layout) { t.write(t.AddLayout(layout)) }
 
 // isShared reports whether other work-items can see a store to the space after some barrier.
 func (t *tracer) isShared(space types.Space) bool {
@@ -114,26 +115,80 @@ func (t *tracer) value(layout *record.Layout, pointer string, v lower.Value, typ
 	if shared {
 		t.C.Line("cldbg_share(c, %d);", layout.Words)
 	}
-	probe, args := "cldbg_word", []string{"c", fmt.Sprint(id)}
+	var fields []field
 	if layout.Dynamic {
-		probe, args = probe+"_pair", append(args, pointer)
+		fields = append(fields, field{hashedPair, pointer})
 	}
-	switch {
-	case !record.IsHashed(layout.Type):
-	case layout.Type.Size() > 4:
-		probe, args = probe+"_pair", append(args, emit.Bits(v.Code, typ))
-	default:
-		probe, args = probe+"_word", append(args, "(uint)"+emit.Bits(v.Code, typ))
+	held := valueFields(v.Code, typ, layout.Type)
+	fields = append(fields, held...)
+	if held != nil && layout.LaneSize != 0 {
+		fields = append(fields, field{plainWord, v.Unset})
 	}
-	t.C.Line("%s;", emit.Call(probe, args...))
-	if !record.IsHashed(layout.Type) {
+	t.write(id, fields...)
+	if held == nil {
 		t.bytes("&"+v.Code, layout.Type.Size())
 	}
 	if layout.Marks {
 		t.bytes(v.Unset, typ.Size())
-	} else if layout.LaneSize != 0 {
-		t.bytes("&"+t.C.Set("uint", v.Unset), 4)
+	} else if held == nil && layout.LaneSize != 0 {
+		t.C.Line("cldbg_%s(c, %s);", plainWord.name, v.Unset)
 	}
+}
+
+// write records the number of a layout and some fields. It makes one call, since a build takes time for each.
+func (t *tracer) write(id int, fields ...field) {
+	name, args := "cldbg_word", []string{"c", fmt.Sprint(id)}
+	params, body := "", ""
+	for i, f := range fields {
+		name, args = name+"_"+f.name, append(args, f.code)
+		params += fmt.Sprintf(", %s f%d", f.ctype, i)
+		body += fmt.Sprintf("    cldbg_%s(c, f%d);\n", f.name, i)
+	}
+	if len(fields) > 0 && !t.defined[name] {
+		t.defined[name] = true
+		t.Runtime.Include(fmt.Sprintf("CLDBG_COLD void %s(CLDBG_C, uint id%s)\n{\n    cldbg_word(c, id);\n%s}\n", name, params, body), "")
+	}
+	t.C.Line("%s;", emit.Call(name, args...))
+}
+
+// A field is a part of an event that is passed by value. Each variable whose address is taken slows a build.
+type field struct {
+	fieldKind
+	code string
+}
+
+// fieldKind is the probe that records a field, and its type.
+type fieldKind struct{ name, ctype string }
+
+var (
+	hashedWord = fieldKind{"word", "uint"}
+	hashedPair = fieldKind{"pair", "ulong"}
+	plainWord  = fieldKind{"raw", "uint"}
+	plainPair  = fieldKind{"raw2", "ulong"}
+)
+
+// valueFields returns a scalar or a short vector as the fields of a recorded type, or nil for what must go by its address.
+func valueFields(code string, typ, recorded *types.Type) (fields []field) {
+	const mostLanes = 4
+	word, pair, size := hashedWord, hashedPair, recorded.Size()
+	lanes := []string{code}
+	if !record.IsHashed(recorded) {
+		if typ.Kind != types.Vector || typ.Len > mostLanes || typ.Elem.Size() < 4 {
+			return nil
+		}
+		word, pair, size, lanes = plainWord, plainPair, typ.Elem.Size(), nil
+		for i := range recorded.Size() / size { // a lane that only pads repeats the last
+			lanes = append(lanes, fmt.Sprintf("(%s).s%d", code, min(i, typ.Len-1)))
+		}
+	}
+	for _, lane := range lanes {
+		if size > 4 {
+			fields = append(fields, field{pair, emit.Bits(lane, typ.Lane())})
+		} else {
+			fields = append(fields, field{word, "(uint)" + emit.Bits(lane, typ.Lane())})
+		}
+	}
+	return fields
 }
 
 func (t *tracer) bytes(address string, size int) {
@@ -233,7 +288,7 @@ func (t *tracer) clobber(a lower.Access) {
 	if t.Table.HasBarriers() {
 		t.C.Line("cldbg_share(c, %d);", layout.Words)
 	}
-	t.C.Line("cldbg_word_pair(c, %d, cldbg_pack(%s, 0));", id, a.Object)
+	t.write(id, field{hashedPair, emit.Call("cldbg_pack", a.Object, "0")})
 }
 
 // noteReturn remembers which return statement ran, for the event at the function's end.
