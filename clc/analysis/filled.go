@@ -8,40 +8,107 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 )
 
-// filledArrays returns the arrays that a loop fills before anything else names them, and that no jump can find unfilled.
+// filledArrays returns the arrays in which nothing can find an element unset: a loop or a row of statements
+// stores each element before anything else can reach it, and no jump passes those stores.
 func filledArrays(f *Facts, body ir.Node) map[*ir.Var]bool {
-	filled, bypassed := map[*ir.Var]bool{}, map[*ir.Var]bool{}
 	if ir.Has(body, func(*ir.Label) bool { return true }) {
-		return filled
+		return nil
 	}
-	// Each array waits, in the block that declares it, for the first statement that names it.
-	waiting := map[*ir.Var]*ir.Block{}
-	parent := map[ir.Node]*ir.Block{}
-	ir.Walk(body, func(n ir.Node) bool {
-		for _, v := range Bypassed(n) {
-			bypassed[v] = true
+	w := &filling{
+		facts: f, filled: map[*ir.Var]bool{}, bypassed: map[*ir.Var]bool{},
+		waiting: map[*ir.Var]*ir.Block{}, parent: map[ir.Node]*ir.Block{}, set: map[*ir.Var]map[uint64]bool{},
+	}
+	ir.Walk(body, w.visit)
+	for v := range w.set {
+		w.filled[v] = w.filled[v] || w.waiting[v] != nil // its other elements are never reached
+	}
+	return w.filled
+}
+
+// filling walks a function in order. Each array waits, in the block that declares it, until something may reach an unset element.
+type filling struct {
+	facts            *Facts
+	filled, bypassed map[*ir.Var]bool
+	waiting          map[*ir.Var]*ir.Block
+	parent           map[ir.Node]*ir.Block
+	set              map[*ir.Var]map[uint64]bool // the elements that statements have stored for certain
+}
+
+// isCertain reports whether a statement runs before all that follows it in a waiting array's life.
+func (w *filling) isCertain(s ir.Stmt, v *ir.Var) bool {
+	return w.waiting[v] != nil && w.waiting[v] == w.parent[s] && !w.bypassed[v]
+}
+
+func (w *filling) visit(n ir.Node) bool {
+	for _, v := range Bypassed(n) {
+		w.bypassed[v] = true
+	}
+	switch n := n.(type) {
+	case *ir.Block:
+		for _, s := range n.List {
+			w.parent[s] = n
 		}
-		switch n := n.(type) {
-		case *ir.Block:
-			for _, s := range n.List {
-				parent[s] = n
-			}
-		case *ir.Decl:
-			for _, v := range n.Vars {
-				waiting[v] = parent[n]
-			}
-		case *ir.Loop:
-			for _, v := range filledBy(f, n) {
-				if waiting[v] != nil && waiting[v] == parent[n] && !bypassed[v] {
-					filled[v] = true
-				}
-			}
-		case *ir.VarRef:
-			delete(waiting, n.Var)
+	case *ir.Decl:
+		for _, v := range n.Vars {
+			w.waiting[v] = w.parent[n]
 		}
-		return true
-	})
-	return filled
+	case *ir.Loop:
+		for _, v := range filledBy(w.facts, n) {
+			w.filled[v] = w.filled[v] || w.isCertain(n, v)
+		}
+	case *ir.ExprStmt:
+		element, value := plainStore(n)
+		if v, at := constantElement(element); v != nil {
+			ir.Walk(value, w.visit)
+			w.store(n, v, at)
+			return false
+		}
+	case *ir.Load:
+		element, _ := n.X.(*ir.Index)
+		v, at := constantElement(element)
+		return !w.set[v][at]
+	case *ir.VarRef:
+		delete(w.waiting, n.Var)
+	}
+	return true
+}
+
+func (w *filling) store(s ir.Stmt, v *ir.Var, at uint64) {
+	if !w.isCertain(s, v) {
+		return
+	}
+	if w.set[v] == nil {
+		w.set[v] = map[uint64]bool{}
+	}
+	w.set[v][at] = true
+	w.filled[v] = w.filled[v] || len(w.set[v]) == v.Type.Len
+}
+
+// constantElement returns a and N of "a[N]", where N is a literal and inside the array; or else nil.
+func constantElement(e *ir.Index) (array *ir.Var, at uint64) {
+	if e == nil {
+		return nil, 0
+	}
+	ref, isNamed := e.X.(*ir.VarRef)
+	at, isLiteral := smallLiteral(e.Index)
+	if !isNamed || !isLiteral || ref.Var.Type.Kind != types.Array || at >= uint64(ref.Var.Type.Len) {
+		return nil, 0
+	}
+	return ref.Var, at
+}
+
+// plainStore returns both sides of the statement "…[…] = …;", or nil.
+func plainStore(s ir.Stmt) (element *ir.Index, value ir.Expr) {
+	stmt, _ := s.(*ir.ExprStmt)
+	if stmt == nil {
+		return nil, nil
+	}
+	assign, _ := stmt.X.(*ir.Assign)
+	if assign == nil || assign.Op != "" {
+		return nil, nil
+	}
+	element, _ = assign.X.(*ir.Index)
+	return element, assign.Y
 }
 
 // filledBy returns each array a of N elements in "for (T i = 0; i < N; i++) { …; a[i] = …; … }", if the loop names it nowhere else.
@@ -114,15 +181,7 @@ func smallLiteral(e ir.Expr) (value uint64, ok bool) {
 
 // arraySetAt returns a in the statement "a[index] = …;", or nil.
 func arraySetAt(s ir.Stmt, index *ir.Var) *ir.Var {
-	stmt, _ := s.(*ir.ExprStmt)
-	if stmt == nil {
-		return nil
-	}
-	assign, _ := stmt.X.(*ir.Assign)
-	if assign == nil || assign.Op != "" {
-		return nil
-	}
-	element, _ := assign.X.(*ir.Index)
+	element, _ := plainStore(s)
 	if element == nil || loadedVar(element.Index) != index {
 		return nil
 	}
