@@ -9,8 +9,9 @@ import (
 
 // Line is one line of generated code, and the user's statement that it comes from.
 type Line struct {
-	text string
-	pos  diag.Pos
+	text  string
+	pos   diag.Pos
+	piece *piece // that it is part of, or nil
 }
 
 // Render indents lines by their braces, with a #line wherever the user's line changes, or if pinned everywhere.

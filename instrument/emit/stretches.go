@@ -3,46 +3,14 @@ package emit
 // A stretch of a function's lines can become a function of its own. It takes the variables that it shares with the rest by address.
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 )
-
-// Storage says how a stretch gets at one of its function's variables.
-type Storage uint8
-
-// The kinds of storage.
-const (
-	Unknown   Storage = iota // a stretch cannot, so the function stays whole
-	Register                 // only its name reaches it, so a stretch works on a copy
-	InMemory                 // it must stay where it is
-	Handle                   // it never changes and has no address, as an image
-	temporary                // it lives for one statement
-)
-
-// Variable is a parameter or a variable of the function.
-type Variable struct {
-	Name, Declaration string
-	Initializer       string // with its " = ", or ""
-	Storage           Storage
-
-	isParameter bool
-}
 
 type stretch struct {
 	name     string
 	from, to int      // in the body
 	own      []string // the registers that come into being there
-}
-
-// Define adds a variable to the top of the function.
-func (w *Writer) Define(v Variable) { w.variables = append(w.variables, v) }
-
-// Parameter makes one of the function's parameters known.
-func (w *Writer) Parameter(v Variable) {
-	v.isParameter = true
-	w.Define(v)
 }
 
 // Stretch writes statements that no jump enters or leaves, and that become a function with the given name.
@@ -54,19 +22,13 @@ func (w *Writer) Stretch(name string, own []string, body func()) {
 	w.stretches = append(w.stretches, stretch{name, from, len(w.body), own})
 }
 
-// word matches a name, and with what precedes it a member's, which is no variable's.
-var word = regexp.MustCompile(`(\.|->)?\b[A-Za-z_]\w*`)
-
-// splitOff adds the stretches to the program, and leaves calls in their place.
-func (w *Writer) splitOff() {
-	if len(w.stretches) == 0 || slices.ContainsFunc(w.variables, func(v Variable) bool { return v.Storage == Unknown }) {
-		return
+// splitOff returns the stretches as functions, and leaves calls in their place.
+func (f *function) splitOff() (code []Line) {
+	if len(f.stretches) == 0 || slices.ContainsFunc(f.variables, func(v Variable) bool { return v.Storage == Unknown }) {
+		return nil
 	}
-	index := map[string]int{}
-	for i, v := range w.variables {
-		index[v.Name] = i
-	}
-	users := make([]int, len(w.variables)) // how many pieces of the function name each
+	index := f.byName()
+	users := make([]int, len(f.variables)) // how many parts of the function name each
 	named := func(lines []Line) (found []int) {
 		for _, l := range lines {
 			for _, name := range word.FindAllString(l.text, -1) {
@@ -82,37 +44,39 @@ func (w *Writer) splitOff() {
 		}
 		return found
 	}
-	used, next := make([][]int, len(w.stretches)), 0
-	for i, s := range w.stretches {
-		named(w.body[next:s.from])
-		used[i], next = named(w.body[s.from:s.to]), s.to
+	used, next := make([][]int, len(f.stretches)), 0
+	for i, s := range f.stretches {
+		named(f.body[next:s.from])
+		used[i], next = named(f.body[s.from:s.to]), s.to
 	}
-	named(w.body[next:])
+	named(f.body[next:])
 
 	var rest []Line
 	moved := map[string]bool{}
 	next = 0
-	for i, s := range w.stretches {
+	for i, s := range f.stretches {
 		var own, shared []Variable
 		for _, at := range used[i] {
-			if v := w.variables[at]; users[at] == 1 && (v.Storage == temporary || slices.Contains(s.own, v.Name)) {
+			if v := f.variables[at]; users[at] == 1 && (v.Storage == temporary || slices.Contains(s.own, v.Name)) {
 				own, moved[v.Name] = append(own, v), true
 			} else {
 				shared = append(shared, v)
 			}
 		}
-		rest = append(rest, w.body[next:s.from]...)
+		rest = append(rest, f.body[next:s.from]...)
 		if s.from < s.to {
-			rest = append(rest, Line{w.defineStretch(s, own, shared), w.body[s.from].pos})
+			definition, call := s.define(f.body[s.from:s.to], own, shared)
+			code, rest = append(code, definition...), append(rest, Line{text: call, pos: f.body[s.from].pos})
 		}
 		next = s.to
 	}
-	w.body = append(rest, w.body[next:]...)
-	w.variables = slices.DeleteFunc(w.variables, func(v Variable) bool { return moved[v.Name] })
+	f.body = append(rest, f.body[next:]...)
+	f.variables = slices.DeleteFunc(f.variables, func(v Variable) bool { return moved[v.Name] })
+	return code
 }
 
-// defineStretch writes a stretch's function, and returns the statement that calls it.
-func (w *Writer) defineStretch(s stretch, own, shared []Variable) (call string) {
+// define returns a stretch's function, and the statement that calls it.
+func (s stretch) define(lines []Line, own, shared []Variable) (code []Line, call string) {
 	params, args := []string{"CLDBG_C"}, []string{"c"}
 	var top, bottom []string
 	reached := map[string]string{}
@@ -122,7 +86,7 @@ func (w *Writer) defineStretch(s stretch, own, shared []Variable) (call string) 
 			continue
 		}
 		pointer := "_at_" + v.Name
-		params = append(params, rename(v.Declaration, map[string]string{v.Name: "__private (*" + pointer + ")"}))
+		params = append(params, v.declaredAs("__private (*"+pointer+")"))
 		args = append(args, "&"+v.Name)
 		if v.Storage == Register {
 			top = append(top, fmt.Sprintf("%s = *%s;", v.Declaration, pointer))
@@ -131,31 +95,14 @@ func (w *Writer) defineStretch(s stretch, own, shared []Variable) (call string) 
 			reached[v.Name] = "(*" + pointer + ")"
 		}
 	}
-	lines := w.body[s.from:s.to]
 	for _, text := range slices.Concat([]string{"", "CLDBG_OUTLINED void " + Call(s.name, params...) + " {"}, top, declarations(own)) {
-		w.Code = append(w.Code, Line{text, lines[0].pos})
+		code = append(code, Line{text: text, pos: lines[0].pos})
 	}
-	for _, l := range lines {
-		w.Code = append(w.Code, Line{rename(l.text, reached), l.pos})
+	for _, l := range written(lines) {
+		code = append(code, Line{text: rename(l.text, reached), pos: l.pos})
 	}
 	for _, text := range append(bottom, "}") {
-		w.Code = append(w.Code, Line{text: text})
+		code = append(code, Line{text: text})
 	}
-	return Call(s.name, args...) + ";"
-}
-
-func rename(code string, names map[string]string) string {
-	if len(names) == 0 {
-		return code
-	}
-	return word.ReplaceAllStringFunc(code, func(name string) string { return cmp.Or(names[name], name) })
-}
-
-func declarations(variables []Variable) (texts []string) {
-	for _, v := range variables {
-		if !v.isParameter {
-			texts = append(texts, v.Declaration+v.Initializer+";")
-		}
-	}
-	return texts
+	return code, Call(s.name, args...) + ";"
 }

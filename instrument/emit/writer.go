@@ -4,7 +4,6 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
@@ -17,7 +16,6 @@ import (
 type Writer struct {
 	Names
 	Globals []string // program-scope definitions, in order
-	Code    []Line   // the finished functions
 
 	Func   *ir.Func // the one being written
 	Pos    diag.Pos // of the user's statement that new lines come from
@@ -26,12 +24,12 @@ type Writer struct {
 	Enabled string
 
 	emulatesHalf bool
-	variables    []Variable
-	stretches    []stretch
-	body         []Line
-	serial       int
-	guarded      bool   // inside "if (Enabled) {"
-	guardEnd     string // the label at its end, once a jump needs it
+	finished     []*function
+	function
+	piece    *piece // the one being written, or nil
+	serial   int
+	guarded  bool   // inside "if (Enabled) {"
+	guardEnd string // the label at its end, once a jump needs it
 }
 
 // NewWriter returns a writer for a device that has cl_khr_fp16, or lacks it.
@@ -43,25 +41,43 @@ func NewWriter(emulatesHalf bool) *Writer {
 
 // Begin starts a function.
 func (w *Writer) Begin(fn *ir.Func) {
-	*w = Writer{Names: w.Names, Globals: w.Globals, Code: w.Code, emulatesHalf: w.emulatesHalf, Func: fn, Pos: fn.Pos}
+	*w = Writer{Names: w.Names, Globals: w.Globals, finished: w.finished, emulatesHalf: w.emulatesHalf, Func: fn, Pos: fn.Pos}
 }
 
 // Finish adds the function to the program.
 func (w *Writer) Finish(signature string, pragmas []string) {
 	w.CloseGuard()
-	w.splitOff()
-	for _, text := range slices.Concat([]string{"", signature + " {"}, pragmas, declarations(w.variables)) {
-		w.Code = append(w.Code, Line{text, w.Func.Pos})
+	f := w.function
+	f.signature, f.pragmas, f.pos = signature, pragmas, w.Func.Pos
+	w.finished = append(w.finished, &f)
+}
+
+// Program returns all the functions, once the last is finished.
+func (w *Writer) Program() []Line {
+	code := shareRoutines(w.finished)
+	for _, f := range w.finished {
+		code = append(code, f.lines()...)
 	}
-	w.Code = append(append(w.Code, w.body...), Line{text: "}"})
+	return code
 }
 
 // Verbatim adds text between two functions.
-func (w *Writer) Verbatim(text string, pos diag.Pos) { w.Code = append(w.Code, Line{text, pos}) }
+func (w *Writer) Verbatim(text string, pos diag.Pos) {
+	w.finished = append(w.finished, &function{body: []Line{{text: text, pos: pos}}})
+}
 
 // Global adds a definition before all functions.
 func (w *Writer) Global(format string, args ...any) {
 	w.Globals = append(w.Globals, fmt.Sprintf(format, args...))
+}
+
+// Define adds a variable to the top of the function.
+func (w *Writer) Define(v Variable) { w.variables = append(w.variables, v) }
+
+// Parameter makes one of the function's parameters known.
+func (w *Writer) Parameter(v Variable) {
+	v.isParameter = true
+	w.Define(v)
 }
 
 // Local adds a declaration to the top of the function. Unless it is the entry point, the name must come last, as in "uint n = 0;".
@@ -80,13 +96,16 @@ func (w *Writer) Line(format string, args ...any) {
 
 // Everyone writes a statement that the others run too.
 func (w *Writer) Everyone(format string, args ...any) {
+	if w.piece != nil {
+		w.piece.stays = true
+	}
 	w.CloseGuard()
 	w.Raw(format, args...)
 }
 
 // Raw writes a line for whoever runs the one before, such as a closing brace.
 func (w *Writer) Raw(format string, args ...any) {
-	w.body = append(w.body, Line{fmt.Sprintf(format, args...), w.Pos})
+	w.body = append(w.body, Line{fmt.Sprintf(format, args...), w.Pos, w.piece})
 }
 
 func (w *Writer) openGuard() {
@@ -161,7 +180,7 @@ func (w *Writer) Scratch(typeName string) string {
 }
 
 func (w *Writer) declareTemp(name, declaration, zero string) {
-	v := Variable{Name: name, Declaration: declaration, Storage: temporary}
+	v := Variable{Name: name, Declaration: declaration, Storage: temporary, maker: w.piece}
 	// A disabled work-item passes its temporaries to calls, and the compiler may assume that arguments are defined.
 	if w.Enabled != "" {
 		v.Initializer = zero

@@ -214,6 +214,17 @@ func (w *walker) assign(e *ir.Assign) Value {
 		w.memory.Store(p, w.combine(e, old, right), e)
 		return old
 	}
+	if types.IsFloat(t) || types.IsFloat(e.Y.Type()) { // whose arithmetic must stay where it is
+		return w.update(e, p, right)
+	}
+	var result Value
+	w.access(p, func() { result = w.update(e, p, right) })
+	return result
+}
+
+// update does a compound assignment to memory.
+func (w *walker) update(e *ir.Assign, p Place, right Value) Value {
+	t := e.X.Type().Unqualified()
 	old, result := w.vals.fresh(t, companions{unset: p.marked}), w.vals.fresh(t, companions{unset: p.marked || right.Unset != ""})
 	w.memory.guarded(Access{Place: p, Node: e, Kind: record.Reads | record.Writes}, result, t, func(p Place) {
 		w.memory.read(p, old, e)

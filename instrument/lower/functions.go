@@ -73,7 +73,7 @@ func (w *walker) initialized(declaration string, init ir.Expr) string {
 func (w *walker) define(fn *ir.Func) {
 	w.C.Begin(fn)
 	w.flow, w.names[fn] = newFlow(w.group, fn), fmt.Sprintf("%s_f%d", fn.Name, len(w.names))
-	w.flow.stretcher = newStretcher(w.runtime.inlining, w.vars, fn, w.names[fn])
+	w.flow.stretcher = newStretcher(w.inlining, w.vars, fn, w.names[fn])
 	w.On.Enter.Raise(fn)
 	var params []string
 	if w.runtime.hasContext() {
@@ -98,7 +98,7 @@ func (w *walker) define(fn *ir.Func) {
 		if p.register != nil {
 			passed = w.vars.read(v)
 		}
-		w.memory.stored(p, passed, v)
+		w.piece(func() { w.memory.stored(p, passed, v) })
 	}
 
 	w.stmt(fn.Body)
@@ -119,7 +119,7 @@ func (w *walker) define(fn *ir.Func) {
 		w.C.Everyone("return %s;", w.result.Code)
 	}
 	name := emit.Call(w.names[fn], cmp.Or(strings.Join(params, ", "), "void"))
-	w.C.Finish(w.runtime.inlining.linkage(fn)+w.C.Declare(fn.Result.Unqualified(), name), pragmasOf(fn.Body))
+	w.C.Finish(w.inlining.linkage(fn)+w.C.Declare(fn.Result.Unqualified(), name), pragmasOf(fn.Body))
 }
 
 func (w *walker) call(e *ir.Call) Value {

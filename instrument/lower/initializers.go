@@ -15,7 +15,7 @@ func (w *walker) declare(v *ir.Var) {
 	if v.Static || v.Type.Space != types.Private {
 		return
 	}
-	w.On.Declare.Raise(Declaration{w.Table.ObjectOf(v), v})
+	w.piece(func() { w.On.Declare.Raise(Declaration{w.Table.ObjectOf(v), v}) })
 	w.vars.unset(v)
 	switch p := w.memory.variable(v); {
 	case v.Init == nil:

@@ -20,9 +20,11 @@ type inlining struct {
 	*Unit
 	// outlined says that a quick build counts for more than speed. The kernel's own code and the large probes then stay calls.
 	outlined bool
-	copies   map[*ir.Func]float64 // of each function, if every call were inlined; they may be exponential in the source
-	nodes    map[*ir.Func]float64 // of each function's own
-	sizes    map[*ir.Func]float64 // and with those of all that it calls
+	// sharesRoutines says the same of the probes of each event, and holds on a GPU too.
+	sharesRoutines bool
+	copies         map[*ir.Func]float64 // of each function, if every call were inlined; they may be exponential in the source
+	nodes          map[*ir.Func]float64 // of each function's own
+	sizes          map[*ir.Func]float64 // and with those of all that it calls
 }
 
 func planInlining(u *Unit) *inlining {
@@ -42,8 +44,28 @@ func planInlining(u *Unit) *inlining {
 		})
 	}
 	brief := u.Steps || u.Launch.Items() <= smallLaunch
-	in.outlined = u.Device.Has(device.SlowInlining) && (in.sizes[kernel] > hugeKernel || in.sizes[kernel] > largeKernel && brief)
+	in.sharesRoutines = in.sizes[kernel] > hugeKernel || in.sizes[kernel] > largeKernel && brief
+	in.outlined = in.sharesRoutines && u.Device.Has(device.SlowInlining)
 	return in
+}
+
+// access is piece for an access to memory, with its checks.
+func (u *Unit) access(p Place, body func()) {
+	if u.inlining.mayHideAccess(p) {
+		u.piece(body)
+	} else {
+		body()
+	}
+}
+
+// mayHideAccess reports whether a kernel computes the same if an access is made by a routine.
+// A GPU's compiler fuses a product that it follows through memory, or that it finds in a table of constants.
+func (in *inlining) mayHideAccess(p Place) bool {
+	if in == nil || !in.C.IsData(p.Type) || p.Type.Contains(func(t *types.Type) bool { return t.Kind == types.Opaque }) {
+		return false
+	}
+	isInput := p.Space == types.Global && !p.Targets.Overlaps(in.Facts.Written())
+	return in.outlined || !p.Type.Contains(types.IsFloat) || isInput || in.Steps && (p.Space == types.Global || p.Space == types.Local)
 }
 
 // sizeOf counts the nodes of some code with every call inlined.

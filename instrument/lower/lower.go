@@ -83,7 +83,8 @@ type Unit struct {
 	C     *emit.Writer
 	On    Events
 
-	err error
+	inlining *inlining // nil without probes
+	err      error
 }
 
 // Fail keeps the first reason why the kernel cannot be rewritten.
@@ -103,14 +104,23 @@ func (u *Unit) Skip(pos diag.Pos, what string) {
 // Use announces that the lanes in a mask matter, as what a node needs, such as "the index".
 func (u *Unit) Use(unset string, node ir.Node, what string) {
 	if unset != "" {
-		u.On.Use.Raise(Use{Unset: unset, Node: node, What: what})
+		u.piece(func() { u.On.Use.Raise(Use{Unset: unset, Node: node, What: what}) })
 	}
 }
 
 // Steer is Use for a value that decides an address or a branch.
 func (u *Unit) Steer(unset string, node ir.Node, what string) {
 	if unset != "" {
-		u.On.Use.Raise(Use{Unset: unset, Node: node, What: what, Steers: true})
+		u.piece(func() { u.On.Use.Raise(Use{Unset: unset, Node: node, What: what, Steers: true}) })
+	}
+}
+
+// piece writes what probes add for one event. In a large kernel, pieces that are alike share a routine.
+func (u *Unit) piece(body func()) {
+	if u.inlining != nil && u.inlining.sharesRoutines && !u.C.Static {
+		u.C.Piece(body)
+	} else {
+		body()
 	}
 }
 
@@ -174,7 +184,7 @@ func Lower(legend *record.Legend, config Config, probes ...Probe) (*Program, err
 	}
 	p := &Program{
 		Legend: legend, Kernel: e.name(), Unoptimized: group.needsUnoptimized(), Regrouped: runtime.regrouped,
-		runtime: runtime, head: runtime.header(), code: u.C.Code,
+		runtime: runtime, head: runtime.header(), code: u.C.Program(),
 	}
 	p.Source = p.head + emit.Render(p.code, false)
 	return p, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
+	"github.com/cldbg/cldbg/instrument/emit"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -37,8 +38,7 @@ type Runtime struct {
 
 	linked    bool // the program has any of this
 	regrouped bool
-	spills    bool      // the arguments that are values come in the parameters
-	inlining  *inlining // nil unless it is linked
+	spills    bool // the arguments that are values come in the parameters
 	locals    []*ir.Var
 	defines   map[string]any
 	fields    []string // of the context
@@ -92,6 +92,9 @@ func (r *Runtime) link() {
 	r.Include(source("context"), "")
 	r.Include(source("ids"), "")
 	r.inlining = planInlining(r.Unit)
+	if r.inlining.sharesRoutines {
+		r.Field("ulong spare[%d];", emit.MaxSpareResults)
+	}
 	if r.inlining.outlined {
 		r.Define("OUTLINED", r.inlining.outlinedLinkage())
 		r.Field("size_t local_size[3], local_id[3], launched_group[3];")

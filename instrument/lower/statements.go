@@ -14,7 +14,7 @@ import (
 // visit raises an event at a node's point, if it has one. The debugger's own expressions have none.
 func (w *walker) visit(event Event[Visit], n ir.Node, kind record.PointKind) {
 	if point := w.Table.Point(n, kind); point != nil {
-		event.Raise(Visit{point, w.depth})
+		w.piece(func() { event.Raise(Visit{point, w.depth}) })
 	}
 }
 
