@@ -7,14 +7,13 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/ebitengine/purego"
+	"github.com/zeebo/xxh3"
 )
 
 // workerArgument is the command line of a worker, here and on a remote machine.
@@ -150,14 +149,9 @@ func (w *worker) answer(req request) {
 }
 
 // Checksum is what [Client.Digest] gives for some bytes.
-// It joins the two kinds of CRC that processors compute about as fast as they read memory.
 func Checksum(data []byte) string {
-	const piece = 64 << 10 // stays in the cache for the second
-	first, second := crc32.NewIEEE(), crc32.New(crc32.MakeTable(crc32.Castagnoli))
-	for part := range slices.Chunk(data, piece) {
-		_, _ = io.MultiWriter(first, second).Write(part) // hashing never fails
-	}
-	return string(second.Sum(first.Sum(nil)))
+	sum := xxh3.Hash128(data).Bytes()
+	return string(sum[:])
 }
 
 func (w *worker) binary(p built) ([]byte, error) {
