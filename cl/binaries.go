@@ -1,6 +1,6 @@
 package cl
 
-// The binaries of built programs are kept on disk. Some drivers have no cache, and PoCL'b must
+// The binaries of built programs are kept on disk. Some drivers have no cache, and PoCL's must
 // preprocess its 800 KB of headers to look a source up, which takes longer than most kernels run.
 
 import (
@@ -13,8 +13,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/cldbg/cldbg/device"
 )
 
 // patience is how long [Client.Finish] waits for binaries. They are usually ready when the first run is.
@@ -22,23 +20,20 @@ const patience = 5 * time.Second
 
 // A binaryCache reads and writes the binaries of one client.
 type binaryCache struct {
-	device string // as in Config
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	saving sync.RWMutex // shared by the binaries on their way; unlike a WaitGroup, it lets one begin at any time
+	builders *builders
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	saving   sync.RWMutex // shared by the binaries on their way; unlike a WaitGroup, it lets one begin at any time
 
 	hurried atomic.Bool
-
-	mu      sync.Mutex
-	second  *Client // see maker; nil while nothing is missing
-	missing int
 }
 
 var errTooSlow = errors.New("the binary took too long")
 
 func newBinaryCache(device string) *binaryCache {
-	b := &binaryCache{device: device}
+	b := &binaryCache{}
 	b.ctx, b.cancel = context.WithCancelCause(context.Background())
+	b.builders = newBuilders(b.ctx, device)
 	return b
 }
 
@@ -49,6 +44,7 @@ func (b *binaryCache) finish(ctx context.Context) {
 	if b.hurried.Load() {
 		b.cancel(errTooSlow)
 	}
+	b.builders.dropUnneeded()
 	b.wait()
 }
 
@@ -63,7 +59,13 @@ func (b *binaryCache) build(l *link, p *program, req request) error {
 	if b == nil || readsFiles(req.Source, req.Options) {
 		return l.build(req)
 	}
-	path := cachePath("binaries", l.device, req.Options+"\x00"+req.Source)
+	path := binaryPath(l.device, req.Source, req.Options)
+	if built := b.builders.takeOver(path); built != nil {
+		select {
+		case <-built:
+		case <-l.dead:
+		}
+	}
 	binary, known := readCache(path)
 	if len(binary) > 0 {
 		err := l.build(request{Op: opBuild, Program: req.Program, Options: req.Options, Binary: binary})
@@ -79,22 +81,42 @@ func (b *binaryCache) build(l *link, p *program, req request) error {
 		return l.build(req)
 	}
 
-	maker, done := b.maker(l)
+	// For a binary such a driver compiles once more, and holds up all else meanwhile.
+	elsewhere := compilesAtLaunch(l.device, req.Options)
+	if elsewhere {
+		b.builders.standBy()
+	}
 	if err := l.build(req); err != nil {
-		done()
 		return err
 	}
 	b.saving.RLock()
 	go func() {
 		defer b.saving.RUnlock()
-		defer done()
-		binary, err := fetchBinary(b.ctx, maker, req.Source, req.Options)
+		err := b.save(l.client, &order{path: path, source: req.Source, options: req.Options}, elsewhere)
 		// What the driver cannot give, or only slowly, is kept as empty, so that no later run waits for it.
-		if err == nil || b.ctx.Err() == nil || errors.Is(context.Cause(b.ctx), errTooSlow) {
-			writeCache(path, binary)
+		if err != nil && (b.ctx.Err() == nil || errors.Is(context.Cause(b.ctx), errTooSlow)) {
+			writeCache(path, nil)
 		}
 	}()
 	return nil
+}
+
+// save makes the binary of a program that c has built, in c's own worker or in a builder.
+func (b *binaryCache) save(c *Client, o *order, elsewhere bool) error {
+	if elsewhere {
+		o = b.builders.require(o)
+		<-o.done
+		return o.err
+	}
+	binary, err := fetchBinary(b.ctx, c, o.source, o.options, launch{})
+	if err == nil {
+		writeCache(o.path, binary)
+	}
+	return err
+}
+
+func binaryPath(d Device, source, options string) string {
+	return cachePath("binaries", d, options+"\x00"+source)
 }
 
 var includeDirective = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include`)
@@ -104,40 +126,15 @@ func readsFiles(source, options string) bool {
 	return strings.Contains(source, "include") && includeDirective.MatchString(source) || slices.ContainsFunc(strings.Fields(options), isInclude)
 }
 
-// maker returns the client to ask for a binary of l'b device, and what to call afterwards.
-//
-// For a binary PoCL compiles once more, for any group size, and holds up all else meanwhile. So a
-// second worker does that, on another core, while the first compiles for the launch.
-func (b *binaryCache) maker(l *link) (_ *Client, done func()) {
-	if !l.device.Quirks().Has(device.CompilesAtLaunch) {
-		return l.client, func() {}
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.missing++
-	if b.second == nil {
-		b.second = Connect(Config{Device: b.device})
-	}
-	return b.second, func() {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.missing--
-		if b.missing == 0 {
-			_ = b.second.Close()
-			b.second = nil
-		}
-	}
-}
-
-// fetchBinary returns the driver'b binary of a program.
-func fetchBinary(ctx context.Context, c *Client, source, options string) ([]byte, error) {
+// fetchBinary returns the driver's binary of a program. Given a launch, a driver that compiles for each does that now.
+func fetchBinary(ctx context.Context, c *Client, source, options string, shape launch) ([]byte, error) {
 	return use(ctx, c, func(l *link) ([]byte, error) {
 		p := l.acquire(source, options, false)
 		defer l.releaseProgram(p)
 		if err := p.wait(ctx); err != nil {
 			return nil, err
 		}
-		r, err := l.call(ctx, request{Op: opBinary, Program: p.name}, nil, nil)
+		r, err := l.call(ctx, request{Op: opBinary, Program: p.name, Launch: shape}, nil, nil)
 		if err != nil {
 			return nil, err
 		}

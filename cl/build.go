@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"sync"
 
@@ -23,6 +24,32 @@ func (c *Client) Build(ctx context.Context, source, options string) error {
 		return struct{}{}, p.wait(ctx)
 	})
 	return err
+}
+
+// Builders returns how many programs [Client.BuildAhead] can have built at a time.
+func (c *Client) Builders() int {
+	if c.binaries == nil {
+		return 0
+	}
+	return c.binaries.builders.limit
+}
+
+// BuildAhead has the programs of some jobs built on other cores, the first one first, in case they are run. It does not wait.
+// Only their sources, options and ranges count.
+func (c *Client) BuildAhead(ctx context.Context, jobs ...Job) {
+	d, err := c.Device(ctx)
+	if c.binaries == nil || err != nil {
+		return
+	}
+	var orders []*order
+	for _, job := range jobs {
+		path := binaryPath(d, job.Source, job.Options)
+		if _, err := os.Stat(path); err != nil && path != "" && !readsFiles(job.Source, job.Options) && !c.hasProgram(job.Source, job.Options) {
+			shape := &launch{Dims: job.Dims, Global: job.Global, Local: job.Local, Offset: job.Offset}
+			orders = append(orders, &order{path: path, source: job.Source, options: job.Options, launch: shape})
+		}
+	}
+	c.binaries.builders.anticipate(orders)
 }
 
 // survive calls f, and once more with the optimiser off if the compiler crashed. A crash fails all
@@ -141,6 +168,17 @@ func (l *link) acquire(source, options string, fresh bool) *program {
 	p.users++
 	cache.recent = append(cache.recent, p)
 	return p
+}
+
+// hasProgram reports whether the worker has begun to build a program.
+func (c *Client) hasProgram(source, options string) bool {
+	key := programKey(source, options)
+	c.mu.Lock()
+	cache := &c.link.programs
+	c.mu.Unlock()
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	return slices.ContainsFunc(cache.recent, func(p *program) bool { return p.key == key })
 }
 
 // build sends an opBuild.

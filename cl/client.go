@@ -11,6 +11,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 	"weak"
 )
 
@@ -54,6 +55,7 @@ type link struct {
 	client  *Client
 	opened  chan struct{} // closed once device and openErr are set
 	device  Device
+	opening time.Duration // that it took
 	openErr error
 
 	programs programCache
@@ -85,7 +87,9 @@ func (c *Client) start() *link {
 	}
 	go func() {
 		defer close(l.opened)
+		start := time.Now()
 		r, err := l.call(context.Background(), request{Op: opOpen, Device: c.config.Device}, nil, nil)
+		l.opening = time.Since(start)
 		if crash, ok := errors.AsType[*CrashError](err); ok {
 			err = l.connectError("the worker ended while it opened the device (" + crash.how() + ")")
 		}
@@ -194,6 +198,11 @@ func (c *Client) Devices(ctx context.Context) ([]Device, error) {
 // Device describes the chosen device.
 func (c *Client) Device(ctx context.Context) (Device, error) {
 	return use(ctx, c, func(l *link) (Device, error) { return l.device, nil })
+}
+
+// OpeningTime returns how long a worker takes to open the device.
+func (c *Client) OpeningTime(ctx context.Context) (time.Duration, error) {
+	return use(ctx, c, func(l *link) (time.Duration, error) { return l.opening, nil })
 }
 
 // Remember returns a fact about the device that was kept under a key. If there is none, it calls find and keeps the answer.

@@ -14,6 +14,8 @@ import (
 
 	"github.com/ebitengine/purego"
 	"github.com/zeebo/xxh3"
+
+	"github.com/cldbg/cldbg/device"
 )
 
 // workerArgument is the command line of a worker, here and on a remote machine.
@@ -128,7 +130,7 @@ func (w *worker) answer(req request) {
 	case opBuild:
 		err = w.build(req)
 	case opBinary:
-		answer, err = w.binary(w.program(req.Program))
+		answer, err = w.binary(w.program(req.Program), req.Launch)
 	case opForget:
 		w.forget(req.Program)
 	case opRelease:
@@ -154,8 +156,12 @@ func Checksum(data []byte) string {
 	return string(sum[:])
 }
 
-func (w *worker) binary(p built) ([]byte, error) {
-	defer w.environment.enter(w.driver.facts, p.options)()
+func (w *worker) binary(p built, l launch) ([]byte, error) {
+	var settings map[string]string
+	if l.Dims != 0 {
+		settings = device.LaunchSettings(l.Global, l.Local, l.Offset)
+	}
+	defer w.environment.enter(w.driver.facts, p.options, settings)()
 	return w.driver.binary(p.handle)
 }
 

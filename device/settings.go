@@ -1,6 +1,7 @@
 package device
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -18,6 +19,24 @@ func SafeSettings() map[string]string {
 		settings["POCL_WORK_GROUP_METHOD"] = "loopvec"
 	}
 	return settings
+}
+
+// QuickSettings returns the variables that have PoCL run the code that it compiles for a binary, which suits any launch.
+func QuickSettings() map[string]string {
+	return map[string]string{"POCL_WORK_GROUP_SPECIALIZATION": "0"}
+}
+
+// LaunchSettings returns the variables that have PoCL also compile for a launch when it is asked for a binary. It keeps the result in its cache.
+func LaunchSettings(global, local, offset [3]uint64) map[string]string {
+	const smallGrid = 65535
+	kind := fmt.Sprintf("%d-%d-%d", max(local[0], 1), max(local[1], 1), max(local[2], 1))
+	if offset == [3]uint64{} {
+		kind += "-goffs0"
+	}
+	if max(global[0], global[1]) < smallGrid {
+		kind += "-smallgrid"
+	}
+	return map[string]string{"POCL_BINARY_SPECIALIZE_WG": kind}
 }
 
 // UserSettings returns the variables of the environment that may change how a driver builds.

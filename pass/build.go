@@ -48,6 +48,9 @@ func (job *run) options() string {
 	if unoptimized || job.recipe.safe || job.plan.Recorder != nil {
 		options = append(options, cl.SafeBuild)
 	}
+	if job.program.Brief {
+		options = append(options, cl.QuickBuild)
+	}
 	return strings.Join(append(options, "-w"), " ")
 }
 

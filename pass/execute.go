@@ -66,7 +66,7 @@ func (x *executor) execute(ctx context.Context, job *run, collect func(finished)
 
 func (x *executor) attempt(ctx context.Context, job *run, collect func(finished) error) error {
 	// Building takes no turn, so that a slow build holds up no other pass.
-	if err := x.resources.client.Build(ctx, job.source(), job.options()); err != nil {
+	if err := build(ctx, x, *job); err != nil {
 		return err
 	}
 	if err := x.resources.take(ctx); err != nil {

@@ -28,7 +28,7 @@ func (v *verifier) verify(ctx context.Context, s *surveyed) (*surveyed, error) {
 	if s.Dry {
 		return s, nil
 	}
-	if !v.isSound(s) || len(v.comparer.freedoms) == 0 || v.comparer.partial {
+	if !v.isSound(s) || !v.comparer.seesAll() {
 		var err error
 		if s, err = v.confirm(ctx, s); err != nil {
 			return nil, err
@@ -221,3 +221,6 @@ func (v *verifier) dispute(ctx context.Context, s *surveyed, how recipe) (*depar
 	}
 	return &departure{difference: found}, nil
 }
+
+// seesAll reports whether the user's own text can be compared on every output, so that a sound kernel needs no other opinion.
+func (c *comparer) seesAll() bool { return len(c.freedoms) > 0 && !c.partial }

@@ -184,6 +184,7 @@ func Lower(legend *record.Legend, config Config, probes ...Probe) (*Program, err
 	}
 	p := &Program{
 		Legend: legend, Kernel: e.name(), Unoptimized: group.needsUnoptimized(), Regrouped: runtime.regrouped,
+		Brief:   u.Steps || u.inlining != nil && u.inlining.outlined,
 		runtime: runtime, head: runtime.header(), code: u.C.Program(),
 	}
 	p.Source = p.head + emit.Render(p.code, false)

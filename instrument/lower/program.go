@@ -22,6 +22,7 @@ type Program struct {
 	Kernel string // the name of its entry point
 
 	Unoptimized bool // the device's optimiser must be switched off for it
+	Brief       bool // a quick build counts for more than its speed
 	Regrouped   bool // it must be launched with groups of the driver's choice
 
 	runtime *Runtime // nil for the user's own text

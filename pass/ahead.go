@@ -1,0 +1,96 @@
+package pass
+
+// One answer takes several builds, and each nearly always calls for the next. While the driver is slow over one, the next are built beside it.
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/instrument"
+	"github.com/cldbg/cldbg/instrument/recorder"
+	"github.com/cldbg/cldbg/record"
+)
+
+// cachedBuild is longer than a driver takes to find a program in its cache.
+const cachedBuild = 50 * time.Millisecond
+
+// build builds a job's program, and if that takes long, has those that may follow it built too.
+func build(ctx context.Context, x *executor, job run) error {
+	client := x.resources.client
+	opening, err := client.OpeningTime(ctx)
+	if err != nil {
+		return err
+	}
+	if client.Builders() > 0 {
+		// A builder must open the device too, which quick builds would not repay.
+		ahead := time.AfterFunc(max(cachedBuild, opening/4), func() { buildSuccessors(ctx, x, job) })
+		defer ahead.Stop()
+	}
+	return client.Build(ctx, job.source(), job.options())
+}
+
+func buildSuccessors(ctx context.Context, x *executor, job run) {
+	client := x.resources.client
+	var jobs []cl.Job
+	for _, next := range successors(x, job, client.Builders()) {
+		l := next.launch
+		ahead := cl.Job{Source: next.source(), Options: next.options(), Dims: l.Dims, Global: l.Global, Local: l.Local}
+		if next.plan.Recorder == nil {
+			ahead.Offset = l.Offset
+		}
+		jobs = append(jobs, ahead)
+	}
+	client.BuildAhead(ctx, jobs...)
+}
+
+// successors returns the runs that a job leads to, the likeliest first. Those for a kernel with faults only go to builders that would be idle.
+func successors(x *executor, job run, builders int) (next []run) {
+	surveys := []run{job}
+	switch isSurvey := job.plan.Recorder == (recorder.Survey{}); {
+	case job.recipe != recipe{}:
+		return nil
+	case isSurvey && job.plan.Detail != 0:
+		return secondOpinions(x, surveys)
+	case job.plan.Recorder == (recorder.Trace{}) && job.plan.Detail == 0:
+		surveys = surveyLike(x, job, 0)
+		next = surveys
+	case !isSurvey:
+		return nil
+	}
+	compared := newComparer(x)
+	if !compared.seesAll() {
+		next = append(next, secondOpinions(x, surveys)...)
+	}
+	if len(compared.freedoms) > 0 && x.options.Real == nil && len(job.plan.Edits) == 0 {
+		next = append(next, *x.original(recipe{}))
+	}
+	if len(next) >= builders {
+		return next
+	}
+	detailed := surveyLike(x, job, record.SuspectFault)
+	next = slices.Concat(next, detailed, secondOpinions(x, detailed))
+	return next[:min(len(next), builders)]
+}
+
+// surveyLike returns a survey of a job's launch, or none if that cannot be made.
+func surveyLike(x *executor, job run, detail record.Suspects) []run {
+	job.plan.Recorder, job.plan.Detail = recorder.Survey{}, detail
+	var err error
+	if job.program, err = instrument.Rewrite(x.Table, job.plan); err != nil {
+		return nil
+	}
+	return []run{job}
+}
+
+// secondOpinions returns the builds without optimisation that would confirm the verdicts of surveys.
+func secondOpinions(x *executor, surveys []run) (second []run) {
+	for _, job := range surveys {
+		if x.Table.MayHaveBarriers() && !job.program.Unoptimized {
+			job.recipe.unoptimized = true
+			second = append(second, job)
+		}
+	}
+	return second
+}
