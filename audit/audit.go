@@ -31,6 +31,7 @@ type Auditor struct {
 	mapped    map[int]*memory // by the Index of a map command
 	kept      []*event        // oldest first
 	keptBytes uint64
+	fresh     int // launches since KeepContents
 }
 
 // New returns an Auditor for one program.
@@ -69,6 +70,7 @@ func (m *memory) note() history.Note {
 type event struct {
 	*history.Command
 	measure func() map[int]pass.Use // nil once it has been called or given up
+	lent    *launch.Recording       // whose contents it needs for that, until they are its own
 	size    uint64
 	uses    map[int]pass.Use
 }
@@ -107,11 +109,26 @@ func (a *Auditor) Add(c *history.Command, r *launch.Recording) {
 }
 
 func (a *Auditor) keep(e *event, r *launch.Recording) {
-	e.measure = func() map[int]pass.Use { return a.measure(e.Command, r) }
+	if e.Launch.Oblivious {
+		e.measure = func() map[int]pass.Use { return a.measure(e.Command, r.Blank()) }
+	} else {
+		e.measure, e.lent = func() map[int]pass.Use { return a.measure(e.Command, r) }, r
+	}
 	for _, arg := range r.Args {
 		e.size += arg.Size
 	}
 	a.kept, a.keptBytes = append(a.kept, e), a.keptBytes+e.size
+	a.fresh++
+}
+
+// KeepContents must be called before the memory that recordings were lent is taken back.
+func (a *Auditor) KeepContents() {
+	for _, e := range a.kept[len(a.kept)-min(a.fresh, len(a.kept)):] {
+		if e.lent != nil && e.measure != nil {
+			e.lent.Keep()
+		}
+	}
+	a.fresh = 0
 }
 
 // forgetOld gives up the oldest launches, once no question about them can come or there are too many.
@@ -131,7 +148,7 @@ func (a *Auditor) forgetOld(seen history.Clock) {
 		for _, m := range waiting {
 			m.settle()
 		}
-		e.measure, e.uses = nil, nil
+		e.measure, e.lent, e.uses = nil, nil, nil
 		a.kept[0], a.kept, a.keptBytes = nil, a.kept[1:], a.keptBytes-e.size
 	}
 }

@@ -55,6 +55,19 @@ type block struct {
 	arena   *arena
 	address word // in the program
 	data    []byte
+
+	whole *block       // that it is a part of, or nil
+	parts atomic.Int32 // of it that are not released
+}
+
+// split cuts a block into parts that follow each other. It is released with the last of them.
+func (b *block) split(size, count word) []block {
+	parts := make([]block, count)
+	for i := range count {
+		parts[i] = block{address: b.address + i*size, data: b.data[i*size:][:size], whole: b}
+	}
+	b.parts.Store(int32(count))
+	return parts
 }
 
 func (a *arena) allocate(t *thread, size word) (*block, error) {
@@ -72,7 +85,7 @@ func (a *arena) allocate(t *thread, size word) (*block, error) {
 			return nil, errNoRoom
 		}
 		for at := word(len(data)); at > 0; at -= size {
-			a.free[class] = append(a.free[class], &block{a, address + at - size, data[at-size : at]})
+			a.free[class] = append(a.free[class], &block{arena: a, address: address + at - size, data: data[at-size : at]})
 		}
 	}
 	last := len(a.free[class]) - 1
@@ -82,6 +95,13 @@ func (a *arena) allocate(t *thread, size word) (*block, error) {
 }
 
 func (b *block) release() {
+	if b.whole != nil {
+		left := b.whole.parts.Add(-1)
+		if left == 0 {
+			b.whole.release()
+		}
+		return
+	}
 	class := bits.Len(uint(len(b.data)) - 1)
 	b.arena.mu.Lock()
 	defer b.arena.mu.Unlock()

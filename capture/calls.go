@@ -96,7 +96,7 @@ const (
 	askAfter         // so that the thread can be used
 	watchBefore      // as askBefore, while host memory is watched
 	watchAfter
-	deferred // the report may wait for the next one
+	revokes // a handle may mean something else now, so no grant holds
 	withStack
 	resets // what was said about launches that need not ask no longer holds
 )
@@ -121,42 +121,43 @@ func (c call) index(letters string) int { return strings.IndexAny(c.signature, l
 
 const (
 	command  = withStack | watchAfter
-	creation = withStack | resets
+	renewal  = resets | revokes
+	creation = withStack | renewal
 )
 
 var calls = [slots]call{
-	releaseContext:            {"clReleaseContext", "w", askBefore},
-	createQueue:               {"clCreateCommandQueue", "wwwS", askAfter},
-	createQueueWithProperties: {"clCreateCommandQueueWithProperties", "wwwS", askAfter},
+	releaseContext:            {"clReleaseContext", "w", askBefore | revokes},
+	createQueue:               {"clCreateCommandQueue", "wwwS", askAfter | revokes},
+	createQueueWithProperties: {"clCreateCommandQueueWithProperties", "wwwS", askAfter | revokes},
 	getExtension:              {"clGetExtensionFunctionAddress", "wR", askAfter | withStack},
 	getPlatformExtension:      {"clGetExtensionFunctionAddressForPlatform", "wwR", askAfter | withStack},
 
-	createBuffer:               {"clCreateBuffer", "wwwwS", creation | deferred},
+	createBuffer:               {"clCreateBuffer", "wwwwS", creation},
 	createBufferWithProperties: {"clCreateBufferWithProperties", "wwwwwS", creation | askAfter},
-	createSubBuffer:            {"clCreateSubBuffer", "wwu2S", resets | askAfter},
+	createSubBuffer:            {"clCreateSubBuffer", "wwu2S", renewal | askAfter},
 	createImage:                {"clCreateImage", "wwwwwS", creation | askAfter},
 	createImage2D:              {"clCreateImage2D", "wwwwwwwS", creation | askAfter},
 	createImage3D:              {"clCreateImage3D", "wwwwwwwwwS", creation | askAfter},
 	createImageWithProperties:  {"clCreateImageWithProperties", "wwwwwwS", creation | askAfter},
-	retainMemory:               {"clRetainMemObject", "w", deferred},
-	releaseMemory:              {"clReleaseMemObject", "w", deferred},
+	retainMemory:               {"clRetainMemObject", "w", 0},
+	releaseMemory:              {"clReleaseMemObject", "w", 0},
 	allocateSVM:                {"clSVMAlloc", "wwwuR", creation},
-	freeSVM:                    {"clSVMFree", "wwR", deferred},
+	freeSVM:                    {"clSVMFree", "wwR", 0},
 
-	createProgramWithSource:   {"clCreateProgramWithSource", "wuwwS", deferred},
+	createProgramWithSource:   {"clCreateProgramWithSource", "wuwwS", 0},
 	createProgramWithBinary:   {"clCreateProgramWithBinary", "wuwwwwS", askAfter},
-	createProgramWithIL:       {"clCreateProgramWithIL", "wwwS", deferred},
-	createProgramWithBuiltIns: {"clCreateProgramWithBuiltInKernels", "wuwwS", deferred},
+	createProgramWithIL:       {"clCreateProgramWithIL", "wwwS", 0},
+	createProgramWithBuiltIns: {"clCreateProgramWithBuiltInKernels", "wuwwS", 0},
 	buildProgram:              {"clBuildProgram", "wuwwww", askBefore | askAfter},
 	compileProgram:            {"clCompileProgram", "wuwwuwwww", askBefore | askAfter},
 	linkProgram:               {"clLinkProgram", "wuwwuwwwS", askAfter},
 	getProgramInfo:            {"clGetProgramInfo", "wuwww", askAfter}, // only for its binaries
 
-	createKernel:    {"clCreateKernel", "wwS", askAfter | resets},
-	createKernels:   {"clCreateKernelsInProgram", "wuww", askAfter | resets},
-	cloneKernel:     {"clCloneKernel", "wS", deferred | resets},
-	setKernelArg:    {"clSetKernelArg", "wuwB", withStack | deferred},
-	setKernelArgSVM: {"clSetKernelArgSVMPointer", "wuw", withStack | deferred},
+	createKernel:    {"clCreateKernel", "wwS", askAfter | renewal},
+	createKernels:   {"clCreateKernelsInProgram", "wuww", askAfter | renewal},
+	cloneKernel:     {"clCloneKernel", "wS", renewal},
+	setKernelArg:    {"clSetKernelArg", "wuwB", withStack},
+	setKernelArgSVM: {"clSetKernelArgSVMPointer", "wuw", withStack | revokes},
 	enqueueKernel:   {"clEnqueueNDRangeKernel", "qwuddduLE", withStack | askBefore},
 
 	readBuffer:        {"clEnqueueReadBuffer", "qwxwwwuLE", command | watchBefore},
@@ -194,8 +195,8 @@ var calls = [slots]call{
 	enqueueMarkerWithList:  {"clEnqueueMarkerWithWaitList", "quLE", command},
 	enqueueBarrierWithList: {"clEnqueueBarrierWithWaitList", "quLE", command},
 
-	createUserEvent: {"clCreateUserEvent", "wS", deferred},
-	setUserEvent:    {"clSetUserEventStatus", "wu", deferred},
-	waitForEvents:   {"clWaitForEvents", "uL", watchAfter | deferred},
-	finish:          {"clFinish", "w", watchAfter | deferred},
+	createUserEvent: {"clCreateUserEvent", "wS", 0},
+	setUserEvent:    {"clSetUserEventStatus", "wu", 0},
+	waitForEvents:   {"clWaitForEvents", "uL", watchAfter},
+	finish:          {"clFinish", "w", watchAfter},
 }

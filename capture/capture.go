@@ -65,7 +65,11 @@ type Config struct {
 
 	// Take gets each command in order, on a goroutine of its own, while the program goes on.
 	// A launch comes as soon as its inputs are there, so one that crashes or hangs is not lost. An error ends the program.
+	// Its memory is only lent until Take returns; see launch.Recording.Keep.
 	Take func(Entry) error
+
+	// Preview, if set, is shown all the entries that are ready, just before Take gets the first of them.
+	Preview func([]Entry)
 
 	// Waiting, if set, is told on that goroutine which launch the device is awaited for, and then nil.
 	Waiting func(*history.Command)
@@ -88,6 +92,9 @@ type Entry struct {
 
 	// Faithful says that the kernel cannot tell a replay from this launch, by its groups or by a macro.
 	Faithful bool
+
+	// Sums holds the checksums of each argument, if the launch had ended when it was handed over.
+	Sums []launch.Checksums
 
 	// Outputs waits for the program's own launch, and returns the arguments that it may have written.
 	// It returns nil if ctx or the program ends first. It can be called only during Take.
@@ -123,8 +130,8 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 	if err := errors.Join(writeControl(controlPath), os.WriteFile(filepath.Join(folder, assertHeader), nil, 0o600)); err != nil {
 		return Summary{}, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	program, err := config.command(ctx, folder, layer)
 	if err != nil {
 		return Summary{}, err
@@ -145,6 +152,9 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 	stop()
 	if program.ProcessState == nil {
 		return Summary{}, fmt.Errorf("cannot run the program: %w", err)
+	}
+	if cause := context.Cause(ctx); errors.Is(cause, errNoRing) {
+		return Summary{}, cause
 	}
 	counts, err := readControl(controlPath)
 	return Summary{

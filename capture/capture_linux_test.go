@@ -60,6 +60,9 @@ func run(t testing.TB, selection capture.Selection, command ...string) outcome {
 			if e.Launch != nil && e.Launch.Selected {
 				o.launches = append(o.launches, e)
 			}
+			if e.Recording != nil {
+				e.Recording.Keep()
+			}
 			return nil
 		},
 	})

@@ -1,27 +1,9 @@
 package capture
 
 import (
-	"slices"
-
 	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch/span"
 )
-
-// A chunk is a copy of some bytes of an allocation, which the driver makes just before or after a launch.
-type chunk struct {
-	span.Span
-	block *block // until it is loaded
-	data  []byte // nil if the copy was never made
-}
-
-// load takes the bytes out of the arena, once they are there.
-func (c *chunk) load() {
-	if c.block != nil {
-		c.data = slices.Clone(c.block.data[:c.Len()])
-		c.block.release()
-		c.block = nil
-	}
-}
 
 // A piece is the part of a chunk that still holds.
 type piece struct {
@@ -63,7 +45,19 @@ func (c *contents) forget(s span.Span) {
 			kept = append(kept, piece{rest, p.chunk})
 		}
 	}
-	c.pieces = kept
+	c.replace(kept)
+}
+
+func (c *contents) replace(pieces []piece) {
+	countUsers(pieces, 1)
+	countUsers(c.pieces, -1)
+	c.pieces = pieces
+}
+
+func countUsers(pieces []piece, change int32) {
+	for _, p := range pieces {
+		p.chunk.users.Add(change)
+	}
 }
 
 // maxPieces bounds the work of a launch, and the old chunks that small pieces keep alive.
@@ -72,9 +66,9 @@ const maxPieces = 32
 func (c *contents) keep(copied *chunk) {
 	c.forget(copied.Span)
 	if len(c.pieces) >= maxPieces {
-		c.pieces = nil
+		c.replace(nil)
 	}
-	c.pieces = append(c.pieces, piece{copied.Span, copied})
+	c.replace(append(c.pieces, piece{copied.Span, copied}))
 }
 
 // lookUp returns the pieces within a span, and what they leave out.

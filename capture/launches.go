@@ -36,6 +36,7 @@ type launcher struct {
 	begun    map[word]*pending // by the call's id
 	ones     map[word]word     // by context: the buffer that flags are set from
 	followed map[string]int    // by kernel
+	grants   grants
 }
 
 // A pending launch has been described, and the driver is yet to take it.
@@ -43,6 +44,8 @@ type pending struct {
 	*step
 	objects  []*object // by binding
 	function *ir.Func  // or nil
+
+	trimmedBy *reach // if how much of a buffer is copied depends on the ranges, and on the integers that steer
 }
 
 // before decides whether a launch is captured, and plans the copies if so.
@@ -50,6 +53,10 @@ func (l *launcher) before(r *report, reply *answer) {
 	k, q := l.kernels.get(r.thread, r.args[launchKernel]), l.schedule.queue(r.thread, r.args[launchQueue])
 	p := l.outline(r, k)
 	l.begun[r.id] = p
+	c := &copier{context: q.context}
+	if r.grant != 0 {
+		c.granted, c.blocks = l.grants.take(r.grant - 1)
+	}
 	dims, global := r.args[launchDims], r.triple(launchGlobal)
 	p.Launch.Selected = l.Select.Has(k.name, r.number) && (l.Want == nil || l.wants(p.Launch))
 	if k.name == "" || dims < 1 || dims > 3 || slices.Contains(global[:dims], 0) {
@@ -75,13 +82,40 @@ func (l *launcher) before(r *report, reply *answer) {
 	if p.Err != nil {
 		return
 	}
+	c.snapshot, c.ones = p.snapshot, l.onesFor(r.thread, q.context)
+	p.Err = l.planCopies(r, k, p, c, reply)
+}
+
+func (l *launcher) planCopies(r *report, k *kernel, p *pending, c *copier, reply *answer) (err error) {
+	order := l.schedule.preview(l.schedule.queue(nil, r.args[launchQueue]), r.waits())
+	if r.grant != 0 {
+		l.grants.count(k)
+		c.plan(order, true, true)
+		return c.useGrant()
+	}
 	l.pipeline.makeRoom()
-	c := &copier{snapshot: p.snapshot, thread: r.thread, arena: l.arena, context: q.context, ones: l.onesFor(r.thread, q.context)}
-	c.plan(l.schedule.preview(q, r.waits()), p.Launch.Selected)
-	p.Err = c.err
-	if p.Err == nil {
+	var uses word
+	mask, grantable := grantMask(p)
+	if grantable && c.ones != 0 && p.Launch.Selected && l.Want == nil && l.Select.Last == 0 {
+		uses = min(l.grants.count(k), maxGrantUses) // few, until grants have paid
+	}
+	c.plan(order, p.Launch.Selected, uses > 1)
+	if uses > 1 {
+		uses = min(uses, maxGrantBytes/c.size)
+		reply.grant = terms{uses: uses - 1, mask: mask}
+		if reply.grant.place, err = l.grants.offer(r.thread, l.arena, c.orders, uses); err != nil {
+			reply.grant = terms{}
+			return err
+		}
+		c.granted, c.blocks = l.grants.take(reply.grant.place)
+		err = c.useGrant()
+	} else {
+		err = c.allocate(r.thread, l.arena)
+	}
+	if err == nil {
 		reply.copies = c.orders
 	}
+	return err
 }
 
 // outline returns a launch as far as it is known without its source: any argument that looks like memory may be touched all over.
@@ -132,7 +166,7 @@ func (l *launcher) describe(r *report, k *kernel, p *pending) error {
 		}
 	}
 	p.Launch.Detail += scalarsText(made.Args)
-	p.Launch.Args, p.objects, p.Launch.Reinterprets = nil, nil, reach.reinterprets
+	p.Launch.Args, p.objects, p.Launch.Reinterprets, p.Launch.Oblivious = nil, nil, reach.reinterprets, reach.oblivious
 	var regions []*region
 	for i, e := range reach.extents(made) {
 		o, arg := objects[i], &made.Args[i]
@@ -143,8 +177,8 @@ func (l *launcher) describe(r *report, k *kernel, p *pending) error {
 		part := &region{Span: o.box.Hull(), allocation: o.allocation, args: []int{i}, written: e.written.Len() > 0}
 		if o.isImage() {
 			part.image = &o.box
-		} else if l.Trim {
-			arg.Size = e.needed(*arg)
+		} else if l.Trim && arg.Size > maxGrantedInputs {
+			arg.Size, p.trimmedBy = e.needed(*arg), reach
 			part.End = part.Start + arg.Size
 		}
 		regions = append(regions, part)

@@ -11,12 +11,19 @@ import (
 )
 
 const (
-	// The program waits while it is this far ahead.
-	maxBacklogBytes = 64 << 20
-	maxBacklogSteps = 1 << 16
+	// The program waits while it is this far ahead. A short backlog keeps reusing the same memory, which is faster.
+	// A long one lets the program go on while a batch takes long, as it does when a kernel is built.
+	shortBacklog    = 8 << 20
+	longBacklog     = 64 << 20
+	longBatch       = 40 * time.Millisecond
+	maxBacklogSteps = 1 << 14
 
-	// largeCopy is worth taking out of the arena while its launch is replayed.
-	largeCopy = 256 << 10
+	// Entries are handed over together, up to these limits. The first waits a moment for company.
+	maxBatchBytes = shortBacklog / 4
+	maxBatchSteps = 1024
+	linger        = 2 * time.Millisecond
+	// endPatience is how long a launch may run before it is handed over alone, to be replayed meanwhile.
+	endPatience = 20 * time.Millisecond
 
 	// stall is how long the program waits for a device that gets nowhere, which may be waiting for the program.
 	stall = time.Second
@@ -36,23 +43,27 @@ type step struct {
 // A pipeline hands the entries over in order, behind the program, each launch once its memory has arrived.
 type pipeline struct {
 	ctx     context.Context
-	take    func(Entry)
+	take    func([]Entry)
 	waiting func(*history.Command)
+	shrunk  chan struct{} // holds a token once a batch has gone
 	over    chan struct{} // closed when the program has gone
 
-	mu      sync.Mutex
-	more    *sync.Cond
-	steps   []*step // the first is being handed over
-	count   int
-	bytes   word
-	stalled time.Time // since when the device has been awaited, or zero
+	mu        sync.Mutex
+	more      *sync.Cond
+	steps     []*step // the first ones are being handed over
+	count     int
+	snapshots int
+	bytes     word      // of those
+	handing   time.Time // since when a batch is being handed over, or zero
+	stalled   time.Time // since when the device has been awaited, or zero
 
+	lent       loans
 	last       *history.Command // launch
 	unfinished *history.Command // the first launch that did not end
 }
 
-func newPipeline(ctx context.Context, take func(Entry), waiting func(*history.Command)) *pipeline {
-	p := &pipeline{ctx: ctx, take: take, waiting: waiting, over: make(chan struct{})}
+func newPipeline(ctx context.Context, take func([]Entry), waiting func(*history.Command)) *pipeline {
+	p := &pipeline{ctx: ctx, take: take, waiting: waiting, over: make(chan struct{}), shrunk: make(chan struct{}, 1)}
 	p.more = sync.NewCond(&p.mu)
 	return p
 }
@@ -64,7 +75,7 @@ func (p *pipeline) push(s *step) {
 	defer p.mu.Unlock()
 	s.Index, p.count, p.steps = p.count, p.count+1, append(p.steps, s)
 	if s.snapshot != nil {
-		p.bytes += s.snapshot.size
+		p.snapshots, p.bytes = p.snapshots+1, p.bytes+s.snapshot.size
 	}
 	p.more.Signal()
 }
@@ -95,12 +106,21 @@ func poll(done func() bool) {
 
 // makeRoom holds the program back while the backlog is long and shrinking.
 func (p *pipeline) makeRoom() {
-	poll(func() bool {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		isStuck := !p.stalled.IsZero() && time.Since(p.stalled) > stall
-		return p.bytes < maxBacklogBytes && len(p.steps) < maxBacklogSteps || isStuck || p.ctx.Err() != nil
-	})
+	for !p.hasRoom() {
+		select {
+		case <-p.shrunk:
+		case <-time.After(longBatch / 4):
+		}
+	}
+}
+
+func (p *pipeline) hasRoom() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	lasts := func(since time.Time, limit time.Duration) bool { return !since.IsZero() && time.Since(since) > limit }
+	const overlap = 3 // one launch is checked, one runs, and one is queued
+	isShort := p.bytes < shortBacklog || p.bytes < longBacklog && (p.snapshots < overlap || lasts(p.handing, longBatch))
+	return isShort && len(p.steps) < maxBacklogSteps || lasts(p.stalled, stall) || p.ctx.Err() != nil
 }
 
 // awaitLaunches lets the launches that a program leaves behind at its exit run.
@@ -120,7 +140,7 @@ func (p *pipeline) awaitLaunches() {
 }
 
 // await reports whether a flag of a launch gets set before the program or ctx ends.
-func (p *pipeline) await(ctx context.Context, s *step, flag *block) bool {
+func (p *pipeline) await(ctx context.Context, s *step, flag *chunk) bool {
 	if isSet(flag) {
 		return true
 	}
@@ -139,61 +159,113 @@ func (p *pipeline) await(ctx context.Context, s *step, flag *block) bool {
 
 // run hands over every entry, until the pipeline is closed and empty.
 func (p *pipeline) run() {
-	for {
-		p.mu.Lock()
-		for len(p.steps) == 0 && !p.isOver() {
-			p.more.Wait()
+	for batch := p.next(); len(batch) > 0; batch = p.next() {
+		entries := make([]Entry, len(batch))
+		for i, s := range batch {
+			entries[i] = p.prepare(s)
 		}
-		if len(p.steps) == 0 {
-			p.mu.Unlock()
-			return
+		p.take(entries)
+		ended := make([]bool, len(batch))
+		for i, s := range batch {
+			ended[i] = s.snapshot != nil && p.awaitEnd(s)
 		}
-		s := p.steps[0]
-		p.mu.Unlock()
-		ended := p.handOver(s)
-		p.mu.Lock()
-		p.steps[0], p.steps = nil, p.steps[1:]
-		if s.snapshot != nil {
-			p.bytes -= s.snapshot.size
-		}
-		p.mu.Unlock()
-		if ended {
-			s.snapshot.release()
-		}
+		p.drop(ended)
 	}
 }
 
-// handOver reports whether the step has a snapshot to which the driver has no more to write.
-func (p *pipeline) handOver(s *step) (ended bool) {
+// drop removes the steps that have been handed over, given which have ended.
+func (p *pipeline) drop(ended []bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i, s := range p.steps[:len(ended)] {
+		if s.snapshot != nil {
+			p.snapshots, p.bytes = p.snapshots-1, p.bytes-s.snapshot.size
+			s.snapshot.release(ended[i])
+		}
+		p.steps[i] = nil
+	}
+	p.lent.recall()
+	p.steps, p.handing = p.steps[len(ended):], time.Time{}
+	select {
+	case p.shrunk <- struct{}{}:
+	default:
+	}
+}
+
+// next returns the steps to hand over together: the first, and if it has ended, those after it that have too.
+func (p *pipeline) next() []*step {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.steps) == 0 && !p.isOver() {
+		p.more.Wait()
+	}
+	count, isFull := p.ready()
+	for waited := time.Duration(0); !isFull && !p.isOver() && (waited == 0 || count == 0 && waited < endPatience); waited += linger {
+		p.mu.Unlock()
+		select {
+		case <-p.over:
+		case <-time.After(linger):
+		}
+		p.mu.Lock()
+		count, isFull = p.ready()
+	}
+	p.handing = time.Now()
+	return p.steps[:min(max(count, 1), len(p.steps))]
+}
+
+// ready counts the first steps, which wait for nothing.
+func (p *pipeline) ready() (count int, isFull bool) {
+	var size word
+	for i, s := range p.steps {
+		if i == maxBatchSteps || size >= maxBatchBytes {
+			return i, true
+		}
+		if s.snapshot != nil && !isSet(s.snapshot.ended) {
+			return i, false
+		}
+		if s.snapshot != nil {
+			size += s.snapshot.size
+		}
+	}
+	return len(p.steps), size >= maxBatchBytes
+}
+
+// prepare waits for a step's inputs, and completes its entry.
+func (p *pipeline) prepare(s *step) Entry {
 	if s.Launch != nil && !s.Failed {
 		p.last = s.Command
 	}
 	shot := s.snapshot
 	if shot == nil {
-		p.take(s.Entry)
-		return false
+		return s.Entry
 	}
-	untilOver := context.Background() // even if the run is cancelled, what has been copied is handed over
 	args := s.Recording.Args
-	started := p.await(untilOver, s, shot.started) && shot.loadInputs(args)
-	if started {
-		outputs := sync.OnceValue(func() map[int][]byte { return shot.loadOutputs(args) })
-		if shot.size >= largeCopy && isSet(shot.ended) {
-			go outputs()
-			defer outputs() // before the blocks are released
-		}
-		s.Outputs = func(ctx context.Context) map[int][]byte {
-			if !p.await(ctx, s, shot.ended) {
-				return nil
-			}
-			return outputs()
-		}
-	} else {
+	// Even if the run is cancelled, what has been copied is handed over.
+	started := p.await(context.Background(), s, shot.started) && shot.loadInputs(args, &p.lent)
+	if !started {
 		s.Recording, s.Err = nil, ErrNeverStarted
+		return s.Entry
 	}
-	p.take(s.Entry)
-	ended = p.await(untilOver, s, shot.ended)
-	if !ended && p.unfinished == nil {
+	if isSet(shot.ended) {
+		shot.receiveOutputs(&p.lent)
+		s.Sums = shot.sums(args)
+	}
+	s.Outputs = func(ctx context.Context) map[int][]byte {
+		if !p.await(ctx, s, shot.ended) {
+			return nil
+		}
+		shot.receiveOutputs(&p.lent)
+		return shot.outputs(args)
+	}
+	return s.Entry
+}
+
+// awaitEnd reports whether the driver has no more to write to a step's snapshot.
+func (p *pipeline) awaitEnd(s *step) bool {
+	ended := p.await(context.Background(), s, s.snapshot.ended)
+	if ended {
+		s.snapshot.receiveOutputs(&p.lent)
+	} else if p.unfinished == nil {
 		p.unfinished = s.Command
 	}
 	return ended

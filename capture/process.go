@@ -28,6 +28,11 @@ type process struct {
 // follow reads a process's reports until it has gone.
 func (s *server) follow(conn net.Conn) {
 	t := meet(conn)
+	reports, err := newRing(t, &s.segments)
+	if err != nil {
+		s.cancel(err)
+		return
+	}
 	p := &process{
 		server: s, arena: &arena{segments: &s.segments}, schedule: newSchedule(&s.ids), builds: newBuilds(s.folder), kernels: kernels{},
 		memories: &memories{ids: &s.ids, objects: map[word]*object{}, created: s.pipeline.note, host: -s.ids.processes.next()},
@@ -35,7 +40,10 @@ func (s *server) follow(conn net.Conn) {
 	}
 	l := &launcher{process: p, begun: map[word]*pending{}, ones: map[word]word{}, followed: map[string]int{}}
 	p.symbols = &symbolizer{pid: t.pid, layer: s.layer, modules: map[string]*module{}, sites: map[[stackDepth]word]history.Site{}}
-	for r := nextReport(t); r != nil; r = nextReport(t) {
+	for r := nextReport(reports); r != nil; r = nextReport(reports) {
+		if r.mode&revokes != 0 {
+			l.grants.revoke()
+		}
 		r.site = p.symbols.site(r.stack)
 		reply := answer{args: r.args}
 		if r.before != 0 {

@@ -77,11 +77,13 @@ func (t *thread) read(data []byte) {
 	}
 }
 
-func (t *thread) send(f frame, data []byte) {
+func (t *thread) write(data []byte) {
 	if t.err == nil {
-		_, t.err = t.conn.Write(append(bytesOf(f), data...))
+		_, t.err = t.conn.Write(data)
 	}
 }
+
+func (t *thread) send(f frame, data []byte) { t.write(append(bytesOf(f), data...)) }
 
 // invoke calls the function at an address with scratch in the frame, and returns the frame as it is afterwards.
 func (t *thread) invoke(function word, scratch []word, args ...word) (result word, after [scratchWords]word) {
@@ -155,6 +157,7 @@ type answer struct {
 	copies     []copyOrder   // around its launch
 	watching   bool          // see watchBefore
 	quietUntil uint64        // the launch before which that kernel need not ask again, or 0
+	grant      terms
 }
 
 func (t *thread) leave(a answer) {
@@ -162,7 +165,7 @@ func (t *thread) leave(a answer) {
 		t.invoke(t.free, nil, address)
 	}
 	t.borrowed = nil
-	f := frame{op: opReturn, target: word(len(a.copies)), args: a.args, scratch: [scratchWords]word{1: a.quietUntil}}
+	f := frame{op: opReturn, target: word(len(a.copies)), args: a.args, scratch: [scratchWords]word{1: a.quietUntil, a.grant.uses, a.grant.place, a.grant.mask}}
 	if a.watching {
 		f.scratch[0] = 1
 	}

@@ -1,6 +1,9 @@
 package capture
 
 import (
+	"io"
+	"unsafe"
+
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/history"
 )
@@ -12,6 +15,7 @@ type reportHead struct {
 	threadID, number         word // number is that of a launch
 	result, status, event    word
 	copyStatus               word
+	grant                    word // that a launch uses, from 1; or 0
 	args                     [maxArgs]word
 	stack                    [stackDepth]word
 	sizes                    [maxArgs]word
@@ -27,11 +31,13 @@ type report struct {
 }
 
 // nextReport returns nil once the process has gone.
-func nextReport(t *thread) *report {
-	r := &report{reportHead: receive[reportHead](t)}
+func nextReport(from *ring) *report {
+	r := &report{}
+	if _, err := io.ReadFull(from, unsafe.Slice((*byte)(unsafe.Pointer(&r.reportHead)), unsafe.Sizeof(r.reportHead))); err != nil {
+		return nil
+	}
 	data := make([]byte, r.size)
-	t.read(data)
-	if t.err != nil {
+	if _, err := io.ReadFull(from, data); err != nil {
 		return nil
 	}
 	for i, size := range r.sizes {
@@ -39,7 +45,7 @@ func nextReport(t *thread) *report {
 	}
 	r.call = calls[r.slot]
 	if r.asks != 0 {
-		r.thread = t
+		r.thread = from.asker()
 	}
 	return r
 }

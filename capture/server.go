@@ -14,7 +14,7 @@ import (
 type server struct {
 	Config
 	ctx           context.Context
-	cancel        func()
+	cancel        context.CancelCauseFunc
 	folder, layer string
 	segments      segments
 	pipeline      *pipeline
@@ -68,15 +68,19 @@ func (s *server) wants(l *history.Launch) bool {
 	return s.Want(l)
 }
 
-func (s *server) deliver(e Entry) {
-	if s.failure != nil {
-		return
+func (s *server) deliver(entries []Entry) {
+	for _, e := range entries {
+		if e.Err != nil {
+			e.Launch.Missing = e.Err.Error()
+		}
 	}
-	if e.Err != nil {
-		e.Launch.Missing = e.Err.Error()
+	if s.Preview != nil && s.failure == nil {
+		s.Preview(entries)
 	}
-	s.failure = s.Take(e)
+	for i := 0; i < len(entries) && s.failure == nil; i++ {
+		s.failure = s.Take(entries[i])
+	}
 	if s.failure != nil {
-		s.cancel()
+		s.cancel(nil)
 	}
 }

@@ -36,6 +36,7 @@ type region struct {
 	inputs  []piece
 	copied  []*chunk // those of the inputs that this launch copies
 	output  *chunk
+	memory  *launch.Memory // once the inputs are there
 }
 
 // mergeOverlapping joins buffers that share bytes, and an image with itself, so that their arguments alias in the replay too.
@@ -66,21 +67,24 @@ type snapshot struct {
 	size    word // of the copies
 
 	// The driver sets these flags after the copies of each side. started is nil if the inputs need none.
-	started, ended *block
+	started, ended *chunk
 }
+
+const flagSize = 4
 
 // A copier plans the copies of one launch.
 type copier struct {
 	*snapshot
-	thread  *thread
-	arena   *arena
 	context word
-	ones    word // a buffer to set flags from
-	err     error
+	ones    word     // a buffer to set flags from
+	targets []*chunk // by order
+
+	granted []copyOrder // that the layer makes of itself,
+	blocks  []*block    // and where to
 }
 
-// plan orders the copies of the inputs that are not known yet, and if they are wanted of the outputs.
-func (c *copier) plan(order history.Order, outputs bool) {
+// plan orders the copies of the inputs that are not known yet, or of all, and if they are wanted of the outputs.
+func (c *copier) plan(order history.Order, outputs, allInputs bool) {
 	for _, r := range c.regions {
 		a := r.allocation
 		missing := span.Set{r.Span}
@@ -88,6 +92,8 @@ func (c *copier) plan(order history.Order, outputs bool) {
 		// On a CPU, programs get away with writing shared virtual memory without mapping it.
 		if !a.Exposed && !a.SVM && len(a.mappings) == 0 && a.contents.isSettled(order) {
 			r.version = a.contents.version
+		}
+		if r.version >= 0 && !allInputs {
 			r.inputs, missing = a.contents.lookUp(r.Span)
 		}
 		if len(missing) > 0 && a.Image.Shape != 0 {
@@ -97,6 +103,7 @@ func (c *copier) plan(order history.Order, outputs bool) {
 			copied := c.copy(a, s, 0)
 			r.inputs, r.copied = append(r.inputs, piece{s, copied}), append(r.copied, copied)
 		}
+		countUsers(r.inputs, 1)
 	}
 	if len(c.orders) > 0 {
 		c.started = c.flag(0)
@@ -109,19 +116,15 @@ func (c *copier) plan(order history.Order, outputs bool) {
 	c.ended = c.flag(1)
 }
 
-func (c *copier) order(o copyOrder) *block {
-	b, err := c.arena.allocate(c.thread, o.size)
-	if err != nil {
-		c.err = err
-		return nil
-	}
-	o.context, o.to = c.context, b.address
-	c.orders, c.size = append(c.orders, o), c.size+o.size
-	return b
+func (c *copier) order(o copyOrder, s span.Span) *chunk {
+	o.context, o.offset, o.size = c.context, s.Start, s.Len()
+	target := &chunk{Span: s}
+	c.orders, c.targets, c.size = append(c.orders, o), append(c.targets, target), c.size+o.size
+	return target
 }
 
 func (c *copier) copy(a *allocation, s span.Span, after word) *chunk {
-	o := copyOrder{after: after, object: a.handle, offset: s.Start, size: s.Len()}
+	o := copyOrder{after: after, object: a.handle}
 	switch {
 	case a.SVM:
 		o.kind = fromSVM
@@ -130,15 +133,35 @@ func (c *copier) copy(a *allocation, s span.Span, after word) *chunk {
 	case a.flags&(hostNoAccess|hostWriteOnly) != 0:
 		o.kind = fromHiddenBuffer
 	}
-	return &chunk{Span: s, block: c.order(o)}
+	return c.order(o, s)
 }
 
-func (c *copier) flag(after word) *block {
-	b := c.order(copyOrder{after: after, kind: fromBuffer, object: c.ones, size: 4})
-	if b != nil {
+func (c *copier) flag(after word) *chunk {
+	return c.order(copyOrder{after: after, kind: fromBuffer, object: c.ones}, span.Span{End: flagSize})
+}
+
+// allocate gives each copy a block of its own.
+func (c *copier) allocate(t *thread, from *arena) error {
+	for i, target := range c.targets {
+		b, err := from.allocate(t, target.Len())
+		if err != nil {
+			return err
+		}
 		b.flag().Store(0)
+		target.block, c.orders[i].to = b, b.address
 	}
-	return b
+	return nil
+}
+
+// useGrant gives each copy the block of the grant, whose copies must be those of the plan.
+func (c *copier) useGrant() error {
+	if !slices.Equal(c.orders, c.granted) {
+		return errWrongGrant
+	}
+	for i, b := range c.blocks {
+		c.targets[i].block, c.orders[i].to = b, b.address
+	}
+	return nil
 }
 
 // isCurrent returns, for each region, whether its copies will say what the allocation holds. It is asked before the launch's own changes are noted.
@@ -169,7 +192,7 @@ func (s *snapshot) keep(order history.Order, current []bool) {
 	}
 }
 
-func isSet(flag *block) bool { return flag == nil || flag.flag().Load() != 0 }
+func isSet(flag *chunk) bool { return flag == nil || flag.block.flag().Load() != 0 }
 
 // pack leaves out the gaps between an image's rows.
 func (r *region) pack(data []byte) []byte {
@@ -184,53 +207,81 @@ func (r *region) pack(data []byte) []byte {
 }
 
 // loadInputs gives the arguments their memory, once started is set. It reports whether all of it is there.
-func (s *snapshot) loadInputs(args []launch.Arg) bool {
+func (s *snapshot) loadInputs(args []launch.Arg, lent *loans) bool {
 	for _, r := range s.regions {
 		for _, copied := range r.copied {
-			copied.load()
+			lent.receive(copied)
 		}
+	}
+	for _, r := range s.regions {
 		data := r.pack(assemble(r.Span, r.inputs))
 		if data == nil {
 			return false
 		}
-		memory := &launch.Memory{Size: word(len(data)), Data: data}
+		r.memory = &launch.Memory{Size: word(len(data)), Data: data}
+		if from := r.inputs[0].chunk; len(r.inputs) == 1 && from.isLent() {
+			r.memory.Keep = func() []byte {
+				from.own()
+				return r.pack(assemble(r.Span, r.inputs))
+			}
+		}
 		for _, i := range r.args {
-			args[i].Memory, args[i].Offset = memory, args[i].Offset-r.Start
+			args[i].Memory, args[i].Offset = r.memory, args[i].Offset-r.Start
 		}
 	}
 	return true
 }
 
-// loadOutputs returns the bytes of each argument that the kernel may have written, once ended is set.
-func (s *snapshot) loadOutputs(args []launch.Arg) map[int][]byte {
+// receiveOutputs lets later launches find what this one has left, once ended is set.
+func (s *snapshot) receiveOutputs(lent *loans) {
+	for _, r := range s.regions {
+		if r.output != nil {
+			lent.receive(r.output)
+		}
+	}
+}
+
+// outputs returns the bytes of each argument that the kernel may have written, once they are received.
+func (s *snapshot) outputs(args []launch.Arg) map[int][]byte {
 	outputs := map[int][]byte{}
 	for _, r := range s.regions {
 		if r.output == nil {
 			continue
 		}
-		r.output.load()
 		data := r.pack(r.output.data)
 		for _, i := range r.args {
-			if args[i].Memory != nil {
-				outputs[i] = data[args[i].Offset:][:args[i].Size]
-			}
+			outputs[i] = data[args[i].Offset:][:args[i].Size]
 		}
 	}
 	return outputs
 }
 
-// release frees the blocks, once the driver has no more to write.
-func (s *snapshot) release() {
+// sums returns the checksums of each argument, once the outputs are received.
+func (s *snapshot) sums(args []launch.Arg) []launch.Checksums {
+	all := make([]launch.Checksums, len(args))
 	for _, r := range s.regions {
-		for _, copied := range append(r.copied, r.output) {
-			if copied != nil {
-				copied.load()
-			}
+		sums := launch.Checksums{Before: r.inputs[0].chunk.checksum(r.memory.Data)}
+		if r.output != nil {
+			sums.After = r.output.checksum(r.pack(r.output.data))
+		}
+		for _, i := range r.args {
+			all[i] = sums
 		}
 	}
-	for _, flag := range []*block{s.started, s.ended} {
-		if flag != nil {
-			flag.release()
+	return all
+}
+
+// release takes back what was lent, and frees the flags if the driver has no more to write.
+func (s *snapshot) release(ended bool) {
+	for _, r := range s.regions {
+		countUsers(r.inputs, -1)
+		if r.memory != nil && r.memory.Keep != nil {
+			r.memory.Data, r.memory.Keep = nil, nil
+		}
+	}
+	for _, flag := range []*chunk{s.started, s.ended} {
+		if flag != nil && ended {
+			flag.block.release()
 		}
 	}
 }

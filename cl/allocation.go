@@ -151,6 +151,24 @@ func (a *allocation) store(data io.Reader, n uint64, backup bool) error {
 	return a.complete()
 }
 
+// storeLater is store without a wait. data must stay as it is until the queue has finished.
+func (a *allocation) storeLater(data []byte) error {
+	a.stored = uint64(len(data))
+	if len(data) > 0 {
+		code := a.d.EnqueueWriteBuffer(a.d.queue, a.buffer, 0, 0, uintptr(len(data)), &data[0], 0, nil, nil)
+		if code != 0 {
+			return code.during("transferring %d bytes", len(data))
+		}
+	}
+	return a.complete()
+}
+
+// readLater returns bytes that hold a buffer's contents once the queue has finished.
+func (a *allocation) readLater() ([]byte, error) {
+	data := make([]byte, a.Size)
+	return data, a.d.EnqueueReadBuffer(a.d.queue, a.buffer, 0, 0, uintptr(a.Size), &data[0], 0, nil, nil).during("reading a kernel's results")
+}
+
 func (a *allocation) backUp() (err error) {
 	if !a.Backup || a.stored == 0 || a.pristine != 0 || a.initial != nil {
 		return nil

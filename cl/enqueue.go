@@ -10,18 +10,15 @@ import (
 )
 
 // readSmall queues reads of the small memories that a job may have written into its reply, which saves an exchange for each.
-func (w *worker) readSmall(args []wireArg, r *reply) (failed Code) {
+func (w *worker) readSmall(args []wireArg, r *reply) (err error) {
 	const maxReturned = 16 << 10
-	d := w.driver
 	r.Left = map[uint64][]byte{}
 	for _, arg := range args {
-		if a := w.memory[arg.Memory]; arg.Writes && a.Image == nil && a.Size > 0 && a.Size <= maxReturned && r.Left[arg.Memory] == nil {
-			data := make([]byte, a.Size)
-			r.Left[arg.Memory] = data
-			failed = cmp.Or(failed, d.EnqueueReadBuffer(d.queue, a.buffer, 0, 0, uintptr(a.Size), &data[0], 0, nil, nil))
+		if a := w.memory[arg.Memory]; err == nil && arg.Writes && a.Image == nil && a.Size > 0 && a.Size <= maxReturned && r.Left[arg.Memory] == nil {
+			r.Left[arg.Memory], err = a.readLater()
 		}
 	}
-	return failed
+	return err
 }
 
 // run makes the memory pristine, runs the kernel, and fills in r.
@@ -31,6 +28,9 @@ func (w *worker) run(req request, r *reply) error {
 	}
 	w.memoryMu.Lock()
 	defer w.memoryMu.Unlock()
+	if req.Batch != nil {
+		return w.runBatch(req.Batch, r)
+	}
 	d := w.driver
 	for _, s := range req.Launch.Store {
 		a, err := d.allocateWith(s.Layout, s.Data)
@@ -86,7 +86,7 @@ func (w *worker) run(req request, r *reply) error {
 			r.Broken = true // after a fault on a GPU, every later call in the context fails too
 			return 0, &Error{Op: "running " + req.Kernel, Code: code, Running: true}
 		}
-		return elapsed, unread.during("reading a kernel's results")
+		return elapsed, unread
 	}
 	if req.Launch.hasUnequalGroups() {
 		return runUnequal(req.Launch, once)

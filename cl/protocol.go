@@ -14,7 +14,7 @@ import (
 const (
 	greeting = "cldbg worker protocol "
 	// protocolVersion changes with the meaning of any type in this file or in job.go.
-	protocolVersion = "5"
+	protocolVersion = "6"
 )
 
 type operation uint8
@@ -27,7 +27,7 @@ const (
 	opForget            // Program
 	opStore             // Memory, Layout; the payload is its Data
 	opRelease           // Memory
-	opRun               // Program, Kernel, Launch
+	opRun               // Program, Kernel, Launch; or Batch
 	opRead              // Memory, Offset, Size
 	opDigest            // the same; the reply's payload is a checksum
 )
@@ -43,6 +43,7 @@ type request struct {
 	Binary                  []byte
 	Layout                  layout
 	Launch                  launch
+	Batch                   *batch
 	Offset, Size            uint64
 }
 
@@ -65,6 +66,19 @@ type launch struct {
 	Free                  []uint64  // small memory to release first,
 	Store                 []inlined // to make or fill,
 	Restore               []uint64  // and to make pristine
+}
+
+// A batch is launches that follow each other with no wait.
+type batch struct {
+	Steps []step
+	Logs  []uint64 // the memory to return at the end
+}
+
+type step struct {
+	Program uint64
+	Kernel  string
+	Launch  launch
+	Sums    []uint64 // the memory to sum up after it
 }
 
 // inlined is an opStore that travels with its job.
@@ -93,6 +107,7 @@ type reply struct {
 	Devices []Device
 	Result  Result
 	Left    map[uint64][]byte // by name: the small memories that a job may have written, as it left them
+	Sums    []string          // those of a batch's steps, in order
 
 	data []byte // the payload, once received
 }

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -129,32 +130,47 @@ func (m *Memory) holds(offset, size uint64) bool { return offset <= m.Size && si
 
 // prepare sends the memory that the worker lacks, and puts the job in the worker's terms.
 func (l *link) prepare(job Job) (launch, error) {
-	out := launch{Dims: job.Dims, Split: job.Split}
-	copy(out.Global[:job.Dims], job.Global[:])
-	copy(out.Local[:job.Dims], job.Local[:])
-	copy(out.Offset[:job.Dims], job.Offset[:])
+	out := job.ranges()
 	for _, arg := range job.Args {
-		wire := wireArg{Value: arg.Value, Local: arg.Local, Offset: arg.Offset, Size: arg.Size}
-		if arg.Sampler != nil {
-			wire.IsSampler, wire.Sampler = true, *arg.Sampler
-		}
+		var name uint64
 		if arg.Memory != nil {
 			r, err := l.place(arg.Memory, &out)
 			if err != nil {
 				return out, err
 			}
-			r.left, r.sum = nil, ""
+			name, r.left, r.sum = r.name, nil, ""
 			if r.dirty && !slices.Contains(out.Restore, r.name) {
 				out.Restore = append(out.Restore, r.name)
 			}
-			wire.Memory, wire.Writes = r.name, !arg.Unchanged
-			if wire.Size == 0 {
-				wire.Size = arg.Memory.Size - arg.Offset
-			}
 		}
-		out.Args = append(out.Args, wire)
+		out.Args = append(out.Args, arg.wire(name))
 	}
 	return out, nil
+}
+
+// ranges returns the job's launch without its arguments.
+func (job Job) ranges() launch {
+	out := launch{Dims: job.Dims, Split: job.Split}
+	copy(out.Global[:job.Dims], job.Global[:])
+	copy(out.Local[:job.Dims], job.Local[:])
+	copy(out.Offset[:job.Dims], job.Offset[:])
+	return out
+}
+
+// wire returns the argument as it travels, given the worker's name for its memory.
+func (arg Arg) wire(memory uint64) wireArg {
+	wire := wireArg{Value: arg.Value, Local: arg.Local, Memory: memory, Offset: arg.Offset, Size: arg.Size}
+	if arg.Sampler != nil {
+		wire.IsSampler, wire.Sampler = true, *arg.Sampler
+	}
+	if arg.Memory != nil {
+		wire.Size, wire.Writes = cmp.Or(arg.Size, arg.Memory.Size-arg.Offset), !arg.Unchanged
+	}
+	return wire
+}
+
+func (m *Memory) layout() layout {
+	return layout{Size: m.Size, Fill: m.Fill, Image: m.Image, Scratch: m.Scratch, Access: m.Access}
 }
 
 // place sees to it that the worker has m pristine, or can restore it.
@@ -177,7 +193,8 @@ func (l *link) place(m *Memory, job *launch) (*resident, error) {
 	contents := m.contents()
 	backup := known || l.remote != "" || contents.Size() < small
 	r.dirty = true // until all of it has arrived
-	shape := layout{Size: m.Size, Fill: m.Fill, Image: m.Image, Scratch: m.Scratch, Access: m.Access, Backup: backup}
+	shape := m.layout()
+	shape.Backup = backup
 	if r.inline {
 		job.Store = append(job.Store, inlined{r.name, shape, m.Data})
 	} else if _, err := l.call(context.Background(), request{Op: opStore, Memory: r.name, Layout: shape}, contents, nil); err != nil {

@@ -87,6 +87,8 @@ type Launch struct {
 
 	// Reinterprets says that the kernel takes some bits as another type on purpose.
 	Reinterprets bool `json:"reinterprets,omitempty"`
+	// Oblivious says that which bytes it touches does not depend on what any memory holds.
+	Oblivious bool `json:"-"`
 
 	Selected bool   `json:"selected,omitempty"`
 	File     string `json:"file,omitempty"`    // the name of its .cldbg file, if it was saved

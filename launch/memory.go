@@ -16,9 +16,15 @@ type Memory struct {
 	Uninitialized bool     // the contents are zeros that the kernel must not rely on
 	Unwritten     span.Set // the bytes that the program never wrote, whatever they hold
 
+	// Keep, if set, says that Data is only lent. It returns the same bytes for good. See Recording.Keep.
+	Keep func() []byte
+
 	elemSize uint64
 	compute  func(dst []byte, first uint64) // stores whole elements, from an index on
 }
+
+// Checksums are those of an argument's whole Memory, as a program's launch found it and, if it may write there, as it left it.
+type Checksums struct{ Before, After string }
 
 // Computed reports whether only ReadAt gives the contents.
 func (m *Memory) Computed() bool { return m.compute != nil }

@@ -67,10 +67,34 @@ func (l *Launch) Save(path string, state []byte) error {
 
 // Request returns the request to run r, changed by flags.
 func (r *Recording) Request(flags Flags) (*Request, error) {
+	r.Keep()
 	if err := r.validate(); err != nil {
 		return nil, asInputError(diag.Pos{}, err)
 	}
 	return (&Request{recording: r, flags: flags}).configure()
+}
+
+// Keep makes the contents that r was only lent its own.
+func (r *Recording) Keep() {
+	for _, arg := range r.Args {
+		if m := arg.Memory; m != nil && m.Keep != nil {
+			m.Data, m.Keep = m.Keep(), nil
+		}
+	}
+}
+
+// Blank returns r with zeros in all its memory.
+func (r *Recording) Blank() *Recording {
+	blank, zeros := *r, map[*Memory]*Memory{nil: nil}
+	blank.Args = slices.Clone(r.Args)
+	for i, arg := range r.Args {
+		if m := arg.Memory; m != nil && zeros[m] == nil {
+			zeros[m] = zeroMemory(m.Size)
+			zeros[m].Uninitialized, zeros[m].Unwritten = m.Uninitialized, m.Unwritten
+		}
+		blank.Args[i].Memory = zeros[arg.Memory]
+	}
+	return &blank
 }
 
 // source finds headers among r.Files only. Their names are labels, and are never opened.

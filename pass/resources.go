@@ -86,6 +86,13 @@ func (res *resources) memory(arg launch.Arg) *cl.Memory {
 	return res.memories[arg.Memory]
 }
 
+// The places of some of the probes' arguments.
+const (
+	paramsProbe = 0
+	outProbe    = 1
+	bulkProbe   = 3
+)
+
 // probeArguments returns the arguments that a probed kernel takes after the user's.
 func (res *resources) probeArguments(job *run) []cl.Arg {
 	zeros := func(size uint64) cl.Arg {

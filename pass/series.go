@@ -1,11 +1,8 @@
 package pass
 
 import (
-	"encoding/hex"
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cldbg/cldbg/cl"
@@ -86,23 +83,18 @@ type shape struct {
 }
 
 type shapeKey struct {
-	kernel                *ir.Func
-	dims                  int
-	global, local, offset [3]uint64
-	args                  string
+	kernel *ir.Func
+	launch string
 }
 
 func shapeOf(l *launch.Launch) (key shapeKey, size uint64) {
-	var args strings.Builder
 	for _, a := range l.Args {
-		fmt.Fprintln(&args, int(a.Kind), a.Size, a.Offset, a.Lead, hex.EncodeToString(a.Value), a.ReadOnly, a.WriteOnly, a.Assumed, a.Sampler)
-		if m := a.Memory; m != nil {
-			alias := slices.IndexFunc(l.Args, func(other launch.Arg) bool { return other.Memory == m })
-			fmt.Fprintln(&args, alias, m.Size, m.Uninitialized, m.Unwritten != nil, a.Image.Shape, a.Image)
-			size += m.Size
+		if a.Memory != nil {
+			size += uint64(len(a.Memory.Data))
 		}
 	}
-	return shapeKey{l.Kernel, l.Dims, l.Global, l.Local, l.Offset, args.String()}, size
+	ranges := launch.Recording{Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Args: l.Args}
+	return shapeKey{l.Kernel, ranges.ShapeKey(nil)}, size
 }
 
 // rewrite is instrument.Rewrite. A program that describes faults is not shared, since it may quote the launch.

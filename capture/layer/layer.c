@@ -1,13 +1,15 @@
 /* An OpenCL loader layer that tells cldbg of the program's calls, and lends it the program's threads.
  *
- * It decides nothing. cldbg gives it a table of the calls to report (calls.go). Each process has one socket, on which
- * most reports need no answer. After one that asks, the thread makes the calls that it is told to (remote.go).
+ * It decides nothing. cldbg gives it a table of the calls to report (calls.go). Each process writes them to a ring
+ * in shared memory (ring.go), and most need no answer. After one that asks, the thread makes the calls that it is told
+ * to over a socket (remote.go). An answer about a launch may hold for the next ones that are like it (grants.go).
  * Nothing here waits for the device, so a program may launch from an event callback.
  *
  * It needs no OpenCL header: every argument of the functions it touches fits in a word. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -27,20 +29,21 @@ _Static_assert(sizeof(word) == 8, "capture needs a 64-bit program");
 typedef word (*function)(PARAMETERS);
 
 enum { /* places in the dispatch table */
-    RELEASE_CONTEXT = 7, CREATE_BUFFER = 14, RELEASE_MEMORY = 18, PROGRAM_INFO = 32, EVENT_INFO = 42, RETAIN_EVENT = 43,
-    RELEASE_EVENT = 44, PROFILE = 45, FLUSH = 46, READ = 48, COPY = 50, IMAGE_TO_BUFFER = 54, LAUNCH = 59, TASK = 60,
+    RELEASE_CONTEXT = 7, CREATE_BUFFER = 14, RELEASE_MEMORY = 18, PROGRAM_INFO = 32, SET_ARG = 38, EVENT_INFO = 42,
+    RETAIN_EVENT = 43, RELEASE_EVENT = 44, PROFILE = 45, FLUSH = 46, READ = 48, COPY = 50, IMAGE_TO_BUFFER = 54, LAUNCH = 59, TASK = 60,
     SET_CALLBACK = 81, SVM_COPY = 129,
     COMPLETE = 158, EXIT = 159, SLOTS = 160 /* those two are not calls of the program's */
 };
-enum { ARGS = 14, DEPTH = 11, PAGE = 4096 };
-enum { ASK_BEFORE = 1, ASK_AFTER = 2, WATCH_BEFORE = 4, WATCH_AFTER = 8, DEFER = 16, WITH_STACK = 32, RESETS = 64 };
+enum { ARGS = 14, DEPTH = 11, PAGE = 4096, RING = 1 << 20, GRANTS = 16, KERNEL_ARGS = 63 };
+enum { ASK_BEFORE = 1, ASK_AFTER = 2, WATCH_BEFORE = 4, WATCH_AFTER = 8, REVOKES = 16, WITH_STACK = 32, RESETS = 64 };
 enum { CALL, PEEK, POKE, RETURN };
 enum { FROM_BUFFER, FROM_HIDDEN_BUFFER, FROM_IMAGE, FROM_SVM };
 
-struct report { word size, slot, before, asks, call, thread, number, result, status, event, copy_status, args[ARGS], stack[DEPTH]; };
+struct report { word size, slot, before, asks, call, thread, number, result, status, event, copy_status, grant, args[ARGS], stack[DEPTH]; };
 struct frame { word op, target, args[ARGS], scratch[32]; };
 struct copy { word after, kind, context, object, offset, size, extent[3], to; };
 struct plan { word count; struct copy *copies; };
+struct grant { word uses, kernel, mask, digest; struct plan plan; };
 
 /* Shared by cldbg and all the program's processes. */
 static struct control {
@@ -52,8 +55,10 @@ static function next[SLOTS], ours[SLOTS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest. No command is enqueued under it. */
 static int link_fd = -1, gone;
-static char unsent[1 << 16];
-static word unsent_size;
+static struct ring { _Atomic word written, padding[7], read; char data[RING]; } *ring;
+static word written; /* to the ring, of which cldbg is told once a report is whole */
+static struct grant grants[GRANTS];
+static struct kernel { word handle, era, args[KERNEL_ARGS]; } kernels[256]; /* a hash of each argument that was set in this era */
 static word known_pages[1024];                /* of code that cldbg has seen in a stack */
 static struct { word kernel, until; } quiet[256]; /* cldbg need not be asked before these launches */
 static struct { word given, real; } stand_ins[256]; /* see launch */
@@ -74,18 +79,15 @@ static void transfer(void *data, word size, int out) {
     }
 }
 
-static void flush(void) {
-    transfer(unsent, unsent_size, 1);
-    unsent_size = 0;
-}
-
-static void put(const void *data, word size) {
-    if (size > sizeof unsent - unsent_size) flush();
-    if (size > sizeof unsent) {
-        transfer((void *)data, size, 1);
-    } else if (size) {
-        memcpy(unsent + unsent_size, data, size);
-        unsent_size += size;
+static void put(const char *data, word size) {
+    while (size && !gone) {
+        word at = written % RING, room = RING - (written - ring->read), part = size < room ? size : room;
+        if (part > RING - at) part = RING - at;
+        memcpy(ring->data + at, data, part);
+        data += part, size -= part, written += part;
+        if (room) continue;
+        ring->written = written;
+        gone = poll(&(struct pollfd){link_fd, POLLIN}, 1, 1) > 0; /* cldbg says nothing unasked */
     }
 }
 
@@ -94,19 +96,21 @@ static void *attach(int segment) {
     return memory == (void *)-1 ? NULL : memory;
 }
 
+static word mix(word sum, const void *data, word size) {
+    for (word at = 0, bits; at < size; at += sizeof bits) {
+        bits = 0;
+        if (size - at >= sizeof bits) memcpy(&bits, (char *)data + at, sizeof bits);
+        else memcpy(&bits, (char *)data + at, size - at);
+        sum = (sum ^ sum >> 32 ^ bits) * 0x9E3779B97F4A7C15;
+    }
+    return sum;
+}
+
 /* Hashes rows of the program's memory. Memory that it has given back hashes to 0. */
 static word hash(word start, word width, word rows, word slices, word row_pitch, word slice_pitch) {
     word first = start & -PAGE, end = start + (slices - 1) * slice_pitch + (rows - 1) * row_pitch + width, sum = 1;
     if (msync((void *)first, end - first, MS_ASYNC)) return 0;
-    for (word row = 0; row < rows * slices; row++) {
-        const char *p = (char *)start + row / rows * slice_pitch + row % rows * row_pitch;
-        for (word at = 0, bits; at < width; at += sizeof bits) {
-            bits = 0;
-            if (width - at >= sizeof bits) memcpy(&bits, p + at, sizeof bits);
-            else memcpy(&bits, p + at, width - at);
-            sum = (sum ^ sum >> 32 ^ bits) * 0x9E3779B97F4A7C15;
-        }
-    }
+    for (word row = 0; row < rows * slices; row++) sum = mix(sum, (char *)start + row / rows * slice_pitch + row % rows * row_pitch, width);
     return sum;
 }
 
@@ -119,12 +123,62 @@ static void connect_once(void) {
     link_fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     while ((gone = connect(link_fd, (struct sockaddr *)&address, sizeof address) != 0) && errno == EINTR) {}
     word facts[] = {getpid(), (word)frame.scratch, (word)malloc, (word)free, (word)attach, (word)hash};
-    put(facts, sizeof facts);
-    put(next, sizeof next);
+    word segment = -1;
+    transfer(facts, sizeof facts, 1);
+    transfer(next, sizeof next, 1);
+    transfer(&segment, sizeof segment, 0);
+    ring = attach(segment);
+    transfer(&ring, sizeof ring, 1);
+    gone |= !ring;
+}
+
+/* Returns the number of bytes behind an argument that go with a report. calls.go explains the letters. */
+static word pointee_size(const struct report *r, int i) {
+    int trusted = !r->before && !r->status;
+    if (!r->args[i]) return 0;
+    switch (control->calls[r->slot].signature[i]) {
+    case '2': return 2 * sizeof(word);
+    case '3': return 3 * sizeof(word);
+    case 'd': return r->args[2] <= 3 ? r->args[2] * sizeof(word) : 0;
+    case 'L': return trusted || r->before ? r->args[i - 1] * sizeof(word) : 0;
+    case 'B': return trusted ? r->args[i - 1] : 0;
+    }
+    return 0;
+}
+
+static struct kernel *find_kernel(word handle) {
+    struct kernel *k = ENTRY(kernels, handle);
+    if (k->handle != handle) k->handle = handle, k->era++;
+    return k;
+}
+
+/* Hashes a launch's queue, the arguments that have a bit in the mask, and for the last bit its ranges. */
+static word digest(const struct report *r, word mask) {
+    const struct kernel *k = find_kernel(r->args[1]);
+    word sum = mix(k->era, r->args, sizeof(word));
+    for (int i = 0; i < KERNEL_ARGS && mask >> i; i++) sum = mix(sum, &k->args[i], mask >> i & 1 ? sizeof(word) : 0);
+    for (int i = 3; i < 6 && mask >> KERNEL_ARGS; i++) sum = mix(sum + pointee_size(r, i), (void *)r->args[i], pointee_size(r, i));
+    return sum;
+}
+
+static struct plan copy_of(struct plan plan) {
+    word size = plan.count * sizeof *plan.copies;
+    return (struct plan){plan.count, memcpy(malloc(size), plan.copies, size)};
+}
+
+/* Gives a launch the plan of a grant, if it has one. Each use copies to the bytes that follow the last one's. */
+static void use_grant(struct report *r, struct plan *plan) {
+    for (struct grant *g = grants; g < grants + GRANTS && r->asks; g++) {
+        if (!g->uses || g->kernel != r->args[1] || g->digest != digest(r, g->mask)) continue;
+        for (word i = 0; i < g->plan.count; i++) g->plan.copies[i].to += g->plan.copies[i].size;
+        *plan = copy_of(g->plan);
+        g->uses--, r->grant = g - grants + 1, r->asks = 0;
+    }
 }
 
 /* Obeys cldbg until it lets the thread go, with the arguments to use and the copies to make around a launch. */
 static void converse(struct report *r, struct plan *plan) {
+    transfer(&(char){0}, 1, 1);
     for (transfer(&frame, sizeof frame, 0); !gone && frame.op != RETURN; transfer(&frame, sizeof frame, 0)) {
         if (frame.op == CALL) {
             frame.target = call((function)frame.target, frame.args);
@@ -145,20 +199,11 @@ static void converse(struct report *r, struct plan *plan) {
         transfer(plan->copies, frame.target * sizeof *plan->copies, 0);
         plan->count = gone ? 0 : frame.target;
     }
-}
-
-/* Returns the number of bytes behind an argument that go with a report. calls.go explains the letters. */
-static word pointee_size(const struct report *r, int i) {
-    int trusted = !r->before && !r->status;
-    if (!r->args[i]) return 0;
-    switch (control->calls[r->slot].signature[i]) {
-    case '2': return 2 * sizeof(word);
-    case '3': return 3 * sizeof(word);
-    case 'd': return r->args[2] <= 3 ? r->args[2] * sizeof(word) : 0;
-    case 'L': return trusted || r->before ? r->args[i - 1] * sizeof(word) : 0;
-    case 'B': return trusted ? r->args[i - 1] : 0;
+    if (frame.scratch[2] && plan) {
+        struct grant *g = &grants[frame.scratch[3]];
+        free(g->plan.copies);
+        *g = (struct grant){frame.scratch[2], r->args[1], frame.scratch[4], digest(r, frame.scratch[4]), copy_of(*plan)};
     }
-    return 0;
 }
 
 static void report(struct report *r, int mode, struct plan *plan) {
@@ -166,6 +211,10 @@ static void report(struct report *r, int mode, struct plan *plan) {
     pthread_mutex_lock(&lock);
     connect_once();
     if (mode & RESETS) memset(quiet, 0, sizeof quiet);
+    for (int i = 0; i < GRANTS && mode & REVOKES; i++) grants[i].uses = 0;
+    if (r->slot == SET_ARG && !r->status && r->args[1] < KERNEL_ARGS)
+        find_kernel(r->args[0])->args[r->args[1]] = mix(r->args[2], (void *)r->args[3], pointee_size(r, 3));
+    if (r->slot == LAUNCH && r->before && !gone) use_grant(r, plan);
     for (int i = 0; i < DEPTH && r->stack[i]; i++) { /* cldbg must find new code while the process is still there */
         word page = r->stack[i] / PAGE, *known = ENTRY(known_pages, page);
         r->asks |= *known != page;
@@ -174,17 +223,17 @@ static void report(struct report *r, int mode, struct plan *plan) {
     word sizes[ARGS];
     r->size = 0;
     for (int i = 0; i < ARGS; i++) r->size += sizes[i] = pointee_size(r, i);
-    put(r, sizeof *r);
-    put(sizes, sizeof sizes);
-    for (int i = 0; i < ARGS; i++) put((void *)r->args[i], sizes[i]);
-    if (r->asks || !(mode & DEFER)) flush();
+    put((char *)r, sizeof *r);
+    put((char *)sizes, sizeof sizes);
+    for (int i = 0; i < ARGS; i++) put((char *)r->args[i], sizes[i]);
+    if (!gone) ring->written = written;
     if (r->asks) converse(r, plan);
     pthread_mutex_unlock(&lock);
     errno = saved_errno;
 }
 
 static void report_event(word slot, word event) {
-    report(&(struct report){.slot = slot, .asks = watching || slot == EXIT, .event = event}, DEFER, NULL);
+    report(&(struct report){.slot = slot, .asks = watching || slot == EXIT, .event = event}, 0, NULL);
 }
 
 static void at_exit(void) {
@@ -318,7 +367,7 @@ static word forward(word slot, const word *given) {
         static pthread_once_t once = PTHREAD_ONCE_INIT;
         pthread_once(&once, await_exit); /* as late as possible, so that it runs before the driver's own handlers */
         r.number = ++control->launches;
-        if (is_quiet(r.args[1], r.number)) mode = (mode & ~ASK_BEFORE) | DEFER;
+        if (is_quiet(r.args[1], r.number)) mode &= ~ASK_BEFORE;
     }
     struct plan plan = {0};
     if (mode & ASK_BEFORE || (mode & WATCH_BEFORE && watching)) {
@@ -394,7 +443,8 @@ static int set_callback(word event, int when, void (*function)(word, int, word),
 /* A child of fork needs a socket of its own. */
 static void start_anew(void) {
     if (link_fd >= 0) close(link_fd);
-    link_fd = -1, unsent_size = watching = 0;
+    link_fd = -1, written = watching = 0;
+    memset(grants, 0, sizeof grants);
     memset(known_pages, 0, sizeof known_pages);
     memset(quiet, 0, sizeof quiet);
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;

@@ -64,6 +64,7 @@ type host struct {
 
 	devicesMu sync.Mutex
 	devices   map[launch.Device]*cl.Client
+	spare     *cl.Client // which loads its driver while the program does
 }
 
 func newHost(a *app, file string, flags launch.Flags, numbers launchRange) (*host, error) {
@@ -91,7 +92,10 @@ func (h *host) client(ctx context.Context, used launch.Device) *cl.Client {
 	h.devicesMu.Lock()
 	defer h.devicesMu.Unlock()
 	if h.devices[used] == nil {
-		h.devices[used] = h.reconnect(ctx, h.connect(h.flags), used)
+		if h.spare == nil {
+			h.spare = h.connect(h.flags)
+		}
+		h.devices[used], h.spare = h.reconnect(ctx, h.spare, used), nil
 	}
 	return h.devices[used]
 }
@@ -102,6 +106,7 @@ func (h *host) selection() capture.Selection {
 
 // run runs the program, and audits each command before config.Take gets it.
 func (h *host) run(ctx context.Context, replays *replayer, config capture.Config) (capture.Summary, error) {
+	h.spare = h.connect(h.flags)
 	config.Command, config.Stdout, config.Stderr = h.program, h.stdout, h.programErr
 	if h.stdin != nil {
 		config.Stdin = h.stdin
@@ -109,10 +114,15 @@ func (h *host) run(ctx context.Context, replays *replayer, config capture.Config
 	config.Compile = func(ctx context.Context, device launch.Device, source launch.Source) (*clc.Program, error) {
 		return pass.Compile(ctx, h.client(ctx, device), source)
 	}
-	take := config.Take
+	preview, take := config.Preview, config.Take
+	config.Preview = func(entries []capture.Entry) {
+		replays.audit(entries)
+		if preview != nil {
+			preview(entries)
+		}
+	}
 	config.Take = func(e capture.Entry) error {
 		defer h.progress.hide() // the program shares the terminal
-		replays.auditor.Add(e.Command, e.Recording)
 		return take(e)
 	}
 	alarm := time.AfterFunc(math.MaxInt64, func() {})

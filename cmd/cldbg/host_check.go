@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,14 +26,13 @@ var errEndless = errors.New("a launch never ends")
 type hostCheck struct {
 	*host
 	*tally
-	cmd     *checkCmd
-	replays *replayer
-	sources *capture.Sources
-	locator locator
-	folder  string // that the commands were saved in, or ""
+	cmd      *checkCmd
+	replays  *replayer
+	screener *screener
+	sources  *capture.Sources
+	locator  locator
+	folder   string // that the commands were saved in, or ""
 
-	seed       maphash.Seed
-	done       map[uint64]bool // the fingerprints of checked launches
 	said       map[string]bool // sites of findings, and notes
 	taken      map[string]int  // launches, by kernel
 	leftOut    int             // by --first
@@ -50,10 +48,11 @@ type departure struct {
 }
 
 func (c *checkCmd) newHostCheck(ctx context.Context, h *host, t *tally) *hostCheck {
-	return &hostCheck{
-		host: h, tally: t, cmd: c, replays: newReplayer(ctx, h), sources: capture.NewSources(h.program),
-		seed: maphash.MakeSeed(), done: map[uint64]bool{}, said: map[string]bool{}, taken: map[string]int{},
+	hc := &hostCheck{
+		host: h, tally: t, cmd: c, replays: newReplayer(ctx, h), sources: capture.NewSources(h.program), said: map[string]bool{}, taken: map[string]int{},
 	}
+	hc.screener = newScreener(hc.replays, hc.replayOptions)
+	return hc
 }
 
 func (c *checkCmd) checkProgram(ctx context.Context, a *app, t *tally) error {
@@ -65,10 +64,17 @@ func (c *checkCmd) checkProgram(ctx context.Context, a *app, t *tally) error {
 		h.stdout = os.Stderr
 	}
 	hc := c.newHostCheck(ctx, h, t)
-	summary, err := h.run(ctx, hc.replays, capture.Config{
-		Select: h.selection(), Trim: c.Out == "" && len(c.Launch.Expect) == 0 && !changesLaunch(c.Launch), Want: hc.wants, RefusalsHold: true,
+	config := capture.Config{
+		Select: h.selection(), Trim: c.Out == "" && len(c.Launch.Expect) == 0 && !changesLaunch(c.Launch), RefusalsHold: true,
 		Take: func(e capture.Entry) error { return hc.take(ctx, e) },
-	})
+	}
+	if config.Trim { // nothing but the verdict is wanted of a replay
+		config.Preview = hc.screener.preview
+	}
+	if c.First != 0 {
+		config.Want = hc.wants
+	}
+	summary, err := h.run(ctx, hc.replays, config)
 	if err != nil && !errors.Is(err, errEndless) {
 		return err
 	}
@@ -200,19 +206,29 @@ func (hc *hostCheck) noteUnchecked(e capture.Entry, err error) {
 	}
 }
 
+func (hc *hostCheck) replayOptions(request *launch.Request) pass.Options {
+	options := hc.options(request, hc.cmd.Checks)
+	if options.Checks != nil { // that a replay was cut short must be known in any case
+		options.Checks = append(slices.Clip(options.Checks), diag.Unchecked)
+	}
+	return options
+}
+
 func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
-	fingerprint := hc.fingerprint(e.Recording)
-	if hc.done[fingerprint] && hc.cmd.Out == "" {
+	fingerprint := hc.screener.fingerprint(e)
+	if hc.screener.done[fingerprint] && hc.cmd.Out == "" {
+		return nil
+	}
+	if reached, isClean := hc.screener.passes(ctx, e); isClean {
+		hc.screener.done[fingerprint] = true
+		hc.coverage.add(reached, hc.locator.of(hc.sources, e))
 		return nil
 	}
 	request, err := e.Recording.Request(hc.flags)
 	if err != nil {
 		return err
 	}
-	options, isOwn := hc.options(request, hc.cmd.Checks), e.Outputs != nil && !changesLaunch(hc.flags)
-	if options.Checks != nil { // that a replay was cut short must be known in any case
-		options.Checks = append(slices.Clip(options.Checks), diag.Unchecked)
-	}
+	options, isOwn := hc.replayOptions(request), e.Outputs != nil && !changesLaunch(hc.flags)
 	if isOwn {
 		options.Real = &pass.RealLaunch{Outputs: e.Outputs}
 	}
@@ -232,9 +248,10 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 	if runner.Launch().Kernel.Verbatim != nil {
 		return errors.New("its kernel runs without probes: " + runner.Launch().Kernel.Verbatim.Err.Error())
 	}
+	hc.screener.screenOf(ctx, e).Surveyed(e.Recording, report)
 	isCutShort := slices.ContainsFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.Unchecked && f.WorkItems > 0 })
 	report.Findings = slices.DeleteFunc(report.Findings, func(f diag.Finding) bool { return f.Kind == diag.Unchecked && !hc.isAsked(f.Kind) })
-	hc.done[fingerprint], hc.strayed = !isCutShort, hc.strayed || isCutShort
+	hc.screener.done[fingerprint], hc.strayed = !isCutShort, hc.strayed || isCutShort
 	hc.coverage.add(report.Reached, hc.locator.of(hc.sources, e))
 	for i, f := range report.Findings {
 		hc.strayed = hc.strayed || f.Kind == diag.OutOfBounds
@@ -243,7 +260,7 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 	if isCutShort {
 		return errors.New("only part of it could be replayed")
 	}
-	if isOwn && options.Real.Departure != nil && e.Faithful && !hc.flags.ChoosesDevice() && hc.replays.auditor.IsAlone(e.Command) {
+	if isOwn && options.Real.Departure != nil && e.Faithful && !hc.flags.ChoosesDevice() && hc.replays.alone[e.Command] {
 		f, l := *options.Real.Departure, runner.Launch()
 		if hc.isNew(f.Kernel, f.Pos) {
 			hc.departures = append(hc.departures, departure{e.Command, func() { hc.report(e, l, f, hc.debugCommand(e.Launch, nil, -1)) }})
@@ -256,7 +273,7 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 	}
 	isEndless := func(f diag.Finding) bool { return f.Kind == diag.EndlessLoop && !hc.accepted.Accepts(f) }
 	// A kernel may wait for the host or for another launch, which its replay lacks.
-	if isOwn && slices.ContainsFunc(report.Findings, isEndless) && hc.replays.auditor.IsAlone(e.Command) && !hc.ends(ctx, e) {
+	if isOwn && slices.ContainsFunc(report.Findings, isEndless) && hc.replays.alone[e.Command] && !hc.ends(ctx, e) {
 		hc.replays.stopped = true
 		hc.stderr.say("note: ending %s, since its %s does not end", hc.program[0], e.Title())
 		return errEndless
@@ -288,35 +305,6 @@ func (hc *hostCheck) report(e capture.Entry, l *launch.Launch, f diag.Finding, d
 		f.Related[i].Pos = hc.sources.Locate(e, note.Pos)
 	}
 	hc.add(f, l.Dims, debug)
-}
-
-// fingerprint is the same for launches that are the same in every byte.
-func (hc *hostCheck) fingerprint(r *launch.Recording) uint64 {
-	var h maphash.Hash
-	h.SetSeed(hc.seed)
-	add := func(values ...any) {
-		for _, v := range values {
-			maphash.WriteComparable(&h, v)
-		}
-	}
-	add(r.Device, r.Kernel, len(r.Options), len(r.Files), r.Dims, r.Global, r.Local, r.Offset)
-	for _, option := range r.Options {
-		add(option)
-	}
-	for _, file := range r.Files {
-		add(file.Name, file.Text)
-	}
-	for _, arg := range r.Args {
-		add(arg.Kind, arg.Size, arg.Offset, arg.Lead, string(arg.Value), arg.Image, arg.Sampler, arg.ReadOnly, arg.WriteOnly)
-		if m := arg.Memory; m != nil {
-			alias := slices.IndexFunc(r.Args, func(other launch.Arg) bool { return other.Memory == m })
-			add(alias, maphash.Bytes(hc.seed, m.Data), string(m.Fill), m.Uninitialized, len(m.Unwritten))
-			for _, s := range m.Unwritten {
-				add(s)
-			}
-		}
-	}
-	return h.Sum64()
 }
 
 // isNew reports whether it is asked about these values for the first time.

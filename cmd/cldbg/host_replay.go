@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cldbg/cldbg/audit"
+	"github.com/cldbg/cldbg/capture"
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/diag"
@@ -23,7 +24,8 @@ type replayer struct {
 	auditor  *audit.Auditor
 	programs map[programKey]*clc.Program
 	series   map[*cl.Client]*pass.Series
-	stopped  bool // cldbg has ended the program
+	alone    map[*history.Command]bool // of the latest launches, as audit.Auditor.IsAlone said right after each
+	stopped  bool                      // cldbg has ended the program
 }
 
 type programKey struct {
@@ -33,7 +35,7 @@ type programKey struct {
 }
 
 func newReplayer(ctx context.Context, h *host) *replayer {
-	r := &replayer{host: h, programs: map[programKey]*clc.Program{}, series: map[*cl.Client]*pass.Series{}}
+	r := &replayer{host: h, programs: map[programKey]*clc.Program{}, series: map[*cl.Client]*pass.Series{}, alone: map[*history.Command]bool{}}
 	r.auditor = audit.New(func(c *history.Command, recording *launch.Recording) map[int]pass.Use {
 		request, err := unrestricted(recording).Request(launch.Flags{Timeout: h.flags.Timeout})
 		if err != nil {
@@ -47,6 +49,18 @@ func newReplayer(ctx context.Context, h *host) *replayer {
 		return uses
 	})
 	return r
+}
+
+// audit adds to some commands the faults that their history shows.
+func (r *replayer) audit(entries []capture.Entry) {
+	clear(r.alone)
+	for _, e := range entries {
+		r.auditor.Add(e.Command, e.Recording)
+		if e.Recording != nil {
+			r.alone[e.Command] = r.auditor.IsAlone(e.Command)
+		}
+	}
+	r.auditor.KeepContents()
 }
 
 // unrestricted returns a launch without its buffers' access flags, which probes enforce and drivers do not.

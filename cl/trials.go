@@ -1,0 +1,120 @@
+package cl
+
+import (
+	"cmp"
+	"reflect"
+)
+
+// A batchRun is the worker's side of one batch. It waits for the device only at the end, and to sum up large memory.
+type batchRun struct {
+	*worker
+	kernels map[kernelName]*boundKernel
+	sums    []string
+	copies  map[int][]byte // of the small memories, by their place in sums
+	release []func()
+}
+
+type kernelName struct {
+	program uint64
+	name    string
+}
+
+// A boundKernel has the arguments of its last launch.
+type boundKernel struct {
+	handle
+	args []wireArg
+}
+
+// runBatch runs the steps of a batch, and fills in r. The caller holds the worker's memory.
+func (w *worker) runBatch(b *batch, r *reply) error {
+	d := w.driver
+	run := &batchRun{worker: w, kernels: map[kernelName]*boundKernel{}, copies: map[int][]byte{}}
+	defer w.output.take()
+	defer w.environment.enter(d.facts, w.program(b.Steps[0].Program).options)() // all have probes
+	var err error
+	for i := 0; i < len(b.Steps) && err == nil; i++ {
+		err = run.step(b.Steps[i])
+	}
+	r.Left = map[uint64][]byte{}
+	for i := 0; i < len(b.Logs) && err == nil; i++ {
+		r.Left[b.Logs[i]], err = w.memory[b.Logs[i]].readLater()
+	}
+	finished := d.Finish(d.queue)
+	for _, release := range run.release {
+		release()
+	}
+	for i, data := range run.copies {
+		run.sums[i] = Checksum(data)
+	}
+	r.Sums = run.sums
+	return cmp.Or(err, finished.during("running %d launches", len(b.Steps)))
+}
+
+func (b *batchRun) step(s step) error {
+	d, l := b.driver, s.Launch
+	for _, stored := range l.Store {
+		if err := b.fill(stored); err != nil {
+			return err
+		}
+	}
+	kernel, err := b.kernel(s)
+	if err != nil {
+		return err
+	}
+	if code := d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), 0, nil, nil); code != 0 {
+		return code.during("launching %s %s", s.Kernel, l.shape())
+	}
+	for _, name := range s.Sums {
+		if err := b.sum(b.memory[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batchRun) fill(s inlined) error {
+	if b.memory[s.Memory] == nil {
+		made, err := b.driver.allocate(s.Layout)
+		if err != nil {
+			return err
+		}
+		b.memory[s.Memory] = made
+	}
+	return b.memory[s.Memory].storeLater(s.Data)
+}
+
+// kernel returns a step's kernel with its arguments set.
+func (b *batchRun) kernel(s step) (handle, error) {
+	name := kernelName{s.Program, s.Kernel}
+	k := b.kernels[name]
+	if k == nil {
+		made, err := b.driver.kernel(b.program(s.Program).handle, s.Kernel)
+		if err != nil {
+			return 0, err
+		}
+		k = &boundKernel{handle: made}
+		b.kernels[name], b.release = k, append(b.release, func() { b.driver.ReleaseKernel(made) })
+	}
+	for i, arg := range s.Launch.Args {
+		if k.args != nil && reflect.DeepEqual(&k.args[i], &arg) {
+			continue
+		}
+		release, code := b.bind(k.handle, uint32(i), arg)
+		b.release = append(b.release, release)
+		if code != 0 {
+			return 0, code.during("setting argument %d of %s", i, s.Kernel)
+		}
+	}
+	k.args = s.Launch.Args
+	return k.handle, nil
+}
+
+func (b *batchRun) sum(a *allocation) (err error) {
+	at := len(b.sums)
+	b.sums = append(b.sums, "")
+	if a.Size > maxInlined || a.Image != nil {
+		return a.read(0, a.Size, func(data []byte) { b.sums[at] = Checksum(data) })
+	}
+	b.copies[at], err = a.readLater()
+	return err
+}
