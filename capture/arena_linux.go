@@ -1,6 +1,10 @@
 package capture
 
-import "golang.org/x/sys/unix"
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 // newSegment makes shared memory that lasts while some process has it attached. Until then, Linux lets others attach it by its id.
 func newSegment(size int) (id int, data []byte, err error) {
@@ -14,3 +18,9 @@ func newSegment(size int) (id int, data []byte, err error) {
 }
 
 func detach(data []byte) { _ = unix.SysvShmDetach(data) } // it was attached
+
+// pause is time.Sleep for a short time, which that rounds up to a millisecond or more.
+func pause(d time.Duration) {
+	span := unix.NsecToTimespec(d.Nanoseconds())
+	_ = unix.Nanosleep(&span, nil) // a signal only makes it shorter
+}

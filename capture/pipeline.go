@@ -99,8 +99,8 @@ func (p *pipeline) isOver() bool {
 
 // poll waits until a condition holds. The device tells nobody when it has set a flag.
 func poll(done func() bool) {
-	for pause := 20 * time.Microsecond; !done(); pause = min(2*pause, 2*time.Millisecond) {
-		time.Sleep(pause)
+	for length := 50 * time.Microsecond; !done(); length = min(length*3/2, 2*time.Millisecond) {
+		pause(length)
 	}
 }
 
@@ -195,22 +195,24 @@ func (p *pipeline) drop(ended []bool) {
 // next returns the steps to hand over together: the first, and if it has ended, those after it that have too.
 func (p *pipeline) next() []*step {
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	for len(p.steps) == 0 && !p.isOver() {
 		p.more.Wait()
 	}
-	count, isFull := p.ready()
-	for waited := time.Duration(0); !isFull && !p.isOver() && (waited == 0 || count == 0 && waited < endPatience); waited += linger {
-		p.mu.Unlock()
-		select {
-		case <-p.over:
-		case <-time.After(linger):
-		}
+	p.mu.Unlock()
+	var batch []*step
+	start := time.Now()
+	poll(func() bool {
 		p.mu.Lock()
-		count, isFull = p.ready()
-	}
-	p.handing = time.Now()
-	return p.steps[:min(max(count, 1), len(p.steps))]
+		defer p.mu.Unlock()
+		count, isFull := p.ready()
+		waited := time.Since(start)
+		if !isFull && !p.isOver() && (waited < linger || count == 0 && waited < endPatience) {
+			return false
+		}
+		batch, p.handing = p.steps[:min(max(count, 1), len(p.steps))], time.Now()
+		return true
+	})
+	return batch
 }
 
 // ready counts the first steps, which wait for nothing.

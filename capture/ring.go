@@ -47,13 +47,13 @@ func newRing(t *thread, all *segments) (*ring, error) {
 
 // Read implements io.Reader. It ends once the process has gone.
 func (r *ring) Read(p []byte) (int, error) {
-	for pause := time.Millisecond; r.read == r.end; pause = min(2*pause, 8*time.Millisecond) {
+	for wait := time.Millisecond; r.read == r.end; wait = min(2*wait, 8*time.Millisecond) {
 		if r.gone {
 			return 0, io.EOF
 		}
 		r.sharedRing.read.Store(r.read)
 		if r.written.Load() == r.read {
-			r.listen(time.Now().Add(pause))
+			r.listen(time.Now().Add(wait))
 		}
 		r.end = r.written.Load()
 	}
