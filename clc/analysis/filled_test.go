@@ -1,6 +1,10 @@
 package analysis_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+)
 
 func TestArraysThatAreFilled(t *testing.T) {
 	for body, want := range map[string]bool{
@@ -24,7 +28,7 @@ func TestArraysThatAreFilled(t *testing.T) {
 		"int s[4]; for (int i = 0; i < 4; i++) { s[i] = ({ if (l) continue; 1; }); }": false,
 	} {
 		facts, _ := analyse(t, "", body+"b[g] = s[l & 3];")
-		if _, sources := facts.Unset(nil); sources.IsEmpty() != want {
+		if _, sources := facts.Unset(nil, facts.Select(func(analysis.Target) bool { return true })); sources.IsEmpty() != want {
 			t.Errorf("%s: filled is %t", body, !want)
 		}
 	}

@@ -54,7 +54,8 @@ func (a Range) fits(t *types.Type) bool {
 	return a.Min >= all.Min && a.Max <= min(all.Max, rangeLimit)
 }
 
-func (a Range) combine(op ir.Op, b Range) (Range, bool) {
+// Combine bounds the result of an operator, before it wraps. A product that is too large to follow fits no type.
+func (a Range) Combine(op ir.Op, b Range) (Range, bool) {
 	shift := a.Min >= 0 && b.Min == b.Max && b.Min >= 0 && b.Min < 32
 	switch {
 	case op == "+":

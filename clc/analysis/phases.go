@@ -39,8 +39,8 @@ type accessSet map[*Access]bool
 // maxEffort bounds the walk, which visits a loop twice and a function at each call.
 const maxEffort = 1 << 20
 
-// localFence is CLK_LOCAL_MEM_FENCE.
-const localFence = 1
+// LocalFence is CLK_LOCAL_MEM_FENCE.
+const LocalFence = 1
 
 // PhasesOf analyses the launch's local memory, given the size of each part of it.
 func PhasesOf(r *Ranges, sizeOf func(Target) uint64) *Phases {
@@ -55,7 +55,7 @@ func PhasesOf(r *Ranges, sizeOf func(Target) uint64) *Phases {
 		}
 	}
 	if len(p.accesses) > 0 && !f.Calls(builtin.AsyncCopy) {
-		p.uniformity = f.uniformity(true, true)
+		p.uniformity = f.uniformity(true, true, nil)
 		p.visit(f.Kernel.Body)
 		p.settled = p.effort < maxEffort
 	}
@@ -158,7 +158,7 @@ func (p *Phases) act(n ir.Node) {
 		p.jump(nil)
 	case *ir.Builtin:
 		if n.Class == builtin.Barrier && p.unsure == 0 {
-			if fences, err := eval.Int(n.Args[0]); err == nil && fences&localFence != 0 {
+			if fences, err := eval.Int(n.Args[0]); err == nil && fences&LocalFence != 0 {
 				p.open = accessSet{}
 			}
 		}
@@ -191,11 +191,7 @@ func (p *Phases) conflict(a, b *Access) bool {
 }
 
 func atomicInGroup(a *Access) bool {
-	if !a.Atomic {
-		return false
-	}
-	scope, known := ScopeOf(a.Node.(*ir.Builtin))
-	return known && scope >= GroupScope
+	return a.Atomic && Reaches(a.Node.(*ir.Builtin), GroupScope)
 }
 
 // ownElement returns the offset of an access, if no two work-items of a group share a byte of it.

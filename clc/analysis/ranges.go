@@ -33,6 +33,7 @@ type Ranges struct {
 	reassigned map[*ir.Var]bool        // given a value that need not come from its old one
 	steps      map[*ir.Assign]*ir.Loop // what each iteration assigns
 	computed   map[ir.Expr]bounded     // once all guards are known
+	proven     map[ir.Expr]Range       // by other means
 }
 
 type bounded struct {
@@ -71,6 +72,13 @@ func (f *Facts) Ranges(shape Shape) *Ranges {
 	}
 	r.computed = map[ir.Expr]bounded{}
 	return r
+}
+
+// Narrow adds bounds that were proved by other means.
+func (r *Ranges) Narrow(proven map[ir.Expr]Range) {
+	r.proven = proven
+	clear(r.computed)
+	clear(r.known)
 }
 
 func (r *Ranges) extents() (extents [axes]int64) {
@@ -112,6 +120,11 @@ func (r *Ranges) Of(e ir.Expr) (Range, bool) {
 	if !ok || !found.fits(e.Type()) {
 		found, ok = typeRange(e.Type())
 	}
+	if proven, has := r.proven[e]; has && !ok {
+		found, ok = proven, true
+	} else if has && max(found.Min, proven.Min) <= min(found.Max, proven.Max) {
+		found.Min, found.Max = max(found.Min, proven.Min), min(found.Max, proven.Max)
+	}
 	// Each operator of a long chain asks about all before it.
 	if _, chains := e.(*ir.Binary); chains && r.computed != nil {
 		r.computed[e] = bounded{found, ok}
@@ -147,7 +160,7 @@ func (r *Ranges) compute(e ir.Expr) (Range, bool) {
 			return Range{Max: y.Max}, true
 		}
 		if ok1 && ok2 {
-			return x.combine(e.Op, y)
+			return x.Combine(e.Op, y)
 		}
 	case *ir.Builtin:
 		return r.builtin(e)

@@ -34,6 +34,12 @@ func ScopeOf(call *ir.Builtin) (scope Scope, known bool) {
 	return DeviceScope, err == nil
 }
 
+// Reaches reports whether a call is sure to hold for all work-items of a scope.
+func Reaches(call *ir.Builtin, least Scope) bool {
+	scope, known := ScopeOf(call)
+	return known && scope >= least
+}
+
 // Order is a memory order, with the value that the language's constant has.
 type Order int64
 

@@ -12,7 +12,7 @@ func (r *Ranges) findCounters(n ir.Node, fn *ir.Func, open map[*ir.Var]*ir.Loop)
 	case *ir.Label:
 		r.jumpy[fn] = true
 	case *ir.Switch:
-		r.jumpy[fn] = r.jumpy[fn] || len(Bypassed(n)) > 0 || !casesAreTopLevel(n)
+		r.jumpy[fn] = r.jumpy[fn] || !IsPlainSwitch(n)
 	case *ir.VarRef:
 		if loop := open[n.Var]; loop != nil {
 			r.counters[n] = loop
@@ -20,7 +20,7 @@ func (r *Ranges) findCounters(n ir.Node, fn *ir.Func, open map[*ir.Var]*ir.Loop)
 	}
 	loop, _ := n.(*ir.Loop)
 	if loop != nil {
-		for _, step := range everyRound(loop) {
+		for _, step := range EveryRound(loop) {
 			r.steps[step] = loop
 		}
 	}
@@ -35,8 +35,8 @@ func (r *Ranges) findCounters(n ir.Node, fn *ir.Func, open map[*ir.Var]*ir.Loop)
 	})
 }
 
-// casesAreTopLevel reports whether no case of a switch jumps into another statement.
-func casesAreTopLevel(s *ir.Switch) bool {
+// IsPlainSwitch reports whether no case of a switch jumps into another statement, or past a declaration.
+func IsPlainSwitch(s *ir.Switch) bool {
 	cases, list := 0, []ir.Stmt{s.Body}
 	if body, ok := s.Body.(*ir.Block); ok {
 		list = body.List
@@ -46,7 +46,7 @@ func casesAreTopLevel(s *ir.Switch) bool {
 			cases++
 		}
 	}
-	return cases == len(s.Cases)
+	return cases == len(s.Cases) && len(Bypassed(s)) == 0
 }
 
 // towards holds, for each test of a counter, the steps that can bring it to its limit.
@@ -95,7 +95,7 @@ func (r *Ranges) counted(loop *ir.Loop) (counter Range, trips int64, ok bool) {
 	if test.Op == ">" || test.Op == ">=" {
 		counter = Range{Min: min(limit.Min, first.Max), Max: first.Max}
 	}
-	after, ok := counter.combine(step.Op, by)
+	after, ok := counter.Combine(step.Op, by)
 	tested := Range{Min: min(after.Min, first.Min), Max: max(after.Max, first.Max)}
 	if !ok || !tested.fits(v.Type) || !tested.fits(test.X.Type()) {
 		return counter, 0, false
@@ -122,7 +122,7 @@ func (r *Ranges) Trips(loop *ir.Loop) (int64, bool) {
 	if _, trips, ok := r.counted(loop); ok {
 		return trips, true
 	}
-	for _, step := range everyRound(loop) {
+	for _, step := range EveryRound(loop) {
 		if trips, ok := r.limited(loop.Cond, step); ok {
 			return trips, true
 		}
@@ -130,11 +130,9 @@ func (r *Ranges) Trips(loop *ir.Loop) (int64, bool) {
 	return 0, false
 }
 
-// everyRound returns the assignments that no iteration of a loop can go on without.
-func everyRound(loop *ir.Loop) (steps []*ir.Assign) {
-	if post, ok := loop.Post.(*ir.Assign); ok {
-		steps = append(steps, post)
-	}
+// EveryRound returns the assignments that no iteration of a loop can go on without.
+func EveryRound(loop *ir.Loop) (steps []*ir.Assign) {
+	steps = assignmentsOf(loop.Post)
 	body, _ := loop.Body.(*ir.Block)
 	continues := body == nil
 	ir.Walk(loop.Body, func(n ir.Node) bool {
@@ -147,12 +145,21 @@ func everyRound(loop *ir.Loop) (steps []*ir.Assign) {
 	}
 	for _, s := range body.List {
 		if s, ok := s.(*ir.ExprStmt); ok {
-			if step, assigns := s.X.(*ir.Assign); assigns {
-				steps = append(steps, step)
-			}
+			steps = append(steps, assignmentsOf(s.X)...)
 		}
 	}
 	return steps
+}
+
+// assignmentsOf returns the assignments in a list such as i++, p += n.
+func assignmentsOf(e ir.Expr) []*ir.Assign {
+	if list, ok := e.(*ir.Binary); ok && list.Op == "," {
+		return append(assignmentsOf(list.X), assignmentsOf(list.Y)...)
+	}
+	if assign, ok := e.(*ir.Assign); ok {
+		return []*ir.Assign{assign}
+	}
+	return nil
 }
 
 // limited bounds the iterations of a loop whose condition includes "k < limit", where step is the only change to k.

@@ -18,19 +18,25 @@ type Uniformity struct {
 
 	everywhere bool // keep the cause of every node
 	branches   bool // see Branching
+	agreed     func(ir.Expr) bool
 }
 
 // Uniformity analyses the kernel's branches. If cautious, whatever is read from
 // memory that the kernel writes may differ. Otherwise only values that derive from work-item ids do.
-func (f *Facts) Uniformity(cautious bool) *Uniformity { return f.uniformity(cautious, false) }
+func (f *Facts) Uniformity(cautious bool) *Uniformity { return f.uniformity(cautious, false, nil) }
 
-func (f *Facts) uniformity(cautious, everywhere bool) *Uniformity {
+// UniformityGiven is a cautious Uniformity, for a launch in which a whole group is known to agree on some conditions.
+func (f *Facts) UniformityGiven(agreed func(cond ir.Expr) bool) *Uniformity {
+	return f.uniformity(true, false, agreed)
+}
+
+func (f *Facts) uniformity(cautious, everywhere bool, agreed func(ir.Expr) bool) *Uniformity {
 	shared := f.written.within(f.In(types.Global)).union(f.In(types.Local))
 	var start Set
 	if cautious {
 		start = shared
 	}
-	u := &Uniformity{causes: map[ir.Node]ir.Node{}, everywhere: everywhere}
+	u := &Uniformity{causes: map[ir.Node]ir.Node{}, everywhere: everywhere, agreed: agreed}
 	u.flow = f.newFlow(start, f.In(types.Private), func(e ir.Expr) bool {
 		switch e := e.(type) {
 		case *ir.Builtin:
@@ -103,7 +109,7 @@ func (u *Uniformity) under(cause ir.Node, cond ir.Expr) ir.Node {
 // splits reports whether a branch on cond may divide the group.
 func (u *Uniformity) splits(cond ir.Expr) bool {
 	if !u.branches {
-		return u.Varies(cond)
+		return u.Varies(cond) && (u.agreed == nil || !u.agreed(cond))
 	}
 	_, err := eval.Int(cond)
 	return err != nil

@@ -12,7 +12,8 @@ import (
 
 // Unset follows uninitialised values. They begin in the returned sources: the
 // private variables that may be read before they are set, and the given shared memory.
-func (f *Facts) Unset(shared Set) (flow *Flow, sources Set) {
+// One that is not a register counts only if it is among the doubtful.
+func (f *Facts) Unset(shared, doubtful Set) (flow *Flow, sources Set) {
 	early, filled := map[*ir.Var]bool{}, map[*ir.Var]bool{}
 	for _, root := range f.roots {
 		if root.fn != nil {
@@ -34,7 +35,10 @@ func (f *Facts) Unset(shared Set) (flow *Flow, sources Set) {
 		if !ok || v.Param || v.Static || v.Type.Space != types.Private || v.Type.Kind >= types.Image {
 			return false
 		}
-		return !filled[v] && (early[v] || v.Init == nil && !f.InRegister(v))
+		if f.InRegister(v) {
+			return early[v]
+		}
+		return f.Has(doubtful, v) && !filled[v] && (early[v] || v.Init == nil)
 	})
 	sources = sources.union(shared)
 	flow = f.newFlow(sources, f.In(types.Private).union(shared), nil)

@@ -39,7 +39,7 @@ func releases(call *ir.Builtin) bool {
 // fencesGlobal reports whether the flags of a fence or a barrier may name more than local memory.
 func fencesGlobal(call *ir.Builtin) bool {
 	flags, err := eval.Int(call.Args[0])
-	return err != nil || flags&^localFence != 0
+	return err != nil || flags&^LocalFence != 0
 }
 
 // Waits returns the accesses by which a work-item may learn that another is done:

@@ -1,0 +1,283 @@
+package symbolic
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+const (
+	maxUnrolledNodes = 1 << 14 // of a loop that counts
+	maxBlindRounds   = 64      // of any other
+	assumedTrips     = 8
+)
+
+// A loopPlan is what the text of a loop says.
+type loopPlan struct {
+	changed []*ir.Var    // all that it assigns or declares
+	steps   []*ir.Assign // such as i += 2, which are in each round, and are the only change to their variable
+	size    int64        // of a round, in nodes, if all loops in it were unrolled
+	tiles   bool         // it has a barrier, or accesses memory whose every byte is followed
+}
+
+func (x *executor) planOf(loop *ir.Loop) *loopPlan {
+	if plan := x.plans[loop]; plan != nil {
+		return plan
+	}
+	plan, changes := &loopPlan{tiles: x.Facts.Meets(loop)}, map[*ir.Var]int{}
+	x.plans[loop] = plan
+	change := func(v *ir.Var, times int) {
+		if v != nil && changes[v] == 0 {
+			plan.changed = append(plan.changed, v)
+		}
+		changes[v] += times
+	}
+	for _, part := range []ir.Node{loop.Cond, loop.Body, loop.Post} {
+		x.measure(part, plan)
+		ir.Walk(part, func(n ir.Node) bool {
+			switch n := n.(type) {
+			case *ir.Assign:
+				change(followed(x.Facts, n.X), 1)
+			case *ir.Decl:
+				for _, v := range n.Vars {
+					change(v, 1)
+				}
+			}
+			return true
+		})
+	}
+	for _, step := range analysis.EveryRound(loop) {
+		v := followed(x.Facts, step.X)
+		counts := v != nil && (types.IsPointer(v.Type) || v.Type.Kind != types.Bool && step.Via != nil && isInteger(step.Via))
+		if counts && changes[v] == 1 && (step.Op == "+" || step.Op == "-") && isPure(step.Y) {
+			plan.steps = append(plan.steps, step)
+		}
+	}
+	return plan
+}
+
+// measure adds some code, and all that it calls, to a plan.
+func (x *executor) measure(code ir.Node, plan *loopPlan) {
+	ir.Walk(code, func(n ir.Node) bool {
+		const walkEffort = 16
+		x.spend(walkEffort)
+		plan.size, plan.tiles = min(plan.size+1, maxUnrolledNodes+1), plan.tiles || x.memory.tiled[n]
+		switch n := n.(type) {
+		case *ir.Call:
+			x.measure(n.Func.Body, plan)
+		case *ir.Loop:
+			x.measure(n.Init, plan)
+			inner := x.planOf(n)
+			trips, known := x.Ranges.Trips(n)
+			if !known {
+				trips = assumedTrips
+			}
+			if !inner.isWorthUnrolling(trips) {
+				trips = 1
+			}
+			plan.size, plan.tiles = plan.size+trips*inner.size, plan.tiles || inner.tiles
+			return false
+		}
+		return !x.isSpent()
+	})
+}
+
+func (p *loopPlan) isWorthUnrolling(trips int64) bool {
+	return p.tiles && trips <= maxUnrolledNodes/max(p.size, 1)
+}
+
+// isPure reports whether an expression can be evaluated out of turn.
+func isPure(e ir.Expr) bool {
+	return !ir.Contains[*ir.Call](e) && !ir.Contains[*ir.StmtExpr](e) && !ir.Contains[*ir.Assign](e)
+}
+
+// A counter is a variable that each round moves by the same amount.
+type counter struct {
+	v     *ir.Var
+	first value
+	step  int64
+}
+
+func (c counter) after(rounds linear) value {
+	if !rounds.canScale(c.step) {
+		return value{target: c.first.target}
+	}
+	v := number(c.first.add(c.step, rounds))
+	v.target = c.first.target
+	return v
+}
+
+// anyRound returns a copy of the current path, without the values that a loop changes.
+func (x *executor) anyRound(plan *loopPlan) path {
+	p := x.at.fork()
+	for _, v := range plan.changed {
+		p.take(v)
+	}
+	return p
+}
+
+// count returns a loop's counters from here on, and the most rounds that its test leaves to them, if it bounds that.
+func (x *executor) count(loop *ir.Loop) (counters []counter, trips int64, bounded bool) {
+	entry, plan := x.at, x.planOf(loop)
+	x.at, x.probing = x.anyRound(plan), true
+	defer func() { x.at, x.probing = entry, false }()
+	for _, step := range plan.steps {
+		v := followed(x.Facts, step.X)
+		by, ok := x.exact(x.expr(step.Y), step.Y.Type())
+		if step.Op == "-" {
+			by = by.times(-1)
+		}
+		if types.IsPointer(v.Type) {
+			ok, by = ok && by.canScale(strideOf(v.Type)), by.times(strideOf(v.Type))
+		}
+		if ok && by.isConstant() && entry.slots[v].known {
+			counters = append(counters, counter{v, entry.slots[v], by.base})
+		}
+	}
+	if !loop.TestsLast {
+		trips, bounded = x.limit(loop.Cond, counters)
+	}
+	return counters, trips, bounded
+}
+
+// limit bounds the rounds for which a condition holds, if it includes a test such as i < n, and i cannot wrap before that fails.
+func (x *executor) limit(cond ir.Expr, counters []counter) (trips int64, bounded bool) {
+	test, _ := cond.(*ir.Binary)
+	if test != nil && test.Op == "&&" {
+		trips, bounded = x.limit(test.X, counters)
+		if !bounded {
+			return x.limit(test.Y, counters)
+		}
+		return trips, true
+	}
+	if test == nil || !isInteger(test.X.Type()) || !isPure(test.Y) {
+		return 0, false
+	}
+	tested := test.X
+	if widened, ok := tested.(*ir.Convert); ok {
+		tested = widened.X
+	}
+	load, _ := tested.(*ir.Load)
+	i := slices.IndexFunc(counters, func(c counter) bool { return load != nil && c.v == followed(x.Facts, load.X) && isInteger(c.v.Type) })
+	direction := map[ir.Op]int64{"<": 1, "<=": 1, ">": -1, ">=": -1}[test.Op]
+	if i < 0 || direction*counters[i].step <= 0 {
+		return 0, false
+	}
+	c := counters[i]
+	last, ok := x.exact(x.expr(test.Y), test.Y.Type())
+	if test.Op == "<" || test.Op == ">" {
+		last = last.minus(constant(direction))
+	}
+	gap := x.at.bound(last.minus(c.first.linear).times(direction)).hi
+	trips = max(floorDiv(gap, direction*c.step)+1, 0)
+	all := c.after(x.anyOf(interval{0, trips}))
+	return trips, ok && x.fits(all, c.v.Type) && x.fits(all, test.X.Type())
+}
+
+func (x *executor) loop(loop *ir.Loop) {
+	x.stmt(loop.Init)
+	if x.isStopped() {
+		return
+	}
+	// A loop that spends fuel may end at any of its tests.
+	var tests []path
+	var rounds int64
+	before := x.rounds
+	_, trips, bounded := x.count(loop)
+	if !bounded {
+		trips = maxBlindRounds
+	}
+	for goOn := !bounded || x.planOf(loop).isWorthUnrolling(trips); goOn && rounds <= trips && !x.isStopped(); rounds++ {
+		goOn = x.round(loop, func() { tests = append(tests, x.at.fork()) }) || bounded
+	}
+	facts := loopFacts{metered: true}
+	switch {
+	case !x.isStopped():
+		facts = x.sumUp(loop)
+	case !x.metered[loop] && x.rounds-before <= MaxUnmetered:
+		facts, tests = loopFacts{unrolled: true}, nil
+	}
+	earlier := x.proof.loops[loop]
+	x.proof.loops[loop] = loopFacts{
+		max(earlier.trips, rounds+facts.trips), earlier.unbounded || facts.unbounded, earlier.unrolled || facts.unrolled, earlier.metered || facts.metered,
+	}
+	for _, p := range tests {
+		x.jump(p, landing{node: loop})
+	}
+	x.land(landing{node: loop})
+	if decl, ok := loop.Init.(*ir.Decl); ok {
+		x.forget(decl.Vars)
+	}
+}
+
+// round runs one iteration, and calls mayEnd wherever fuel may run out. It reports whether it knows which lanes go on.
+func (x *executor) round(loop *ir.Loop, mayEnd func()) (decided bool) {
+	exit := landing{node: loop}
+	test := func() {
+		if loop.Cond == nil || x.isStopped() {
+			return
+		}
+		lanes := len(x.at.active)
+		yes, no := x.split(loop.Cond)
+		x.at, decided = yes, len(yes.active)+len(no.active) == lanes
+		x.jump(no, exit)
+		mayEnd()
+	}
+	x.rounds++
+	mayEnd()
+	if !loop.TestsLast {
+		test()
+	}
+	x.stmt(loop.Body)
+	x.land(landing{loop, true})
+	if loop.TestsLast {
+		test()
+	}
+	if loop.Post != nil {
+		x.expr(loop.Post)
+	}
+	if loop.Cond == nil {
+		left := x.jumps[exit].active
+		return len(left.union(x.at.active)) == len(left)+len(x.at.active)
+	}
+	return decided
+}
+
+// sumUp runs one round that stands for all that are left. With a barrier it takes two, since the end of one runs beside the start of the next.
+func (x *executor) sumUp(loop *ir.Loop) loopFacts {
+	counters, trips, bounded := x.count(loop)
+	top, before, copies := x.anyRound(x.planOf(loop)), x.rounds, 1
+	if x.Facts.Meets(loop) {
+		copies = 2
+	}
+	for range copies {
+		open := x.at.open
+		x.at = top.fork()
+		x.at.open = open
+		var done linear
+		if bounded {
+			done = x.anyOf(interval{0, trips})
+			for _, c := range counters {
+				x.at.hold(c.v, c.after(done))
+			}
+		}
+		tested := false
+		x.round(loop, func() {
+			x.jump(x.at.fork(), landing{node: loop})
+			if bounded && tested {
+				x.at = x.at.within(x.at.whereLess(done, constant(trips)))
+			}
+			tested = true
+		})
+	}
+	if !bounded {
+		trips, bounded = x.Ranges.Trips(loop)
+	}
+	if each := (x.rounds - before) / float64(copies); bounded {
+		x.rounds = before + min(each*float64(trips), 2*MaxUnmetered)
+	}
+	x.at = x.at.left()
+	return loopFacts{trips: trips, unbounded: !bounded, metered: true}
+}

@@ -1,0 +1,228 @@
+package symbolic
+
+import (
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
+)
+
+// A place is an address, and the bytes from there that an lvalue names.
+type place struct {
+	value
+	size    int64    // of all that an access moves
+	used    interval // those of its bytes that count, which are fewer in a swizzle
+	partial bool     // a store may leave some of those as they are, or be refused
+	picks   bool     // it is a swizzle
+}
+
+func (p place) picked(e *ir.Swizzle) place {
+	first, last := slices.Min(e.Lanes), slices.Max(e.Lanes)
+	if p.picks || last >= e.X.Type().Len {
+		p.partial = true
+	} else {
+		size := int64(e.Type().Lane().Size())
+		p.used = interval{int64(first) * size, int64(last+1)*size - 1}
+		p.partial = p.partial || len(slices.Compact(slices.Sorted(slices.Values(e.Lanes)))) <= last-first
+	}
+	p.picks = true
+	return p
+}
+
+// use is what an access does.
+type use uint8
+
+const (
+	reading use = 1 << iota
+	writing
+	atomically
+)
+
+// An access is one that some work-items of every group may make.
+type access struct {
+	region
+	serial int
+	node   ir.Node
+	use    use
+	value           // the address of its first byte
+	size   int64    // in bytes
+	bytes  interval // all that it may touch
+	sorted []spot   // see spots
+}
+
+// memory follows the accesses of one run.
+type memory struct {
+	Launch
+	proof  *Proof
+	tiled  map[ir.Node]bool // the accesses to memory whose every byte is followed
+	local  []*access
+	global map[analysis.Target][]*access // of the buffers that are written
+}
+
+func newMemory(l Launch, proof *Proof) *memory {
+	m := &memory{Launch: l, proof: proof, tiled: map[ir.Node]bool{}, global: map[analysis.Target][]*access{}}
+	unset := l.Facts.Select(m.startsUnset)
+	for _, a := range l.Facts.Accesses {
+		m.tiled[a.Node] = m.tiled[a.Node] || a.Targets.Overlaps(unset)
+		for t := range l.Facts.Each(a.Targets) {
+			if a.Pixel != nil {
+				proof.racy[t] = true
+			}
+		}
+	}
+	return m
+}
+
+func (m *memory) startsUnset(t analysis.Target) bool {
+	if v, ok := t.(*ir.Var); ok && v.Type.Space == types.Private {
+		return !v.Param && !v.Static && !m.Facts.InRegister(v) && v.Init == nil
+	}
+	return analysis.SpaceOf(t) == types.Local
+}
+
+// declare starts a new life of a private variable.
+func (m *memory) declare(at *path, v *ir.Var) {
+	if v.Init != nil { // which may read it, and is left to package analysis
+		m.proof.readUnset[v] = true
+	} else if at.written.bytes[v] != nil {
+		at.written = at.written.with(v, nil)
+	}
+}
+
+// meet passes a barrier on local memory. If only some of the group come to it, the probes stop them all.
+func (m *memory) meet(at *path) {
+	if len(at.active) < at.lanes {
+		at.giveUp()
+	}
+	at.written, at.open = at.written.published(at.effort), nil
+}
+
+// access follows what a node does to a place, which lies in one of some targets.
+func (m *memory) access(at *path, node ir.Node, targets analysis.Set, p place, how use) {
+	inside := p.known && p.target != nil && !targets.Confined() && (interval{0, m.roomIn(p.target) - p.size}).holds(at.bound(p.linear))
+	always, seen := m.proof.inside[node]
+	m.proof.inside[node] = inside && (always || !seen)
+
+	all := []analysis.Target{p.target}
+	if p.target == nil {
+		all, p.known = slices.Collect(m.Facts.Each(targets)), false
+	}
+	for _, t := range all {
+		at.spend(nodeEffort)
+		a := &access{region: at.region, node: node, use: how, value: p.value, size: p.used.hi - p.used.lo + 1, bytes: interval{0, int64(m.SizeOf(t)) - 1}}
+		a.target, a.base = t, a.base+p.used.lo
+		if a.known { // the rest is refused
+			a.bytes = a.bytes.intersect(at.bound(a.linear).plus(interval{0, a.size - 1}))
+		}
+		if m.startsUnset(t) {
+			m.followBytes(at, a, inside && !p.partial && !targets.Recast())
+		}
+		if space := analysis.SpaceOf(t); space == types.Local {
+			m.compareLocal(at, a)
+		} else if space == types.Global && m.Facts.Has(m.Facts.Written(), t) {
+			m.global[t] = append(m.global[t], a)
+		}
+	}
+}
+
+// roomIn returns how many bytes a target is sure to have.
+func (m *memory) roomIn(t analysis.Target) int64 {
+	if buffer, ok := t.(analysis.Buffer); ok {
+		return m.Shape.Sizes[buffer.Param]
+	}
+	return int64(m.SizeOf(t))
+}
+
+// followBytes notes whether an access may read what was not written, and what it writes if it is sure to be made whole.
+func (m *memory) followBytes(at *path, a *access, whole bool) {
+	if a.use&reading != 0 && !m.proof.early[a.node] && !isWritten(at.written, a) {
+		m.proof.early[a.node] = true
+	}
+	if m.proof.early[a.node] {
+		m.proof.readUnset[a.target] = true
+	}
+	switch bytes := at.written.bytes[a.target]; {
+	case a.use&writing == 0 || !whole || bytes.holds(a.bytes):
+	case a.isByLane() && analysis.SpaceOf(a.target) == types.Local:
+		at.written.own = append(slices.Clip(at.written.own), &ownWrite{a.target, a.linear, a.size, a.active})
+	case a.isConstant():
+		at.spend(len(bytes) + len(at.written.bytes)*nodeEffort + int(a.size))
+		bytes = slices.Clone(bytes)
+		bytes.add(a.base, a.size)
+		at.written = at.written.with(a.target, bytes)
+	}
+}
+
+// isWritten reports whether all that an access may read is sure to have been written.
+func isWritten(w written, a *access) bool {
+	bytes := w.bytes[a.target]
+	a.spend(len(bytes))
+	if bytes.holds(a.bytes) {
+		return true
+	}
+	if !a.known || !a.isByLane() {
+		return false
+	}
+	const laneEffort = 16
+	return !slices.ContainsFunc(a.active, func(lane int) bool {
+		a.spend(laneEffort * (1 + len(w.own)))
+		read := interval{0, a.size - 1}.plus(point(a.inLane(lane))).intersect(a.bytes)
+		return !bytes.holds(read) && !slices.ContainsFunc(w.own, func(own *ownWrite) bool {
+			return own.target == a.target && own.lanes.has(lane) && interval{0, own.size - 1}.plus(point(own.offset.inLane(lane))).holds(read)
+		})
+	})
+}
+
+// compareLocal holds an access to local memory against all that no barrier keeps apart from it.
+func (m *memory) compareLocal(at *path, a *access) {
+	a.serial, m.local = len(m.local), append(m.local, a)
+	at.open = append(slices.Clip(at.open), a)
+	at.spend(4 * len(at.open))
+	contended := m.proof.contended
+	for _, other := range at.open {
+		if other.target == a.target && mayConflict(a, other, analysis.GroupScope) && (!contended[a.node] || !contended[other.node]) && overlap(a, other, true) {
+			contended[a.node], contended[other.node], m.proof.racy[a.target] = true, true, true
+		}
+	}
+}
+
+// compareGlobal holds all accesses to each buffer against each other, whatever barriers lie between them.
+// It costs little to leave one to the probes, so that is all that happens if they are too many.
+func (m *memory) compareGlobal(budget *effort) {
+	const maxAccesses = 256
+	for _, t := range m.Facts.Targets {
+		all, left := m.global[t], budget.left
+		if budget.isSpent() {
+			return
+		}
+		races := len(all) > maxAccesses
+		for i := 0; i < len(all) && !races; i++ {
+			races = slices.ContainsFunc(all[:i+1], func(other *access) bool {
+				a := all[i]
+				return budget.isSpent() || mayConflict(a, other, analysis.GroupScope) && overlap(a, other, true) ||
+					mayConflict(a, other, analysis.DeviceScope) && overlap(a, other, false)
+			})
+		}
+		if budget.isSpent() {
+			budget.left, races = left/2, true
+		}
+		if races {
+			m.proof.racy[t] = true
+			m.findCrowds(all)
+		}
+	}
+}
+
+func (m *memory) findCrowds(all []*access) {
+	for _, a := range all {
+		lacks := func(id *unknown) bool { return a.weightOf(id) == 0 }
+		m.proof.crowded[a.node] = m.proof.crowded[a.node] || !a.known || slices.ContainsFunc(a.ids, lacks)
+	}
+}
+
+// mayConflict reports whether two accesses would race if work-items that share a scope made them to the same byte.
+func mayConflict(a, b *access, shared analysis.Scope) bool {
+	isAtomic := func(a *access) bool { return a.use&atomically != 0 && analysis.Reaches(a.node.(*ir.Builtin), shared) }
+	return (a.use|b.use)&writing != 0 && !a.bytes.intersect(b.bytes).isEmpty() && (a.size != b.size || !isAtomic(a) || !isAtomic(b))
+}

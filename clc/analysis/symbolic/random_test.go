@@ -1,0 +1,105 @@
+package symbolic_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/cldbg/cldbg/clc/analysis/symbolic"
+)
+
+var randomKernels = flag.Uint64("kernels", 600, "how many random kernels to prove and run")
+
+// An author writes random statements, which are often nearly right.
+type author struct{ *rand.Rand }
+
+// pick returns one of some forms, with its placeholders filled: E is an expression, I an index, C a condition and S a statement.
+func (a author) pick(depth int, forms ...string) string {
+	var text strings.Builder
+	form := forms[a.IntN(len(forms))]
+	for _, letter := range form {
+		fill := map[rune]func(int) string{'E': a.expr, 'I': a.index, 'C': a.cond, 'S': a.stmt, 'J': a.inLoop, 'M': a.element, 'N': a.number}[letter]
+		if fill == nil {
+			text.WriteRune(letter)
+		} else {
+			text.WriteString(fill(a.IntN(depth + 1)))
+		}
+	}
+	return text.String()
+}
+
+func (a author) number(int) string {
+	return a.pick(0, "0", "1", "1", "2", "2", "3", "4", "7", "8", "8", "16", "n", "32", "-1", "5u", "6l")
+}
+
+func (a author) expr(depth int) string {
+	if depth == 0 {
+		return a.pick(0, "g", "g", "l", "l", "l", "y", "i", "j", "u", "v", "w", "N", "N", "(int)get_group_id(0)", "get_global_id(0)", "b[0]")
+	}
+	return a.pick(depth-1, "(E + E)", "(E - E)", "(E * N)", "(E * E)", "(E / N)", "(E % N)", "(E & N)", "(E ^ N)", "(E | N)", "(E << 1)", "(E >> N)",
+		"(E & ~3)", "(E / E)", "(E & E)", "(E ^ E)", "(-(E))", "(~E)", "(uchar)E", "(uint)E", "(long)E", "(bool)E", "(C)", "(C ? E : E)",
+		"min((int)E, (int)E)", "max((uint)E, (uint)E)", "M", "f(E)", "(E + 2147483640)")
+}
+
+func (a author) index(depth int) string {
+	return a.pick(depth, "l", "l", "l", "g", "g", "g + N", "l + N", "N * l + N", "N * g + N", "l ^ N", "g ^ N", "N - l", "i", "j", "l + i", "l + 8 * i", "g + 32 * i",
+		"2 * g + i", "y * N + g", "y * 32 + g", "g % N * N + g / N", "g + g / N * N", "u", "N", "E", "E & 7", "get_group_id(0)")
+}
+
+func (a author) element(depth int) string {
+	return a.pick(depth, "tile[I]", "tile[I]", "tile[I]", "p[I]", "*p", "a[I]", "a[I]", "q[I]", "own[I]", "own[i]", "((local uchar *)tile)[I]")
+}
+
+func (a author) cond(depth int) string {
+	if depth > 1 {
+		return a.pick(depth-1, "C && C", "(C || C)", "!(C)")
+	}
+	return a.pick(depth, "l < N", "g < N", "g >= N", "l == N", "g != N", "i < N", "u > N", "b[l]", "b[0]", "E < E", "E <= E", "E == E", "E != E", "E", "(g + y) % 2")
+}
+
+func (a author) stmt(depth int) string {
+	if depth == 0 {
+		return a.pick(1, "M = E;", "M = 0;", "M = 0;", "M += 1;", "b[g] = M;", "v = M;", "B;", "B;", "B;", "u = E;", "v = E;", "w += E;", "u *= 2;", "u++;", "v -= 2;", "p += N;",
+			"p = tile + E;", "q += E;", "h(p, E);", "if (C) return;", "tile[l] = tile[l + 8] = 0;", "for (int k = 0; k < 4; k++) own[k] = 0;")
+	}
+	return a.pick(depth-1, "{ S S }", "{ S S S }", "{ S B; S }", "if (C) { S }", "if (C) { S } else { S }",
+		"for (i = 0; i < N; i++) { J J }", "for (int i = E; i < E; i += N) { J }", "for (int j = N; j > 0; j >>= 1) { J J }", "for (i = l; i <= N; i += 8) { J }",
+		"for (int i = 0; i < 5000; i++) { J J }", "for (i = 0; i < N; i++, q += N) { J }", "for (uint j = N; j >= N; j--) { J }", "while (C) { J J }", "do { J } while (C);", "for (;;) { J if (C) break; }",
+		"while (u++ < N) { J }", "switch (E) { case 0: S case 1: S break; default: S }", "switch (E) { case 2: S break; case 1: S }", "{ int own[4]; if (n < 0) own[0] = l; S S }")
+}
+
+func (a author) inLoop(depth int) string {
+	return a.pick(depth, "S", "S", "S", "S", "S B;", "if (C) { S break; }", "if (C) { S continue; }")
+}
+
+// A proof that missed a case would drop a check, so each is held against runs with random data.
+func TestProofsHoldInEveryRun(t *testing.T) {
+	const helpers = `int f(int x) { if (x < 2) return 1; for (int k = 0; k < 3; k++) if (k == x) return k; return x - 1; }
+		void h(local int *to, int at) { if (at >= 0 && at < 8) to[at] = 0; }`
+	const start = "int i = 0, j = 1, v = l, own[4]; uint u = 1; uchar w = 250; local int *p = tile; global int *q = a;\n" +
+		"if (n < 0) a[0] = b[0] = own[0] = l; // so that all memory is taken to differ between work-items, as its random data does\n"
+	safe := 0
+	for seed := range *randomKernels {
+		a := author{rand.New(rand.NewPCG(seed, 0))}
+		body := start + a.pick(0, "", "tile[l] = 0; B;", "tile[l] = tile[l + 8] = 0; B;") + "\n" + a.stmt(a.IntN(4)) + "\n" + a.stmt(a.IntN(3)) + "\n" + a.stmt(0)
+		shape := [][2][3]uint64{{{8, 1, 1}, {4, 1, 1}}, {{8, 1, 1}, {4, 1, 1}}, {{4, 2, 1}, {3, 2, 1}}, {{2, 1, 1}, {8, 1, 1}}, {{8, 1, 1}, {1, 1, 1}}}[a.IntN(5)]
+		l := launchOf(t, helpers, body, shape[0], shape[1])
+		proof := symbolic.Prove(l)
+		if len(proof.Values) == 0 {
+			continue
+		}
+		if !proof.MayRace(targetOf(l, "tile")) && !proof.MayRace(targetOf(l, "a")) {
+			safe++
+		}
+		for data := range uint64(3) {
+			if wrong := refute(l, proof, data); wrong != nil {
+				t.Fatalf("kernel %d, in %v: %s\n%s", seed, fmt.Sprint(shape), wrong[0], body)
+			}
+		}
+	}
+	if uint64(safe) < *randomKernels/5 {
+		t.Errorf("only %d kernels were proved free of races", safe)
+	}
+}
