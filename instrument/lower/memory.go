@@ -268,8 +268,10 @@ func (m *Memory) Load(p Place, node ir.Node) Value {
 	case p.register != nil:
 		v = m.vars.read(p.register)
 	case !m.C.Static:
-		v = m.vals.fresh(p.valueType(), companions{unset: p.marked})
-		m.guarded(Access{Place: p, Node: node, Kind: record.Reads}, v, p.valueType(), func(p Place) { m.read(p, v, node) })
+		m.access(p, func() {
+			v = m.vals.fresh(p.valueType(), companions{unset: p.marked})
+			m.guarded(Access{Place: p, Node: node, Kind: record.Reads}, v, p.valueType(), func(p Place) { m.read(p, v, node) })
+		})
 		return v
 	}
 	if p.lanes != nil {
@@ -317,12 +319,14 @@ func (m *Memory) Store(p Place, v Value, node ir.Node) Value {
 	case p.register != nil:
 		m.vals.assign(m.vars.held(p.register), v, t)
 		v = m.vars.read(p.register)
-		m.stored(p, v, node)
+		m.piece(func() { m.stored(p, v, node) })
 		return v
 	default:
 		v = m.vals.Bind(v, t)
 	}
-	m.guarded(Access{p, node, record.Writes, v}, Value{}, nil, func(p Place) { m.write(p, v, node) })
+	m.access(p, func() {
+		m.guarded(Access{p, node, record.Writes, v}, Value{}, nil, func(p Place) { m.write(p, v, node) })
+	})
 	return v
 }
 
