@@ -47,7 +47,7 @@ func (g *Group) link(r *Runtime) {
 	divides := func(u *analysis.Uniformity) bool {
 		return slices.ContainsFunc(g.Meetings, func(call *ir.Builtin) bool { return u.Divider(call) != nil })
 	}
-	g.Uniform = g.Facts.Uniformity(true)
+	g.Uniform = g.Facts.UniformityGiven(g.Proof.Agreed)
 	g.Lockstep = g.Edited || divides(g.Uniform) || g.suffers(device.SkippedBarriers) && divides(g.Facts.Branching())
 }
 

@@ -26,6 +26,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/analysis/symbolic"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
@@ -80,6 +81,7 @@ type Unit struct {
 	*record.Legend
 	Config
 	Facts *analysis.Facts
+	Proof symbolic.Proof // of a survey's launch
 	C     *emit.Writer
 	On    Events
 
@@ -161,6 +163,7 @@ func Lower(legend *record.Legend, config Config, probes ...Probe) (*Program, err
 	}
 	if len(probes) > 0 {
 		u.Allowed, u.Ranges = u.Table.Unit.Allowances(), u.Facts.Ranges(record.ShapeOf(u.Launch))
+		u.prove()
 		runtime.link()
 		faults.link(runtime)
 		objects.track()
