@@ -175,7 +175,11 @@ func (w *Writer) Temp(t *types.Type) string {
 // Scratch declares a temporary of a type that is given by its name.
 func (w *Writer) Scratch(typeName string) string {
 	name := w.Fresh("t")
-	w.declareTemp(name, typeName+" "+name, " = {0}")
+	zero := " = 0" // a vector refuses a short list
+	if strings.HasPrefix(typeName, "cldbg_") {
+		zero = " = {0}"
+	}
+	w.declareTemp(name, typeName+" "+name, zero)
 	return name
 }
 

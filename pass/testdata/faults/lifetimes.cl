@@ -121,3 +121,18 @@ __kernel void silent(__global int *out)
     living_is_fine(out);
     apart_is_fine(out + 64);
 }
+
+void move_together(__global int *restrict to, __global const int *restrict from)
+{
+    if (*from + get_global_id(0) > 0) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        *to = *from;
+    }
+}
+
+// The barrier depends on memory, so the group runs in lockstep.
+// cldbg: --global 4 --local 4 --arg out[8]=1
+__kernel void restricted_in_lockstep(__global int *out)
+{
+    move_together(out + get_global_id(0), out + 4);
+}
