@@ -61,7 +61,7 @@ func load(path string, flags launch.Flags, program *clc.Program) *subject {
 
 var planNames = []string{
 	"plain", "quick", "fault", "unset", "nan", "loop", "bits", "order", "epochs", "all", "selected", "lean", "leanest",
-	"results", "traced-results", "trace", "edits", "overlay", "stops", "conditions", "across", "digest", "writers", "footprint", "profile", "warps",
+	"results", "traced-results", "trace", "skip", "edits", "overlay", "stops", "conditions", "across", "digest", "writers", "footprint", "profile", "warps",
 }
 
 func (s *subject) rewrite(name, profile string) (*Program, error) {
@@ -96,6 +96,7 @@ func (s *subject) plan(name string) Plan {
 		"lean":       {Recorder: survey, Thrift: lower.SparesGroup, Edits: overlays},
 		"leanest":    {Recorder: survey, Thrift: lower.SparesPrivate},
 		"trace":      {Recorder: trace},
+		"skip":       {Recorder: recorder.Skip{}},
 		"edits":      {Recorder: trace, Edits: editsAt(last, s.table), Detail: check.SuspectLoop | check.SuspectBits},
 		"overlay":    {Recorder: trace, Edits: overlays},
 		"stops":      {Recorder: recorder.Stops{}},

@@ -2,7 +2,9 @@ package pass
 
 import (
 	"context"
+	"errors"
 
+	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/check"
 	"github.com/cldbg/cldbg/instrument/recorder"
@@ -64,6 +66,61 @@ func (r *Runner) trace(ctx context.Context, settings record.Settings) (window *r
 		r.options.Progress("recording a long history")
 		job.settings.Budget = min(job.settings.Budget*16, maxBudget)
 	}
+}
+
+// Skip records a short window of a work-item's history, from its first step at or after a place, without tracing what comes before.
+// barriers is a guess at how many it has passed by then. The error is record.ErrNoShortcut if only a Trace will do.
+func (r *Runner) Skip(ctx context.Context, item uint64, place record.Place, barriers uint32) (cut *record.Shortcut, err error) {
+	known := r.known()
+	if !r.repeatsItself(known) {
+		return nil, record.ErrNoShortcut
+	}
+	job, err := r.rewrite(ctx, instrument.Plan{Recorder: recorder.Skip{}, Detail: known.detail()})
+	if err != nil {
+		return nil, errors.Join(record.ErrNoShortcut, err)
+	}
+	job.settings = record.Settings{Item: item, Place: place, From: record.Position{Barriers: barriers}, Reach: r.Table.Reach(), Budget: maxBudget}
+	if job.settings.Reach == record.OwnGroup {
+		job.settings.Budget = budgetFor(place)
+	}
+	for guessed := true; ; {
+		err := r.execute(ctx, &job, func(done finished) (err error) {
+			cut, err = record.ReadShortcut(job.program.Legend, job.settings, done.out, done.bulk)
+			return err
+		})
+		switch {
+		case err != nil:
+			return nil, err
+		case cut.Window == nil && guessed:
+			job.settings.From.Barriers, guessed = cut.From.Barriers, false
+		case cut.Window != nil && !cut.Dry && !cut.Starved:
+			return cut, nil
+		case cut.Window == nil || job.settings.Budget == maxBudget:
+			return nil, record.ErrNoShortcut
+		default:
+			job.settings.Budget = min(job.settings.Budget*16, maxBudget)
+		}
+	}
+}
+
+// repeatsItself reports whether a work-item's state follows from the latest event about each thing, and is the same in every run.
+func (r *Runner) repeatsItself(known learned) bool {
+	if len(r.edits) > 0 || known.endless || known.undefined || max(r.Table.Reach(), known.reach) == record.WholeLaunch {
+		return false
+	}
+	if r.Table.HasBarriers() {
+		return !r.Table.Facts.Calls(builtin.Atomic)
+	}
+	return r.Table.Reach() == record.OwnItem
+}
+
+// budgetFor guesses what a group needs to get past a place. It runs on after its window is full, so the budget is what stops it.
+func budgetFor(place record.Place) int64 {
+	budget := int64(2 * traceBudget)
+	for _, component := range place {
+		budget += int64(component)
+	}
+	return budget
 }
 
 // detail returns what other passes need to agree with the survey: to stop the loops that it proved endless, and on what is unset.

@@ -22,6 +22,7 @@ type Legend struct {
 
 	Sites   []*Site
 	Layouts []*Layout
+	Kept    *Kept      // of a Skip
 	Spots   []diag.Pos // positions that a failure's words name by number, from 1
 
 	Skipped   []string    // what is not checked anywhere in the kernel, and why

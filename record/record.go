@@ -104,7 +104,7 @@ type Settings struct {
 	Reach Reach
 
 	Steps  []*Point // the stops that have no condition
-	Place  Place    // where work-items are looked at,
+	Place  Place    // where work-items are looked at, or a Skip opens its window,
 	Visits uint64   // which a goto has led to this often before
 }
 

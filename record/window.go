@@ -35,6 +35,7 @@ type Window struct {
 
 	legend *Legend
 	item   uint64
+	from   Position
 	events Words
 }
 
@@ -44,6 +45,16 @@ func (l *Legend) ReadWindow(s Settings, out, bulk Reader, final bool) (*Window, 
 	if err != nil {
 		return nil, err
 	}
+	return l.readWindow(s, head, bulk, windowShape{WindowWords, SharedWords, false}, final)
+}
+
+// windowShape says how a pass lays out its bulk memory.
+type windowShape struct {
+	events, shared int  // the words for each
+	wholeEpochs    bool // a window has only steps for which all the group's stores up to the next barrier are known
+}
+
+func (l *Legend) readWindow(s Settings, head Words, bulk Reader, shape windowShape, final bool) (_ *Window, err error) {
 	length, muted := head.At(outLength), head.At(outMuted)
 	if length == math.MaxUint32 || length > 0 && head.At(outHash) != s.From.hash {
 		if muted != mutedDry && muted != mutedBlamed && head.At(outDryBarriers) == 0 || final {
@@ -51,8 +62,8 @@ func (l *Legend) ReadWindow(s Settings, out, bulk Reader, final bool) (*Window, 
 		}
 		return &Window{Starved: true}, nil
 	}
-	w := &Window{legend: l, item: s.Item, Next: s.From, Dry: muted == mutedDry || muted == mutedBlamed}
-	if w.events, err = bulk.Words(0, int(min(length, WindowWords))); err != nil {
+	w := &Window{legend: l, item: s.Item, from: s.From, Next: s.From, Dry: muted == mutedDry || muted == mutedBlamed}
+	if w.events, err = bulk.Words(0, min(int(length), shape.events)); err != nil {
 		return nil, err
 	}
 	lost, starved := ^head.At(outSharedLost), ^head.At(outDryBarriers)
@@ -61,10 +72,13 @@ func (l *Legend) ReadWindow(s Settings, out, bulk Reader, final bool) (*Window, 
 	}
 	// A barrier's stores must all be known, so the window stops short of the first whose are not, if it can.
 	limit, whole := starved, w.events.len()
-	if lost > s.From.Barriers {
-		limit = min(limit, lost)
-	} else {
+	switch {
+	case lost <= s.From.Barriers:
 		limit = min(limit, lost+1)
+	case shape.wholeEpochs:
+		limit = min(limit, lost-1)
+	default:
+		limit = min(limit, lost)
 	}
 	if err := w.trim(limit); err != nil {
 		return nil, err
@@ -76,7 +90,7 @@ func (l *Legend) ReadWindow(s Settings, out, bulk Reader, final bool) (*Window, 
 	if w.Len() == 0 && !w.Last && !w.Starved {
 		return nil, ErrRecords
 	}
-	log, err := bulk.Words(WindowWords, int(min(head.At(outSharedEnd), SharedWords)))
+	log, err := bulk.Words(shape.events, min(int(head.At(outSharedEnd)), shape.shared))
 	if err != nil {
 		return nil, err
 	}
@@ -113,13 +127,22 @@ func (w *Window) trim(barriers uint32) error {
 			w.Next.Barriers++
 		}
 		for i := range hashed {
-			w.Next.hash = (w.Next.hash ^ w.events.At(at+i)) * hashPrime
+			w.Next.hash = w.Next.hash*hashPrime + w.events.At(at+i)
 		}
 		at += size
 	}
 	w.events = w.events[:4*at]
 	w.Next.Word += uint64(at)
 	return nil
+}
+
+// Passes reports whether the window agrees with a Position, which it does if that lies outside it.
+func (w *Window) Passes(p Position) bool {
+	if p.Word <= w.from.Word || p.Word > w.Next.Word {
+		return !w.Last || p.Word <= w.Next.Word
+	}
+	start := Window{legend: w.legend, Next: w.from, events: w.events[:4*(p.Word-w.from.Word)]}
+	return start.trim(math.MaxUint32) == nil && start.Next == p
 }
 
 // countShared checks the group's log, and counts its entries from before a barrier.

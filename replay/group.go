@@ -95,10 +95,11 @@ type unordered struct {
 
 // unorderedAt returns the bytes that others store to between the barriers around a state, or nil if its window is not held.
 func (h *History) unorderedAt(s *State) *tree {
-	if s.window >= len(h.windows) || h.windows[s.window].events == nil {
+	windows := s.track.windows
+	if s.window >= len(windows) || windows[s.window].events == nil {
 		return nil
 	}
-	w := h.windows[s.window].events.head
+	w := windows[s.window].events.head
 	if h.unordered.window == w && h.unordered.epoch == s.Barriers {
 		return &h.unordered.bytes
 	}

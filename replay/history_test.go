@@ -49,8 +49,9 @@ func TestEvictedWindowsAndThinnedMarksComeBack(t *testing.T) {
 	device, table := &fickle{Tracer: runner}, runner.Table
 	h := New(NewLayout(table, runner.Launch(), nil), device, 0, nil, func(string) {})
 	end := must(h.At(ctx, math.MaxUint64))
-	if !end.Ended || len(h.windows) < 2 || len(h.marks) >= h.windows[len(h.windows)-1].length/markInterval {
-		t.Fatalf("ended: %v, with %d windows and %d marks", end.Ended, len(h.windows), len(h.marks))
+	whole := h.tracks[0]
+	if !end.Ended || len(whole.windows) < 2 || len(whole.marks) >= whole.windows[len(whole.windows)-1].length/markInterval {
+		t.Fatalf("ended: %v, with %d windows and %d marks", end.Ended, len(whole.windows), len(whole.marks))
 	}
 
 	const length = 1 << 18
@@ -70,7 +71,7 @@ func TestEvictedWindowsAndThinnedMarksComeBack(t *testing.T) {
 	}
 
 	device.other = must(pass.New(client, runner.Program, must(runner.Launch().WithArg("stride=13")), options))
-	h.evict(0)
+	whole.evict(0)
 	if _, err := h.At(ctx, 5); !errors.Is(err, pass.ErrDiverged) {
 		t.Errorf("a window from another run gave %v", err)
 	}

@@ -29,6 +29,7 @@ type printed struct {
 
 // index is what a history notes while recording, to answer without replaying.
 type index struct {
+	noted      uint64  // the words that it tells of; tracks may overlap
 	faults     []Fault // by step
 	faultCount map[diag.Pos]int
 	output     strings.Builder
@@ -49,18 +50,18 @@ func newIndex(layout *Layout) index {
 
 func (x *index) noter(w events) Visitor {
 	return func(s *State, e *record.Event, _ *record.SharedStore) {
+		if s.word() < x.noted {
+			return
+		}
 		switch e.Kind {
 		case record.Step:
-			x.lastVisit[e.Point.ID] = s.Step + 1
+			x.lastVisit[e.Point.ID] = s.nextStep()
 		case record.LoopStart, record.LoopNext:
 			rounds := &x.rounds[e.Point.ID]
-			rounds[0], rounds[1] = rounds[1], s.Step+1
-			if !s.started {
-				rounds[1] = 0
-			}
+			rounds[0], rounds[1] = rounds[1], s.nextStep()
 		case record.Declare, record.Store, record.Clobber:
 			if e.Object != nil {
-				x.lastStore[e.Object.ID] = s.Step
+				x.lastStore[e.Object.ID] = max(x.lastStore[e.Object.ID], s.Step)
 			}
 		case record.Print:
 			if x.output.Len() < outputLimit {
@@ -80,12 +81,28 @@ func (x *index) noter(w events) Visitor {
 	}
 }
 
+// noteSkipped notes what a shortcut has passed over, but for faults and output.
+func (x *index) noteSkipped(cut *record.Shortcut) {
+	raise := func(latest *uint64, steps uint64) { *latest = max(*latest, max(steps, 1)-1) }
+	for _, e := range cut.Own {
+		if e.Kind == record.Step {
+			raise(&x.lastVisit[e.Point.ID], e.Steps)
+		} else if Writes(&e.Event) && e.Object != nil {
+			raise(&x.lastStore[e.Object.ID], e.Steps)
+		}
+	}
+	for _, e := range cut.Others {
+		raise(&x.lastStore[e.Object.ID], cut.Steps)
+	}
+	x.noted = max(x.noted, cut.From.Word)
+}
+
 // addFault puts an endless loop at the start of its last whole iteration, so that there is one to step through.
 func (x *index) addFault(s *State, finding diag.Finding, stray record.Event) {
 	step := s.Statement()
 	if finding.Kind == diag.EndlessLoop && s.Point() != nil {
 		for _, loop := range s.Point().Loops {
-			if loop.Pos == finding.Pos && s.iterations[s.history.layout.loops[loop.ID]] > 0 {
+			if loop.Pos == finding.Pos && s.Iteration(loop) > 0 {
 				step = x.rounds[loop.ID][0]
 			}
 		}

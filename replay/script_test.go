@@ -87,7 +87,7 @@ type player struct {
 	runs   int
 }
 
-func (d *player) trace(ctx context.Context, i int) (*recorded, error) {
+func (d *player) trace(ctx context.Context, _ *track, i int) (*recorded, error) {
 	d.runs++
 	windows := slices.Collect(slices.Chunk(d.script, d.size))
 	last := i == len(windows)-1

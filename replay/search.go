@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"slices"
 	"sort"
 
 	"github.com/cldbg/cldbg/record"
@@ -30,30 +31,51 @@ func (h *History) Scan(ctx context.Context, visit Visitor, match func(*State) bo
 	return h.Forward(ctx, start, visit, match)
 }
 
-// Seek returns the first state that has reached something, or else the ended state. Every later
-// state must have reached it too, which lets the search go by marks rather than by steps.
-func (h *History) Seek(ctx context.Context, reached func(*State) bool) (*State, error) {
-	for len(h.marks) == 0 || !h.frontier.Ended && !reached(h.marks[len(h.marks)-1]) {
-		if err := h.record(ctx, h.frontier.Step+1); err != nil {
+// Seek returns the first state at or after a place, or else the ended state. The search
+// goes by marks rather than by steps, so places must be in order, as they are without a goto.
+func (h *History) Seek(ctx context.Context, place record.Place) (*State, error) {
+	t, reached := h.trackTo(place), reaches(place)
+	for {
+		if err := t.record(ctx, 1); err != nil {
+			return nil, err
+		}
+		i := sort.Search(len(t.marks), func(i int) bool { return reached(t.marks[i]) })
+		if i == 0 {
+			return t.marks[0].Clone(), nil
+		}
+		last := t.frontier.Step - 1 // going on from there takes another window
+		found, _, err := h.Forward(ctx, t.marks[i-1], nil, func(s *State) bool { return reached(s) || s.Step >= last })
+		if err != nil || found.Ended || reached(found) {
+			return found, err
+		}
+		if t.frontier.Ended {
+			return t.frontier.Clone(), nil
+		}
+		if err := t.record(ctx, t.frontier.Step+1); err != nil {
 			return nil, err
 		}
 	}
-	i := sort.Search(len(h.marks), func(i int) bool { return reached(h.marks[i]) })
-	if i == 0 {
-		return h.marks[0].Clone(), nil
+}
+
+// trackTo is trackAt for a place.
+func (h *History) trackTo(place record.Place) *track {
+	return h.furthest(func(t *track) bool { return slices.Compare(t.place, place) <= 0 })
+}
+
+// reaches returns a test of whether a state is at or after a place.
+func reaches(place record.Place) func(*State) bool {
+	var own record.Place
+	return func(s *State) bool {
+		own = s.AppendPlace(own[:0])
+		return slices.Compare(own, place) >= 0
 	}
-	found, _, err := h.Forward(ctx, h.marks[i-1], nil, reached)
-	return found, err
 }
 
 // Backward returns the last state before the given step that matches, or else the first state.
 // It replays each stretch between marks forwards, so match is asked out of order.
 func (h *History) Backward(ctx context.Context, before uint64, match func(*State) bool) (found *State, ok bool, err error) {
-	if err := h.record(ctx, max(before, 1)); err != nil {
-		return nil, false, err
-	}
 	var step uint64
-	err = h.Stretches(before, func(s *State, end uint64) (bool, error) {
+	err = h.Stretches(ctx, before, func(s *State, end uint64) (bool, error) {
 		for {
 			if match(s) {
 				step, ok = s.Step, true
@@ -74,9 +96,13 @@ func (h *History) Backward(ctx context.Context, before uint64, match func(*State
 }
 
 // Stretches calls each with the start and end of every stretch between marks before a step, latest first, until it is done.
-func (h *History) Stretches(before uint64, each func(s *State, end uint64) (done bool, err error)) error {
+func (h *History) Stretches(ctx context.Context, before uint64, each func(s *State, end uint64) (done bool, err error)) error {
 	for end := before; end > 0; {
-		mark := h.markAt(end - 1)
+		t := h.trackAt(end - 1)
+		if err := t.record(ctx, end); err != nil {
+			return err
+		}
+		mark := t.markAt(end - 1)
 		if done, err := each(mark.Clone(), end); done || err != nil {
 			return err
 		}
@@ -98,7 +124,7 @@ type Record struct {
 // LastWrite returns the latest Store, Clobber or Declare that touches x before now,
 // which may be a state shown to a Visitor. It returns nil if there is none among the steps.
 func (h *History) LastWrite(ctx context.Context, x Extent, now *State) (*Record, error) {
-	if err := h.record(ctx, now.Step+1); err != nil {
+	if err := h.trackAt(now.Step).record(ctx, now.Step+1); err != nil {
 		return nil, err
 	}
 	var latest uint64
@@ -114,7 +140,7 @@ func (h *History) LastWrite(ctx context.Context, x Extent, now *State) (*Record,
 			clock, step, found = s.Clock, s.Step, true
 		}
 	}
-	err := h.Stretches(min(now.Step, latest)+1, func(s *State, end uint64) (bool, error) {
+	err := h.Stretches(ctx, min(now.Step, latest)+1, func(s *State, end uint64) (bool, error) {
 		err := s.RunTo(ctx, end, visit)
 		return found, err
 	})

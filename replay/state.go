@@ -22,13 +22,15 @@ type Frame struct {
 // State is a work-item just before one of its steps, or after the last.
 type State struct {
 	Step      uint64  // how many steps it has taken
-	Clock     uint64  // how many events have happened
+	Clock     uint64  // rises with each event, and is the same whichever way the state was reached
 	Barriers  uint32  // how many it has passed
 	Frames    []Frame // the kernel first
 	LineStart bool    // the step is the first of a run on one source line in its frame
 	Ended     bool
 
 	history    *History
+	track      *track
+	before     uint64 // the words before the window
 	memory     [2]tree
 	iterations []uint32
 	started    bool   // a step has been reached
@@ -66,18 +68,22 @@ func (s *State) AppendPlace(place record.Place) record.Place {
 	for i := range s.Frames {
 		point := cmp.Or(s.Frames[i].Call, s.Frames[i].Point)
 		for _, loop := range point.Loops {
-			place = append(place, uint32(loop.ID), s.iterations[s.history.layout.loops[loop.ID]])
+			place = append(place, uint32(loop.ID), s.Iteration(loop))
 		}
 		place = append(place, uint32(point.ID))
 	}
 	return place
 }
 
+// Iteration returns the latest iteration of a loop, which may have ended.
+func (s *State) Iteration(loop *record.Point) uint32 {
+	return s.iterations[s.history.layout.loops[loop.ID]]
+}
+
 // Advance runs one step. visit may be nil. After an error s must not be used again.
 func (s *State) Advance(ctx context.Context, visit Visitor) error {
-	h := s.history
 	for !s.Ended {
-		w, err := h.window(ctx, s.window)
+		w, err := s.track.window(ctx, s.window)
 		if err != nil {
 			return err
 		}
@@ -88,10 +94,16 @@ func (s *State) Advance(ctx context.Context, visit Visitor) error {
 			return ctx.Err()
 		}
 		// A step's faults come after it, perhaps in the next window.
-		return h.record(ctx, s.Step+1)
+		return s.track.record(ctx, s.Step+1)
 	}
 	return nil
 }
+
+// word returns how many words of the history come before the next event.
+func (s *State) word() uint64 { return s.before + uint64(s.at) }
+
+// clockAt leaves room after each word, for the stores that others share at a barrier.
+func clockAt(word uint64) uint64 { return word * record.SharedWords }
 
 // pollInterval is how many steps may pass before a cancellation is noticed.
 const pollInterval = 1 << 10
@@ -106,7 +118,7 @@ func (s *State) run(w *recorded, visit Visitor) (arrived bool) {
 		}
 		s.work += next - s.at
 		s.at = next
-		s.Clock++
+		s.Clock = clockAt(s.word())
 		if e.Kind == record.Step {
 			s.arrive(e.Point)
 			return true
@@ -116,7 +128,7 @@ func (s *State) run(w *recorded, visit Visitor) (arrived bool) {
 	if w.head.Last {
 		s.end()
 	} else {
-		s.window, s.at = s.window+1, 0
+		s.window, s.before, s.at = s.window+1, s.word(), 0
 	}
 	return false
 }
@@ -143,16 +155,22 @@ func (s *State) apply(w *recorded, e *record.Event, visit Visitor) {
 	}
 }
 
-func (s *State) arrive(point *record.Point) {
-	if s.started {
-		s.Step++
+// nextStep returns the number that the next Step event gets.
+func (s *State) nextStep() uint64 {
+	if !s.started {
+		return 0
 	}
+	return s.Step + 1
+}
+
+func (s *State) arrive(point *record.Point) {
+	s.Step = s.nextStep()
 	top := s.Top()
 	s.LineStart = top.Point == nil || top.Point.Pos.Line != point.Pos.Line || top.Point.Pos.File != point.Pos.File
 	top.Point, top.Step, top.First = point, s.Step, top.Point == nil
 	if !s.started || s.work >= markInterval {
 		s.started = true
-		s.history.mark(s)
+		s.track.mark(s)
 	}
 }
 

@@ -120,7 +120,7 @@ func TestSearches(t *testing.T) {
 	never := func(*State) bool { return false }
 	found := func(s *State, ok bool, err error) []any { return []any{must(s, err).Step, ok} }
 
-	equal(t, "seek", must(h.Seek(ctx, func(s *State) bool { return s.Step >= 20_001 })).Step, 20_001)
+	equal(t, "seek", must(h.Seek(ctx, record.Place{uint32(p.loop.ID), 10_000})).Step, 20_001)
 	equal(t, "forward", found(h.Forward(ctx, must(h.At(ctx, 2)), nil, inCall)), []any{uint64(4), true})
 	equal(t, "forward in vain", found(h.Forward(ctx, must(h.At(ctx, 2)), nil, never)), []any{uint64(2*rounds + 2), false})
 	equal(t, "backward", found(h.Backward(ctx, 20_000, inCall)), []any{uint64(19_998), true})

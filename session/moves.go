@@ -222,7 +222,7 @@ func (s *Session) Focus(ctx context.Context, item uint64) (*Stop, error) {
 			s.cursor.Between = between
 			return stop, err
 		}
-		step, err := inspect.LastShared(ctx, s.cursor.History, s.run.History(item), s.cursor.At.Step)
+		step, err := s.cursor.LastShared(ctx, item, at)
 		if err != nil {
 			return nil, err
 		}

@@ -21,6 +21,7 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/launch"
@@ -41,6 +42,7 @@ type Session struct {
 	lastDisplay int
 	fields      across.Cache
 	counts      *across.Profiler // of the latest run that was profiled
+	idle        *time.Timer      // starts work that may be of use later, unless another call comes first
 	savedPlace  *savedCursor     // from a .cldbg, until Opening uses it
 }
 
@@ -92,6 +94,7 @@ func inTurn[T any](ctx context.Context, s *Session, publish bool, f func() (T, e
 	}
 	defer s.turn.Release()
 	defer s.news.busy()()
+	defer s.whenIdle()()
 	before, client := s.navigator, s.env.Client
 	before.breakpoints, before.parked = s.breakpoints.Clone(), s.parked.Clone()
 	got, err := f()
@@ -108,6 +111,22 @@ func inTurn[T any](ctx context.Context, s *Session, publish bool, f func() (T, e
 		s.publish(ctx)
 	}
 	return result, err
+}
+
+// whenIdle puts off the work for an idle moment, and returns what plans it again.
+func (s *Session) whenIdle() (plan func()) {
+	const lull = 50 * time.Millisecond // a script does not pause for this long
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+	return func() {
+		if s.cursor.At == nil {
+			return
+		}
+		if prepare := s.run.Shortcuts.Preparation(s.cursor.At); prepare != nil {
+			s.idle = time.AfterFunc(lull, prepare)
+		}
+	}
 }
 
 // ask runs f in turn, once the cursor's history is up to date. If final, the whole launch is surveyed first.

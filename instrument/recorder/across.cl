@@ -1,15 +1,3 @@
-// The list in the parameters is the place at which work-items are looked at.
-
-// Sets one component of the current place, and compares it with the wanted one.
-CLDBG_HOT void cldbg_enter(CLDBG_C, uint depth, uint component)
-{
-    if (c->quiet || c->matched < depth)
-        return;
-    uint wanted = (uint)CLDBG_LIST(depth);
-    c->matched = depth + (component == wanted);
-    c->passed |= component > wanted;
-}
-
 // Reports whether a step is the wanted arrival at the place, and notes the first step after it.
 CLDBG_HOT bool cldbg_arrive(CLDBG_C, uint depth, uint step)
 {

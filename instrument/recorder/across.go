@@ -42,20 +42,10 @@ func (a Across) Attach(k *lower.Kernel) {
 		}
 	}
 	answer(k, asWord)
-	k.Runtime.Include(source("across"), "uint depth, matched, passed, visits;")
+	followPlace(k)
+	k.Runtime.Include(source("across"), "uint visits;")
 	k.Runtime.Setting("VISITS", func(s record.Settings) uint64 { return s.Visits })
-	k.Runtime.List = func(s record.Settings) (list []uint64) {
-		for _, component := range s.Place {
-			list = append(list, uint64(component))
-		}
-		return list
-	}
 	ask := asker(k)
-	k.On.Enter.Do(func(*ir.Func) { k.C.Local("uint _depth = c->depth;") })
-	k.On.Move.Do(func(m lower.Move) { k.C.Line("cldbg_enter(c, _depth + %d, %s);", m.Depth, m.Code) })
-	k.On.Call.Do(func(at lower.Visit) {
-		k.C.Line("cldbg_enter(c, _depth + %[1]d, %[2]d); c->depth = _depth + %[1]d + 1;", at.Depth, at.ID)
-	})
 	k.On.Step.Do(func(at lower.Visit) {
 		arrives := fmt.Sprintf("cldbg_arrive(c, _depth + %d, %d)", at.Depth, at.ID)
 		if at.Point != a.Point || len(a.Parts) == 0 {

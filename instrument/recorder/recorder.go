@@ -27,6 +27,7 @@ func All() map[string]Recorder {
 	return map[string]Recorder{
 		"survey":    Survey{},
 		"trace":     Trace{},
+		"skip":      Skip{},
 		"stops":     Stops{},
 		"across":    Across{},
 		"digest":    Digest{},
@@ -42,6 +43,14 @@ var sources embed.FS
 func source(name string) string {
 	text, _ := sources.ReadFile(name + ".cl") // embedded above
 	return string(text)
+}
+
+// objectsAt returns the objects that a place may be in.
+func objectsAt(k *lower.Kernel, p lower.Place) []*record.Object {
+	if p.Named != nil {
+		return []*record.Object{p.Named}
+	}
+	return k.Table.ObjectsIn(p.Targets)
 }
 
 // bitEach returns the size of a bit for each work-item, in whole words.

@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -21,22 +22,35 @@ func (Trace) Goal(*launch.Launch, record.Suspects) lower.Goal {
 	return lower.Goal{Reporting: lower.Describes, Steps: true, Bulk: 4 * (record.WindowWords + record.SharedWords)}
 }
 
+// tracer writes the events of a history.
 type tracer struct {
 	*lower.Kernel
+	before  func(upcoming)   // says where an event goes
 	returns []*record.Layout // of the current function
 	defined map[string]bool  // the probes that write has made
 }
 
+// upcoming is an event that is about to be written.
+type upcoming struct {
+	*record.Layout
+	pointer string // if the layout is dynamic
+	shared  bool   // other work-items see it after a barrier
+	fixed   bool   // it is a load from memory that never changes
+}
+
 // Attach implements Recorder.
 func (Trace) Attach(k *lower.Kernel) {
-	t, r := &tracer{Kernel: k, defined: map[string]bool{}}, k.Runtime
-	r.Setting("GROUP", func(s record.Settings) uint64 { return k.Launch.GroupOf(s.Item) })
+	r := k.Runtime
+	t := attachTracer(k, func(e upcoming) {
+		if e.shared {
+			k.C.Line("cldbg_share(c, %d);", e.Words)
+		}
+	})
 	r.Setting("FROM", func(s record.Settings) uint64 { return s.From.Word })
-	r.Setting("BARRIERS", func(s record.Settings) uint64 { return uint64(s.From.Barriers) })
 	r.Setting("ROOM", t.room)
-	r.Define("WINDOW_WORDS", record.WindowWords)
+	r.DefineAll(map[string]any{"WINDOW_WORDS": record.WindowWords, "EVENT": "CLDBG_COLD"})
 	r.Flag("ALONE", func(s record.Settings) bool { return s.Reach == record.OwnItem })
-	r.Include(source("trace"), "__global uint *words; ulong at, from, room; uint hash, focus, shares;")
+	r.Include(source("trace"), "ulong at, from, room;")
 	k.On.End.Do(func() { k.C.Line("cldbg_end_trace(c);") })
 	k.On.Begin.Do(func() {
 		k.C.Line("cldbg_begin_trace(c);")
@@ -44,6 +58,14 @@ func (Trace) Attach(k *lower.Kernel) {
 			k.C.Line("if (!c->focus && c->params[CLDBG_P_ALONE]) return;")
 		}
 	})
+}
+
+func attachTracer(k *lower.Kernel, before func(upcoming)) *tracer {
+	t, r := &tracer{Kernel: k, before: before, defined: map[string]bool{}}, k.Runtime
+	r.Setting("GROUP", func(s record.Settings) uint64 { return k.Launch.GroupOf(s.Item) })
+	r.Setting("BARRIERS", func(s record.Settings) uint64 { return uint64(s.From.Barriers) })
+	r.Include(source("events"), "__global uint *words; uint hash, focus, shares;")
+	k.On.Begin.Do(func() { k.C.Line("cldbg_begin_events(c);") })
 
 	visit := func(kind record.EventKind) func(lower.Visit) {
 		return func(at lower.Visit) { t.event(&record.Layout{Kind: kind, Point: at.Point, Node: at.Node, Pos: at.Pos}) }
@@ -70,15 +92,16 @@ func (Trace) Attach(k *lower.Kernel) {
 	k.On.Edit.Do(func(e lower.Edit) {
 		layout := t.layoutOf(record.Store, e.Access)
 		layout.Point, layout.Pos = e.Point, e.Point.Pos
-		t.value(layout, e.Packed(), e.Value, e.Type, t.isShared(e.Space))
+		t.value(upcoming{Layout: layout, pointer: e.Packed(), shared: t.isShared(e.Space)}, e.Value, e.Type)
 	})
 	k.On.Pixel.Do(func(p *lower.Pixel) {
 		if p.Kind == record.Writes {
 			layout := t.layoutOf(record.Store, p.Access)
 			layout.Type = p.Color
-			t.value(layout, p.Packed(), p.Value, p.Color, t.isShared(p.Space))
+			t.value(upcoming{Layout: layout, pointer: p.Packed(), shared: t.isShared(p.Space)}, p.Value, p.Color)
 		}
 	})
+	return t
 }
 
 // room returns the length of a window. A work-item that runs alone always repeats itself, and stops when its window is
@@ -97,27 +120,32 @@ func (t *tracer) room(s record.Settings) uint64 {
 	return min(room, record.WindowWords)
 }
 
-func (t *tracer) event(layout *record.Layout) { t.write(t.AddLayout(layout)) }
+func (t *tracer) event(layout *record.Layout) { t.write(t.begin(upcoming{Layout: layout})) }
+
+// begin returns the first word of an event.
+func (t *tracer) begin(e upcoming) (id int) {
+	id = t.AddLayout(e.Layout)
+	t.before(e)
+	return id
+}
 
 // isShared reports whether other work-items can see a store to the space after some barrier.
 func (t *tracer) isShared(space types.Space) bool {
 	return space != types.Private && t.Table.HasBarriers()
 }
 
-// value records an event that has a value of a type. pointer says where, if the layout is dynamic.
-func (t *tracer) value(layout *record.Layout, pointer string, v lower.Value, typ *types.Type, shared bool) {
+// value records an event that has a value of a type.
+func (t *tracer) value(e upcoming, v lower.Value, typ *types.Type) {
+	layout := e.Layout
 	layout.Marks = v.Unset != "" && typ.IsAggregate()
 	if v.Unset != "" && !layout.Marks {
 		layout.LaneSize = typ.Lane().Size()
 	}
 	v = t.recordable(v, typ)
-	id := t.AddLayout(layout)
-	if shared {
-		t.C.Line("cldbg_share(c, %d);", layout.Words)
-	}
+	id := t.begin(e)
 	var fields []field
 	if layout.Dynamic {
-		fields = append(fields, field{hashedPair, pointer})
+		fields = append(fields, field{hashedPair, e.pointer})
 	}
 	held := valueFields(v.Code, typ, layout.Type)
 	fields = append(fields, held...)
@@ -146,7 +174,7 @@ func (t *tracer) write(id int, fields ...field) {
 	}
 	if len(fields) > 0 && !t.defined[name] {
 		t.defined[name] = true
-		t.Runtime.Include(fmt.Sprintf("CLDBG_COLD void %s(CLDBG_C, uint id%s)\n{\n    cldbg_word(c, id);\n%s}\n", name, params, body), "")
+		t.Runtime.Include(fmt.Sprintf("CLDBG_EVENT void %s(CLDBG_C, uint id%s)\n{\n    cldbg_word(c, id);\n%s}\n", name, params, body), "")
 	}
 	t.C.Line("%s;", emit.Call(name, args...))
 }
@@ -251,8 +279,18 @@ func (t *tracer) layoutOf(kind record.EventKind, a lower.Access) *record.Layout 
 
 func (t *tracer) access(kind record.EventKind, a lower.Access) {
 	if a.Type.Kind != types.Opaque || types.IsEvent(a.Type) {
-		t.value(t.layoutOf(kind, a), a.Packed(), a.Value, a.Type.Unqualified(), kind == record.Store && t.isShared(a.Space))
+		e := upcoming{Layout: t.layoutOf(kind, a), pointer: a.Packed(), shared: kind == record.Store && t.isShared(a.Space)}
+		e.fixed = kind == record.Load && t.isFixed(a.Place)
+		t.value(e, a.Value, a.Type.Unqualified())
 	}
+}
+
+// isFixed reports whether nothing stores to a place, even through another argument.
+func (t *tracer) isFixed(p lower.Place) bool {
+	objects := objectsAt(t.Kernel, p)
+	return len(objects) > 0 && !slices.ContainsFunc(objects, func(o *record.Object) bool {
+		return o.Space == types.Local || o.Written || t.Facts.Has(t.Facts.Written(), o.Target)
+	})
 }
 
 // atomic records what an atomic found and what memory held just after.
@@ -268,7 +306,7 @@ func (t *tracer) atomic(a lower.Atomic) {
 	volatile.Volatile = true
 	now := fmt.Sprintf("(*(%s)%s)", t.C.Spell(types.PointerTo(&volatile)), a.Pointer)
 	after := t.Memory.Peek(a.Place, now)
-	t.value(t.layoutOf(record.Store, a.Access), a.Packed(), after, a.Type, false)
+	t.value(upcoming{Layout: t.layoutOf(record.Store, a.Access), pointer: a.Packed()}, after, a.Type)
 	share := func() {
 		layout := t.layoutOf(record.Store, a.Access)
 		id := t.AddLayout(layout)
@@ -284,11 +322,8 @@ func (t *tracer) atomic(a lower.Atomic) {
 
 func (t *tracer) clobber(a lower.Access) {
 	layout := &record.Layout{Kind: record.Clobber, Node: a.Node, Pos: ir.PosOf(a.Node, t.C.Pos), Dynamic: true}
-	id := t.AddLayout(layout)
-	if t.Table.HasBarriers() {
-		t.C.Line("cldbg_share(c, %d);", layout.Words)
-	}
-	t.write(id, field{hashedPair, emit.Call("cldbg_pack", a.Object, "0")})
+	pointer := emit.Call("cldbg_pack", a.Object, "0")
+	t.write(t.begin(upcoming{Layout: layout, pointer: pointer, shared: t.Table.HasBarriers()}), field{hashedPair, pointer})
 }
 
 // noteReturn remembers which return statement ran, for the event at the function's end.
@@ -303,7 +338,7 @@ func (t *tracer) exit(result lower.Value) {
 	finish := func(layout *record.Layout) {
 		if typ := t.C.Func.Result.Unqualified(); typ.Kind != types.Void && t.C.IsData(typ) {
 			layout.Type = typ
-			t.value(layout, "", result, typ, false)
+			t.value(upcoming{Layout: layout}, result, typ)
 		} else {
 			t.event(layout)
 		}

@@ -57,11 +57,7 @@ func (w Writers) Attach(k *lower.Kernel) {
 
 // overlapping writes body for the case that an access shares bytes with the span. body gets the code of where it starts in the span.
 func (s *storeLogger) overlapping(p lower.Place, size string, body func(start string)) {
-	objects := s.Table.ObjectsIn(p.Targets)
-	if p.Named != nil {
-		objects = []*record.Object{p.Named}
-	}
-	for _, o := range objects {
+	for _, o := range objectsAt(s.Kernel, p) {
 		if offset, shared := offsetIn(s.Launch, o, s.span); shared {
 			start := s.C.Set("long", fmt.Sprintf("(long)(%s) - (long)%s", p.Where(), s.Runtime.Number(uint64(offset))))
 			s.C.If(fmt.Sprintf("%[1]s < %[2]s && %[1]s + %[3]s > 0 && %[4]s.id == %[5]d && %[6]s", start, s.size, size, p.Object, o.ID, s.when), func() { body(start) })

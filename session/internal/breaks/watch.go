@@ -193,7 +193,7 @@ func (list *List) LastChange(ctx context.Context, ev inspect.Evaluator, floor ui
 	if !list.Has(Entry.Watches) {
 		return nil, 0, nil
 	}
-	err = ev.History.Stretches(ev.At.Step, func(at *replay.State, end uint64) (bool, error) {
+	err = ev.History.Stretches(ctx, ev.At.Step, func(at *replay.State, end uint64) (bool, error) {
 		start, w := at.Step, list.Watching(ctx, ev, at)
 		for at.Step < end {
 			if err := at.Advance(ctx, w.Visit); err != nil {

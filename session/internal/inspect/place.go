@@ -66,6 +66,9 @@ func (c Position) SamePlace(ctx context.Context, item uint64) (at *replay.State,
 		return nil, false, err
 	}
 	h := c.History.Run.History(item)
+	if err := h.Run.Shortcuts.follow(ctx, c, h); err != nil {
+		return nil, false, err
+	}
 	at, exact, err = h.SeekPlace(ctx, place)
 	for ; earlier > 0 && exact && err == nil; earlier-- {
 		at, exact, err = h.Forward(ctx, at, nil, isAt(place))
@@ -115,7 +118,7 @@ func (h *History) SeekPlace(ctx context.Context, target record.Place) (at *repla
 		return slices.Compare(place, target)
 	}
 	if !h.Run.HasGoto() {
-		at, err = h.Seek(ctx, func(at *replay.State) bool { return order(at) >= 0 })
+		at, err = h.Seek(ctx, target)
 		return at, err == nil && !at.Ended && order(at) == 0, err
 	}
 	// A goto can lead back, so places are in no order.
@@ -144,25 +147,16 @@ func (r *Run) HasGoto() bool {
 	})
 }
 
-// LastShared returns other's step at the last place that both work-items reach before mine's step end.
+// LastShared returns a work-item's step at the last place before the cursor that both reach. past is what SamePlace found instead.
 // Branches that they took differently and then came back together from do not count.
-func LastShared(ctx context.Context, mine, other *History, end uint64) (step uint64, err error) {
-	a, errA := mine.At(ctx, 0)
-	b, errB := other.At(ctx, 0)
-	err = cmp.Or(errA, errB)
-	var placeA, placeB record.Place
-	for err == nil && a.Step < end && !b.Ended {
-		placeA, placeB = a.AppendPlace(placeA[:0]), b.AppendPlace(placeB[:0])
-		order := slices.Compare(placeA, placeB)
-		if order == 0 {
-			step = b.Step
-		}
-		if order <= 0 {
-			err = a.Advance(ctx, nil)
-		}
-		if order >= 0 && err == nil {
-			err = b.Advance(ctx, nil)
-		}
+func (c Position) LastShared(ctx context.Context, item uint64, past *replay.State) (step uint64, err error) {
+	other, found := c.History.Run.History(item), false
+	near, err := other.Run.Shortcuts.nearParting(ctx, c, other, past)
+	if near != nil {
+		step, found, err = c.lastSharedFrom(ctx, other, near)
+	}
+	if !found && err == nil {
+		step, _, err = c.lastSharedFrom(ctx, other, nil)
 	}
 	if err != nil {
 		return 0, err
@@ -172,6 +166,31 @@ func LastShared(ctx context.Context, mine, other *History, end uint64) (step uin
 		return 0, err
 	}
 	return Deciding(at).Step, nil
+}
+
+func (c Position) lastSharedFrom(ctx context.Context, other *History, from record.Place) (step uint64, found bool, err error) {
+	a, errA := c.History.Seek(ctx, from)
+	b, errB := other.Seek(ctx, from)
+	err = cmp.Or(errA, errB)
+	var placeA, placeB record.Place
+	cursor, ordered := c.At.Place(), !other.Run.HasGoto()
+	for err == nil && a.Step < c.At.Step && !b.Ended {
+		placeA, placeB = a.AppendPlace(placeA[:0]), b.AppendPlace(placeB[:0])
+		if ordered && slices.Compare(placeB, cursor) > 0 {
+			break
+		}
+		order := slices.Compare(placeA, placeB)
+		if order == 0 {
+			step, found = b.Step, true
+		}
+		if order <= 0 {
+			err = a.Advance(ctx, nil)
+		}
+		if order >= 0 && err == nil {
+			err = b.Advance(ctx, nil)
+		}
+	}
+	return step, found, err
 }
 
 // Deciding returns the frame whose statement chooses the step after at. From a

@@ -31,6 +31,7 @@ type Run struct {
 	informed bool // it was made after the survey
 	races    []diag.Finding
 
+	Shortcuts Shortcuts
 	histories []*History              // latest used last
 	focused   *History                // the cursor's, which is never dropped
 	Stops     map[string]pass.ItemSet // the work-items that meet some breakpoints, by a key of the caller's
@@ -65,6 +66,7 @@ func NewRun(runner *pass.Runner, edits []record.Edit, progress func(string)) *Ru
 		calls:   map[string]Datum{},
 		Outputs: map[int][]byte{},
 	}
+	r.Shortcuts.run = r
 	for _, edit := range edits {
 		if edit.Place == nil && edit.Object.Space != types.Private {
 			r.Layout.Contend(edit.Object)
@@ -147,8 +149,8 @@ func (r *Run) Focus(ctx context.Context, item, step uint64) (Position, error) {
 	return Position{History: h, At: at}, err
 }
 
-// Forget drops every history, so that each is recorded anew.
-func (r *Run) Forget() { r.histories = nil }
+// Forget drops every history, so that each is recorded anew, and from its start.
+func (r *Run) Forget() { r.histories, r.Shortcuts.trust = nil, distrusted }
 
 // Surveyed returns the survey's report. It needs no turn of the session.
 func (r *Run) Surveyed(ctx context.Context) (*pass.Report, error) {
