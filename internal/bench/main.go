@@ -41,19 +41,21 @@ const description = `Measure cldbg beside its peers. The rows are:
   k  the first step into a long history, beside run
   l  check -- PROGRAM with many launches, beside the program
   m  the same with ffmpeg, OpenCV, ViennaCL, PyOpenCL and clpeak
+  n  the same as j, on the largest kernels of darktable and hashcat
   p  profile, beside Oclgrind's instruction counts
   q  kernel time of its counts, beside the user's kernel
   r  its transactions, beside Nsight Compute's counters
   s  its time, beside Nsight Compute's`
 
 type config struct {
-	Only     []string       `enum:"a,b,c,d,e,f,g,h,i,j,k,l,m,p,q,r,s" default:"a,b,c,d,e,f,g,h,i,j,k,l,m,p,q,r,s" placeholder:"ROWS" help:"The rows to measure; by default all."`
-	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e, j, l and m, only the kernels or programs whose names match."`
+	Only     []string       `enum:"a,b,c,d,e,f,g,h,i,j,k,l,m,n,p,q,r,s" default:"a,b,c,d,e,f,g,h,i,j,k,l,m,n,p,q,r,s" placeholder:"ROWS" help:"The rows to measure; by default all."`
+	Kernels  *regexp.Regexp `placeholder:"REGEXP" help:"In rows a to e, j and l to n, only the kernels or programs whose names match."`
 	HeldBack bool           `help:"Also run the kernels that are held back from tuning, and report them apart."`
 	Sizes    []size         `enum:"small,usual,large,huge" placeholder:"SIZES" help:"Of small, usual, large and huge. By default small for b and c, huge for d and e on a GPU, else usual."`
 	Device   string         `env:"CLDBG_DEVICE" placeholder:"TEXT|INDEX" help:"The device."`
 	Cldbg    string         `type:"existingfile" placeholder:"PATH" help:"The cldbg to measure; by default it is built from --root. Rows d and e use the code in this program."`
 	Root     string         `type:"existingdir" default:"." help:"The repository."`
+	Suites   string         `type:"existingdir" placeholder:"DIR" help:"Where internal/suites/fetch.sh put the outside suites, for row n."`
 	Runs     int            `default:"5" help:"Runs to take the median of. Oclgrind and gdb run once."`
 	Timeout  time.Duration  `default:"20m" help:"Limit for one program."`
 }
@@ -98,6 +100,7 @@ func (b *bench) rows() []row {
 		{"k", "First step into a long history", false, whole.firstStepRow},
 		{"l", "Programs with many launches", false, whole.syntheticRow},
 		{"m", "Real programs", false, whole.realRow},
+		{"n", "Large kernels of others, cold", false, func(ctx context.Context) error { return largestRow(ctx, b) }},
 		{"p", "`profile` beside Oclgrind", false, profiles.instCountsRow},
 		{"q", "Kernel time of counting", true, profiles.countingRow},
 		{"r", "Transactions beside Nsight Compute's", false, profiles.nsightCountersRow},

@@ -2,12 +2,9 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
 
-	"github.com/cldbg/cldbg/clc"
-	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/internal/suites/programs"
 	"github.com/cldbg/cldbg/pass"
 	"github.com/cldbg/cldbg/session"
 )
@@ -19,26 +16,21 @@ const (
 
 // darktableTests has one test for each kernel of each program that darktable builds.
 func darktableTests(dir string) ([]test, error) {
-	list, err := os.ReadFile(filepath.Join(dir, "programs.conf"))
+	all, err := programs.Darktable(dir)
 	if err != nil {
 		return nil, err
 	}
 	var tests []test
-	for _, file := range regexp.MustCompile(`(?m)^\w+\.cl`).FindAllString(string(list), -1) {
-		path, flags := filepath.Join(dir, file), launch.Flags{Includes: launch.Words{dir}}
-		request, err := launch.Load(path, flags)
+	for _, p := range all {
+		unit, err := p.Compile()
 		if err != nil {
 			return nil, err
 		}
-		program, err := clc.Compile(request.Input(nil))
-		if err != nil {
-			return nil, err
-		}
-		for _, kernel := range program.Unit.Kernels() {
-			flags.Kernel = kernel.Name
+		for _, kernel := range unit.Kernels() {
+			p.Flags.Kernel = kernel.Name
 			tests = append(tests, test{
-				name:     file + "/" + kernel.Name,
-				request:  fromFile(path, flags),
+				name:     filepath.Base(p.Path) + "/" + kernel.Name,
+				request:  fromFile(p.Path, p.Flags),
 				measures: []string{opensAndSteps, surveyEnds},
 				run:      runDarktable,
 			})

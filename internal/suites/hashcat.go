@@ -4,11 +4,10 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/instrument/recorder"
-	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/internal/suites/programs"
 	"github.com/cldbg/cldbg/pass"
 )
 
@@ -17,20 +16,14 @@ const (
 	traceBuilds  = "builds with Trace probes"
 )
 
-// hashcatDefines are what hashcat passes for a CPU and a dictionary attack.
-const hashcatDefines = `KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) LOCAL_MEM_TYPE=2 VENDOR_ID=64 CUDA_ARCH=0 VECT_SIZE=1
-	DEVICE_TYPE=2 DGST_R0=0 DGST_R1=1 DGST_R2=2 DGST_R3=3 DGST_ELEM=4 KERN_TYPE=0 ATTACK_EXEC=11 ATTACK_KERN=0 ATTACK_MODE=0
-	FIXED_LOCAL_SIZE=8 FIXED_LOCAL_SIZE_COMP=8 SCRYPT_N=1024 SCRYPT_R=1 SCRYPT_P=1 SCRYPT_TMTO=1 SCRYPT_TMP_ELEM=8`
-
 // hashcatTests has one test for each hash mode's program.
 func hashcatTests(dir string) ([]test, error) {
-	paths, err := filepath.Glob(filepath.Join(dir, "m[0-9]*.cl"))
-	flags := launch.Flags{Includes: launch.Words{dir}, Defines: append(strings.Fields(hashcatDefines), "INCLUDE_PATH=.")}
+	all, err := programs.Hashcat(dir)
 	var tests []test
-	for _, path := range paths {
+	for _, p := range all {
 		tests = append(tests, test{
-			name:     filepath.Base(path),
-			request:  fromFile(path, flags),
+			name:     filepath.Base(p.Path),
+			request:  fromFile(p.Path, p.Flags),
 			measures: []string{typeChecks, surveyBuilds, traceBuilds},
 			run:      runHashcat,
 		})
