@@ -22,6 +22,7 @@ type inlining struct {
 	outlined bool
 	// sharesRoutines says the same of the probes of each event, and holds on a GPU too.
 	sharesRoutines bool
+	hurries        bool                 // a history's probes are inlined after all
 	copies         map[*ir.Func]float64 // of each function, if every call were inlined; they may be exponential in the source
 	nodes          map[*ir.Func]float64 // of each function's own
 	sizes          map[*ir.Func]float64 // and with those of all that it calls
@@ -43,7 +44,8 @@ func planInlining(u *Unit) *inlining {
 			return true
 		})
 	}
-	brief := u.Steps || u.Launch.Items() <= smallLaunch
+	in.hurries = u.Skips && in.sizes[kernel] <= 4*largeKernel
+	brief := (u.Steps || u.Launch.Items() <= smallLaunch) && !in.hurries
 	in.sharesRoutines = in.sizes[kernel] > hugeKernel || in.sizes[kernel] > largeKernel && brief
 	in.outlined = in.sharesRoutines && u.Device.Has(device.SlowInlining)
 	return in
@@ -94,7 +96,7 @@ func (in *inlining) linkage(fn *ir.Func) string {
 	case in == nil:
 	case fn == in.Table.Kernel && in.outlined && !in.Facts.Meets(fn):
 		return "CLDBG_OUTLINED "
-	case fn == in.Table.Kernel:
+	case fn == in.Table.Kernel || in.hurries:
 		return "CLDBG_HOT "
 	case in.isWorthACall(fn) && in.computesAlikeApart(fn):
 		return "CLDBG_COLD "

@@ -49,6 +49,8 @@ type Goal struct {
 	Reporting Reporting
 	Surveys   bool      // the run judges the launch, so the checks that compare work-items or look at outputs are on
 	Steps     bool      // the run is one long history, so every loop spends fuel, and a quick build counts more than speed
+	Skips     bool      // but the run passes over millions of steps, so speed counts more unless the kernel is large
+	Values    bool      // it records values, which must say if they are unset
 	Questions []ir.Expr // the debugger's expressions, which are compiled in
 	Items     uint64    // the bytes that the recorder takes at the start of the work-items' buffer,
 	Bulk      uint64    // and of the bulk memory

@@ -286,7 +286,7 @@ func (r *Runtime) defineModes() {
 		return otherwise
 	}
 	// Inlined probes run faster, but a trace or a large kernel would take too long to build.
-	compact := r.Steps || r.inlining.outlined || r.Detailed() && r.Device.Has(device.SlowInlining) && r.Launch.Items() <= smallLaunch
+	compact := r.Steps && !r.inlining.hurries || r.inlining.outlined || r.Detailed() && r.Device.Has(device.SlowInlining) && r.Launch.Items() <= smallLaunch
 	r.DefineAll(map[string]any{
 		"SURVEYS": r.Surveys, "DESCRIBES": r.Reporting == Describes, "DETAIL": r.Detailed(), "DOUBLE": r.Device.Double,
 		"REGROUPED": r.regrouped, "MEETS": r.Table.HasBarriers(), "FIELDS": strings.Join(r.fields, " "), "SITES": len(r.Sites), "O_SITES": r.TalliesAt,
