@@ -58,8 +58,14 @@ func scriptRaces(script []byte) bool {
 	return false
 }
 
-// The quick survey and the detailed one watch local memory in different ways, and both must be right.
-func TestLocalRacesAreFoundExactly(t *testing.T) {
+// The quick survey and the detailed one watch memory in different ways, and both must be right.
+func TestRacesAreFoundExactly(t *testing.T) {
+	for _, kernel := range []string{"scripted", "scripted_buffer"} {
+		t.Run(kernel, func(t *testing.T) { checkScripts(t, kernel) })
+	}
+}
+
+func checkScripts(t *testing.T, kernel string) {
 	t.Parallel()
 	client, random, path := devicetest.Connect(t), rand.New(rand.NewPCG(1, 1)), filepath.Join(t.TempDir(), "script.bin")
 	verdicts := map[bool]int{}
@@ -68,7 +74,7 @@ func TestLocalRacesAreFoundExactly(t *testing.T) {
 		if err := os.WriteFile(path, script, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		r, want := open(t, client, "testdata/scripted.cl", launch.Flags{Args: []string{"script=@" + path}}), scriptRaces(script)
+		r, want := open(t, client, "testdata/scripted.cl", launch.Flags{Kernel: kernel, Args: []string{"script=@" + path}}), scriptRaces(script)
 		suspected := must(r.surveyor().surveyOnce(t.Context(), recipe{}, 0, firstBudget))(t).Suspects != 0
 		found := must(r.surveyor().surveyOnce(t.Context(), recipe{}, record.SuspectFault, firstBudget))(t).Has(diag.DataRace)
 		if suspected != want || found != want {

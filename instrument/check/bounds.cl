@@ -2,7 +2,7 @@
 CLDBG_REPORT void cldbg_stray(CLDBG_C, uint site, uint suppressed_by, cldbg_object o, ulong offset, ulong size, ulong pointer)
 {
 #if CLDBG_GROWS
-    if (o.traits & CLDBG_GUESSED && (long)offset >= 0 && !c->muted) {
+    if (o.traits & CLDBG_GUESSED && (long)offset >= 0 && !cldbg_is_muted(c)) {
         volatile __global uint *extent = c->out + CLDBG_O_EXTENTS + o.id;
         uint wanted = (uint)min(offset + size, 0xfffffffful);
         if (wanted > *extent)

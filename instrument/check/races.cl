@@ -254,7 +254,7 @@ CLDBG_HOT uint cldbg_event_tag(uint number) { return (number + 1) << 14; }
 // An asynchronous copy counts as a work-item of its own.
 CLDBG_BULKY void cldbg_race(CLDBG_C, uint site, cldbg_object o, ulong offset, uint size, uint access, __private const uchar *bytes, uint width)
 {
-    if (!(o.traits & CLDBG_RACES) || c->muted)
+    if (!(o.traits & CLDBG_RACES) || cldbg_is_muted(c))
         return;
     bool is_local = cldbg_space(o) == CLDBG_LOCAL, copy = access & CLDBG_COPY;
     uint grain = 1u << (o.traits & 15), kind = access & CLDBG_KINDS, epoch = cldbg_epoch(c, o);

@@ -15,8 +15,8 @@ import (
 	"github.com/cldbg/cldbg/record"
 )
 
-// The race check has two follow-ups in files of their own: order.go excuses what locks
-// and flags put in order, and rivals.go finds the other access of each race.
+// The race check has three parts in files of their own: claims.go watches most buffers in a quick survey,
+// order.go excuses what locks and flags put in order, and rivals.go finds the other access of each race.
 var dataRace = Check{
 	Name: "races", Kinds: []diag.Kind{diag.DataRace, diag.AsyncCopy},
 	Doc:    "Two accesses to shared memory by different work-items, at least one a write, with nothing to order them.",
@@ -41,6 +41,7 @@ const maxGrain = 128
 type raceCheck struct {
 	*lower.Kernel
 	order      *order
+	claims     *claims
 	memories   []watched // by object
 	racy       analysis.Set
 	grainWords uint64 // the second one tells far epochs apart
@@ -73,7 +74,7 @@ func attachRaces(k *lower.Kernel) {
 	if !watchesRaces(k) {
 		return
 	}
-	r := &raceCheck{Kernel: k, order: &order{Kernel: k}, memories: make([]watched, len(k.Table.Objects)), grainWords: 1}
+	r := &raceCheck{Kernel: k, order: &order{Kernel: k}, claims: newClaims(k), memories: make([]watched, len(k.Table.Objects)), grainWords: 1}
 	if k.Detail&SuspectEpochs != 0 {
 		r.grainWords = 2
 	}
@@ -90,7 +91,7 @@ func attachRaces(k *lower.Kernel) {
 	r.peeks, r.phases = analysis.Peeks(k.Facts), analysis.PhasesOf(k.Ranges, func(t analysis.Target) uint64 { return k.Size(k.Table.ObjectOf(t)) })
 	r.layOutGlobal()
 	for _, o := range k.Table.Objects[1:] {
-		if m := &r.memories[o.ID]; o.Space == types.Local && (k.Edited || !r.phases.Safe(o.Target)) {
+		if m := &r.memories[o.ID]; o.Space == types.Local && !r.isSafe(o.Target) {
 			m.hasWords, k.Objects.Shadows[o.ID].Words = true, k.Runtime.ReserveArea(r.wordsFor(k.Size(o), m.grain))
 		}
 	}
@@ -110,6 +111,16 @@ func attachRaces(k *lower.Kernel) {
 			k.Skip(ir.PosOf(p.Node, k.C.Pos), "races of this read through a sampler, from an image that the kernel also writes")
 		}
 	})
+}
+
+// isSafe reports whether no access to some local memory can race, or read what nobody has written.
+func (r *raceCheck) isSafe(t analysis.Target) bool {
+	return !r.Edited && r.phases.Safe(t) || !r.Proof.MayRace(t) && !r.Proof.MayReadUnset(t)
+}
+
+// isContended reports whether an access that a node makes to local memory may race.
+func (r *raceCheck) isContended(n ir.Node) bool {
+	return r.Edited || r.phases.Contended(n) && r.Proof.Contended(n)
 }
 
 func (r *raceCheck) wordsFor(size uint64, grain int) uint64 {
@@ -140,7 +151,8 @@ func (r *raceCheck) layOutGlobal() {
 	}
 	for _, a := range all {
 		first, shared := parts[a][0], watched{grain: maxGrain, hasWords: true}
-		if buffer, ok := first.Target.(analysis.Buffer); ok && len(parts[a]) == 1 && analysis.Exclusive(r.Ranges, buffer) {
+		buffer, isBuffer := first.Target.(analysis.Buffer)
+		if isBuffer && len(parts[a]) == 1 && (!r.Proof.MayRace(buffer) || analysis.Exclusive(r.Ranges, buffer)) {
 			continue
 		}
 		for _, o := range parts[a] {
@@ -152,6 +164,10 @@ func (r *raceCheck) layOutGlobal() {
 		}
 		if words > r.Runtime.BulkRoom() {
 			r.Skipped = append(r.Skipped, "data races in "+first.Name+": its shadow does not fit on the device")
+			continue
+		}
+		if len(parts[a]) == 1 && r.claims.suit(first) {
+			r.claims.watch(first, shared.grain)
 			continue
 		}
 		start := r.Runtime.ReserveBulk(words)
@@ -181,6 +197,7 @@ func (r *raceCheck) start() {
 		}
 	}
 	r.racy = r.Facts.Select(func(t analysis.Target) bool { return r.memories[r.Table.ObjectOf(t).ID].hasWords })
+	r.claims.start()
 	if !r.racy.IsEmpty() {
 		r.link()
 	}
@@ -214,11 +231,12 @@ func (r *raceCheck) link() {
 // note tells the shadow of an access.
 func (r *raceCheck) note(p lower.Access, a sharedAccess) {
 	r.order.acquire(p)
+	r.claims.note(p, a.kind == record.Writes)
 	if !p.Targets.Overlaps(r.racy) {
 		return
 	}
-	if p.Space == types.Local && !r.Edited && !r.phases.Contended(p.Node) {
-		if a.kind == record.Writes || r.phases.Early(p.Node) {
+	if p.Space == types.Local && !r.isContended(p.Node) {
+		if a.kind == record.Writes || r.phases.Early(p.Node) && r.Proof.Early(p.Node) {
 			r.Runtime.Inlined += r.unrolled(p.Place)
 			r.C.Line("cldbg_touch(c, %s, %t);", p.Span(), a.kind == record.Writes)
 		}
@@ -309,7 +327,7 @@ func scopeOf(call ir.Node) analysis.Scope {
 func (r *raceCheck) checkScope(b lower.Builtin) {
 	e := b.Call
 	orders := e.Class == builtin.Atomic || e.Class == builtin.Barrier || e.Class == builtin.SubGroupBarrier || isReleaseFence(e)
-	if _, known := analysis.ScopeOf(e); orders && !known && !r.racy.IsEmpty() {
+	if _, known := analysis.ScopeOf(e); orders && !known && (!r.racy.IsEmpty() || len(r.claims.objects) > 0) {
 		r.Skip(e.Pos(), "the scope of "+e.Name+", which is not a constant")
 	}
 }

@@ -7,7 +7,7 @@ CLDBG_REPORT void cldbg_use(CLDBG_C, uint site, uint unset)
         c->suspects |= CLDBG_SUSPECT_BITS;
     uint number = unset >> 16 == CLDBG_NO_RESULT ? 0 : unset >> 16;
     ulong origin = number < 64 ? 1ul << number : 0;
-    if (!(c->origins & origin))
+    if (CLDBG_QUICK || !(c->origins & origin))
         cldbg_fault(c, site, CLDBG_SPOILED_MEMORY, CLDBG_SPOILED_UNSET, unset, 0, 0);
     c->origins |= origin;
 }

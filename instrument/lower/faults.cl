@@ -1,5 +1,12 @@
 // Failed checks. A quick survey only notes that there was one, and other recorders may ignore or describe them.
 
+#define CLDBG_QUICK (CLDBG_SURVEYS && !CLDBG_DESCRIBES)
+
+// In a quick survey a budget that runs out just stays negative, so that the compiler can count a loop and unroll it.
+CLDBG_HOT bool cldbg_is_dry(CLDBG_C) { return CLDBG_QUICK && CLDBG_HAS_FUEL && (c->fuel | c->group_fuel) < 0; }
+
+CLDBG_HOT bool cldbg_is_muted(CLDBG_C) { return (c->muted != 0) | cldbg_is_dry(c); }
+
 // Tells the host that a survey could not check something.
 CLDBG_HOT void cldbg_limit(CLDBG_C, uint limit)
 {

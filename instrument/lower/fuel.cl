@@ -4,8 +4,9 @@
 // blame goes to the innermost loop that has had half of it to itself.
 CLDBG_HOT bool cldbg_spent(CLDBG_C, __private long *fuel, long cost, long on_entry, uint site)
 {
-    if ((*fuel -= cost) >= 0)
-        return false;
+    *fuel -= cost;
+    if (CLDBG_QUICK || *fuel >= 0)
+        return *fuel < 0;
 #if CLDBG_DESCRIBES
     if (!c->muted || (c->muted == CLDBG_DRY && on_entry > c->budget / 2)) {
         if (!c->muted)
@@ -23,6 +24,8 @@ CLDBG_HOT bool cldbg_spent(CLDBG_C, __private long *fuel, long cost, long on_ent
 // Tells the host, at a work-item's end, if its budget ran out.
 CLDBG_HOT void cldbg_end_fuel(CLDBG_C)
 {
+    if (cldbg_is_dry(c))
+        c->muted = CLDBG_DRY;
     uint muted = c->muted;
     if (muted == CLDBG_DRY || muted == CLDBG_BLAMED) {
         c->out[CLDBG_O_DRY] = 1;

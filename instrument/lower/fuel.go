@@ -3,11 +3,12 @@ package lower
 import (
 	"fmt"
 
+	"github.com/cldbg/cldbg/clc/analysis/symbolic"
 	"github.com/cldbg/cldbg/clc/ir"
 )
 
 // A counted loop this short runs unchecked, so that it can still be unrolled. Whatever loop is around it pays.
-const maxFreeWeight = 1 << 20
+const maxFreeWeight = symbolic.MaxUnmetered
 
 // fuel makes every run end, since each iteration spends some. Loops that the whole
 // group runs together have fuel of their own, so that the group also leaves together.
@@ -48,8 +49,16 @@ func (f *fuel) meter(s *Spend) string {
 
 // isFree reports whether a loop is known to end soon.
 func (f *fuel) isFree(s *ir.Loop) bool {
+	trips, counted := f.trips(s)
+	return f.Proof.MustFinish(s) || counted && !f.Steps && trips <= maxFreeWeight/f.iterationWeight(s)
+}
+
+func (f *fuel) trips(s *ir.Loop) (int64, bool) {
 	trips, counted := f.Ranges.Trips(s)
-	return counted && !f.Steps && trips <= maxFreeWeight/f.iterationWeight(s)
+	if fewer, proven := f.Proof.Trips(s); proven && (!counted || fewer < trips) {
+		return fewer, true
+	}
+	return trips, counted
 }
 
 func (f *fuel) iterationWeight(s *ir.Loop) int64 {
@@ -71,7 +80,7 @@ func (f *fuel) weight(n ir.Node) (total int64) {
 		loop, isLoop := n.(*ir.Loop)
 		if isLoop {
 			add(loop, func() int64 {
-				if trips, _ := f.Ranges.Trips(loop); f.isFree(loop) {
+				if trips, _ := f.trips(loop); f.isFree(loop) {
 					return f.iterationWeight(loop) * trips
 				}
 				return 0

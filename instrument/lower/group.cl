@@ -15,7 +15,7 @@ CLDBG_HOT uint cldbg_vote(CLDBG_C, uint ballot)
 // Reports whether the whole group is here. If only some are, or one was stopped, all leave.
 CLDBG_HOT bool cldbg_meet(CLDBG_C, uint arrived_site, uint absent_site)
 {
-    uint sum = cldbg_vote(c, c->muted ? 1 << 16 : !c->off);
+    uint sum = cldbg_vote(c, cldbg_is_muted(c) ? 1 << 16 : !c->off);
     if (sum != 0 && sum != c->group_size) {
         if (sum >> 16 == 0)
             cldbg_fault(c, c->off ? absent_site : arrived_site, 0, 0, sum, c->why, 0);

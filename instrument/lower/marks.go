@@ -90,7 +90,7 @@ func (m *Marks) reach() (*analysis.Flow, analysis.Set) {
 	return m.Facts.Unset(m.Facts.Select(func(t analysis.Target) bool {
 		o := m.Table.ObjectOf(t)
 		return o.Space == types.Local && m.Demand.Local || m.Demand.Buffers && m.startsUnset(o)
-	}), m.Facts.Select(func(analysis.Target) bool { return true }))
+	}), m.Facts.Select(m.Proof.MayReadUnset))
 }
 
 // follow finds the objects that unset values can reach.

@@ -240,6 +240,7 @@ func (m *Memory) InSpace(p Place, space types.Space, body func()) {
 func (m *Memory) guarded(a Access, result Value, t *types.Type, body func(Place)) {
 	g := &Guard{Access: a}
 	g.Place = m.located(a.Place)
+	g.Inside = g.Inside || m.Proof.Inside(a.Node)
 	m.On.Guard.Raise(g)
 	m.unlessRefused(g, result, t, func() { body(g.Place) })
 }

@@ -2,7 +2,11 @@
 // lane, and from bit 16 the number of the origin where they began. Memory
 // and aggregates carry a mark for each grain: that number, or 0.
 
+#if CLDBG_QUICK // which names no origin
+#define cldbg_join(a, b) ((uint)(a) | (uint)(b))
+#else
 CLDBG_HOT uint cldbg_join(uint a, uint b) { return (a > b ? a : b) | ((a | b) & 0xffff); }
+#endif
 
 #define CLDBG_UNSET_OF(mark) ((uint)mark << 16 | (mark != 0))
 

@@ -17,3 +17,19 @@ kernel void scripted(global const char *script, global int *out)
     }
     out[l] = sum;
 }
+
+// The same in global memory and three groups, where each phase has elements of its own.
+// cldbg: --global 96 --local 32 --arg out[96] --arg tiles[3*96]
+kernel void scripted_buffer(global const char *script, global int *out, global int *tiles)
+{
+    int id = get_global_id(0), sum = 0;
+    for (int step = 0; step < 3 * 4; step++) {
+        int op = script[step * 96 + id];
+        global int *tile = tiles + step / 4 * 96;
+        if (op > 0)
+            sum += tile[op - 1];
+        else if (op < 0)
+            tile[-op - 1] = id + 1;
+    }
+    out[id] = sum;
+}

@@ -1,0 +1,46 @@
+// One group is run symbolically, and stands for all. These faults are only in some groups, rounds or data.
+
+// cldbg: --global 256 --local 8 --arg in[256]=i --arg out[256]
+__kernel void rare_local_faults(__global const int *in, __global int *out)
+{
+    __local int by_group[8], by_data[8], by_round[8], equal[8], unset[8];
+    int id = get_global_id(0), lane = get_local_id(0);
+    by_group[get_group_id(0) == 29 ? lane / 2 : lane] = id; // want data-race x4
+    by_data[lane] = id;
+    if (in[id] != 200)
+        unset[lane] = id;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane % 2 == 0 || in[id] == 101)
+        by_data[lane / 2] = id; // want data-race x1
+    equal[lane / 2] = in[id] / 2;
+    for (int round = 0; round < 5000; round++) {
+        by_round[round == 4999 ? lane & 6 : lane] = id; // want data-race
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[id] = unset[7 - lane]; // want uninitialized x1
+}
+
+// cldbg: --global 256 --local 8 --arg in[256]=i --arg rows[3*250+1] --arg strided[1024] --arg scattered[256] --arg equal[128] --arg out[1024] --arg n=250
+__kernel void rare_global_faults(__global const int *in, __global int *rows, __global int *strided, __global int *scattered,
+                                 __global int *equal, __global int *out, int n)
+{
+    int id = get_global_id(0), at;
+    for (int row = 0; row < 3 && id <= n; row++)
+        rows[row * n + id] = id; // want data-race
+    for (int i = id; i < 1024; i += get_global_size(0) - 1)
+        strided[i] += id; // want data-race
+    scattered[in[id] == 255 ? 0 : in[id]] = id; // want data-race x1
+    equal[in[id] / 2] = in[id] / 2;
+    at = 4 * id;
+    for (int i = 0; i < 4; i++)
+        out[++at] = i; // want out-of-bounds x1
+}
+
+// Only the last group disagrees about the barrier.
+// cldbg: --global 256 --local 8 --arg n=255
+__kernel void rare_divergence(int n)
+{
+    if (get_global_id(0) >= n)
+        return;
+    barrier(CLK_LOCAL_MEM_FENCE); // want barrier-divergence x7
+}
