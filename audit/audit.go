@@ -27,6 +27,7 @@ const (
 // An Auditor takes a program's commands in order.
 type Auditor struct {
 	measure   Measure
+	measured  patterns
 	memories  map[int]*memory
 	mapped    map[int]*memory // by the Index of a map command
 	kept      []*event        // oldest first
@@ -36,7 +37,7 @@ type Auditor struct {
 
 // New returns an Auditor for one program.
 func New(measure Measure) *Auditor {
-	return &Auditor{measure: measure, memories: map[int]*memory{}, mapped: map[int]*memory{}}
+	return &Auditor{measure: measure, measured: patterns{}, memories: map[int]*memory{}, mapped: map[int]*memory{}}
 }
 
 // A memory is an allocation, or one process's own.
@@ -66,13 +67,25 @@ func (m *memory) note() history.Note {
 	return history.Note{Site: m.creation.Site, What: fmt.Sprintf("%s was made by %s", m, m.creation.Call)}
 }
 
+// patterns holds what one launch of each did.
+type patterns map[history.Pattern]map[int]pass.Use
+
+func (p patterns) keep(pattern history.Pattern, uses map[int]pass.Use) map[int]pass.Use {
+	if len(p) == maxKeptLaunches {
+		clear(p)
+	}
+	p[pattern] = uses
+	return uses
+}
+
 // An event is a command, with what is needed to measure it if it is a launch.
 type event struct {
 	*history.Command
-	measure func() map[int]pass.Use // nil once it has been called or given up
-	lent    *launch.Recording       // whose contents it needs for that, until they are its own
-	size    uint64
-	uses    map[int]pass.Use
+	measure  func() map[int]pass.Use // nil once it has been called or given up
+	lent     *launch.Recording       // whose contents it needs for that, until they are its own
+	size     uint64
+	uses     map[int]pass.Use
+	measured patterns
 }
 
 // use returns what a launch does with one argument, if that can be known.
@@ -82,6 +95,15 @@ func (e *event) use(b history.Binding) (use pass.Use, known bool) {
 	}
 	use, known = e.uses[b.Arg]
 	return use, known
+}
+
+// writes is use, where only the bytes that it writes matter. It spares a run if one of the same pattern was measured.
+func (e *event) writes(b history.Binding) (use pass.Use, known bool) {
+	if e.measure != nil && e.measured[e.Launch.Pattern] != nil {
+		use, known = e.measured[e.Launch.Pattern][b.Arg]
+		return use, known
+	}
+	return e.use(b)
 }
 
 // Add takes the next command, with its recording if it is a launch that has one. It adds the faults that
@@ -109,10 +131,21 @@ func (a *Auditor) Add(c *history.Command, r *launch.Recording) {
 }
 
 func (a *Auditor) keep(e *event, r *launch.Recording) {
-	if e.Launch.Oblivious {
-		e.measure = func() map[int]pass.Use { return a.measure(e.Command, r.Blank()) }
-	} else {
-		e.measure, e.lent = func() map[int]pass.Use { return a.measure(e.Command, r) }, r
+	pattern := e.Launch.Pattern
+	e.measured = a.measured
+	e.measure = func() map[int]pass.Use {
+		switch {
+		case pattern == history.Pattern{}:
+			return a.measure(e.Command, r)
+		case !pattern.Oblivious:
+			return a.measured.keep(pattern, a.measure(e.Command, r))
+		case a.measured[pattern] == nil:
+			return a.measured.keep(pattern, a.measure(e.Command, r.Blank()))
+		}
+		return a.measured[pattern]
+	}
+	if !pattern.Oblivious {
+		e.lent = r
 	}
 	for _, arg := range r.Args {
 		e.size += arg.Size

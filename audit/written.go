@@ -32,7 +32,7 @@ func (w *written) settle() span.Set {
 		if len(w.unwritten.Intersect(bytes)) == 0 {
 			continue
 		}
-		if use, known := p.use(p.binding); known && !use.Varies {
+		if use, known := p.writes(p.binding); known && !use.Varies {
 			bytes = p.binding.Place(use.Written)
 		}
 		w.unwritten = w.unwritten.Minus(bytes)

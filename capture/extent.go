@@ -8,6 +8,7 @@ import (
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/clc/value"
+	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/launch/span"
 )
@@ -18,14 +19,13 @@ type reach struct {
 	facts        *analysis.Facts // nil if some of its code cannot be analysed
 	reinterprets bool
 	seesGroups   bool // it may notice how work-items are grouped
-	oblivious    bool // see history.Launch
 
-	steers map[*ir.Var]bool    // the integer parameters that may decide which bytes it touches
-	known  map[string][]extent // by the launch's shape
+	steering
+	known map[string][]extent // by the launch's shape
 }
 
 func reachOf(kernel *ir.Func) *reach {
-	r := &reach{kernel: kernel, seesGroups: true, steers: map[*ir.Var]bool{}, known: map[string][]extent{}}
+	r := &reach{kernel: kernel, seesGroups: true, known: map[string][]extent{}}
 	if kernel.Err != nil {
 		return r
 	}
@@ -41,46 +41,11 @@ func reachOf(kernel *ir.Func) *reach {
 		call, ok := e.(*ir.Builtin)
 		return ok && call.Op == builtin.Reinterpret && call.Type().Lane().Kind.IsFloat() != call.Args[0].Type().Lane().Kind.IsFloat()
 	}
-	r.facts, r.oblivious = facts, isOblivious(facts)
-	for _, param := range kernel.Params {
-		r.steers[param] = param.Type.Kind.IsInteger() && steers(facts, facts.Influence(facts.Only(param), nil, nil))
-	}
+	r.facts, r.steering = facts, steeringOf(facts)
 	r.reinterprets = slices.ContainsFunc(facts.Funcs, func(f *ir.Func) bool { return ir.Has(f.Body, reinterprets) })
 	r.seesGroups = facts.Meets(kernel) || facts.Calls(builtin.SubGroup) ||
 		slices.ContainsFunc(facts.Funcs, func(f *ir.Func) bool { return ir.Has(f.Body, asksForGroup) })
 	return r
-}
-
-// isOblivious reports whether the contents of the arguments have no say in which bytes are touched.
-func isOblivious(facts *analysis.Facts) bool {
-	arguments := facts.Select(func(t analysis.Target) bool {
-		_, isArgument := t.(analysis.Buffer)
-		return isArgument
-	})
-	isAtomic := func(a analysis.Access) bool { return a.Atomic }
-	readsImage := func(e ir.Expr) bool {
-		call, ok := e.(*ir.Builtin)
-		return ok && call.Class == builtin.ImageRead
-	}
-	return !slices.ContainsFunc(facts.Accesses, isAtomic) && !steers(facts, facts.Influence(arguments, readsImage, nil))
-}
-
-// steers reports whether some inputs may decide where an access goes, or whether it is made.
-func steers(facts *analysis.Facts, inputs *analysis.Uniformity) bool {
-	return slices.ContainsFunc(facts.Accesses, func(a analysis.Access) bool {
-		call, isCall := a.Node.(*ir.Builtin)
-		switch {
-		case inputs.Divider(a.Node) != nil:
-			return true
-		case a.Lvalue != nil:
-			return inputs.Varies(a.Lvalue)
-		case a.Pixel != nil:
-			return inputs.Varies(a.Pixel)
-		case isCall && call.Class == builtin.VectorStore:
-			return slices.ContainsFunc(call.Args[1:], inputs.Varies) // the first is the value
-		}
-		return !isCall || slices.ContainsFunc(call.Args, inputs.Varies)
-	})
 }
 
 // An extent is the bytes of an argument that a launch may read, and may write.
@@ -89,7 +54,7 @@ type extent struct{ read, written span.Span }
 // extents returns that of each argument, which must not be changed.
 func (r *reach) extents(l *launch.Recording) []extent {
 	const maxShapes = 1024
-	shape := l.ShapeKey(func(arg int) bool { return !r.steers[l.Args[arg].Param] })
+	shape := l.ShapeKey(func(arg int) bool { return !r.bounds(l.Args[arg].Param) })
 	if r.known[shape] == nil {
 		if len(r.known) == maxShapes {
 			clear(r.known)
@@ -97,6 +62,17 @@ func (r *reach) extents(l *launch.Recording) []extent {
 		r.known[shape] = r.bound(l)
 	}
 	return r.known[shape]
+}
+
+// bounds reports whether a parameter's value may have a say in the extents.
+func (r *reach) bounds(param *ir.Var) bool { return r.byValue[param] && param.Type.Kind.IsInteger() }
+
+// pattern returns that of a launch.
+func (r *reach) pattern(l *launch.Recording) history.Pattern {
+	if !r.writesAreFixed {
+		return history.Pattern{}
+	}
+	return history.Pattern{Kernel: r, Shape: l.ShapeKey(func(arg int) bool { return !r.byValue[l.Args[arg].Param] }), Oblivious: r.allIsFixed}
 }
 
 func (r *reach) bound(l *launch.Recording) []extent {

@@ -119,7 +119,7 @@ func grantMask(p *pending) (mask word, ok bool) {
 		case arg.Kind == launch.Sampler || i == maxKernelArgs: // only the program's thread can ask about a sampler
 			return 0, false
 		case arg.Kind == launch.Local:
-		case arg.Kind != launch.Value || p.trimmedBy != nil && p.trimmedBy.steers[arg.Param]:
+		case arg.Kind != launch.Value || p.trimmedBy != nil && p.trimmedBy.bounds(arg.Param):
 			mask |= 1 << i
 		}
 	}

@@ -166,7 +166,7 @@ func (l *launcher) describe(r *report, k *kernel, p *pending) error {
 		}
 	}
 	p.Launch.Detail += scalarsText(made.Args)
-	p.Launch.Args, p.objects, p.Launch.Reinterprets, p.Launch.Oblivious = nil, nil, reach.reinterprets, reach.oblivious
+	p.Launch.Args, p.objects, p.Launch.Reinterprets = nil, nil, reach.reinterprets
 	var regions []*region
 	for i, e := range reach.extents(made) {
 		o, arg := objects[i], &made.Args[i]
@@ -184,6 +184,7 @@ func (l *launcher) describe(r *report, k *kernel, p *pending) error {
 		regions = append(regions, part)
 	}
 	p.Recording, p.snapshot = made, &snapshot{regions: mergeOverlapping(regions, made.Args)}
+	p.Launch.Pattern = reach.pattern(made)
 	p.Faithful = (made.Local[0] != 0 || !reach.seesGroups) && !c.seesCldbg
 	return nil
 }

@@ -86,13 +86,21 @@ type Launch struct {
 	Args   []Binding `json:"args,omitempty"`   // those that are memory
 
 	// Reinterprets says that the kernel takes some bits as another type on purpose.
-	Reinterprets bool `json:"reinterprets,omitempty"`
-	// Oblivious says that which bytes it touches does not depend on what any memory holds.
-	Oblivious bool `json:"-"`
+	Reinterprets bool    `json:"reinterprets,omitempty"`
+	Pattern      Pattern `json:"-"`
 
 	Selected bool   `json:"selected,omitempty"`
 	File     string `json:"file,omitempty"`    // the name of its .cldbg file, if it was saved
 	Missing  string `json:"missing,omitempty"` // why it could not be captured
+}
+
+// A Pattern is the same for launches that are sure to write the same bytes of each argument. The zero Pattern says nothing.
+type Pattern struct {
+	Kernel any // stands for one kernel of one build
+	Shape  string
+
+	// Oblivious says that they also read the same bytes, and end, whatever their memory holds.
+	Oblivious bool
 }
 
 // A Binding is the memory that one argument of a launch is given. Byte i of the argument is byte i of the region.
