@@ -28,6 +28,15 @@ func sourcePath(binary []byte) string {
 	return files.CachePath("sources", fmt.Sprintf("%x", sha256.Sum256(binary)))
 }
 
+// cacheSettings returns the environment that keeps two libraries from binaries that they have cached without cldbg, whose source is not known.
+func cacheSettings() []string {
+	opencv := "OPENCV_OPENCL_CACHE_ENABLE=0"
+	if folder := files.CachePath("sources", "opencv"); folder != "" {
+		opencv = "OPENCV_OPENCL_CACHE_DIR=" + folder
+	}
+	return []string{"PYOPENCL_NO_CACHE=1", opencv}
+}
+
 // remember keeps b as the source of a binary. Without it, a later run says that it has none.
 func (b *build) remember(binary []byte) {
 	parts := b.parts

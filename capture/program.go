@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -22,9 +23,8 @@ func (c Config) command(ctx context.Context, folder, layer string) (*exec.Cmd, e
 	}
 	cmd := exec.CommandContext(ctx, c.Command[0], c.Command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	// These would build from binaries that they may have cached without cldbg, whose source is then not known.
-	cmd.Env = append(os.Environ(), "OPENCL_LAYERS="+layer, "CLDBG_CAPTURE="+folder, "PYOPENCL_NO_CACHE=1", "OPENCV_OPENCL_CACHE_ENABLE=0")
-	cmd.Env = append(cmd.Env, loader...)
+	cmd.Env = append(os.Environ(), "OPENCL_LAYERS="+layer, "CLDBG_CAPTURE="+folder)
+	cmd.Env = slices.Concat(cmd.Env, cacheSettings(), loader)
 	cmd.Cancel = func() error {
 		terminateFamily(cmd.Process.Pid, children())
 		return nil

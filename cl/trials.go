@@ -3,6 +3,8 @@ package cl
 import (
 	"cmp"
 	"reflect"
+	"regexp"
+	"strings"
 )
 
 // A batchRun is the worker's side of one batch. It waits for the device only at the end, and to sum up large memory.
@@ -12,7 +14,12 @@ type batchRun struct {
 	sums    []string
 	copies  map[int][]byte // of the small memories, by their place in sums
 	release []func()
+
+	settings string // the options that decide the environment now
+	leave    func()
 }
+
+var workerOption = regexp.MustCompile(SafeBuild + "|" + QuickBuild)
 
 type kernelName struct {
 	program uint64
@@ -22,15 +29,16 @@ type kernelName struct {
 // A boundKernel has the arguments of its last launch.
 type boundKernel struct {
 	handle
-	args []wireArg
+	settings string // those of its options that speak to the worker
+	args     []wireArg
 }
 
 // runBatch runs the steps of a batch, and fills in r. The caller holds the worker's memory.
 func (w *worker) runBatch(b *batch, r *reply) error {
 	d := w.driver
-	run := &batchRun{worker: w, kernels: map[kernelName]*boundKernel{}, copies: map[int][]byte{}}
+	run := &batchRun{worker: w, kernels: map[kernelName]*boundKernel{}, copies: map[int][]byte{}, leave: func() {}}
 	defer w.output.take()
-	defer w.environment.enter(d.facts, w.program(b.Steps[0].Program).options)() // all have probes
+	defer func() { run.leave() }()
 	var err error
 	for i := 0; i < len(b.Steps) && err == nil; i++ {
 		err = run.step(b.Steps[i])
@@ -61,7 +69,8 @@ func (b *batchRun) step(s step) error {
 	if err != nil {
 		return err
 	}
-	if code := d.EnqueueNDRangeKernel(d.queue, kernel, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), 0, nil, nil); code != 0 {
+	b.enter(kernel.settings)
+	if code := d.EnqueueNDRangeKernel(d.queue, kernel.handle, uint32(l.Dims), sizes(l.Offset), sizes(l.Global), sizes(l.Local), 0, nil, nil); code != 0 {
 		return code.during("launching %s %s", s.Kernel, l.shape())
 	}
 	for _, name := range s.Sums {
@@ -70,6 +79,15 @@ func (b *batchRun) step(s step) error {
 		}
 	}
 	return nil
+}
+
+// enter changes the environment, once the driver has read it for the steps so far.
+func (b *batchRun) enter(settings string) {
+	if settings != b.settings {
+		b.driver.Finish(b.driver.queue) // a failure shows again at the end
+		b.leave()
+		b.settings, b.leave = settings, b.environment.enter(b.driver.facts, settings)
+	}
 }
 
 func (b *batchRun) fill(s inlined) error {
@@ -84,15 +102,16 @@ func (b *batchRun) fill(s inlined) error {
 }
 
 // kernel returns a step's kernel with its arguments set.
-func (b *batchRun) kernel(s step) (handle, error) {
+func (b *batchRun) kernel(s step) (*boundKernel, error) {
 	name := kernelName{s.Program, s.Kernel}
 	k := b.kernels[name]
 	if k == nil {
-		made, err := b.driver.kernel(b.program(s.Program).handle, s.Kernel)
+		program := b.program(s.Program)
+		made, err := b.driver.kernel(program.handle, s.Kernel)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
-		k = &boundKernel{handle: made}
+		k = &boundKernel{handle: made, settings: strings.Join(workerOption.FindAllString(program.options, -1), " ")}
 		b.kernels[name], b.release = k, append(b.release, func() { b.driver.ReleaseKernel(made) })
 	}
 	for i, arg := range s.Launch.Args {
@@ -102,11 +121,11 @@ func (b *batchRun) kernel(s step) (handle, error) {
 		release, code := b.bind(k.handle, uint32(i), arg)
 		b.release = append(b.release, release)
 		if code != 0 {
-			return 0, code.during("setting argument %d of %s", i, s.Kernel)
+			return nil, code.during("setting argument %d of %s", i, s.Kernel)
 		}
 	}
 	k.args = s.Launch.Args
-	return k.handle, nil
+	return k, nil
 }
 
 func (b *batchRun) sum(a *allocation) (err error) {

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -69,7 +70,7 @@ func (s *Series) Runner(program *clc.Program, l *launch.Launch, options Options)
 	r.resources.inputs = &s.inputs
 	if key, size := shapeOf(l); size <= maxShapeBytes/4 {
 		if s.shapes[key] == nil {
-			s.shapes[key] = &shape{programs: map[programKey]*instrument.Program{}}
+			s.shapes[key] = &shape{programs: map[programKey]*instrument.Program{}, racing: map[*instrument.Program]map[*record.Site]*record.Tally{}}
 			s.shapeBytes += size
 		}
 		r.shape = s.shapes[key]
@@ -80,6 +81,7 @@ func (s *Series) Runner(program *clc.Program, l *launch.Launch, options Options)
 // A shape stands for the launches that differ only in the contents of their memory, which rewriting never looks at.
 type shape struct {
 	programs map[programKey]*instrument.Program
+	racing   map[*instrument.Program]map[*record.Site]*record.Tally // see hasConfirmed
 }
 
 type shapeKey struct {
@@ -97,12 +99,12 @@ func shapeOf(l *launch.Launch) (key shapeKey, size uint64) {
 	return shapeKey{l.Kernel, ranges.ShapeKey(nil)}, size
 }
 
-// rewrite is instrument.Rewrite. A program that describes faults is not shared, since it may quote the launch.
+// rewrite is instrument.Rewrite. What faults say of a guessed launch may depend on its contents, so there a detailed program is not shared.
 func (s *shape) rewrite(table *record.Table, plan instrument.Plan) (*instrument.Program, error) {
-	if s == nil || plan.Detail != 0 || len(plan.Edits) > 0 || !isReusable(plan.Recorder) {
+	if s == nil || plan.Detail != 0 && plan.Launch.Guessed() || len(plan.Edits) > 0 || !isReusable(plan.Recorder) {
 		return instrument.Rewrite(table, plan)
 	}
-	key := programKey{recorder: reflect.TypeOf(plan.Recorder), thrift: plan.Thrift}
+	key := programKey{recorder: reflect.TypeOf(plan.Recorder), detail: plan.Detail, thrift: plan.Thrift}
 	if s.programs[key] == nil {
 		program, err := instrument.Rewrite(table, plan)
 		if err != nil {
@@ -111,6 +113,18 @@ func (s *shape) rewrite(table *record.Table, plan instrument.Plan) (*instrument.
 		s.programs[key] = program
 	}
 	return s.programs[key], nil
+}
+
+// hasConfirmed reports whether a build without optimisation has agreed that the same build races, when just the same
+// checks failed. It would have no other say now: two surveys that find a race always agree.
+func (s *shape) hasConfirmed(v *surveyed) bool {
+	return s != nil && v.Has(diag.DataRace) && maps.EqualFunc(s.racing[v.job.program], v.Tallies, func(_, _ *record.Tally) bool { return true })
+}
+
+func (s *shape) confirm(v *surveyed) {
+	if s != nil && v.Has(diag.DataRace) {
+		s.racing[v.job.program] = v.Tallies
+	}
 }
 
 // inputs are the memories that launches have left on the device. Two are the same if their Data is the very same slice.

@@ -18,7 +18,6 @@ import (
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch"
-	"github.com/cldbg/cldbg/pass"
 )
 
 type headerCmd struct{}
@@ -112,7 +111,7 @@ func (h *host) run(ctx context.Context, replays *replayer, config capture.Config
 		config.Stdin = h.stdin
 	}
 	config.Compile = func(ctx context.Context, device launch.Device, source launch.Source) (*clc.Program, error) {
-		return pass.Compile(ctx, h.client(ctx, device), source)
+		return replays.compile(ctx, h.client(ctx, device), source)
 	}
 	preview, take := config.Preview, config.Take
 	config.Preview = func(entries []capture.Entry) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cldbg/cldbg/audit"
 	"github.com/cldbg/cldbg/capture"
@@ -18,14 +19,16 @@ import (
 // maxCompiled bounds the front end's results that are kept for a program that builds without end.
 const maxCompiled = 64
 
-// A replayer runs a program's launches again, one at a time.
+// A replayer runs a program's launches again.
 type replayer struct {
-	host     *host
-	auditor  *audit.Auditor
-	programs map[programKey]*clc.Program
-	series   map[*cl.Client]*pass.Series
-	alone    map[*history.Command]bool // of the latest launches, as audit.Auditor.IsAlone said right after each
-	stopped  bool                      // cldbg has ended the program
+	host    *host
+	auditor *audit.Auditor
+	series  map[*cl.Client]*pass.Series
+	alone   map[*history.Command]bool // of the latest launches, as audit.Auditor.IsAlone said right after each
+	stopped bool                      // cldbg has ended the program
+
+	programsMu sync.Mutex
+	programs   map[programKey]*clc.Program
 }
 
 type programKey struct {
@@ -73,19 +76,33 @@ func unrestricted(r *launch.Recording) *launch.Recording {
 	return &free
 }
 
-// open is pass.Open with the front end run once for all the launches of a build.
-func (r *replayer) open(ctx context.Context, c *history.Command, client *cl.Client, request *launch.Request, options pass.Options) (*pass.Runner, error) {
-	key := programKey{request.Main, strings.Join(request.Options, "\x00"), client}
+// compile is pass.Compile, once for each build. Capture calls it too, on another goroutine.
+func (r *replayer) compile(ctx context.Context, client *cl.Client, source launch.Source) (*clc.Program, error) {
+	key := programKey{source.Main, strings.Join(source.Options, "\x00"), client}
+	r.programsMu.Lock()
 	program := r.programs[key]
-	if program == nil {
-		var err error
-		if program, err = pass.Compile(ctx, client, request.Source); err != nil {
-			return nil, err
-		}
-		if len(r.programs) == maxCompiled {
-			clear(r.programs)
-		}
-		r.programs[key] = program
+	r.programsMu.Unlock()
+	if program != nil {
+		return program, nil
+	}
+	program, err := pass.Compile(ctx, client, source)
+	if err != nil {
+		return nil, err
+	}
+	r.programsMu.Lock()
+	defer r.programsMu.Unlock()
+	if len(r.programs) == maxCompiled {
+		clear(r.programs)
+	}
+	r.programs[key] = program
+	return program, nil
+}
+
+// open is pass.Open for one of a series of launches.
+func (r *replayer) open(ctx context.Context, c *history.Command, client *cl.Client, request *launch.Request, options pass.Options) (*pass.Runner, error) {
+	program, err := r.compile(ctx, client, request.Source)
+	if err != nil {
+		return nil, err
 	}
 	device, err := client.Device(ctx)
 	if err != nil {
