@@ -55,13 +55,17 @@ func (v *verifier) confirm(ctx context.Context, s *surveyed) (*surveyed, error) 
 	r := v.runner
 	silenced := r.options.Checks != nil || r.Program.Unit.Allowances().Any()
 	unexplained := s.Suspects&record.SuspectAltered != 0 && len(s.findings) == 0 && !silenced
-	if !r.Table.MayHaveBarriers() && !unexplained || s.isUnoptimized() || s.elapsed*slowdown > r.options.Timeout {
+	if !r.Table.MayHaveBarriers() && !unexplained || s.isUnoptimized() || s.elapsed*slowdown > r.options.Timeout || r.shape.hasConfirmed(s) {
 		return s, nil
 	}
 	r.options.Progress("confirming the verdict without optimisation")
 	second, err := r.surveyor().investigate(ctx, recipe{unoptimized: true}, s.job.plan.Detail)
-	if err != nil || second.Dry || sameVerdict(s, second) {
+	if err != nil || second.Dry {
 		return s, ctx.Err() // a build that fails has no say
+	}
+	if sameVerdict(s, second) {
+		r.shape.confirm(s)
+		return s, nil
 	}
 	if r.Table.ComputesFloats() {
 		optimized, err := r.surveyor().investigate(ctx, recipe{strict: true}, s.job.plan.Detail)
