@@ -15,6 +15,9 @@ func (r *Ranges) OfLanes(e ir.Expr) (Range, bool) {
 	if t.Kind != types.Vector || !t.Elem.Kind.IsInteger() {
 		return r.Of(e)
 	}
+	if proven, ok := r.proven[e]; ok {
+		return proven, true
+	}
 	if splat, ok := e.(*ir.Convert); ok && splat.X.Type().Kind != types.Vector {
 		return r.Of(splat.X)
 	}

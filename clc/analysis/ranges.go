@@ -13,10 +13,11 @@ import (
 // Shape is one launch, as far as indices depend on it.
 type Shape struct {
 	Local, Groups, Offset [3]uint64
-	Remainder             [3]uint64         // the size of a dimension's last group if that is smaller, or else 0
-	Args                  map[*ir.Var]int64 // the kernel's integer arguments
-	Sizes                 map[*ir.Var]int64 // of the memory that its pointers are given, or less
-	FirstOnly             bool              // only the first work-item counts, in a launch of any size
+	Remainder             [3]uint64          // the size of a dimension's last group if that is smaller, or else 0
+	Args                  map[*ir.Var]int64  // the kernel's integer arguments
+	Bytes                 map[*ir.Var][]byte // its vectors and structs
+	Sizes                 map[*ir.Var]int64  // of the memory that its pointers are given, or less
+	FirstOnly             bool               // only the first work-item counts, in a launch of any size
 }
 
 // Ranges bounds integer expressions in one launch.

@@ -36,8 +36,10 @@ CLDBG_REPORT void cldbg_fault(CLDBG_C, uint site, uint suppressed_by, uint spoil
         cldbg_limit(c, CLDBG_LIMIT_SUPPRESSED);
     }
 #elif CLDBG_SURVEYS
-    if (site != CLDBG_SILENT)
+    if (site != CLDBG_SILENT) {
         c->suspects |= CLDBG_SUSPECT_FAULT;
+        return; // a detailed survey will follow
+    }
 #endif
 #if CLDBG_DESCRIBES || !CLDBG_SURVEYS
     // A loop that has run this far off its array would otherwise count as endless too.

@@ -10,6 +10,9 @@ import (
 	values "github.com/cldbg/cldbg/clc/value"
 )
 
+// maxConstraints is how many a path may have before those of min and max are left out, since each makes bounds slower.
+const maxConstraints = 8
+
 // maxWide is the greatest 64-bit integer that is followed.
 const maxWide = 1 << 40
 
@@ -34,6 +37,16 @@ func (x *executor) anything(t *types.Type) value {
 		return value{}
 	}
 	return number(x.anyOf(rangeOf(t)))
+}
+
+// orAnything makes an unknown of each integer in a value of which nothing is known, so that tests can bound it.
+func (x *executor) orAnything(v value, t *types.Type) value {
+	return byComponent(t, func(i int) value {
+		if part := v.component(t, i); part.known || !isInteger(t.Lane()) {
+			return part
+		}
+		return x.anything(t.Lane())
+	})
 }
 
 // fits reports whether an integer is its form itself, and not just congruent to it.
@@ -77,6 +90,8 @@ func (x *executor) convert(v value, from, to *types.Type) value {
 	switch {
 	case types.IsPointer(from) && types.IsPointer(to):
 		return v
+	case to.Kind == types.Vector:
+		return byComponent(to, func(i int) value { return x.convert(v.component(from, i), from.Lane(), to.Elem) })
 	case !isInteger(from) || !isInteger(to):
 		return value{}
 	case to.Size() <= from.Size() && to.Kind != types.Bool:
@@ -92,9 +107,9 @@ func (x *executor) convert(v value, from, to *types.Type) value {
 	return x.byLane(number(l), number(l), func(bits, _ uint64) uint64 { return min(bits, 1) })
 }
 
-func (x *executor) unary(op ir.Op, t *types.Type, v value) value {
+func unary(op ir.Op, t *types.Type, v value) value {
 	switch {
-	case !v.known || !isInteger(t):
+	case !v.known || !isInteger(t) || op == "!":
 		return value{}
 	case op == "-":
 		return number(v.times(-1))
@@ -114,11 +129,21 @@ func (x *executor) advance(pointer, index value, t *types.Type, stride int64) va
 	return moved
 }
 
-// binary applies an operator other than a test. Its result has the type t.
-func (x *executor) binary(op ir.Op, t *types.Type, a value, left *types.Type, b value, right *types.Type) value {
+// operate applies an operator other than a test of scalars. Its result has the type t.
+func (x *executor) operate(op ir.Op, t *types.Type, a value, left *types.Type, b value, right *types.Type) value {
 	switch {
 	case op == ",":
 		return b
+	case op.Compares() || op == "&&" || op == "||":
+		return value{}
+	}
+	return byComponent(t, func(i int) value {
+		return x.binary(op, t.Lane(), a.component(left, i), left.Lane(), b.component(right, i), right.Lane())
+	})
+}
+
+func (x *executor) binary(op ir.Op, t *types.Type, a value, left *types.Type, b value, right *types.Type) value {
+	switch {
 	case types.IsPointer(t) && op == "+":
 		return x.advance(a, b, right, strideOf(t))
 	case types.IsPointer(t):
@@ -262,15 +287,19 @@ func (x *executor) mask(op ir.Op, t *types.Type, ids linear, bitmap int64) value
 	return number(common)
 }
 
-// function returns the result of a built-in that only computes.
-func (x *executor) function(e *ir.Builtin, args []value) value {
-	t := e.Type()
+// function returns a component of the result of a built-in that only computes.
+func (x *executor) function(e *ir.Builtin, args []value, component int) value {
+	t := e.Type().Lane()
+	if e.Op == builtin.Convert && !e.Saturate {
+		from := e.Args[0].Type()
+		return x.convert(args[0].component(from, component), from.Lane(), t)
+	}
 	if !isInteger(t) || !e.Op.Is(builtin.Min, builtin.Max, builtin.Clamp, builtin.Mul24, builtin.Mad24) {
 		return value{}
 	}
 	forms, bounds := make([]linear, len(args)), make([]interval, len(args))
 	for i, arg := range args {
-		l, ok := x.exact(arg, e.Args[i].Type())
+		l, ok := x.exact(arg.component(e.Args[i].Type(), component), e.Args[i].Type().Lane())
 		if !ok {
 			return value{}
 		}
@@ -290,7 +319,7 @@ func (x *executor) function(e *ir.Builtin, args []value) value {
 	}
 	product := x.binary("*", t, number(forms[0]), t, number(forms[1]), t)
 	if e.Op == builtin.Mad24 && x.fits(product, t) {
-		product = ring("+", t, product, args[2])
+		product = ring("+", t, product, number(forms[2]))
 	}
 	if !x.fits(product, t) { // the device decides what it then is
 		return value{}
@@ -309,7 +338,14 @@ func (x *executor) lesser(a, b linear) linear {
 		return v.linear
 	}
 	first, second := x.at.bound(a), x.at.bound(b)
-	return x.anyOf(interval{min(first.lo, second.lo), min(first.hi, second.hi)})
+	least := x.anyOf(interval{min(first.lo, second.lo), min(first.hi, second.hi)})
+	for _, operand := range []linear{a, b} {
+		// As in the end of a group's share: min(start + share, n).
+		if !operand.isConstant() && !slices.ContainsFunc(operand.terms, func(t term) bool { return !t.isID() }) && len(x.at.constraints) < maxConstraints {
+			x.at.region = x.at.constrained(least.minus(operand), interval{everything.lo, 0})
+		}
+	}
+	return least
 }
 
 func (x *executor) greater(a, b linear) linear { return x.lesser(a.times(-1), b.times(-1)).times(-1) }

@@ -15,10 +15,10 @@ import (
 	"github.com/cldbg/cldbg/clc/value"
 )
 
-// A word is an integer, or an offset into a target.
+// A word is an integer, a vector of two, or an offset into a target.
 type word struct {
-	bits   uint64
-	target analysis.Target
+	bits, second uint64
+	target       analysis.Target
 }
 
 // A touch is one access that was made to one byte.
@@ -79,7 +79,7 @@ func refute(l symbolic.Launch, proof symbolic.Proof, seed uint64) []string {
 				who: touch{group: int(group), lane: int(lane)}, vars: map[*ir.Var]word{}, set: map[cell]bool{},
 			}
 			for _, param := range l.Facts.Kernel.Params {
-				w.vars[param] = word{uint64(l.Shape.Args[param]), analysis.Buffer{Param: param}}
+				w.vars[param] = word{bits: uint64(l.Shape.Args[param]), target: analysis.Buffer{Param: param}}
 			}
 			w.stmt(l.Facts.Kernel.Body)
 			if lane == 0 {
@@ -141,7 +141,7 @@ func (w *item) stmt(s ir.Stmt) (out exit) {
 			for offset := range v.Type.Size() {
 				delete(w.set, cell{v, int64(offset)})
 			}
-			if w.vars[v] = w.data(v.Type); v.Init != nil {
+			if v.Init != nil {
 				w.vars[v] = w.expr(v.Init)
 			}
 		}
@@ -219,8 +219,10 @@ func (w *item) data(t *types.Type) word {
 
 func (w *item) expr(e ir.Expr) word {
 	v := w.evaluate(e)
-	if bounds, ok := w.proof.Values[e]; ok && (int64(v.bits) < bounds.Min || int64(v.bits) > bounds.Max) {
-		w.failf(e, "%s is %d in %+v, outside %d to %d", ir.Text(e), int64(v.bits), w.who, bounds.Min, bounds.Max)
+	for _, bits := range []uint64{v.bits, v.second}[:e.Type().Lanes()] {
+		if bounds, ok := w.proof.Values[e]; ok && (int64(bits) < bounds.Min || int64(bits) > bounds.Max) {
+			w.failf(e, "%s is %d in %+v, outside %d to %d", ir.Text(e), int64(bits), w.who, bounds.Min, bounds.Max)
+		}
 	}
 	return v
 }
@@ -229,11 +231,13 @@ func (w *item) evaluate(e ir.Expr) word {
 	switch e := e.(type) {
 	case *ir.Const:
 		return word{bits: e.Bits}
+	case *ir.VectorLit:
+		return word{bits: w.expr(e.Parts[0]).bits, second: w.expr(e.Parts[1]).bits}
 	case *ir.Addr:
 		return w.address(e.X)
 	case *ir.Load:
-		if ref, ok := e.X.(*ir.VarRef); ok && w.Facts.InRegister(ref.Var) {
-			return w.vars[ref.Var]
+		if w.isRegister(e.X) {
+			return w.register(e.X)
 		}
 		return w.access(e, e.X, true, false)
 	case *ir.Assign:
@@ -277,7 +281,9 @@ func (w *item) operands(exprs []ir.Expr) (all []word) {
 }
 
 func convert(v word, from, to *types.Type) word {
-	if to.Kind.IsInteger() {
+	if to.Kind == types.Vector && from.Kind != types.Vector {
+		v.second = v.bits
+	} else if to.Kind.IsInteger() {
 		v.bits = value.Converter(from.Kind, to.Kind)(v.bits)
 	}
 	return v
@@ -287,28 +293,57 @@ func operate(op ir.Op, t *types.Type, x, y word) word {
 	if types.IsPointer(t) {
 		y.bits, t = y.bits*uint64(t.Elem.Size()), types.Scalar(types.Long)
 	}
+	if t.Kind == types.Vector {
+		return word{bits: operate(op, t.Elem, x, y).bits, second: operate(op, t.Elem, word{bits: x.second}, word{bits: y.second}).bits}
+	}
 	if op.Divides() && y.bits == 0 {
 		y.bits = 1
 	}
-	return word{value.BinaryLane(op, t)(x.bits, y.bits), x.target}
+	return word{bits: value.BinaryLane(op, t)(x.bits, y.bits), target: x.target}
+}
+
+func (w *item) isRegister(lvalue ir.Expr) bool {
+	ref, ok := analysis.Root(lvalue).(*ir.VarRef)
+	return ok && w.Facts.InRegister(ref.Var)
+}
+
+func (w *item) register(lvalue ir.Expr) word {
+	v := w.vars[analysis.Root(lvalue).(*ir.VarRef).Var]
+	if pick, ok := lvalue.(*ir.Swizzle); ok {
+		both := []uint64{v.bits, v.second}
+		return word{bits: both[pick.Lanes[0]], second: both[pick.Lanes[len(pick.Lanes)-1]]}
+	}
+	return v
+}
+
+func (w *item) setRegister(lvalue ir.Expr, v word) {
+	name := analysis.Root(lvalue).(*ir.VarRef).Var
+	if pick, ok := lvalue.(*ir.Swizzle); ok {
+		both := []uint64{w.vars[name].bits, w.vars[name].second}
+		for i, lane := range pick.Lanes {
+			both[lane] = []uint64{v.bits, v.second}[i]
+		}
+		v = word{bits: both[0], second: both[1]}
+	}
+	w.vars[name] = v
 }
 
 func (w *item) assign(e *ir.Assign) word {
 	v := w.expr(e.Y)
-	ref, _ := e.X.(*ir.VarRef)
-	if ref == nil || !w.Facts.InRegister(ref.Var) {
+	if !w.isRegister(e.X) {
 		if old := w.access(e, e.X, e.Op != "", true); e.Op != "" {
 			return old
 		}
 		return v
 	}
-	old, t := w.vars[ref.Var], ref.Var.Type
+	old, t := w.register(e.X), e.X.Type()
 	if e.Op != "" && types.IsPointer(t) {
 		v = operate(e.Op, t, old, v)
 	} else if e.Op != "" {
 		v = convert(operate(e.Op, e.Via, convert(old, t, e.Via), v), e.Via, t)
 	}
-	if w.vars[ref.Var] = v; e.Postfix {
+	w.setRegister(e.X, v)
+	if e.Postfix {
 		return old
 	}
 	return v
@@ -335,6 +370,9 @@ func (w *item) access(node ir.Node, lvalue ir.Expr, reads, writes bool) word {
 			w.failf(node, "byte %d is outside, in %+v", int64(at.bits), w.who)
 		}
 		return word{}
+	}
+	if v, ok := at.target.(*ir.Var); ok && v.Static {
+		return w.expr(v.Init.(*ir.InitList).Elems[at.bits/size].Value)
 	}
 	for offset := range size {
 		c, made := cell{at.target, int64(at.bits + offset)}, w.who

@@ -20,26 +20,29 @@ func (x *executor) expr(e ir.Expr) value {
 	return x.observe(e, x.evaluate(e))
 }
 
-// observe notes a value of e. An integer of which nothing is known becomes an unknown, so that tests can bound it.
+// observe notes a value of e.
 func (x *executor) observe(e ir.Expr, v value) value {
-	if !isInteger(e.Type()) || x.isStopped() {
+	t := e.Type()
+	if !isInteger(t) && !isCoordinates(t) || x.isStopped() {
 		return v
 	}
-	if !v.known {
-		v = x.anything(e.Type())
-	}
+	v = x.orAnything(v, t)
 	if x.probing {
 		return v
 	}
-	bounds := everything
-	if v.known {
-		bounds = x.at.bound(v.linear)
+	bounds, seen := x.values[e]
+	if !seen {
+		bounds = emptyInterval
 	}
-	if !rangeOf(e.Type()).holds(bounds) {
+	for i := range t.Lanes() {
+		if part := v.component(t, i); part.known && bounds != everything {
+			bounds = bounds.hull(x.at.bound(part.linear))
+		} else {
+			bounds = everything
+		}
+	}
+	if !rangeOf(t.Lane()).holds(bounds) {
 		bounds = everything
-	}
-	if earlier, ok := x.values[e]; ok {
-		bounds = bounds.hull(earlier)
 	}
 	x.values[e] = bounds
 	return v
@@ -59,16 +62,23 @@ func (x *executor) evaluate(e ir.Expr) value {
 		if e.Op == "!" && isInteger(e.Type()) {
 			return x.truth(e)
 		}
-		return x.unary(e.Op, e.Type(), x.expr(e.X))
+		t, operand := e.Type(), x.expr(e.X)
+		return byComponent(t, func(i int) value { return unary(e.Op, t.Lane(), operand.component(t, i)) })
 	case *ir.Binary:
 		if isLogical(e) || e.Op.Compares() && isInteger(e.X.Type()) {
 			return x.truth(e)
 		}
 		left := x.expr(e.X)
-		return x.binary(e.Op, e.Type(), left, e.X.Type(), x.expr(e.Y), e.Y.Type())
+		return x.operate(e.Op, e.Type(), left, e.X.Type(), x.expr(e.Y), e.Y.Type())
 	case *ir.Cond:
 		if e.Cond.Type().Kind != types.Vector {
 			return x.choose(e, e.Cond, func() value { return x.expr(e.Then) }, func() value { return x.expr(e.Else) })
+		}
+	case *ir.VectorLit:
+		return joinedParts(e, x.operands(e.Parts))
+	case *ir.Swizzle:
+		if !ir.IsLvalue(e) {
+			return swizzled(e, x.expr(e.X))
 		}
 	case *ir.Call:
 		return x.call(e.Func, x.operands(e.Args))
@@ -187,52 +197,67 @@ func (x *executor) compare(op ir.Op, t *types.Type, left, right value) (yes, no 
 	if op == "!=" || op == "<=" || op == ">=" {
 		holds, fails = fails, holds
 	}
-	return x.at.within(holds), x.at.within(fails)
+	return x.at.divided(holds, fails)
 }
 
-func (x *executor) variable(v *ir.Var) value {
-	held := x.at.slots[v]
-	if !held.known && isInteger(v.Type) {
-		held = x.anything(v.Type)
-		x.at.hold(v, held)
+// register returns the value of a variable that is followed, or of a swizzle of one.
+func (x *executor) register(lvalue ir.Expr) value {
+	if e, ok := lvalue.(*ir.Swizzle); ok {
+		return swizzled(e, x.register(e.X))
 	}
+	v := lvalue.(*ir.VarRef).Var
+	held := x.orAnything(x.at.slots[v], v.Type)
+	x.at.hold(v, held)
 	return held
 }
 
+func (x *executor) setRegister(lvalue ir.Expr, v value) {
+	if e, ok := lvalue.(*ir.Swizzle); ok {
+		x.setRegister(e.X, replaced(e, x.register(e.X), v))
+	} else {
+		x.at.hold(lvalue.(*ir.VarRef).Var, v)
+	}
+}
+
 func (x *executor) load(e *ir.Load) value {
-	if v := followed(x.Facts, e.X); v != nil {
-		return x.variable(v)
+	if holder(x.Facts, e.X) != nil {
+		return x.register(e.X)
 	}
-	x.access(e, e.X, x.place(e.X), reading)
-	// A lane of a vector is not followed, but may be known without a run.
-	if _, isLane := e.X.(*ir.Swizzle); isLane {
-		if bounds, known := x.Ranges.Of(e); known {
-			return number(x.anyOf(intervalOf(bounds)))
+	p := x.place(e.X)
+	x.access(e, e.X, p, reading)
+	bytes, t := x.memory.constants[p.target], e.Type()
+	isPlain := bytes != nil && p.known && !p.partial && (!p.picks || t.Lanes() == 1) && !x.Facts.Storage(e.X).Recast() && !x.Facts.Storage(e.X).Confined()
+	if !isPlain || !(interval{0, int64(len(bytes)) - p.size}).holds(x.at.bound(p.linear)) {
+		return value{}
+	}
+	return byComponent(t, func(i int) value {
+		at := func(offset uint64) value { return decode(t, bytes[int64(offset)+p.used.lo:]).component(t, i) }
+		if !isInteger(t.Lane()) || t.Lane().Size() == 8 || t.Lane().Kind == types.Bool {
+			return value{}
 		}
-	}
-	return value{}
+		return x.byLane(p.value, p.value, func(offset, _ uint64) uint64 { return uint64(at(offset).base) })
+	})
 }
 
 func (x *executor) assign(e *ir.Assign) value {
-	result, v := x.expr(e.Y), followed(x.Facts, e.X)
-	if v == nil && e.Op == "" {
+	result, t := x.expr(e.Y), e.X.Type()
+	switch isRegister := holder(x.Facts, e.X) != nil; {
+	case !isRegister && e.Op == "":
 		x.access(e, e.X, x.place(e.X), writing)
 		return result
-	}
-	if v == nil {
+	case !isRegister:
 		x.access(e, e.X, x.place(e.X), reading|writing)
 		return value{}
-	}
-	if e.Op == "" {
-		x.at.hold(v, result)
+	case e.Op == "":
+		x.setRegister(e.X, result)
 		return result
 	}
-	old, via := x.observe(e.X, x.variable(v)), e.Via
-	if types.IsPointer(v.Type) {
-		via = v.Type
+	old, via := x.observe(e.X, x.register(e.X)), e.Via
+	if types.IsPointer(t) {
+		via = t
 	}
-	result = x.convert(x.binary(e.Op, via, x.convert(old, v.Type, via), via, result, e.Y.Type()), via, v.Type)
-	x.at.hold(v, result)
+	result = x.convert(x.operate(e.Op, via, x.convert(old, t, via), via, result, e.Y.Type()), via, t)
+	x.setRegister(e.X, result)
 	if e.Postfix {
 		return old
 	}
@@ -289,7 +314,7 @@ func (x *executor) builtin(e *ir.Builtin, args []value) value {
 	}
 	switch e.Class {
 	case builtin.Pure:
-		return x.function(e, args)
+		return byComponent(e.Type(), func(i int) value { return x.function(e, args, i) })
 	case builtin.WorkItem:
 		return x.query(e, args)
 	case builtin.ToSpace, builtin.Prefetch:

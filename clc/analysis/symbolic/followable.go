@@ -51,8 +51,8 @@ func (s *sequencing) assignedIn(n ir.Node) (all []*ir.Var) {
 			s.open = s.open || other != operand && ir.Has(other, func(ref *ir.VarRef) bool { return slices.Contains(assigned, ref.Var) })
 		})
 	})
-	if assign, ok := n.(*ir.Assign); ok && followed(s.facts, assign.X) != nil {
-		all = append(all, followed(s.facts, assign.X))
+	if assign, ok := n.(*ir.Assign); ok && holder(s.facts, assign.X) != nil {
+		all = append(all, holder(s.facts, assign.X))
 	}
 	return all
 }
@@ -73,7 +73,7 @@ func isLogical(e *ir.Binary) bool {
 	return (e.Op == "&&" || e.Op == "||") && e.Type().Kind != types.Vector
 }
 
-// followed returns the variable that an lvalue names, if it is an integer or a pointer that only its name can reach.
+// followed returns the variable that an lvalue names, if it is an integer, a pointer or coordinates that only its name can reach.
 func followed(f *analysis.Facts, lvalue ir.Expr) *ir.Var {
 	if ref, ok := lvalue.(*ir.VarRef); ok && isFollowed(f, ref.Var) {
 		return ref.Var
@@ -81,8 +81,11 @@ func followed(f *analysis.Facts, lvalue ir.Expr) *ir.Var {
 	return nil
 }
 
+// holder is like followed, but the lvalue may be only some of the variable's components.
+func holder(f *analysis.Facts, lvalue ir.Expr) *ir.Var { return followed(f, analysis.Root(lvalue)) }
+
 func isFollowed(f *analysis.Facts, v *ir.Var) bool {
-	return (isInteger(v.Type) || types.IsPointer(v.Type)) && f.InRegister(v)
+	return (isInteger(v.Type) || types.IsPointer(v.Type) || isCoordinates(v.Type)) && f.InRegister(v)
 }
 
 func isInteger(t *types.Type) bool { return t.Kind.IsInteger() }

@@ -10,6 +10,7 @@ import (
 
 const (
 	maxUnrolledNodes = 1 << 14 // of a loop that counts
+	maxTinyNodes     = 1 << 10 // of one that only changes more than its counters
 	maxBlindRounds   = 64      // of any other
 	assumedTrips     = 8
 )
@@ -20,6 +21,7 @@ type loopPlan struct {
 	steps   []*ir.Assign // such as i += 2, which are in each round, and are the only change to their variable
 	size    int64        // of a round, in nodes, if all loops in it were unrolled
 	tiles   bool         // it has a barrier, or accesses memory whose every byte is followed
+	wanders bool         // it changes an outer variable by other than a step
 }
 
 func (x *executor) planOf(loop *ir.Loop) *loopPlan {
@@ -28,21 +30,25 @@ func (x *executor) planOf(loop *ir.Loop) *loopPlan {
 	}
 	plan, changes := &loopPlan{tiles: x.Facts.Meets(loop)}, map[*ir.Var]int{}
 	x.plans[loop] = plan
-	change := func(v *ir.Var, times int) {
+	outer := map[*ir.Var]bool{}
+	change := func(v *ir.Var, assigns bool) {
 		if v != nil && changes[v] == 0 {
 			plan.changed = append(plan.changed, v)
+			if assigns { // and does not declare it first
+				outer[v] = true
+			}
 		}
-		changes[v] += times
+		changes[v]++
 	}
 	for _, part := range []ir.Node{loop.Cond, loop.Body, loop.Post} {
 		x.measure(part, plan)
 		ir.Walk(part, func(n ir.Node) bool {
 			switch n := n.(type) {
 			case *ir.Assign:
-				change(followed(x.Facts, n.X), 1)
+				change(holder(x.Facts, n.X), true)
 			case *ir.Decl:
 				for _, v := range n.Vars {
-					change(v, 1)
+					change(v, false)
 				}
 			}
 			return true
@@ -53,8 +59,10 @@ func (x *executor) planOf(loop *ir.Loop) *loopPlan {
 		counts := v != nil && (types.IsPointer(v.Type) || v.Type.Kind != types.Bool && step.Via != nil && isInteger(step.Via))
 		if counts && changes[v] == 1 && (step.Op == "+" || step.Op == "-") && isPure(step.Y) {
 			plan.steps = append(plan.steps, step)
+			delete(outer, v)
 		}
 	}
+	plan.wanders = len(outer) > 0
 	return plan
 }
 
@@ -85,7 +93,8 @@ func (x *executor) measure(code ir.Node, plan *loopPlan) {
 }
 
 func (p *loopPlan) isWorthUnrolling(trips int64) bool {
-	return p.tiles && trips <= maxUnrolledNodes/max(p.size, 1)
+	size := max(p.size, 1)
+	return p.tiles && trips <= maxUnrolledNodes/size || p.wanders && trips <= maxTinyNodes/size
 }
 
 // isPure reports whether an expression can be evaluated out of turn.
@@ -181,16 +190,22 @@ func (x *executor) loop(loop *ir.Loop) {
 	if x.isStopped() {
 		return
 	}
-	// A loop that spends fuel may end at any of its tests.
-	var tests []path
 	var rounds int64
 	before := x.rounds
 	_, trips, bounded := x.count(loop)
 	if !bounded {
 		trips = maxBlindRounds
 	}
+	// A loop that spends fuel may end at any of its tests. One that counts is first taken to need none.
+	var tests []path
+	mayBeMetered := !bounded || x.metered[loop]
+	mayEnd := func() {
+		if mayBeMetered {
+			tests = append(tests, x.at.fork())
+		}
+	}
 	for goOn := !bounded || x.planOf(loop).isWorthUnrolling(trips); goOn && rounds <= trips && !x.isStopped(); rounds++ {
-		goOn = x.round(loop, func() { tests = append(tests, x.at.fork()) }) || bounded
+		goOn = x.round(loop, mayEnd) || bounded
 	}
 	facts := loopFacts{metered: true}
 	switch {
@@ -199,6 +214,7 @@ func (x *executor) loop(loop *ir.Loop) {
 	case !x.metered[loop] && x.rounds-before <= MaxUnmetered:
 		facts, tests = loopFacts{unrolled: true}, nil
 	}
+	facts.unrolled = facts.unrolled || rounds > 0 && !mayBeMetered
 	earlier := x.proof.loops[loop]
 	x.proof.loops[loop] = loopFacts{
 		max(earlier.trips, rounds+facts.trips), earlier.unbounded || facts.unbounded, earlier.unrolled || facts.unrolled, earlier.metered || facts.metered,

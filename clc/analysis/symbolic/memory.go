@@ -54,17 +54,18 @@ type access struct {
 // memory follows the accesses of one run.
 type memory struct {
 	Launch
-	proof  *Proof
-	tiled  map[ir.Node]bool // the accesses to memory whose every byte is followed
-	local  []*access
-	global map[analysis.Target][]*access // of the buffers that are written
+	proof     *Proof
+	tiled     map[ir.Node]bool // the accesses to memory whose every byte is followed
+	constants map[analysis.Target][]byte
+	local     []*access
+	global    map[analysis.Target][]*access // of the buffers that are written
 }
 
 func newMemory(l Launch, proof *Proof) *memory {
-	m := &memory{Launch: l, proof: proof, tiled: map[ir.Node]bool{}, global: map[analysis.Target][]*access{}}
-	unset := l.Facts.Select(m.startsUnset)
+	m := &memory{Launch: l, proof: proof, constants: constantsOf(l), tiled: map[ir.Node]bool{}, global: map[analysis.Target][]*access{}}
+	exact := l.Facts.Select(func(t analysis.Target) bool { return m.startsUnset(t) || m.constants[t] != nil && !t.(*ir.Var).Param })
 	for _, a := range l.Facts.Accesses {
-		m.tiled[a.Node] = m.tiled[a.Node] || a.Targets.Overlaps(unset)
+		m.tiled[a.Node] = m.tiled[a.Node] || a.Targets.Overlaps(exact)
 		for t := range l.Facts.Each(a.Targets) {
 			if a.Pixel != nil {
 				proof.racy[t] = true

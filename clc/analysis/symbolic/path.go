@@ -13,6 +13,12 @@ type value struct {
 	linear
 	known  bool
 	target analysis.Target // or nil; it may be known although the offset is not
+
+	components []value // instead, of a vector
+}
+
+func (v value) equals(other value) bool {
+	return v.target == other.target && v.known == other.known && v.linear.equals(other.linear) && slices.EqualFunc(v.components, other.components, value.equals)
 }
 
 func number(l linear) value {
@@ -44,6 +50,17 @@ func (p path) within(r region) path {
 	p.spend(nodeEffort + len(p.slots)*slotEffort)
 	p.region, p.slots = r, maps.Clone(p.slots)
 	return p
+}
+
+// divided uses up p, and returns it for two parts of its region.
+func (p path) divided(first, second region) (path, path) {
+	if first.isEmpty() {
+		p.region = second
+		return path{region: first}, p
+	}
+	other := p.within(second)
+	p.region = first
+	return p, other
 }
 
 func (p path) fork() path { return p.within(p.region) }
@@ -85,7 +102,7 @@ func join(a, b path) path {
 	for s, first := range a.slots {
 		if second, ok := b.slots[s]; !ok {
 			delete(a.slots, s)
-		} else if first.target != second.target || first.known != second.known || !first.equals(second.linear) {
+		} else if !first.equals(second) {
 			a.slots[s] = either(both, first, a.region, second, b.region)
 		}
 	}
@@ -96,8 +113,14 @@ func join(a, b path) path {
 
 // either returns a value that is x in one part of a region, and y in the other.
 func either(both region, x value, first region, y value, second region) (v value) {
-	if x.target != y.target {
+	if x.equals(y) {
+		return x
+	}
+	if x.target != y.target || len(x.components) != len(y.components) {
 		return value{}
+	}
+	for i := range x.components {
+		v.components = append(v.components, either(both, x.components[i], first, y.components[i], second))
 	}
 	apart := len(both.active) == len(first.active)+len(second.active)
 	switch difference := y.minus(x.linear); {

@@ -16,7 +16,7 @@ import (
 
 // Proof is what holds in every work-item of a launch. The zero Proof says nothing.
 type Proof struct {
-	// Values bounds the integer expressions. It leaves out those that never run, and those that it cannot bound.
+	// Values bounds the integer expressions, and each lane of some vectors. It leaves out those that never run, and those that it cannot bound.
 	Values map[ir.Expr]analysis.Range
 
 	complete bool

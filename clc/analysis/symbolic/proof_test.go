@@ -92,14 +92,20 @@ func TestLocalMemoryThatCannotRace(t *testing.T) {
 }
 
 func TestBuffersThatCannotRace(t *testing.T) {
-	expect(t, "void set(global int *p) { p[0] = p[1] = 0; }", map[string]bool{
-		"for (int i = g; i < 100; i += get_global_size(0)) a[i]++;": true,
-		"for (int i = g; i < 100; i += 8) a[i]++;":                  false,
-		"for (int c = 0; c < 3; c++) a[3 * g + c] = 0;":             true,
-		"for (int c = 0; c <= 3; c++) a[3 * g + c] = 0;":            false,
-		"if (g < n) for (int c = 0; c < 4; c++) a[c * n + g] = 0;":  true,
-		"if (g <= n) for (int c = 0; c < 4; c++) a[c * n + g] = 0;": false,
-		"a += get_group_id(0) * n; for (; l < n; l += 8) a[l] = 0;": true,
+	expect(t, "constant int steps[3] = {0, 3, 4}; void set(global int *p) { p[0] = p[1] = 0; }", map[string]bool{
+		"for (int i = g; i < 100; i += get_global_size(0)) a[i]++;":                                                            true,
+		"for (int i = g; i < 100; i += 8) a[i]++;":                                                                             false,
+		"for (int c = 0; c < 3; c++) a[3 * g + c] = 0;":                                                                        true,
+		"for (int c = 0; c <= 3; c++) a[3 * g + c] = 0;":                                                                       false,
+		"if (g < n) for (int c = 0; c < 4; c++) a[c * n + g] = 0;":                                                             true,
+		"if (g <= n) for (int c = 0; c < 4; c++) a[c * n + g] = 0;":                                                            false,
+		"a += get_group_id(0) * n; for (; l < n; l += 8) a[l] = 0;":                                                            true,
+		"int end = min(16 * (int)get_group_id(0) + 16, 60); for (int i = 16 * get_group_id(0) + l; i < end; i += 8) a[i] = 0;": true,
+		"int end = min(16 * (int)get_group_id(0) + 17, 60); for (int i = 16 * get_group_id(0) + l; i < end; i += 8) a[i] = 0;": false,
+		"int2 at = (int2)(g, 1) * 2; a[at.x + at.y] = 0;":                                                                      true,
+		"int2 at = (int2)(g, 1) * 2; at.yx = at; a[at.x] = 0;":                                                                 false,
+		"for (int i = 0; i < 2; i++) a[4 * g + steps[i]] = 0;":                                                                 true,
+		"for (int i = 0; i < 3; i++) a[4 * g + steps[i]] = 0;":                                                                 false,
 		"set(a + 2 * g);":                                   true,
 		"set(a + g);":                                       false,
 		"vstore4(vload4(g, a), g, a);":                      true,

@@ -87,40 +87,48 @@ func commonPrefix[T comparable](a, b []T) (length int) {
 // bound returns the least and the greatest value of a form. It also tries the form as
 // multiples of the constrained sums plus the rest, since tests such as id < n are on sums.
 func (r region) bound(l linear) interval {
-	plain := r.boundTerms(l)
-	if l.isByLane() {
-		return plain
+	bounds := r.boundTerms(l)
+	if l.isByLane() || len(r.constraints) == 0 {
+		return bounds
 	}
-	rest, sum, used := l, point(0), false
+	for _, whole := range []bool{true, false} {
+		// Bounds that cross mean code that never runs.
+		if narrower := bounds.intersect(r.eliminate(l, whole)); !narrower.isEmpty() {
+			bounds = narrower
+		}
+	}
+	return bounds
+}
+
+// eliminate bounds a form by taking constrained sums out of it, from its first term on. If whole, it takes only
+// those that it holds whole. Otherwise it prefers those that bring in other unknowns, such as a quotient.
+func (r region) eliminate(l linear, whole bool) interval {
+	rest, sum := l, point(0)
 	for i := 0; i < len(rest.terms); {
-		c, factor := r.leading(rest, rest.terms[i])
+		c, factor := r.leading(rest, rest.terms[i], whole)
 		if c == nil {
 			i++
 			continue
 		}
-		rest, sum, used = rest.add(-factor, c.sum), sum.plus(c.bounds.times(factor)), true
+		rest, sum = rest.add(-factor, c.sum), sum.plus(c.bounds.times(factor))
 		if !rest.canScale(1) {
-			return plain
+			return everything
 		}
 	}
-	if !used {
-		return plain
+	if rest.equals(l) {
+		return everything
 	}
-	// Bounds that cross mean code that never runs.
-	if both := plain.intersect(sum.plus(r.boundTerms(rest))); !both.isEmpty() {
-		return both
-	}
-	return plain
+	return sum.plus(r.boundTerms(rest))
 }
 
 // leading returns a constraint on several unknowns whose first is that of a term of l, and the factor that cancels the term.
 // It prefers the one that cancels the most terms, and then the latest.
-func (r region) leading(l linear, first term) (best *constraint, factor int64) {
-	r.spend(len(r.constraints))
-	most := 1
+func (r region) leading(l linear, first term, whole bool) (best *constraint, factor int64) {
+	r.spend(4 * len(r.constraints))
+	most := 0
 	for _, c := range r.constraints {
-		lead := c.sum.terms[0]
-		if lead.unknown != first.unknown || first.weight%lead.weight != 0 || !c.sum.canScale(first.weight/lead.weight) {
+		lead, length := c.sum.terms[0], len(c.sum.terms)
+		if length == 1 || lead.unknown != first.unknown || first.weight%lead.weight != 0 || !c.sum.canScale(first.weight/lead.weight) {
 			continue
 		}
 		multiple, cancelled := first.weight/lead.weight, 0
@@ -129,9 +137,12 @@ func (r region) leading(l linear, first term) (best *constraint, factor int64) {
 				cancelled++
 			}
 		}
-		if cancelled > most || cancelled == most && len(c.sum.terms) > 1 {
+		if cancelled >= most && whole == (cancelled == length) {
 			best, factor, most = c, multiple, cancelled
 		}
+	}
+	if best == nil && !whole {
+		return r.leading(l, first, true)
 	}
 	return best, factor
 }

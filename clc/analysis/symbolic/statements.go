@@ -45,7 +45,7 @@ func execute(l Launch, budget *effort, metered map[*ir.Loop]bool, digits map[dig
 	}
 	var args []value
 	for _, param := range l.Facts.Kernel.Params {
-		var arg value
+		arg := decode(param.Type, l.Shape.Bytes[param])
 		if n, given := l.Shape.Args[param]; given {
 			arg = number(constant(n))
 		} else if types.IsPointer(param.Type) {

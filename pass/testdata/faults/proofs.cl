@@ -44,3 +44,16 @@ __kernel void rare_divergence(int n)
         return;
     barrier(CLK_LOCAL_MEM_FENCE); // want barrier-divergence x7
 }
+
+// The integers in a struct or a vector that the kernel is given are known, until it changes them.
+typedef struct { int width, step; } layout;
+
+// cldbg: --global 16 --local 8 --arg out[16] --arg kept={16,1} --arg changed={16,1} --arg last={15,16}
+__kernel void given_layouts(__global int *out, layout kept, layout changed, int2 last)
+{
+    int id = get_global_id(0), *step = &changed.step;
+    *step = 2;
+    out[id * kept.step] = 1;
+    assert(id != 15 || out[id * changed.step] == 0); // want out-of-bounds x1
+    assert(id != 3 || out[last.y] == 0); // want out-of-bounds x1
+}
