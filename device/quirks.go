@@ -21,6 +21,7 @@ const (
 	CompilesAtLaunch
 	SlowFirstBuild
 	CompilesWhileRunning
+	VectorizesItems
 )
 
 // A row says how to tell that a driver has a quirk: by a kernel of the self-test that it gets wrong, or else by who it is.
@@ -53,6 +54,8 @@ var table = [...]row{
 	SlowFirstBuild: {is: isPoCL},
 	// The last stage of compiling, which can take minutes, cannot be told from the kernel's run.
 	CompilesWhileRunning: {is: isLLVMpipe},
+	// A group is a loop over its work-items, which one atomic keeps from being vectorised, even if it never runs.
+	VectorizesItems: {is: isCPU},
 }
 
 // Identity is what OpenCL says that a device is.

@@ -152,10 +152,15 @@ func (l *Legend) Finding(s *Site, d Description, item uint64) diag.Finding {
 
 // ShapeOf returns what the analysis of ranges may assume of a launch.
 func ShapeOf(l *launch.Launch) analysis.Shape {
-	shape := analysis.Shape{Local: l.Local, Groups: l.Groups(), Offset: l.Offset, Remainder: l.Remainder(), Args: map[*ir.Var]int64{}, Sizes: map[*ir.Var]int64{}}
+	shape := analysis.Shape{
+		Local: l.Local, Groups: l.Groups(), Offset: l.Offset, Remainder: l.Remainder(),
+		Args: map[*ir.Var]int64{}, Bytes: map[*ir.Var][]byte{}, Sizes: map[*ir.Var]int64{},
+	}
 	for _, arg := range l.Args {
 		if t := arg.Param.Type; t.Kind.IsInteger() && !arg.Varies {
 			shape.Args[arg.Param] = values.New(t, arg.Value).Int()
+		} else if arg.Kind == launch.Value && !arg.Varies {
+			shape.Bytes[arg.Param] = arg.Value
 		} else if t.Kind == types.Pointer {
 			shape.Sizes[arg.Param] = int64(cmp.Or(arg.GrownFrom, arg.Size)) // fewer guards would cost another build
 		}
