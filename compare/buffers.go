@@ -104,12 +104,18 @@ func (r *Result) scan(first int, got, want []byte) (worst elementError) {
 		return worst
 	}
 	gotStride, wantStride := r.got.Stride, r.want.Stride
-	floats := r.sameLayout && r.got.Elem.Kind == types.Float
+	floats := r.sameLayout && r.got.format == nil && r.want.format == nil && r.got.Elem.Lane().Kind == types.Float
 	var size float64
 	measure := func(g, w *part, got, want []byte) { size = max(size, absoluteError(g.read(got), w.read(want))) }
-	for i := range len(got) / gotStride {
+	for i := 0; i*gotStride < len(got); i++ {
+		if floats {
+			i += r.tolerance.nearFloats(got[i*gotStride:], want[i*gotStride:]) / gotStride
+		}
+		if i*gotStride == len(got) {
+			break
+		}
 		x, y := got[i*gotStride:][:gotStride], want[i*wantStride:][:wantStride]
-		if floats && r.tolerance.near(readFloat(x), readFloat(y)) || r.sameLayout && bytes.Equal(x, y) {
+		if r.sameLayout && bytes.Equal(x, y) {
 			continue
 		}
 		size = 0
@@ -121,6 +127,16 @@ func (r *Result) scan(first int, got, want []byte) (worst elementError) {
 		}
 	}
 	return worst
+}
+
+// nearFloats returns for how many bytes two rows of floats agree from their start.
+func (t Tolerance) nearFloats(got, want []byte) (size int) {
+	for want = want[:len(got)]; size+4 <= len(got); size += 4 {
+		if !t.near(readFloat(got[size:size+4]), readFloat(want[size:size+4])) {
+			break
+		}
+	}
+	return size
 }
 
 func readFloat(data []byte) float64 {

@@ -59,7 +59,7 @@ func (t Tolerance) accepts(got, want number) bool {
 }
 
 func (t Tolerance) near(got, want float64) bool {
-	return math.Abs(got-want) <= t.Abs+t.Rel*math.Abs(want) && !math.IsInf(want, 0)
+	return math.Abs(got-want) <= t.Abs+t.Rel*math.Abs(want) && math.Abs(want) <= math.MaxFloat64
 }
 
 // distance returns the units in the last place between two numbers. Floats of two types count in the narrower one's.

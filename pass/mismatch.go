@@ -1,12 +1,12 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"github.com/cldbg/cldbg/cl"
-	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/compare"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/findings"
@@ -78,11 +78,12 @@ func (j referee) judge(ctx context.Context, complete bool) error {
 	var mismatches []*compare.Mismatch
 	for _, ready := range expected {
 		e := ready()
-		if j.isKnownToEqual(e) {
+		surveyed := j.checksum(e.Arg)
+		if surveyed == e.checksum { // which saves fetching the output
 			continue
 		}
 		r.options.Progress("comparing " + l.Args[e.Arg].Param.Name + " with its reference")
-		output, err := r.EditedOutput(ctx, e.Arg)
+		output, err := j.output(ctx, e.Arg, surveyed)
 		if err != nil {
 			return err
 		}
@@ -99,15 +100,34 @@ func (j referee) judge(ctx context.Context, complete bool) error {
 	return nil
 }
 
-// isKnownToEqual reports whether the survey has summed up an output as the very bytes of its reference, which saves fetching it.
-func (j referee) isKnownToEqual(e reference) bool {
+// checksum returns that of an output, if the survey has summed it up.
+func (j referee) checksum(arg int) string {
 	base := j.runner.known().baseline
 	if base == nil || len(j.runner.edits) > 0 {
-		return false
+		return ""
 	}
 	base.mu.Lock()
 	defer base.mu.Unlock()
-	return base.survey.digests != nil && base.survey.digests.digests[e.Arg] == e.checksum
+	if base.survey.digests == nil {
+		return ""
+	}
+	return base.survey.digests.digests[arg]
+}
+
+// output returns what the survey left in an argument. The cross-check has mostly left the same bytes, which saves a run.
+func (j referee) output(ctx context.Context, arg int, checksum string) ([]byte, error) {
+	res, a := j.runner.resources, j.runner.Launch().Args[arg]
+	var data []byte
+	if checksum != "" && res.take(ctx) == nil {
+		if held, err := res.client.Digest(ctx, res.memory(a), a.Offset, a.Size); err == nil && held == checksum {
+			data, _ = res.client.Read(ctx, res.memory(a), a.Offset, a.Size) // if that fails, the survey is repeated
+		}
+		res.release()
+	}
+	if data != nil {
+		return data, nil
+	}
+	return j.runner.EditedOutput(ctx, arg)
 }
 
 func (j referee) add(ctx context.Context, m *compare.Mismatch) error {
@@ -160,31 +180,38 @@ func countWriters(f *diag.Finding, l *launch.Launch, writers ItemSet) {
 // It returns the work-items that wrote a wrong element at that store, which are none if nobody wrote the number.
 func placeAtStore(ctx context.Context, r *Runner, f *diag.Finding, arg int, wrong *compare.Result) (writers ItemSet, err error) {
 	a, first := r.Launch().Args[arg], wrong.First
-	question := &recorder.Marked{
-		Focus:    record.Span{Object: r.Table.Buffer(a.Param), Offset: int64(first.Offset), Size: int64(first.Size)},
-		CellSize: int64(wrong.Stride()), Marks: wrong.Wrong,
-	}
-	if a.Kind == launch.Image {
-		question.Focus.Offset, question.Focus.Size, question.CellSize = int64(first.Index), 1, 1
-	}
-	if question.Focus.Object == nil {
+	span := record.Span{Object: r.Table.Buffer(a.Param), Offset: int64(first.Offset), Size: int64(first.Size)}
+	if span.Object == nil {
 		return writers, nil
 	}
-	var stores recorder.MarkedStores
-	collect := func(done finished, job *run) (err error) {
-		if stores, err = question.Read(done.bulk); err == nil {
-			writers, err = readItems(done.items, job.launch.Items())
-		}
-		return err
+	marks := &recorder.Marks{CellSize: int64(wrong.Stride()), Cells: wrong.Wrong}
+	if a.Kind == launch.Image {
+		marks.CellSize = 1
 	}
-	if err := r.query(ctx, question, record.Settings{}, collect); err != nil || stores.Last == nil {
+	var stores *record.Stores
+	var alone bool
+	ask := func() error {
+		return r.query(ctx, recorder.Writers{Span: span, Marks: marks}, record.Settings{}, func(done finished, job *run) (err error) {
+			var errs [3]error
+			stores, errs[0] = r.readStores(ctx, done, job, span)
+			alone, errs[1] = marks.Alone(done.out)
+			writers, errs[2] = readItems(done.items, job.launch.Items())
+			return cmp.Or(errs[:]...)
+		})
+	}
+	if err := ask(); err != nil {
 		return ItemSet{}, err
 	}
-	f.Function, f.Pos, f.Last = r.Table.FunctionOf(stores.Last).Name, ir.PosOf(stores.Last, f.Pos), r.Launch().WorkItem(stores.Item)
+	stores.List = slices.DeleteFunc(stores.List, func(s record.SpanStore) bool { return s.Kind == record.Clobber })
+	last, _ := stores.Leaving(stores.Final)
+	if last == nil {
+		return ItemSet{}, nil
+	}
+	f.Function, f.Pos, f.Last = last.Func.Name, last.Pos, r.Launch().WorkItem(last.Item)
 	f.WorkItems, f.Occurrences = 1, []diag.Occurrence{{Item: f.Last}}
-	if !stores.Alone {
-		question.At = f.Pos
-		err = r.query(ctx, question, record.Settings{}, collect)
+	if !alone {
+		marks.At = f.Pos
+		err = ask()
 	}
 	return writers, err
 }

@@ -25,7 +25,7 @@ type Sample struct {
 	table *record.Table
 }
 
-// At reports whether a work-item reached the place. If not, point is its first step after the place, or nil if it had ended.
+// At reports whether a work-item reached the place. If not, and the sample has no values, point is its first step after the place, or nil if it had ended.
 func (s *Sample) At(item uint64) (point *record.Point, present bool) {
 	point, present, _ = s.table.Whereabouts(s.Where[item])
 	return point, present
@@ -70,9 +70,18 @@ func (r *Runner) Writers(ctx context.Context, span record.Span) (writers ItemSet
 // Stores returns the stores to any byte of a span, from one run. In local memory they are those of item's group.
 func (r *Runner) Stores(ctx context.Context, span record.Span, item uint64) (stores *record.Stores, err error) {
 	err = r.query(ctx, recorder.Writers{Span: span}, record.Settings{Item: item}, func(done finished, job *run) (err error) {
-		stores, err = job.program.ReadStores(span, done.bulk)
+		stores, err = r.readStores(ctx, done, job, span)
 		return err
 	})
+	return stores, err
+}
+
+func (r *Runner) readStores(ctx context.Context, done finished, job *run, span record.Span) (*record.Stores, error) {
+	stores, err := job.program.ReadStores(span, done.bulk)
+	if arg := span.Object.Arg; err == nil && arg >= 0 && job.launch.Args[arg].Memory != nil && job.program.Writes(arg) && len(r.edits) == 0 {
+		a := job.launch.Args[arg]
+		stores.Final, err = r.resources.client.Read(ctx, r.resources.memory(a), a.Offset+uint64(span.Offset), uint64(span.Size))
+	}
 	return stores, err
 }
 

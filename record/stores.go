@@ -94,6 +94,7 @@ type SpanStore struct {
 type Stores struct {
 	List         []SpanStore // by group, barrier and work-item; each work-item's in its own order
 	Count, Items uint64      // of all stores and of the work-items that make them, listed or not
+	Final        []byte      // what that run left in a span of a buffer or image, or nil
 }
 
 // ReadStores reads the log that a run has left.

@@ -69,11 +69,11 @@ func fillRange(dst []byte, e ir.Expr, from, to int) error {
 	size := e.Type().Size()
 	c := &compiler{}
 	c.layout(e, 0)
-	clear(dst[:(to-from)*size])
 	var allIndexes, allLanes column
 	for first := from; first < to; first += columnLength {
 		count, elements := min(columnLength, to-first), dst[(first-from)*size:]
 		indexes, lanes := allIndexes[:count], allLanes[:count]
+		clear(elements[:count*size]) // for padding
 		for i := range indexes {
 			indexes[i] = uint64(first + i)
 		}
@@ -218,7 +218,10 @@ func (c *compiler) converted(e ir.Expr, lane int, to types.Kind) compiled {
 
 // choice computes each of two arms only for the indexes that take it, since it may fail for the others.
 func (c *compiler) choice(cond ir.Expr, arms func() (then, otherwise compiled)) compiled {
-	test := c.converted(cond, 0, types.Bool)
+	test := c.lane(cond, 0)
+	if cond.Type().Kind.IsFloat() { // whose negative zero is false
+		test = c.converted(cond, 0, types.Bool)
+	}
 	sorted, results := c.borrow(), c.borrow()
 	defer c.giveBack(2)
 	then, otherwise := arms()

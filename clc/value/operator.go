@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -109,7 +110,13 @@ func BinaryLanes(op ir.Op, t *types.Type) Operator {
 			zip(xs, ys, func(x, y uint64) uint64 { return boolBits(IsTrue(k, x) || IsTrue(k, y)) * truth })
 		}
 	}
-	if holds, ok := relations[op]; ok {
+	holds, compares := relations[op]
+	if compares && k.IsInteger() && k != types.ULong {
+		return func(xs, ys []uint64) {
+			zip(xs, ys, func(x, y uint64) uint64 { return boolBits(holds[compareLongs(x, y)]) * truth })
+		}
+	}
+	if compares {
 		return func(xs, ys []uint64) {
 			zip(xs, ys, func(x, y uint64) uint64 { return boolBits(holds[Compare(k, x, y)]) * truth })
 		}
@@ -144,9 +151,19 @@ func Compare(k types.Kind, x, y uint64) Order {
 		}
 		return Order(cmp.Compare(a, b) + 1)
 	case k.IsSigned():
-		return Order(cmp.Compare(int64(x), int64(y)) + 1)
+		return compareLongs(x, y)
 	}
 	return Order(cmp.Compare(x, y) + 1)
+}
+
+func compareLongs(x, y uint64) Order {
+	switch {
+	case int64(x) < int64(y):
+		return Less
+	case x == y:
+		return Equal
+	}
+	return Greater
 }
 
 // relations says for each Order whether a comparison holds.
@@ -237,18 +254,37 @@ func integerOperator(op ir.Op, k types.Kind) Operator {
 		}
 	case op == ">>":
 		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x >> (y & count) }) }
-	case op == "/" && signed:
-		return func(xs, ys []uint64) {
-			zip(xs, ys, func(x, y uint64) uint64 { return width.wrap(uint64(int64(x) / int64(y))) })
-		}
-	case op == "/":
-		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x / y }) }
-	case op == "%" && signed:
-		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return uint64(int64(x) % int64(y)) }) }
-	case op == "%":
-		return func(xs, ys []uint64) { zip(xs, ys, func(x, y uint64) uint64 { return x % y }) }
+	case op == "/" || op == "%":
+		return divider(k, op == "%")
 	}
 	return nil
+}
+
+// divider multiplies small numbers by the divisor's reciprocal, as a compiler does for a constant.
+func divider(k types.Kind, remainder bool) Operator {
+	width, signed := widthOf(k), k.IsSigned()
+	return func(xs, ys []uint64) {
+		var divisor, reciprocal uint64
+		for i, y := range ys[:len(xs)] {
+			x := xs[i]
+			var quotient uint64
+			switch {
+			case x|y <= math.MaxUint32 && y > 1:
+				if y != divisor {
+					divisor, reciprocal = y, math.MaxUint64/y+1
+				}
+				quotient, _ = bits.Mul64(x, reciprocal)
+			case signed:
+				quotient = uint64(int64(x) / int64(y))
+			default:
+				quotient = x / y
+			}
+			xs[i] = width.wrap(quotient)
+			if remainder {
+				xs[i] = x - quotient*y
+			}
+		}
+	}
 }
 
 // pointerBinary moves, subtracts or compares pointers. How two objects lie

@@ -15,7 +15,7 @@ type Skip struct{}
 
 // Goal implements Recorder.
 func (Skip) Goal(*launch.Launch, record.Suspects) lower.Goal {
-	return lower.Goal{Reporting: lower.Describes, Steps: true, Bulk: record.SkipBytes}
+	return lower.Goal{Reporting: lower.Describes, Steps: true, Skips: true, Bulk: record.SkipBytes}
 }
 
 // maxInlinedEvents is how many a driver inlines in good time.
@@ -25,7 +25,6 @@ type skipper struct {
 	*lower.Kernel
 	kept  *record.Kept
 	loops map[*record.Point]int // the entry of each loop's start
-	loop  *record.Point         // that the next Move is of
 }
 
 // Attach implements Recorder.
@@ -33,7 +32,7 @@ func (Skip) Attach(k *lower.Kernel) {
 	r := k.Runtime
 	k.Kept = &record.Kept{OutAt: r.Output("SKIP", record.SkipOutWords)}
 	s := &skipper{Kernel: k, kept: k.Kept, loops: map[*record.Point]int{}}
-	followPlace(k)
+	followPlace(k, everyPoint)
 	k.On.Step.Do(func(at lower.Visit) { k.C.Line("cldbg_step(c, _depth + %d, %d);", at.Depth, at.ID) })
 	attachTracer(k, s.direct)
 	r.DefineAll(record.SkipConstants())
@@ -46,11 +45,9 @@ func (Skip) Attach(k *lower.Kernel) {
 		k.C.Line("cldbg_begin_skip(c);")
 	})
 	k.On.End.Do(func() { k.C.Line("cldbg_end_skip(c);") })
-	k.On.Loop.Do(func(at lower.Visit) { s.loop = at.Point })
-	k.On.Iterate.Do(func(at lower.Visit) { s.loop = at.Point })
-	k.On.Move.Do(func(m lower.Move) {
-		if m.Depth > 2*len(s.loop.Loops) { // it is not the loop's ID
-			k.C.Line("cldbg_iterate(c, %d, %s);", s.loops[s.loop], m.Code)
+	onMove(k, func(loop *record.Point, m lower.Move) {
+		if m.Depth > 2*len(loop.Loops) { // it is not the loop's ID
+			k.C.Line("cldbg_iterate(c, %d, %s);", s.loops[loop], m.Code)
 		}
 	})
 	k.On.Finish.Do(s.reserve)

@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cldbg/cldbg/clc/builtin"
@@ -13,26 +14,31 @@ import (
 
 // Writers logs the stores to any byte of a span, which Legend.ReadStores reads, and records a bit for each work-item that makes one.
 // In local memory it looks only at the group of Settings.Item.
-type Writers struct{ Span record.Span }
+type Writers struct {
+	Span  record.Span
+	Marks *Marks // if there are any, the bit says instead that a work-item stores to one of them
+}
 
 // Goal implements Recorder.
 func (w Writers) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
 	// Any question has unset values followed, so that none is logged as a zero.
 	question := &ir.Const{Typed: ir.Typed{T: types.Scalar(types.Int)}}
-	return lower.Goal{Items: bitEach(l), Questions: []ir.Expr{question}, Bulk: record.LogOf(l, w.Span).Bytes()}
+	return lower.Goal{Items: bitEach(l), Values: true, Questions: []ir.Expr{question}, Bulk: record.LogOf(l, w.Span).Bytes()}
 }
 
 type storeLogger struct {
 	*lower.Kernel
 	span        record.Span // of an image, in pixels
 	when        string
+	marks       *Marks
+	stores      int    // in the source, so far
 	size, width string // the code of the span's size, and of the room for a value
 }
 
 // Attach implements Recorder.
 func (w Writers) Attach(k *lower.Kernel) {
 	log, r := record.LogOf(k.Launch, w.Span), k.Runtime
-	s := &storeLogger{Kernel: k, span: w.Span, when: "!c->muted"}
+	s := &storeLogger{Kernel: k, span: w.Span, when: "!c->muted", marks: cmp.Or(w.Marks, &Marks{})}
 	if log.PixelSize != 0 {
 		s.span.Offset, s.span.Size = w.Span.Offset/log.PixelSize, w.Span.Size/log.PixelSize
 	}
@@ -43,6 +49,7 @@ func (w Writers) Attach(k *lower.Kernel) {
 		s.when, fence = "!c->muted && c->group == c->params[CLDBG_P_GROUP]", "CLK_LOCAL_MEM_FENCE"
 	}
 	answer(k, asBit)
+	s.marks.attach(r, s.span.Offset)
 	r.DefineAll(record.StoreConstants())
 	r.Include(source("writers"), "__global uint *store_entry; ulong stores, store_steps; uint store_fences;")
 	k.On.End.Do(func() { k.C.Line("cldbg_count_stores(c);") })
@@ -56,11 +63,20 @@ func (w Writers) Attach(k *lower.Kernel) {
 }
 
 // overlapping writes body for the case that an access shares bytes with the span. body gets the code of where it starts in the span.
-func (s *storeLogger) overlapping(p lower.Place, size string, body func(start string)) {
-	for _, o := range objectsAt(s.Kernel, p) {
-		if offset, shared := offsetIn(s.Launch, o, s.span); shared {
-			start := s.C.Set("long", fmt.Sprintf("(long)(%s) - (long)%s", p.Where(), s.Runtime.Number(uint64(offset))))
-			s.C.If(fmt.Sprintf("%[1]s < %[2]s && %[1]s + %[3]s > 0 && %[4]s.id == %[5]d && %[6]s", start, s.size, size, p.Object, o.ID, s.when), func() { body(start) })
+// If the access is a store that the probes see, it is also held against the marks.
+func (s *storeLogger) overlapping(a lower.Access, size string, seen bool, body func(start string)) {
+	s.stores++
+	for _, o := range objectsAt(s.Kernel, a.Place) {
+		offset, shared := offsetIn(s.Launch, o, s.span)
+		if !shared {
+			continue
+		}
+		start := s.C.Set("long", fmt.Sprintf("(long)(%s) - (long)%s", a.Where(), s.Runtime.Number(uint64(offset))))
+		when := fmt.Sprintf("%s.id == %d && %s", a.Object, o.ID, s.when)
+		s.C.If(fmt.Sprintf("%[1]s < %[2]s && %[1]s + %[3]s > 0 && %[4]s", start, s.size, size, when), func() { body(start) })
+		if seen {
+			counts := s.Runtime.Number(s.marks.counts(ir.PosOf(a.Node, s.C.Pos)))
+			s.C.Line("if (%s && %s) cldbg_mark_store(c, %d, %s, %s);", counts, when, s.stores, start, size)
 		}
 	}
 }
@@ -94,7 +110,7 @@ func (s *storeLogger) layoutOf(kind record.EventKind, node ir.Node) *record.Layo
 
 func (s *storeLogger) store(a lower.Access) {
 	size := fmt.Sprint(a.Size())
-	s.overlapping(a.Place, size, func(start string) {
+	s.overlapping(a, size, true, func(start string) {
 		layout, t := s.layoutOf(record.Store, a.Node), a.Type.Unqualified()
 		// An address would mean nothing to the host.
 		if s.C.IsData(t) && !t.Contains(types.IsPointer) {
@@ -111,7 +127,7 @@ func (s *storeLogger) pixel(p *lower.Pixel) {
 	if p.Kind != record.Writes {
 		return
 	}
-	s.overlapping(p.Place, "1", func(start string) {
+	s.overlapping(p.Access, "1", true, func(start string) {
 		layout := s.layoutOf(record.Store, p.Node)
 		layout.Type = p.Color.Unqualified()
 		s.value(s.entry(layout, start, "1"), p.Value, layout.Type, layout.Type.Size(), "0")
@@ -121,7 +137,7 @@ func (s *storeLogger) pixel(p *lower.Pixel) {
 func (s *storeLogger) clobber(a lower.Access) {
 	a.Offset, a.At = "", 0
 	size := fmt.Sprintf("(long)%s.size", a.Object)
-	s.overlapping(a.Place, size, func(start string) { s.entry(s.layoutOf(record.Clobber, a.Node), start, size) })
+	s.overlapping(a, size, false, func(start string) { s.entry(s.layoutOf(record.Clobber, a.Node), start, size) })
 }
 
 // atomic works out what an atomic stored from what it found, since memory may hold another's value by now.

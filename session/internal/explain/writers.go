@@ -70,7 +70,7 @@ func writersAt(ctx context.Context, ev inspect.Evaluator, where inspect.Location
 	case !run.Layout.Inside(x):
 		return nil, fmt.Errorf("cannot access %s: %s", all.Name, run.Bounds(x.Object))
 	}
-	stores, err := run.Runner.Stores(ctx, record.Span(x), ev.History.Item)
+	stores, err := run.Stores(ctx, x, ev.History.Item)
 	if err != nil {
 		return nil, err
 	}
@@ -145,15 +145,15 @@ func (q *inquiry) findWriter(r *reason) error {
 	if !q.Layout.Inside(x) {
 		return fmt.Errorf("cannot access %s: %s", r.name, q.Bounds(x.Object))
 	}
+	stores, err := q.Stores(q.ctx, x, r.item)
+	if err != nil {
+		return err
+	}
 	left, err := q.Final(q.ctx, x)
 	if err != nil {
 		return err
 	}
 	r.value = inspect.NewDatum(left, where.Type)
-	stores, err := q.Runner.Stores(q.ctx, record.Span(x), r.item)
-	if err != nil {
-		return err
-	}
 	// With no writer, any history will do: it shows the input, or an assignment.
 	last, determined := stores.Leaving(left.Data)
 	if last != nil {
@@ -175,11 +175,11 @@ func (q *inquiry) othersStores(r *reason, x replay.Extent) (others []record.Span
 		return nil, false, nil
 	}
 	q.searches++
-	stores, err := q.Runner.Stores(q.ctx, record.Span(x), r.item)
+	stores, err := q.Stores(q.ctx, x, r.item)
 	if err != nil {
 		return nil, false, err
 	}
-	return slices.DeleteFunc(stores.List, func(s record.SpanStore) bool { return s.Item == r.item }), true, nil
+	return slices.DeleteFunc(slices.Clone(stores.List), func(s record.SpanStore) bool { return s.Item == r.item }), true, nil
 }
 
 // followElsewhere explains a value that no barrier has handed over, by the store in another work-item that has that value.

@@ -38,6 +38,14 @@ type Run struct {
 	scopes    map[*record.Point]*Names
 	calls     map[string]Datum
 	Outputs   map[int][]byte // by argument
+	stores    askedStores
+}
+
+// askedStores is the latest answer about the stores to some bytes. One question often follows another about the same.
+type askedStores struct {
+	*record.Stores
+	extent replay.Extent
+	group  uint64 // for local memory
 }
 
 // History is a work-item's, with the steps of the findings that leave no event in it.
@@ -192,8 +200,28 @@ func (r *Run) Output(ctx context.Context, arg int) (data []byte, err error) {
 	return data, err
 }
 
+// Stores returns the stores to some bytes, which the caller must not change. In local memory they are those of item's group.
+func (r *Run) Stores(ctx context.Context, x replay.Extent, item uint64) (*record.Stores, error) {
+	asked := askedStores{r.stores.Stores, x, 0}
+	if x.Object.Space == types.Local {
+		asked.group = r.Launch.GroupOf(item)
+	}
+	if asked == r.stores {
+		return asked.Stores, nil
+	}
+	stores, err := r.Runner.Stores(ctx, record.Span(x), item)
+	if err == nil {
+		r.stores = askedStores{stores, x, asked.group}
+	}
+	return stores, err
+}
+
 // Final returns some bytes of an argument as the launch leaves them.
 func (r *Run) Final(ctx context.Context, x replay.Extent) (replay.Bytes, error) {
+	// That spares a run, and a copy of the whole buffer.
+	if r.stores.extent == x && r.stores.Final != nil && r.Outputs[x.Object.Arg] == nil {
+		return replay.Bytes{Data: r.stores.Final}, nil
+	}
 	data, err := r.Output(ctx, x.Object.Arg)
 	if data == nil {
 		return r.Layout.Input(x), err
