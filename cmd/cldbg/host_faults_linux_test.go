@@ -22,13 +22,15 @@ type programReport struct {
 	Launches diag.LaunchTotals
 }
 
-// faultyHost is testdata/programs/faults.c, with a folder to run in.
+// faultyHost is one of testdata/programs, with a folder to run in.
 type faultyHost struct{ path, folder string }
 
-func buildFaultyHost(t *testing.T) faultyHost {
+func buildFaultyHost(t *testing.T) faultyHost { return buildProgram(t, "faults.c") }
+
+func buildProgram(t *testing.T, name string) faultyHost {
 	devicetest.Need(t)
 	t.Parallel()
-	source := must(filepath.Abs("testdata/programs/faults.c"))(t)
+	source := must(filepath.Abs("testdata/programs/" + name))(t)
 	return faultyHost{compileHost(t, "cc", source, "-g", "-w"), t.TempDir()}
 }
 

@@ -1,12 +1,5 @@
 // A host program with one fault for each test, chosen by its first argument. With a second one, the fault is mended.
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include "host.h"
 
 static const char *library =
     "kernel void twice(global float *out, global const float *in, int first) { int i = first + get_global_id(0); out[i] = 2 * in[i]; }\n"
@@ -344,18 +337,6 @@ static void joined(void) {
     program = clCreateProgramWithSource(context, 2, (const char *[]){texts[0], texts[1]}, NULL, NULL);
     clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
     run(kernel("k", empty(2 * SIZE - 8), NULL));
-}
-
-static cl_device_id choose_device(void) {
-    cl_platform_id platforms[8];
-    cl_uint count = 0;
-    const char *wanted = getenv("CLDBG_DEVICE");
-    cl_device_type types[] = {wanted && !strcmp(wanted, "cpu") ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ALL};
-    clGetPlatformIDs(8, platforms, &count);
-    for (int t = 0; t < 2; t++)
-        for (cl_uint i = 0; i < count && i < 8; i++)
-            if (!clGetDeviceIDs(platforms[i], types[t], 1, &device, NULL)) return device;
-    exit(9);
 }
 
 int main(int argc, char **argv) {
