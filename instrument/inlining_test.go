@@ -32,10 +32,10 @@ func TestOnAGPUNoRoutineReachesPrivateFloats(t *testing.T) {
 	base := rewrite(t, "../pass/testdata/correct/large.cl", flags, Plan{})
 	reaches := regexp.MustCompile(`CLDBG_COLD float cldbg_routine\d+\(.*__private float \*`)
 	for profile, isCPU := range map[string]bool{"pocl3": true, "nvidia": false} {
-		plan := Plan{Recorder: recorder.Survey{}, Launch: base.Launch, Device: device.Profiles()[profile]}
+		plan := Plan{Recorder: recorder.Trace{}, Launch: base.Launch, Device: device.Profiles()[profile]}
 		source := must(Rewrite(base.Table, plan))(t).Source
 		if !strings.Contains(source, "cldbg_routine") || reaches.MatchString(source) != isCPU {
-			t.Errorf("on %s, the wrong accesses are routines:\n%s", profile, source)
+			t.Errorf("on %s, the wrong accesses are routines", profile)
 		}
 	}
 }

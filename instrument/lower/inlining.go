@@ -10,7 +10,8 @@ import (
 
 // Sizes, in nodes of the tree.
 const (
-	worthACall  = 64      // a helper's
+	worthACall  = 64 // a helper's
+	smallKernel = 1 << 8
 	largeKernel = 1 << 10 // from here, inlined probes take a CPU's driver longer to build than a small launch takes to run
 	hugeKernel  = 1 << 14 // and from here, longer than most launches
 )
@@ -44,10 +45,14 @@ func planInlining(u *Unit) *inlining {
 			return true
 		})
 	}
-	in.hurries = u.Skips && in.sizes[kernel] <= 4*largeKernel
-	brief := (u.Steps || u.Launch.Items() <= smallLaunch) && !in.hurries
-	in.sharesRoutines = in.sizes[kernel] > hugeKernel || in.sizes[kernel] > largeKernel && brief
-	in.outlined = in.sharesRoutines && u.Device.Has(device.SlowInlining)
+	size, slowInlining := in.sizes[kernel], u.Device.Has(device.SlowInlining)
+	// On a GPU, a call for each event makes a work-item's long loop many times slower.
+	in.hurries = u.Skips && size <= 4*largeKernel || u.Steps && !slowInlining && size <= smallKernel
+	// There a quick survey's probes are small enough to stay inline.
+	isSlowToBuild := slowInlining || u.Reporting == Describes
+	brief := (u.Steps || u.Launch.Items() <= smallLaunch) && isSlowToBuild && !in.hurries
+	in.sharesRoutines = size > hugeKernel || size > largeKernel && brief
+	in.outlined = in.sharesRoutines && slowInlining
 	return in
 }
 

@@ -291,6 +291,7 @@ func (r *Runtime) defineModes() {
 		"SURVEYS": r.Surveys, "DESCRIBES": r.Reporting == Describes, "DETAIL": r.Detailed(), "DOUBLE": r.Device.Double,
 		"REGROUPED": r.regrouped, "MEETS": r.Table.HasBarriers(), "FIELDS": strings.Join(r.fields, " "), "SITES": len(r.Sites), "O_SITES": r.TalliesAt,
 		"HAS_AREA": r.AreaWords > 0, "AREA_IS_LOCAL": r.AreaIsLocal, "AREA": choose(r.AreaIsLocal, "__local", "__global"),
+		"EVENT":  choose(r.inlining.hurries, "CLDBG_HOT", "CLDBG_COLD"),
 		"BULKY":  choose(compact || r.Inlined > MaxInlined, "CLDBG_COLD", "CLDBG_HOT"),
 		"REPORT": choose(compact || r.Detailed() && len(r.Sites) > MaxInlined, "CLDBG_COLD", "CLDBG_HOT"),
 	})
