@@ -185,7 +185,7 @@ func (c *Client) hasProgram(source, options string) bool {
 func (l *link) build(req request) error {
 	if req.Binary == nil {
 		l.compiled.Store(true)
-	} else if l.device.Quirks().Has(device.SlowFirstBuild) {
+	} else if l.client.config.Interactive && l.device.Quirks().Has(device.SlowFirstBuild) {
 		l.warming.Do(func() { go l.warmWhenIdle() })
 	}
 	_, err := l.call(context.Background(), req, nil, nil)

@@ -28,6 +28,9 @@ type Config struct {
 	// KeepBinaries saves what a local device builds in the user's cache folder, for later runs.
 	// End such a client with [Client.Finish].
 	KeepBinaries bool
+
+	// Interactive says that a person is about to ask for new builds, so an idle worker gets its compiler ready.
+	Interactive bool
 }
 
 // A Client is the way to one device. It is safe for concurrent use; jobs run one at a time.

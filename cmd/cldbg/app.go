@@ -23,6 +23,7 @@ type app struct {
 	stdout, stderr *stream
 	progress       *progress
 	program        []string // what follows "--"
+	debugs         bool     // the command is the debugger
 	clients        []*cl.Client
 }
 
@@ -33,7 +34,7 @@ func newApp(lifetime context.Context) *app {
 
 // connect starts a worker, which lasts until the program ends.
 func (a *app) connect(flags launch.Flags) *cl.Client {
-	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true})
+	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true, Interactive: a.debugs})
 	a.clients = append(a.clients, client)
 	return client
 }

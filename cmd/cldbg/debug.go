@@ -51,6 +51,7 @@ func (c *debugCmd) AfterApply(parsed *kong.Context) error {
 }
 
 func (c *debugCmd) Run(ctx context.Context, a *app) error {
+	a.debugs = true
 	if c.usesProgram(a) || isFolder(c.File) {
 		return c.debugProgram(ctx, a)
 	}

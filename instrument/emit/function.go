@@ -1,8 +1,6 @@
 package emit
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 
 	"github.com/cldbg/cldbg/diag"
@@ -40,6 +38,7 @@ type function struct {
 	signature string
 	pragmas   []string
 	pos       diag.Pos
+	copies    float64 // that the compiler will make by inlining it
 	variables []Variable
 	stretches []stretch
 	body      []Line
@@ -69,16 +68,6 @@ func (f *function) byName() map[string]int {
 // written leaves out the lines that have moved to a routine.
 func written(lines []Line) []Line {
 	return slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return l.text == "" })
-}
-
-// word matches a name, and with what precedes it a member's, which is no variable's.
-var word = regexp.MustCompile(`(\.|->)?\b[A-Za-z_]\w*`)
-
-func rename(code string, names map[string]string) string {
-	if len(names) == 0 {
-		return code
-	}
-	return word.ReplaceAllStringFunc(code, func(name string) string { return cmp.Or(names[name], name) })
 }
 
 func declarations(variables []Variable) (texts []string) {

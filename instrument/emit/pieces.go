@@ -30,10 +30,15 @@ func (w *Writer) Piece(body func()) {
 
 // A template is a piece with its variables and numbers taken out. Pieces of equal templates differ only in those.
 type template struct {
-	text    string // its lines
-	inputs  []Variable
-	own     []Variable
-	results []Variable // those of own that the function goes on to use
+	text   string // its lines
+	inputs []Variable
+	own    []Variable
+}
+
+// A result is one of a template's own variables that the function goes on to use.
+type result struct {
+	Variable
+	target string // the function's name for it
 }
 
 // An instance is one piece as a use of a template.
@@ -42,7 +47,7 @@ type instance struct {
 	function *function
 	lines    []*Line
 	args     []string // for the inputs
-	targets  []string // for the results
+	results  []result
 	locals   []string // the function's names for own
 	numbers  []int64
 }
@@ -51,8 +56,6 @@ type instance struct {
 const numberMark = "\x00"
 
 var (
-	// token matches what word does, a number of any kind, or a string.
-	token      = regexp.MustCompile(word.String() + `|\.?\d(?:[eEpP][-+]|[\w.])*|"(?:[^"\\]|\\.)*"`)
 	assignment = regexp.MustCompile(`^(?:(?:[-+*/%&|^]|<<|>>)?=(?:[^=]|$)|\+\+|--)`)
 	plainLine  = regexp.MustCompile(`^\w+ = .*;$`)
 	leaves     = []string{"goto", "return", "break", "continue", "case", "default", "barrier", "__asm__"}
@@ -71,7 +74,7 @@ func (f *function) instances() (found []*instance) {
 	}
 	for i := range f.body {
 		l := &f.body[i]
-		for _, name := range word.FindAllString(l.text, -1) {
+		for _, name := range tokens(l.text) {
 			if at, ok := index[name]; ok && f.variables[at].maker != l.piece {
 				outlives[name] = true
 			}
@@ -92,44 +95,36 @@ func (f *function) instances() (found []*instance) {
 
 // abstract makes the template, and reports whether the piece can move.
 func (in *instance) abstract(p *piece, index map[string]int, outlives map[string]bool) bool {
-	var text strings.Builder
-	names := map[string]string{}
+	moves, names := true, map[string]string{}
 	for _, l := range in.lines {
-		next := 0
-		for _, at := range token.FindAllStringIndex(l.text, -1) {
-			before, name, after := l.text[:at[0]], l.text[at[0]:at[1]], l.text[at[1]:]
-			text.WriteString(before[next:])
-			next = at[1]
-			i, isVariable := index[name]
-			number, isInt := intLiteral(name)
-			switch {
-			case isInt:
+		in.text += rewrite(l.text, func(at int, token string) string {
+			before, after := l.text[:at], l.text[at+len(token):]
+			if number, isInt := intLiteral(token); isInt {
 				in.numbers = append(in.numbers, number)
-				text.WriteString(numberMark)
-			case slices.Contains(leaves, name) || before == "" && strings.HasPrefix(after, ":"):
-				return false
-			case isVariable:
-				v := in.function.variables[i]
-				if names[name] == "" {
-					names[name] = in.adopt(v, v.maker == p, outlives[name])
-				}
-				if !allows(v, v.maker == p, outlives[name], before, after) {
-					return false
-				}
-				text.WriteString(names[name])
-			default:
-				text.WriteString(name)
+				return numberMark
 			}
-		}
-		text.WriteString(l.text[next:] + "\n")
+			i, isVariable := index[token]
+			if !isVariable {
+				isLabel := before == "" && strings.HasPrefix(after, ":")
+				moves = moves && !isLabel && !slices.Contains(leaves, token)
+				return token
+			}
+			v := in.function.variables[i]
+			if names[token] == "" {
+				names[token] = in.adopt(v, v.maker == p, outlives[token])
+			}
+			moves = moves && allows(v, v.maker == p, outlives[token], before, after)
+			return names[token]
+		}) + "\n"
 	}
-	in.text = text.String()
-	return in.canReturn()
+	// The value was made before its companions, and is the one to return.
+	slices.SortFunc(in.results, func(a, b result) int { return index[a.target] - index[b.target] })
+	return moves && in.canReturn()
 }
 
 // intLiteral returns the value of a literal whose type is int.
 func intLiteral(text string) (int64, bool) {
-	if text[0] < '0' || text[0] > '9' {
+	if !isDigit(text[0]) {
 		return 0, false
 	}
 	number, err := strconv.ParseInt(text, 0, 32)
@@ -145,7 +140,7 @@ func (in *instance) adopt(v Variable, isOwn, outlives bool) string {
 		name := fmt.Sprintf("_own%d", len(in.own))
 		in.own, in.locals = append(in.own, as(name, name)), append(in.locals, v.Name)
 		if outlives {
-			in.results, in.targets = append(in.results, as(name, name)), append(in.targets, v.Name)
+			in.results = append(in.results, result{as(name, name), v.Name})
 		}
 		return name
 	}
@@ -229,7 +224,7 @@ func (f *function) joinEvents(all []*instance) (joined []*instance) {
 	for i := 0; i < len(f.body); i++ {
 		l := &f.body[i]
 		in := starting[l]
-		if isEdge[i] || in == nil && (!plainLine.MatchString(l.text) || slices.Contains(word.FindAllString(l.text, -1), "c")) {
+		if isEdge[i] || in == nil && (!plainLine.MatchString(l.text) || mentions(l.text, "c")) {
 			waiting = nil
 		}
 		if in == nil {

@@ -12,31 +12,31 @@ import (
 // A routine is a template and all its instances.
 type routine []*instance
 
-// shareRoutines returns the routines of a program, and leaves calls in its functions.
-func shareRoutines(functions []*function) (code []Line) {
+// shareRoutines leaves calls in a program's functions. It returns the routines by the function that is the first to call each.
+func shareRoutines(functions []*function) map[*function][]Line {
 	var routines []routine
 	index := map[string]int{}
 	for _, f := range functions {
 		for _, in := range f.instances() {
-			key := fmt.Sprint(in.text, declarations(in.own), in.signature("", nil), len(in.results), in.results)
+			key := in.key()
 			if _, seen := index[key]; !seen {
 				index[key], routines = len(routines), append(routines, nil)
 			}
 			routines[index[key]] = append(routines[index[key]], in)
 		}
 	}
-	moved := map[*function]map[string]bool{}
+	code, moved := map[*function][]Line{}, map[*function]map[string]bool{}
 	for i, r := range slices.DeleteFunc(routines, routine.isNotWorthACall) {
-		name := fmt.Sprintf("cldbg_routine%d", i)
+		name, first := fmt.Sprintf("cldbg_routine%d", i), r[0]
 		numbers, varying := r.numbers()
-		code = append(code, r[0].define(name, numbers, len(varying))...)
+		code[first.function] = append(code[first.function], first.define(name, numbers, len(varying))...)
 		for _, in := range r {
 			in.call(name, varying)
 			if moved[in.function] == nil {
 				moved[in.function] = map[string]bool{}
 			}
 			for _, local := range in.locals {
-				moved[in.function][local] = !slices.Contains(in.targets, local)
+				moved[in.function][local] = !slices.ContainsFunc(in.results, func(r result) bool { return r.target == local })
 			}
 		}
 	}
@@ -46,10 +46,24 @@ func shareRoutines(functions []*function) (code []Line) {
 	return code
 }
 
+// key is the same for the instances that one routine can serve.
+func (in *instance) key() string {
+	parts := slices.Concat([]string{in.text}, declarations(in.inputs), declarations(in.own))
+	for _, r := range in.results {
+		parts = append(parts, r.Name)
+	}
+	return strings.Join(parts, "\n")
+}
+
 // isNotWorthACall reports whether the routine would be longer than what it saves.
 func (r routine) isNotWorthACall() bool {
 	const fewest = 3
-	return len(r) < fewest || len(r[0].lines) == 1 && strings.Count(r[0].text, "cldbg_") < 2
+	var uses float64
+	for _, in := range r {
+		uses += in.function.copies
+	}
+	// Without a probe it is only a few loads and stores, and NVIDIA's compiler takes ten times as long to follow them through calls.
+	return uses < fewest || !mentions(r[0].text, "c") || len(r[0].lines) == 1 && strings.Count(r[0].text, "cldbg_") < 2
 }
 
 // numbers returns the code of each number in the template, and which of them are its parameters.
@@ -76,33 +90,33 @@ func (r routine) numbers() (codes []string, varying []int) {
 func numberName(i int) string { return fmt.Sprintf("_number%d", i) }
 
 // signature declares the template as a function, with more parameters after its inputs.
-func (t template) signature(name string, more []string) string {
+func (in *instance) signature(name string, more []string) string {
 	params := []string{"CLDBG_C"}
-	for _, v := range t.inputs {
+	for _, v := range in.inputs {
 		params = append(params, v.Declaration)
 	}
 	declarator := Call(name, append(params, more...)...)
-	if len(t.results) == 0 {
+	if len(in.results) == 0 {
 		return "void " + declarator
 	}
-	return t.results[0].declaredAs(declarator)
+	return in.results[0].declaredAs(declarator)
 }
 
 // define returns the template as a function, with the given code for its numbers.
-func (t template) define(name string, numbers []string, parameters int) (code []Line) {
+func (in *instance) define(name string, numbers []string, parameters int) (code []Line) {
 	var params []string
 	for i := range parameters {
 		params = append(params, "int "+numberName(i))
 	}
 	var body strings.Builder
-	for i, part := range strings.Split(strings.TrimSuffix(t.text, "\n"), numberMark) {
+	for i, part := range strings.Split(strings.TrimSuffix(in.text, "\n"), numberMark) {
 		if i > 0 {
 			body.WriteString(numbers[i-1])
 		}
 		body.WriteString(part)
 	}
-	texts := slices.Concat([]string{"", "CLDBG_COLD " + t.signature(name, params) + " {"}, declarations(t.own), strings.Split(body.String(), "\n"))
-	for i, v := range slices.Backward(t.results) {
+	texts := slices.Concat([]string{"", "CLDBG_COLD " + in.signature(name, params) + " {"}, declarations(in.own), strings.Split(body.String(), "\n"))
+	for i, v := range slices.Backward(in.results) {
 		if i == 0 {
 			texts = append(texts, "return "+v.Name+";")
 		} else {
@@ -122,11 +136,11 @@ func (in *instance) call(name string, varying []int) {
 		args = append(args, fmt.Sprint(in.numbers[i]))
 	}
 	text := Call(name, args...) + ";"
-	for i, target := range in.targets {
+	for i, r := range in.results {
 		if i == 0 {
-			text = target + " = " + text
+			text = r.target + " = " + text
 		} else {
-			text += fmt.Sprintf(" %s = c->spare[%d];", target, i-1)
+			text += fmt.Sprintf(" %s = c->spare[%d];", r.target, i-1)
 		}
 	}
 	for _, l := range in.lines {

@@ -19,7 +19,7 @@ func repeated(body func(w *Writer, i int)) string {
 	for i := range 3 {
 		body(w, i)
 	}
-	w.Finish("void f(CLDBG_C)", nil)
+	w.Finish("void f(CLDBG_C)", nil, 1)
 	return Render(w.Program(), false)
 }
 

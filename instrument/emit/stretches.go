@@ -31,7 +31,7 @@ func (f *function) splitOff() (code []Line) {
 	users := make([]int, len(f.variables)) // how many parts of the function name each
 	named := func(lines []Line) (found []int) {
 		for _, l := range lines {
-			for _, name := range word.FindAllString(l.text, -1) {
+			for _, name := range tokens(l.text) {
 				if i, ok := index[name]; ok {
 					found = append(found, i)
 				}

@@ -44,19 +44,19 @@ func (w *Writer) Begin(fn *ir.Func) {
 	*w = Writer{Names: w.Names, Globals: w.Globals, finished: w.finished, emulatesHalf: w.emulatesHalf, Func: fn, Pos: fn.Pos}
 }
 
-// Finish adds the function to the program.
-func (w *Writer) Finish(signature string, pragmas []string) {
+// Finish adds the function to the program. copies is how often the compiler is expected to compile it, as it inlines it.
+func (w *Writer) Finish(signature string, pragmas []string, copies float64) {
 	w.CloseGuard()
 	f := w.function
-	f.signature, f.pragmas, f.pos = signature, pragmas, w.Func.Pos
+	f.signature, f.pragmas, f.pos, f.copies = signature, pragmas, w.Func.Pos, copies
 	w.finished = append(w.finished, &f)
 }
 
 // Program returns all the functions, once the last is finished.
-func (w *Writer) Program() []Line {
-	code := shareRoutines(w.finished)
+func (w *Writer) Program() (code []Line) {
+	routines := shareRoutines(w.finished)
 	for _, f := range w.finished {
-		code = append(code, f.lines()...)
+		code = append(append(code, routines[f]...), f.lines()...)
 	}
 	return code
 }

@@ -119,7 +119,7 @@ func (w *walker) define(fn *ir.Func) {
 		w.C.Everyone("return %s;", w.result.Code)
 	}
 	name := emit.Call(w.names[fn], cmp.Or(strings.Join(params, ", "), "void"))
-	w.C.Finish(w.inlining.linkage(fn)+w.C.Declare(fn.Result.Unqualified(), name), pragmasOf(fn.Body))
+	w.C.Finish(w.inlining.linkage(fn)+w.C.Declare(fn.Result.Unqualified(), name), pragmasOf(fn.Body), w.inlining.compiled(fn))
 }
 
 func (w *walker) call(e *ir.Call) Value {
@@ -138,6 +138,16 @@ func (w *walker) call(e *ir.Call) Value {
 		}
 		args = append(args, w.vars.arguments(param, given[i])...)
 	}
+	if !w.inlining.mayHideCall(e) {
+		return w.invoke(e, args, together)
+	}
+	var result Value
+	w.piece(func() { result = w.invoke(e, args, together) })
+	return result
+}
+
+// invoke writes a call whose arguments are ready.
+func (w *walker) invoke(e *ir.Call, args []string, together bool) Value {
 	w.visit(w.On.Call, e, record.CallPoint)
 	returned, write := w.vars.returned(e.Func), w.C.Line
 	if together {

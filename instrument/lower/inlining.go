@@ -25,13 +25,14 @@ type inlining struct {
 	sharesRoutines bool
 	hurries        bool                 // a history's probes are inlined after all
 	copies         map[*ir.Func]float64 // of each function, if every call were inlined; they may be exponential in the source
+	calls          map[*ir.Func]bool    // the answers of staysACall
 	nodes          map[*ir.Func]float64 // of each function's own
 	sizes          map[*ir.Func]float64 // and with those of all that it calls
 }
 
 func planInlining(u *Unit) *inlining {
 	kernel := u.Table.Kernel
-	in := &inlining{Unit: u, copies: map[*ir.Func]float64{kernel: 1}, nodes: map[*ir.Func]float64{}, sizes: map[*ir.Func]float64{}}
+	in := &inlining{Unit: u, calls: map[*ir.Func]bool{}, copies: map[*ir.Func]float64{kernel: 1}, nodes: map[*ir.Func]float64{}, sizes: map[*ir.Func]float64{}}
 	funcs := slices.DeleteFunc(slices.Clone(u.Facts.Funcs), func(fn *ir.Func) bool { return fn.Body == nil })
 	for _, fn := range funcs {
 		in.sizes[fn] = in.sizeOf(fn.Body)
@@ -51,7 +52,7 @@ func planInlining(u *Unit) *inlining {
 	// There a quick survey's probes are small enough to stay inline.
 	isSlowToBuild := slowInlining || u.Reporting == Describes
 	brief := (u.Steps || u.Launch.Items() <= smallLaunch) && isSlowToBuild && !in.hurries
-	in.sharesRoutines = size > hugeKernel || size > largeKernel && brief
+	in.sharesRoutines = size > hugeKernel && isSlowToBuild || size > largeKernel && brief
 	in.outlined = in.sharesRoutines && slowInlining
 	return in
 }
@@ -73,6 +74,26 @@ func (in *inlining) mayHideAccess(p Place) bool {
 	}
 	isInput := p.Space == types.Global && !p.Targets.Overlaps(in.Facts.Written())
 	return in.outlined || !p.Type.Contains(types.IsFloat) || isInput || in.Steps && (p.Space == types.Global || p.Space == types.Local)
+}
+
+// mayHideCall reports the same of a call. Its arguments move with it, so they must hold no float.
+func (in *inlining) mayHideCall(e *ir.Call) bool {
+	return in != nil && in.staysACall(e.Func) && in.C.IsData(e.Type()) && !ir.Has(e, func(part ir.Expr) bool { return types.IsFloat(part.Type()) })
+}
+
+// compiled returns how many copies of a function's code there will be.
+func (in *inlining) compiled(fn *ir.Func) float64 {
+	if in == nil || in.staysACall(fn) {
+		return 1
+	}
+	return in.copies[fn]
+}
+
+func (in *inlining) staysACall(fn *ir.Func) bool {
+	if _, known := in.calls[fn]; !known {
+		in.calls[fn] = fn != in.Table.Kernel && !in.hurries && in.isWorthACall(fn) && in.computesAlikeApart(fn)
+	}
+	return in.calls[fn]
 }
 
 // sizeOf counts the nodes of some code with every call inlined.
@@ -103,7 +124,7 @@ func (in *inlining) linkage(fn *ir.Func) string {
 		return "CLDBG_OUTLINED "
 	case fn == in.Table.Kernel || in.hurries:
 		return "CLDBG_HOT "
-	case in.isWorthACall(fn) && in.computesAlikeApart(fn):
+	case in.staysACall(fn):
 		return "CLDBG_COLD "
 	}
 	return "static "

@@ -131,7 +131,7 @@ func (e entry) define(helper string) {
 	} else {
 		call()
 	}
-	e.C.Finish(fmt.Sprintf("__kernel %svoid %s", e.attributes(), emit.Call(e.name(), params...)), nil)
+	e.C.Finish(fmt.Sprintf("__kernel %svoid %s", e.attributes(), emit.Call(e.name(), params...)), nil, 1)
 }
 
 func (e entry) inContext(call func()) {
