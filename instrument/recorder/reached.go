@@ -32,19 +32,25 @@ func noteReached(k *lower.Kernel) {
 		if len(bitOf) == 0 {
 			return
 		}
-		words := (len(bitOf) + 31) / 32
-		first := k.Runtime.Output("REACHED", words)
-		for word := range words {
+		var words []func(record.Words) uint32
+		for word := range (len(bitOf) + 31) / 32 {
 			k.Runtime.Field("uint reached%d;", word)
-			// The load may be cached, since an old value only costs an atomic.
-			bits, all := fmt.Sprint("c->reached", word), fmt.Sprint("c->out + CLDBG_O_REACHED + ", word)
-			k.C.Line("if (%s & ~*(%s)) atomic_or(%[2]s, %[1]s);", bits, all)
+			name, code := fmt.Sprint("REACHED", word), fmt.Sprint("c->reached", word)
+			if len(bitOf) <= maxRows && setsFlagsInRows(k) {
+				words = append(words, setInRows(k, name, code, len(bitOf)))
+			} else {
+				words = append(words, setByAtomic(k, name, code))
+			}
 		}
 		k.Readers = append(k.Readers, func(s *record.Summary, head record.Words) {
 			s.Reached = map[*record.Point]bool{}
+			reached := make([]uint32, len(words))
+			for i, read := range words {
+				reached[i] = read(head)
+			}
 			for _, point := range statements {
 				bit := bitOf[found.at(point)]
-				s.Reached[point] = head.At(first+bit/32)>>(bit%32)&1 != 0
+				s.Reached[point] = reached[bit/32]>>(bit%32)&1 != 0
 			}
 		})
 	})

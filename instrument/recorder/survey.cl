@@ -61,7 +61,6 @@ CLDBG_HOT void cldbg_operand(CLDBG_C, ulong bits)
 
 CLDBG_HOT void cldbg_end_survey(CLDBG_C)
 {
-    c->suspects |= c->spoiled | c->muted ? CLDBG_SUSPECT_ALTERED : 0;
     if (c->suspects && c->suspects & ~*(volatile __global uint *)(c->out + CLDBG_O_SUSPECTS))
         atomic_or(c->out + CLDBG_O_SUSPECTS, c->suspects);
 }

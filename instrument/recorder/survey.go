@@ -22,7 +22,7 @@ func (Survey) Goal(l *launch.Launch, detail record.Suspects) lower.Goal {
 func (Survey) Attach(k *lower.Kernel) {
 	k.Tallied = k.Detailed()
 	k.Runtime.Include(source("survey"), "")
-	k.On.End.Do(func() { k.C.Line("cldbg_end_survey(c);") })
+	k.On.End.Do(func() { publishSuspects(k) })
 	noteReached(k)
 	if !k.Tallied {
 		return
@@ -35,4 +35,14 @@ func (Survey) Attach(k *lower.Kernel) {
 		}
 		return s.Explain.Inquiry.List()
 	}
+}
+
+func publishSuspects(k *lower.Kernel) {
+	k.C.Line("c->suspects |= c->spoiled | c->muted ? CLDBG_SUSPECT_ALTERED : 0;")
+	if setsFlagsInRows(k) {
+		read := setInRows(k, "SUSPECT_ROWS", "c->suspects", maxRows)
+		k.Readers = append(k.Readers, func(s *record.Summary, head record.Words) { s.Suspects |= record.Suspects(read(head)) })
+		k.C.Line("c->suspects &= ~%#xu;", lower.LowBits(maxRows))
+	}
+	k.C.Line("cldbg_end_survey(c);")
 }

@@ -57,3 +57,14 @@ __kernel void given_layouts(__global int *out, layout kept, layout changed, int2
     assert(id != 15 || out[id * changed.step] == 0); // want out-of-bounds x1
     assert(id != 3 || out[last.y] == 0); // want out-of-bounds x1
 }
+
+// A launch this large tells its suspects in another way on a CPU. Each comes from one work-item at the end of a group.
+// cldbg: --global 131072 --local 512 --arg in[131072]=i --arg out[131072]
+__kernel void rare_suspects(__global const int *in, __global float *out)
+{
+    int id = get_global_id(0), x = in[id];
+    out[id] = sqrt(x == 511 ? -1.0f : 1.0f); // want nan x1
+    if (x == 1023)
+        out[id] = x * 0x7fffffff; // want overflow x1
+    assert(x != 131071); // want assert x1
+}

@@ -1,0 +1,58 @@
+package recorder
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/device"
+	"github.com/cldbg/cldbg/instrument/lower"
+	"github.com/cldbg/cldbg/record"
+)
+
+// A quick survey ends with each work-item setting flags in the output, most of which are clear or set already.
+// An atomic for that would make a short kernel ten times as slow on a CPU. So there each flag is a row of words,
+// one for each local id, and any of them sets it. That becomes a masked store of a vector.
+
+const (
+	leastItemsForRows = 1 << 16 // fewer would not make up for clearing and reading the rows
+	leastRowLength    = 256
+	maxRows           = 16
+	maxRowLength      = 1 << 12
+)
+
+// setsFlagsInRows reports whether rows pay. A kernel with a loop gains little from being vectorised, and may lose.
+func setsFlagsInRows(k *lower.Kernel) bool {
+	loops := func(fn *ir.Func) bool { return fn.Body == nil || ir.Contains[*ir.Loop](fn.Body) }
+	return k.Device.Has(device.VectorizesItems) && !k.Detailed() && k.Thrift == lower.Unsparing &&
+		k.Launch.Items() >= leastItemsForRows && k.Launch.Local[0] <= maxRowLength && !k.Table.MayHaveBarriers() && !slices.ContainsFunc(k.Table.Funcs, loops)
+}
+
+// setInRows writes the code that sets the lowest few flags of a word, and returns what reads those of all work-items.
+func setInRows(k *lower.Kernel, name, word string, flags int) (read func(head record.Words) uint32) {
+	length := leastRowLength
+	for uint64(length) < k.Launch.Local[0] {
+		length *= 2
+	}
+	first := k.Runtime.Output(name, flags*length)
+	for flag := range flags {
+		own := fmt.Sprintf("(c->out + %d)[get_local_id(0)]", first+flag*length)
+		k.C.Line("if (%s >> %d & 1 & ~%s) %[3]s = 1;", word, flag, own)
+	}
+	return func(head record.Words) (all uint32) {
+		for flag := range flags {
+			for i := range length {
+				all |= min(head.At(first+flag*length+i), 1) << flag
+			}
+		}
+		return all
+	}
+}
+
+// setByAtomic is like setInRows, for all flags of a word.
+func setByAtomic(k *lower.Kernel, name, word string) (read func(head record.Words) uint32) {
+	at := k.Runtime.Output(name, 1)
+	// The load may be cached, since an old value only costs an atomic.
+	k.C.Line("if (%s & ~c->out[%d]) atomic_or(c->out + %[2]d, %[1]s);", word, at)
+	return func(head record.Words) uint32 { return head.At(at) }
+}
