@@ -31,7 +31,7 @@ func attachUninitialized(k *lower.Kernel) {
 	// That following bits has cleared a kernel must not hide the need for it.
 	k.Readers = append(k.Readers, func(s *record.Summary, _ record.Words) { s.Suspects |= k.Detail & SuspectBits })
 	// The debugger must know what is unset, whether or not that is reported.
-	if needed := k.Steps || len(k.Questions) > 0 || k.Surveys && k.Selects(diag.Uninitialized); !needed || follows(k) {
+	if needed := k.Steps || k.Goal.Values || len(k.Questions) > 0 || k.Surveys && k.Selects(diag.Uninitialized); !needed || follows(k) {
 		return
 	}
 	// Race words show cheaply whether local memory is read unwritten; only then is it worth marks.
