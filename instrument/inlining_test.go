@@ -30,7 +30,7 @@ func TestOnlyACPUBuildsFloatsFromCalls(t *testing.T) {
 func TestOnAGPUNoRoutineReachesPrivateFloats(t *testing.T) {
 	flags := launch.Flags{Kernel: "between_barriers"}
 	base := rewrite(t, "../pass/testdata/correct/large.cl", flags, Plan{})
-	reaches := regexp.MustCompile(`CLDBG_COLD float cldbg_routine\d+\(.*__private float \*`)
+	reaches := regexp.MustCompile(`CLDBG_COLD float cldbg_routine\d+\(CLDBG_C, (float \*|struct)`)
 	for profile, isCPU := range map[string]bool{"pocl3": true, "nvidia": false} {
 		plan := Plan{Recorder: recorder.Trace{}, Launch: base.Launch, Device: device.Profiles()[profile]}
 		source := must(Rewrite(base.Table, plan))(t).Source
