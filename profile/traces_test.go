@@ -52,6 +52,7 @@ func TestChosenKernelsAgreeWithTheirTraces(t *testing.T) {
 	for _, flags := range []launch.Flags{
 		{Kernel: "places", Global: "96", Local: "48", Args: []string{"a[512]=i%3", "b[512]=1", "out[96]"}},
 		{Kernel: "widths", Global: "16,6", Local: "8,6", Args: []string{"v[192]=1", "points[96]", "bytes[288]=1", "out[96]", "bins[8]"}},
+		{Kernel: "slides", Global: "32", Local: "32", Args: []string{"bytes[256]=1", "a[256]=1", "b[256]=2", "out[32]"}},
 	} {
 		t.Run(flags.Kernel, func(t *testing.T) { compareWithTraces(t, open(t, client, "testdata/shapes.cl", flags), 32, 5) })
 	}

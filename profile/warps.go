@@ -5,6 +5,11 @@ package profile
 // other after a branch, at the end of an iteration and after a call, and meet exactly when their places are equal.
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -20,6 +25,7 @@ type Warps struct {
 	layout *Layout
 	sites  []visits // by ID
 	meter  meter
+	events [][]Event
 }
 
 // visits is what was seen at one site.
@@ -31,6 +37,12 @@ type visits struct {
 	compared uint64           // the requests with neighbours
 	words    map[Event]uint64 // the atomics on each
 
+	example
+	latest pattern
+}
+
+// example is the worst visit.
+type example struct {
 	worst []active
 	cost  traffic  // of the worst
 	items []uint64 // of its warp
@@ -48,11 +60,48 @@ func NewWarps(l *Layout) *Warps {
 	return &Warps{layout: l, sites: make([]visits, len(l.Sites)), meter: newMeter(l.Legend)}
 }
 
+// AddAll is Add for many warps, on every core. The sum is the same however many there are.
+func (w *Warps) AddAll(warps [][]Stream) error {
+	const mostParts = 16
+	parts := make([]*Warps, min(len(warps), mostParts))
+	errs := make([]error, len(parts))
+	var all sync.WaitGroup
+	for i := range parts {
+		parts[i] = NewWarps(w.layout)
+		all.Go(func() {
+			for _, lanes := range warps[len(warps)*i/len(parts) : len(warps)*(i+1)/len(parts)] {
+				errs[i] = cmp.Or(errs[i], parts[i].Add(lanes))
+			}
+		})
+	}
+	all.Wait()
+	for _, part := range parts {
+		for id := range w.sites {
+			w.sites[id].merge(&part.sites[id])
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+// merge adds the visits of later warps.
+func (v *visits) merge(later *visits) {
+	v.requests += later.requests
+	v.lanes += later.lanes
+	v.divergent += later.divergent
+	v.compared += later.compared
+	v.add(later.traffic)
+	tallyAll(&v.strides, later.strides)
+	tallyAll(&v.words, later.words)
+	if later.worst != nil && (v.worst == nil || later.cost.waste() > v.cost.waste()) {
+		v.example = later.example
+	}
+}
+
 // Add compares the lanes of one warp until they have ended, or until one's next event is yet to be logged.
 func (w *Warps) Add(lanes []Stream) error {
 	here := make([]active, 0, len(lanes))
 	for {
-		least := MaxSites
+		least, waiting := MaxSites, 0
 		for i := range lanes {
 			lane := &lanes[i]
 			if len(lane.Events) == 0 {
@@ -61,6 +110,7 @@ func (w *Warps) Add(lanes []Stream) error {
 				}
 				continue
 			}
+			waiting++
 			event := lane.Events[0]
 			if event.site() < least {
 				least, here = event.site(), here[:0]
@@ -72,58 +122,94 @@ func (w *Warps) Add(lanes []Stream) error {
 		if least == MaxSites {
 			return nil
 		}
-		if least >= len(w.sites) || !w.visit(w.layout.Sites[least], here, lanes) {
+		count, ok := w.visitTogether(here, lanes, len(here) == waiting)
+		if !ok {
 			return record.ErrRecords
 		}
 		for _, a := range here {
 			lane := &lanes[a.lane]
-			lane.Events = lane.Events[1:]
-			lane.Done++
+			lane.Events = lane.Events[count:]
+			lane.Done += uint64(count)
 		}
 	}
 }
 
-// visit reports whether the events make sense.
-func (w *Warps) visit(s *Site, here []active, lanes []Stream) (ok bool) {
+// visitTogether makes the visit of some lanes. If no others wait for them, it goes on for as long as they stay together.
+// It returns how many visits that were, and whether the events make sense.
+func (w *Warps) visitTogether(here []active, lanes []Stream, alone bool) (count int, ok bool) {
+	events, most := w.events[:0], len(lanes[here[0].lane].Events)
+	for _, a := range here {
+		events, most = append(events, lanes[a.lane].Events), min(most, len(lanes[a.lane].Events))
+	}
+	w.events = events
+	if !alone {
+		most = 1
+	}
+	for ; count < most; count++ {
+		first, differences := events[0][count], Event(0)
+		for i, own := range events {
+			here[i].event = own[count]
+			differences |= own[count] ^ first
+		}
+		if differences.site() != 0 {
+			break
+		}
+		if first.site() >= len(w.sites) || !w.visit(w.layout.Sites[first.site()], here, differences == 0, visitor{lanes, uint64(count)}) {
+			return count, false
+		}
+	}
+	return count, true
+}
+
+// visitor is a warp, and how many events its lanes are past those that are done.
+type visitor struct {
+	lanes []Stream
+	ahead uint64
+}
+
+// visit reports whether the events make sense. alike says that they are all the same.
+func (w *Warps) visit(s *Site, here []active, alike bool, by visitor) (ok bool) {
 	v := &w.sites[s.ID]
 	v.requests++
 	v.lanes += uint64(len(here))
 	switch {
 	case s.Test != nil:
-		divides := false
-		for _, a := range here {
-			if uint64(a.event.value()) >= uint64(len(s.Test.Arms)) {
-				return false
-			}
-			divides = divides || a.event != here[0].event
+		noArm := func(a active) bool { return uint64(a.event.value()) >= uint64(len(s.Test.Arms)) }
+		if noArm(here[0]) || !alike && slices.ContainsFunc(here, noArm) {
+			return false
 		}
-		if divides {
+		if !alike {
 			v.divergent++
 		}
-		if divides && v.worst == nil {
-			v.keep(here, lanes)
+		if !alike && v.worst == nil {
+			v.keep(here, by)
 		}
 	case s.Memory != nil:
-		cost, ok := w.meter.measure(s.Memory, here)
+		cost, ok := v.latest.measure(&w.meter, s.Memory, here)
 		if !ok {
 			return false
 		}
 		v.add(cost)
-		v.noteStride(here)
+		if len(here) > 1 {
+			v.compared++
+		}
+		if v.latest.hasStride {
+			tally(&v.strides, v.latest.stride, 1)
+		}
 		if s.Memory.Kind&record.Atomically != 0 {
 			v.noteWords(here)
 		}
 		if v.worst == nil || cost.waste() > v.cost.waste() {
 			v.cost = cost
-			v.keep(here, lanes)
+			v.keep(here, by)
 		}
 	}
 	return true
 }
 
-func (v *visits) keep(here []active, lanes []Stream) {
-	v.worst, v.items, v.event = append(v.worst[:0], here...), v.items[:0], lanes[here[0].lane].Done
-	for _, lane := range lanes {
+func (v *visits) keep(here []active, by visitor) {
+	v.worst, v.items, v.event = append(v.worst[:0], here...), v.items[:0], by.lanes[here[0].lane].Done+by.ahead
+	for _, lane := range by.lanes {
 		v.items = append(v.items, lane.Item)
 	}
 }
@@ -131,55 +217,24 @@ func (v *visits) keep(here []active, lanes []Stream) {
 // maxKeys bounds the strides and the words that are told apart at one site.
 const maxKeys = 1 << 16
 
-func tally[K comparable](counts *map[K]uint64, key K) {
+func tally[K comparable](counts *map[K]uint64, key K, count uint64) {
 	if *counts == nil {
 		*counts = map[K]uint64{}
 	}
 	if len(*counts) < maxKeys || (*counts)[key] > 0 {
-		(*counts)[key]++
+		(*counts)[key] += count
 	}
 }
 
-// noteStride counts the distance that more than half of the neighbours have, if there is one. It is Boyer and Moore's vote.
-func (v *visits) noteStride(here []active) {
-	if len(here) < 2 {
-		return
-	}
-	// Lanes that take no part still count, so a[i] has a stride of one element whoever runs it.
-	distance := func(i int) int64 {
-		bytes, lanes := here[i].event.value()-here[i-1].event.value(), int64(here[i].lane-here[i-1].lane)
-		if lanes > 1 && bytes%lanes == 0 {
-			return bytes / lanes
-		}
-		return bytes
-	}
-	var stride int64
-	lead := 0
-	for i := 1; i < len(here); i++ {
-		switch d := distance(i); {
-		case lead == 0:
-			stride, lead = d, 1
-		case d == stride:
-			lead++
-		default:
-			lead--
-		}
-	}
-	votes := 0
-	for i := 1; i < len(here); i++ {
-		if distance(i) == stride {
-			votes++
-		}
-	}
-	v.compared++
-	if 2*votes >= len(here) {
-		tally(&v.strides, stride)
+func tallyAll[K int64 | Event](counts *map[K]uint64, more map[K]uint64) {
+	for _, key := range slices.Sorted(maps.Keys(more)) { // so that the same keys find room in every run
+		tally(counts, key, more[key])
 	}
 }
 
 func (v *visits) noteWords(here []active) {
 	for _, a := range here {
-		tally(&v.words, a.event)
+		tally(&v.words, a.event, 1)
 	}
 }
 

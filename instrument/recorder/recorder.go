@@ -37,6 +37,15 @@ func All() map[string]Recorder {
 	}
 }
 
+// OverwritesBulk reports whether a recorder needs no zeros in its bulk memory, and at most TraceBytes of it, so that runs can share one.
+func OverwritesBulk(r Recorder) bool {
+	if counter, ok := r.(*Profile); ok {
+		log, logs := counter.Leaves.(*Log)
+		return logs && log.goal(nil).Bulk <= TraceBytes
+	}
+	return r == Trace{}
+}
+
 //go:embed *.cl
 var sources embed.FS
 

@@ -17,9 +17,12 @@ import (
 // Trace records a window of the history of Settings.Item, and its group's stores to shared memory.
 type Trace struct{}
 
+// TraceBytes is the bulk memory of a Trace.
+const TraceBytes = 4 * (record.WindowWords + record.SharedWords)
+
 // Goal implements Recorder.
 func (Trace) Goal(*launch.Launch, record.Suspects) lower.Goal {
-	return lower.Goal{Reporting: lower.Describes, Steps: true, Bulk: 4 * (record.WindowWords + record.SharedWords)}
+	return lower.Goal{Reporting: lower.Describes, Steps: true, Bulk: TraceBytes}
 }
 
 // tracer writes the events of a history.

@@ -62,3 +62,16 @@ kernel void widths(global const float4 *v, global const Point *points, global co
     atomic_add(&bins[i / 20], 1);
     out[95 - i] = tile[x % 6][y] + tile[0][0] + pairs[2 * (47 - lane)].y + points[i].y;
 }
+
+// Each access keeps its lanes' distances from one iteration to the next, while its cost changes with where it starts.
+kernel void slides(global const uchar *bytes, global const int *a, global const int *b, global int *out)
+{
+    local short tile[256];
+    int lane = get_local_id(0), sum = 0;
+    for (int i = lane; i < 256; i += get_local_size(0))
+        tile[i] = i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 0; i < 150; i++)
+        sum += bytes[i + lane] + tile[i + 3 * lane] + (lane < 9 || i > 70 ? a : b)[i + lane / 2 * (1 + i / 100)];
+    out[get_global_id(0)] = sum;
+}
