@@ -104,7 +104,7 @@ func openLaunch(ctx context.Context, e *editor, config configuration) (*session.
 	if err != nil {
 		return nil, nil, err
 	}
-	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true})
+	client := cl.Connect(cl.Config{Device: flags.Device, Remote: flags.Remote, KeepBinaries: true, Interactive: true})
 	client, note := client.Reconnect(ctx, cl.Identity(request.Device()))
 	if note != "" {
 		e.say("console", "note: "+note+"\n")
