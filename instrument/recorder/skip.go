@@ -18,9 +18,6 @@ func (Skip) Goal(*launch.Launch, record.Suspects) lower.Goal {
 	return lower.Goal{Reporting: lower.Describes, Steps: true, Skips: true, Bulk: record.SkipBytes}
 }
 
-// maxInlinedEvents is how many a driver inlines in good time.
-const maxInlinedEvents = 400
-
 type skipper struct {
 	*lower.Kernel
 	kept  *record.Kept
@@ -80,12 +77,9 @@ func (s *skipper) direct(e upcoming) {
 }
 
 func (s *skipper) reserve() {
-	kept, linkage := s.kept, "CLDBG_HOT"
-	if len(s.Layouts) > maxInlinedEvents {
-		linkage = "CLDBG_COLD"
-	}
+	kept := s.kept
 	kept.At = 2 * int(s.Runtime.ReserveBulk(uint64(kept.Words(s.Launch)/2)))
 	s.Runtime.DefineAll(map[string]any{
-		"EVENT": linkage, "FIXED_WORDS": kept.Fixed.Words, "OWN_WORDS": kept.Own.Words, "OWN_ROWS": kept.OwnRows(), "OTHERS_WORDS": kept.Others.Words,
+		"FIXED_WORDS": kept.Fixed.Words, "OWN_WORDS": kept.Own.Words, "OWN_ROWS": kept.OwnRows(), "OTHERS_WORDS": kept.Others.Words,
 	})
 }

@@ -14,7 +14,7 @@ CLDBG_HOT void cldbg_write(CLDBG_C, uint word)
     }
 }
 
-CLDBG_HOT bool cldbg_records(CLDBG_C) { return !c->muted; }
+CLDBG_HOT bool cldbg_records(CLDBG_C) { return !c->muted && (c->focus || c->at < c->room); }
 
 CLDBG_HOT void cldbg_remark(CLDBG_C, uint size) {}
 
@@ -30,6 +30,9 @@ CLDBG_COLD void cldbg_share(CLDBG_C, uint size)
 
 CLDBG_HOT void cldbg_begin_trace(CLDBG_C)
 {
+    // A run with no window is only there for its outputs.
+    if (!c->params[CLDBG_P_ROOM])
+        c->focus = c->shares = 0;
     if (c->focus) {
         c->words = (__global uint *)c->bulk;
         c->from = c->params[CLDBG_P_FROM];

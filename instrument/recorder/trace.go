@@ -51,7 +51,7 @@ func (Trace) Attach(k *lower.Kernel) {
 	})
 	r.Setting("FROM", func(s record.Settings) uint64 { return s.From.Word })
 	r.Setting("ROOM", t.room)
-	r.DefineAll(map[string]any{"WINDOW_WORDS": record.WindowWords, "EVENT": "CLDBG_COLD"})
+	r.Define("WINDOW_WORDS", record.WindowWords)
 	r.Flag("ALONE", func(s record.Settings) bool { return s.Reach == record.OwnItem })
 	r.Include(source("trace"), "ulong at, from, room;")
 	k.On.End.Do(func() { k.C.Line("cldbg_end_trace(c);") })
@@ -111,6 +111,9 @@ func attachTracer(k *lower.Kernel, before func(upcoming)) *tracer {
 // full. So its first windows are short, and the first step does not wait for the millions after it.
 func (t *tracer) room(s record.Settings) uint64 {
 	const firstWindow, growth = 1 << 18, 8
+	if s.From == record.Beyond {
+		return 0
+	}
 	// An endless loop and a bad result are placed by what follows them.
 	looksAhead := t.Detail&(check.SuspectLoop|check.SuspectResult) != 0
 	if s.Reach != record.OwnItem || looksAhead || s.From.Word >= record.WindowWords {
