@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -80,17 +81,10 @@ func (e *examiner) examine(ctx context.Context) error {
 		if start.IsZero() { // building does not count
 			start = time.Now()
 		}
-		var unfinished []*loggedGroup
-		for _, g := range batch {
-			finished, err := e.compare(g)
-			if err != nil {
-				return err
-			}
-			if !finished {
-				unfinished = append(unfinished, g)
-			}
+		if err := e.compare(batch); err != nil {
+			return err
 		}
-		e.queue = append(unfinished, e.queue...)
+		e.queue = append(slices.DeleteFunc(batch, e.conclude), e.queue...)
 		e.late = len(e.queue) > 0 && time.Since(start) > e.profiler.runner.options.Timeout
 	}
 	return nil
@@ -162,22 +156,24 @@ func (e *examiner) vouchByGroup(ctx context.Context, counter *recorder.Profile, 
 	return &job
 }
 
-// compare goes through what a run has logged of a group, and reports whether that was all.
-func (e *examiner) compare(g *loggedGroup) (finished bool, err error) {
-	g.begun, finished = true, true
-	var warps uint64
-	for lanes := range slices.Chunk(g.lanes, e.warp) {
-		if err := g.into.Add(lanes); err != nil {
-			return false, err
-		}
-		warps++
+// compare goes through what a run has logged.
+func (e *examiner) compare(batch []*loggedGroup) error {
+	warps := map[*profile.Warps][][]profile.Stream{}
+	for _, g := range batch {
+		warps[g.into] = slices.AppendSeq(warps[g.into], slices.Chunk(g.lanes, e.warp))
 	}
+	return cmp.Or(e.Sample.AddAll(warps[e.Sample]), e.Spare.AddAll(warps[e.Spare]))
+}
+
+// conclude reports whether all of a group's events have been compared.
+func (e *examiner) conclude(g *loggedGroup) (finished bool) {
+	g.begun, finished = true, true
 	for i := range g.lanes {
 		g.lanes[i].Events = nil
 		finished = finished && g.lanes[i].Done == g.lanes[i].Total
 	}
 	if finished && g.into == e.Sample {
-		e.examined += warps
+		e.examined += uint64((len(g.lanes) + e.warp - 1) / e.warp)
 	}
-	return finished, nil
+	return finished
 }
