@@ -64,6 +64,16 @@ func (h *History) Steps() (steps uint64, complete bool) {
 	return frontier.Step, frontier.Ended
 }
 
+// Traced returns how many steps have been recorded, without those that shortcuts passed over.
+func (h *History) Traced() (steps uint64) {
+	for _, t := range h.tracks {
+		if len(t.marks) > 0 {
+			steps += t.frontier.Step - t.marks[0].Step
+		}
+	}
+	return steps
+}
+
 // trackAt returns the track that gets to a step with the least recording.
 func (h *History) trackAt(step uint64) *track {
 	return h.furthest(func(t *track) bool { return t.marks[0].Step <= step })

@@ -210,6 +210,9 @@ func (s *Session) Focus(ctx context.Context, item uint64) (*Stop, error) {
 			return nil, err
 		}
 		if s.cursor.At.Ended && !s.cursor.History.Cut() {
+			if err := s.run.Shortcuts.Follow(ctx, s.cursor, s.run.History(item)); err != nil {
+				return nil, err
+			}
 			return s.land(ctx, item, math.MaxUint64)
 		}
 		at, exact, err := s.cursor.SamePlace(ctx, item)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -32,4 +33,10 @@ func TestChangingWorkItemDeepInALoop(t *testing.T) {
 	must(u.Watch(u.ctx, "out[3]"))
 	u.at(u.move(Continue, Backward), AtWatchpoint, 3, 17)
 	equal(t, "going back traced it", traced(), true)
+
+	must(u.Goto(u.ctx, 3, math.MaxUint64))
+	said = nil
+	u.at(must(u.Focus(u.ctx, 1)), EndOfItem, 1, 19)
+	u.prints("out[1]", u.finalText("out", 1))
+	equal(t, "going to the end traced it", traced(), false)
 }

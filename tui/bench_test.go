@@ -113,6 +113,12 @@ func BenchmarkProfile(b *testing.B) {
 	timeKeys(b, d, []keyCase{{"source", "%", "jjjjkkkk"}, {"lanes", "j\r", "lljhhk"}})
 }
 
+// BenchmarkDeep is BenchmarkRedraw for a million iterations into a loop, without and with the table of neighbours.
+func BenchmarkDeep(b *testing.B) {
+	d := drive(b, 200, 60, "orbit.cl", "--ex", "tbreak 7 if i == 1000000", "--ex", "run")
+	timeKeys(b, d, []keyCase{{"work-item", "]", "]"}, {"step", "", "sssSSS"}, {"table", "6", "sssSSS"}})
+}
+
 // BenchmarkFirstPrompt measures from starting the program on a pseudo-terminal to the screen at the first statement.
 func BenchmarkFirstPrompt(b *testing.B) {
 	for _, input := range []struct{ name, value string }{{"zeroed", ""}, {"filled", "=1.5f"}, {"expression", "=i*0.5f"}} {

@@ -66,7 +66,7 @@ func (c Position) SamePlace(ctx context.Context, item uint64) (at *replay.State,
 		return nil, false, err
 	}
 	h := c.History.Run.History(item)
-	if err := h.Run.Shortcuts.follow(ctx, c, h); err != nil {
+	if err := h.Run.Shortcuts.Follow(ctx, c, h); err != nil {
 		return nil, false, err
 	}
 	at, exact, err = h.SeekPlace(ctx, place)

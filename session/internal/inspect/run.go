@@ -135,7 +135,7 @@ func (r *Run) History(item uint64) *History {
 			continue
 		}
 		old.Trim()
-		steps, _ := old.Steps()
+		steps := old.Traced()
 		if steps > LongHistory {
 			long++
 		}

@@ -37,7 +37,7 @@ func (s *Shortcuts) suit(at *replay.State) bool {
 
 // Preparation returns what makes their build ahead of its use, which needs no turn of the session, or nil if that is not called for.
 func (s *Shortcuts) Preparation(cursor *replay.State) func() {
-	if s.built.Load() || cursor.Ended || !s.suit(cursor) {
+	if s.built.Load() || !s.suit(cursor) {
 		return nil
 	}
 	return func() {
@@ -47,9 +47,9 @@ func (s *Shortcuts) Preparation(cursor *replay.State) func() {
 	}
 }
 
-// follow takes another history to shortly before the place of the cursor.
-func (s *Shortcuts) follow(ctx context.Context, cursor Position, other *History) error {
-	if cursor.At.Ended || !s.suit(cursor.At) || other.Recorded(cursor.At.Place()) {
+// Follow takes another history to shortly before the place of the cursor.
+func (s *Shortcuts) Follow(ctx context.Context, cursor Position, other *History) error {
+	if !s.suit(cursor.At) || other.Recorded(cursor.At.Place()) {
 		return nil
 	}
 	runUp := cursor.At.RunUp()
