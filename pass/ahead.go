@@ -4,7 +4,6 @@ package pass
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/cldbg/cldbg/cl"
@@ -47,14 +46,14 @@ func buildSuccessors(ctx context.Context, x *executor, job run) {
 
 // successors returns the runs that a job leads to, the likeliest first. Those for a kernel with faults only go to builders that would be idle.
 func successors(x *executor, job run, builders int) (next []run) {
-	surveys := []run{job}
+	surveys, first := []run{job}, firstDetail(x, job.plan.Device)
 	switch isSurvey := job.plan.Recorder == (recorder.Survey{}); {
 	case job.recipe != recipe{}:
 		return nil
-	case isSurvey && job.plan.Detail != 0:
+	case isSurvey && job.plan.Detail != first:
 		return secondOpinions(x, surveys)
 	case job.plan.Recorder == (recorder.Trace{}) && job.plan.Detail == 0:
-		surveys = surveyLike(x, job, 0)
+		surveys = surveyLike(x, job, first)
 		next = surveys
 	case !isSurvey:
 		return nil
@@ -69,8 +68,11 @@ func successors(x *executor, job run, builders int) (next []run) {
 	if len(next) >= builders {
 		return next
 	}
-	detailed := surveyLike(x, job, record.SuspectFault)
-	next = slices.Concat(next, detailed, secondOpinions(x, detailed))
+	if first == 0 {
+		surveys = surveyLike(x, job, record.SuspectFault)
+		next = append(next, surveys...)
+	}
+	next = append(next, secondOpinions(x, surveys)...) // BuildAhead passes over one that is there twice
 	return next[:min(len(next), builders)]
 }
 

@@ -13,7 +13,7 @@ import (
 
 // A program that differs by one character from the one that is needed would be built for nothing.
 func TestWhatIsBuiltAheadIsWhatComesNext(t *testing.T) {
-	r := open(t, devicetest.Connect(t), "testdata/correct/large.cl", launch.Flags{Kernel: "between_barriers"})
+	r := open(t, devicetest.Connect(t), "../testdata/bench/tiled.sim", launch.Flags{})
 	planned := func(plan instrument.Plan) run { return must(r.rewrite(t.Context(), plan))(t) }
 	trace, quick := planned(instrument.Plan{Recorder: recorder.Trace{}}), planned(instrument.Plan{Recorder: recorder.Survey{}})
 	detailed := planned(instrument.Plan{Recorder: recorder.Survey{}, Detail: record.SuspectFault})

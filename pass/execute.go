@@ -153,7 +153,7 @@ func (x *executor) reshape(launched *cl.Job, job *run, d cl.Device) {
 		for dim, more := range job.settings.MoreGroups {
 			launched.Global[dim] = (1 + more) * l.Local[dim]
 		}
-	case d.Watchdog || x.options.watchdog != 0:
+	case x.options.watchdogOf(d) != 0:
 		least := uint64(d.ComputeUnits)
 		if x.Table.Waits() {
 			const groupsPerUnit = 32 // groups that wait for each other count on running side by side

@@ -39,6 +39,14 @@ func (o Options) selects(kind diag.Kind) bool {
 	return o.Checks == nil || slices.Contains(o.Checks, kind)
 }
 
+// watchdogOf returns how long a device lets one launch run, or 0 for any time.
+func (o Options) watchdogOf(d cl.Device) time.Duration {
+	if d.Watchdog {
+		return cmp.Or(o.watchdog, shortestWatchdog)
+	}
+	return o.watchdog
+}
+
 // planned returns the checks to build in, which are more than those to report if miscompile is among them.
 func (o Options) planned() []diag.Kind {
 	if o.Checks == nil || !o.selects(diag.Miscompile) {

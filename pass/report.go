@@ -28,7 +28,11 @@ type Report struct {
 
 // Survey checks every work-item, and verifies the verdict.
 func (r *Runner) Survey(ctx context.Context) (*Report, error) {
-	s, err := r.surveyor().investigate(ctx, r.trustedRecipe(), 0)
+	profile, err := r.resources.profile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s, err := r.surveyor().investigate(ctx, r.trustedRecipe(), firstDetail(r.executor, profile))
 	if err != nil {
 		return nil, err
 	}

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/check"
+	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/record"
 )
@@ -74,6 +76,14 @@ type surveyor struct {
 	budget int64 // that an earlier survey needed
 }
 
+// firstDetail returns what a launch's first survey looks into. Where it can describe faults for nothing, that saves a build.
+func firstDetail(x *executor, d device.Profile) record.Suspects {
+	if x.shape == nil && lower.DescribesCheaply(x.Table, x.Launch(), d) {
+		return record.SuspectFault
+	}
+	return 0
+}
+
 // investigate runs a survey until its answer is complete. A quick build settles a correct
 // kernel in one run; anything that it suspects is then looked into by a detailed one.
 func (v surveyor) investigate(ctx context.Context, how recipe, detail record.Suspects) (*surveyed, error) {
@@ -99,10 +109,11 @@ func (v surveyor) investigate(ctx context.Context, how recipe, detail record.Sus
 }
 
 func (v surveyor) narrowDown(ctx context.Context, how recipe, detail record.Suspects) (*surveyed, error) {
-	watchdog, err := v.watchdog(ctx)
+	d, err := v.resources.client.Device(ctx)
 	if err != nil {
 		return nil, err
 	}
+	watchdog := v.options.watchdogOf(d)
 	var blamed *surveyed // names the loops that ran dry, in case more time does not end them
 	budget, limit := max(v.budget, firstBudget), v.options.Timeout
 	if watchdog != 0 {
@@ -164,15 +175,6 @@ func (v surveyor) blame(ctx context.Context, how recipe, s *surveyed, detail rec
 	return s, nil
 }
 
-// watchdog returns how long the device lets one launch run, or 0 for any time.
-func (v surveyor) watchdog(ctx context.Context) (time.Duration, error) {
-	device, err := v.resources.client.Device(ctx)
-	if device.Watchdog {
-		return cmp.Or(v.options.watchdog, shortestWatchdog), err
-	}
-	return v.options.watchdog, err
-}
-
 // watchedLimit returns the largest budget with which a launch should still take only half of a watchdog's time.
 func (s *surveyed) watchedLimit(watchdog time.Duration) int64 {
 	if watchdog == 0 {
@@ -195,7 +197,7 @@ func (v surveyor) surveyOnce(ctx context.Context, how recipe, detail record.Susp
 	switch items := diag.Count(job.launch.Items(), "work-item"); {
 	case budget > firstBudget:
 		v.options.Progress(fmt.Sprintf("waiting up to %s for a long loop", v.options.Timeout))
-	case detail != 0:
+	case detail != firstDetail(v.executor, job.plan.Device):
 		v.options.Progress("locating faults in " + items)
 	default:
 		v.options.Progress("checking " + items)

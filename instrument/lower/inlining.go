@@ -1,60 +1,44 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/device"
+	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/record"
 )
 
-// Sizes, in nodes of the tree.
-const (
-	worthACall  = 64 // a helper's
-	smallKernel = 1 << 8
-	largeKernel = 1 << 10 // from here, inlined probes take a CPU's driver longer to build than a small launch takes to run
-	hugeKernel  = 1 << 14 // and from here, longer than most launches
-)
-
-// inlining decides which functions stay calls. Inlined probes run faster, but their time to build grows faster than the code.
+// inlining decides which code stays a call. Inlined probes run faster, but their time to build grows faster than the code.
 type inlining struct {
 	*Unit
-	// outlined says that a quick build counts for more than speed. The kernel's own code and the large probes then stay calls.
-	outlined bool
-	// sharesRoutines says the same of the probes of each event, and holds on a GPU too.
-	sharesRoutines bool
-	hurries        bool                 // a history's probes are inlined after all
-	copies         map[*ir.Func]float64 // of each function, if every call were inlined; they may be exponential in the source
-	calls          map[*ir.Func]bool    // the answers of staysACall
-	nodes          map[*ir.Func]float64 // of each function's own
-	sizes          map[*ir.Func]float64 // and with those of all that it calls
+	codeSizes
+	sharesRoutines bool // a quick build counts for more than speed, so the probes of each event become one call
+	outlined       bool // on a CPU the kernel's own code and the large probes then stay calls too
+	unoptimized    bool // and it is not worth optimising those functions
+	hurries        bool // a history's probes are inlined after all
+
+	calls map[*ir.Func]bool // the answers of staysACall
 }
 
 func planInlining(u *Unit) *inlining {
-	kernel := u.Table.Kernel
-	in := &inlining{Unit: u, calls: map[*ir.Func]bool{}, copies: map[*ir.Func]float64{kernel: 1}, nodes: map[*ir.Func]float64{}, sizes: map[*ir.Func]float64{}}
-	funcs := slices.DeleteFunc(slices.Clone(u.Facts.Funcs), func(fn *ir.Func) bool { return fn.Body == nil })
-	for _, fn := range funcs {
-		in.sizes[fn] = in.sizeOf(fn.Body)
-	}
-	for _, fn := range slices.Backward(funcs) { // callers first
-		ir.Walk(fn.Body, func(n ir.Node) bool {
-			in.nodes[fn]++
-			if call, ok := n.(*ir.Call); ok {
-				in.copies[call.Func] += in.copies[fn]
-			}
-			return true
-		})
-	}
-	size, slowInlining := in.sizes[kernel], u.Device.Has(device.SlowInlining)
+	in := &inlining{Unit: u, codeSizes: measure(u.Facts, u.Table.Kernel), calls: map[*ir.Func]bool{}}
+	size, slowInlining := in.sizes[u.Table.Kernel], u.Device.Has(device.SlowInlining)
 	// On a GPU, a call for each event makes a work-item's long loop many times slower.
 	in.hurries = u.Skips && size <= 4*largeKernel || u.Steps && !slowInlining && size <= smallKernel
-	// There a quick survey's probes are small enough to stay inline.
-	isSlowToBuild := slowInlining || u.Reporting == Describes
-	brief := (u.Steps || u.Launch.Items() <= smallLaunch) && isSlowToBuild && !in.hurries
-	in.sharesRoutines = size > hugeKernel && isSlowToBuild || size > largeKernel && brief
+	// There the probes that describe no fault are small enough to stay inline.
+	isSlowToBuild := (slowInlining || u.Reporting == Describes) && !in.hurries
+	isShortRun := u.Steps || u.Launch.Items() <= smallLaunch
+	in.sharesRoutines = isSlowToBuild && (size > hugeKernel || size > largeKernel && isShortRun)
 	in.outlined = in.sharesRoutines && slowInlining
+	// A trace is little but calls, and PoCL optimises each program three times.
+	in.unoptimized = in.outlined && u.Device.Has(device.CompilesAtLaunch) && (u.Steps || size > hugeKernel && isShortRun)
 	return in
+}
+
+// DescribesCheaply reports whether a survey that describes its faults takes no longer than a quick one.
+// That is so where both are made of calls, and the launch takes less time than a build.
+func DescribesCheaply(table *record.Table, l *launch.Launch, d device.Profile) bool {
+	return d.Has(device.SlowInlining) && l.Items() <= smallLaunch && measure(table.Facts, table.Kernel).sizes[table.Kernel] > largeKernel
 }
 
 // access is piece for an access to memory, with its checks.
@@ -96,21 +80,9 @@ func (in *inlining) staysACall(fn *ir.Func) bool {
 	return in.calls[fn]
 }
 
-// sizeOf counts the nodes of some code with every call inlined.
-func (in *inlining) sizeOf(code ir.Node) (size float64) {
-	ir.Walk(code, func(n ir.Node) bool {
-		size++
-		if call, ok := n.(*ir.Call); ok {
-			size += in.sizes[call.Func]
-		}
-		return true
-	})
-	return size
-}
-
-// outlinedLinkage is that of the kernel's own code. In a trace it is little but calls, which PoCL would optimise for nothing.
+// outlinedLinkage is that of the kernel's own code, and of its large helpers.
 func (in *inlining) outlinedLinkage() string {
-	if in.Steps && in.Device.Has(device.CompilesAtLaunch) {
+	if in.unoptimized {
 		return "CLDBG_COLD __attribute__((optnone))"
 	}
 	return "CLDBG_COLD"
@@ -124,6 +96,8 @@ func (in *inlining) linkage(fn *ir.Func) string {
 		return "CLDBG_OUTLINED "
 	case fn == in.Table.Kernel || in.hurries:
 		return "CLDBG_HOT "
+	case in.staysACall(fn) && in.unoptimized && in.nodes[fn] > largeKernel:
+		return "CLDBG_OUTLINED "
 	case in.staysACall(fn):
 		return "CLDBG_COLD "
 	}
