@@ -62,8 +62,11 @@ func (c *claims) start() {
 }
 
 func (c *claims) note(a lower.Access, writes bool) {
+	if _, updates := a.Node.(*ir.Assign); updates && !writes { // the write that follows claims more
+		return
+	}
 	if slices.ContainsFunc(c.objects, func(o *record.Object) bool { return c.Facts.Has(a.Targets, o.Target) }) {
 		c.Runtime.Inlined++
-		c.C.Line("cldbg_claim(c, %s, %t, %t);", a.Span(), writes, !writes && c.Proof.Crowded(a.Node))
+		c.C.Line("cldbg_claim(c, %s, %t);", a.Span(), writes)
 	}
 }

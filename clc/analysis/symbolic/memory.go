@@ -210,15 +210,7 @@ func (m *memory) compareGlobal(budget *effort) {
 		}
 		if races {
 			m.proof.racy[t] = true
-			m.findCrowds(all)
 		}
-	}
-}
-
-func (m *memory) findCrowds(all []*access) {
-	for _, a := range all {
-		lacks := func(id *unknown) bool { return a.weightOf(id) == 0 }
-		m.proof.crowded[a.node] = m.proof.crowded[a.node] || !a.known || slices.ContainsFunc(a.ids, lacks)
 	}
 }
 

@@ -25,7 +25,6 @@ type Proof struct {
 	inside   map[ir.Node]bool // for each access that runs
 
 	contended, early map[ir.Node]bool // accesses to local memory
-	crowded          map[ir.Node]bool // reads of buffers that may race
 	racy, readUnset  map[analysis.Target]bool
 }
 
@@ -64,9 +63,6 @@ func (p Proof) Contended(n ir.Node) bool { return !p.complete || p.contended[n] 
 
 // Early reports whether a node may read local memory that nobody has written.
 func (p Proof) Early(n ir.Node) bool { return !p.complete || p.early[n] }
-
-// Crowded guesses whether many work-items read one place at a node. Nothing but speed may depend on it.
-func (p Proof) Crowded(n ir.Node) bool { return !p.complete || p.crowded[n] }
 
 // MayRace reports whether accesses to local memory, or to a buffer that no other argument shares, may race.
 func (p Proof) MayRace(t analysis.Target) bool { return !p.complete || p.racy[t] }

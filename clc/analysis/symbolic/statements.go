@@ -33,7 +33,7 @@ func execute(l Launch, budget *effort, metered map[*ir.Loop]bool, digits map[dig
 	u := newUnknowns(l.Shape, digits, budget)
 	proof := &Proof{
 		Values: map[ir.Expr]analysis.Range{}, complete: true, dividing: map[ir.Expr]bool{}, loops: map[*ir.Loop]loopFacts{}, inside: map[ir.Node]bool{},
-		contended: map[ir.Node]bool{}, early: map[ir.Node]bool{}, crowded: map[ir.Node]bool{}, racy: map[analysis.Target]bool{}, readUnset: map[analysis.Target]bool{},
+		contended: map[ir.Node]bool{}, early: map[ir.Node]bool{}, racy: map[analysis.Target]bool{}, readUnset: map[analysis.Target]bool{},
 	}
 	x := &executor{
 		Launch: l, unknowns: u, proof: proof, memory: newMemory(l, proof),

@@ -36,6 +36,13 @@ __kernel void rare_global_faults(__global const int *in, __global int *rows, __g
         out[++at] = i; // want out-of-bounds x1
 }
 
+// An update claims only its write.
+// cldbg: --global 256 --local 8 --arg in[256]=i --arg sums[256]
+__kernel void rare_update(__global const int *in, __global int *sums)
+{
+    sums[in[get_global_id(0)] % 255] += 1; // want data-race
+}
+
 // Only the last group disagrees about the barrier.
 // cldbg: --global 256 --local 8 --arg n=255
 __kernel void rare_divergence(int n)
