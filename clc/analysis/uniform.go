@@ -67,8 +67,11 @@ func (f *Facts) Influence(inputs Set, source, immune func(ir.Expr) bool) *Unifor
 
 // Branching takes every branch to divide the group, unless it is constant or a loop's
 // own test. Divider then says whether the group may skip a node, even all together.
-func (f *Facts) Branching() *Uniformity {
-	u := &Uniformity{flow: f.newFlow(Set{}, Set{}, func(ir.Expr) bool { return false }), causes: map[ir.Node]ir.Node{}, branches: true}
+func (f *Facts) Branching() *Uniformity { return f.BranchingGiven(nil) }
+
+// BranchingGiven is Branching, with further conditions that count as constant.
+func (f *Facts) BranchingGiven(settled func(cond ir.Expr) bool) *Uniformity {
+	u := &Uniformity{flow: f.newFlow(Set{}, Set{}, func(ir.Expr) bool { return false }), causes: map[ir.Node]ir.Node{}, branches: true, agreed: settled}
 	return u.solve(f)
 }
 
@@ -109,10 +112,14 @@ func (u *Uniformity) under(cause ir.Node, cond ir.Expr) ir.Node {
 // splits reports whether a branch on cond may divide the group.
 func (u *Uniformity) splits(cond ir.Expr) bool {
 	if !u.branches {
-		return u.Varies(cond) && (u.agreed == nil || !u.agreed(cond))
+		return u.Varies(cond) && !u.isAgreed(cond)
 	}
 	_, err := eval.Int(cond)
-	return err != nil
+	return err != nil && !u.isAgreed(cond)
+}
+
+func (u *Uniformity) isAgreed(cond ir.Expr) bool {
+	return u.agreed != nil && u.agreed(cond)
 }
 
 // An exit is a jump that only some of the group may take.

@@ -194,15 +194,28 @@ CLDBG_HOT bool cldbg_rivals(uint stamp, uint other)
     return stamp != other && !((stamp ^ other) & ~(CLDBG_STAMP_LANES | CLDBG_STAMP_MANY));
 }
 
+#if CLDBG_ONE_THREAD
+// One thread runs the group, so only the lanes of a vector can exchange at once. Of those, all but one then find a rival's stamp.
+CLDBG_HOT uint cldbg_exchange(volatile __local uint *word, uint stamp)
+{
+    uint old = *word;
+    *word = stamp;
+    uint now = *word;
+    return now == stamp ? old : now;
+}
+#else
+#define cldbg_exchange atomic_xchg
+#endif
+
 CLDBG_HOT uint cldbg_stamp(volatile __local uint *stamps, uint kind, uint epoch, uint lane)
 {
     uint stamp = epoch << 19 | lane << 6 | CLDBG_STAMP, many = epoch << 19 | CLDBG_STAMP | CLDBG_STAMP_MANY;
     if (kind == CLDBG_WRITE) {
-        uint writer = atomic_xchg(stamps, stamp);
+        uint writer = cldbg_exchange(stamps, stamp);
         return cldbg_rivals(stamp, writer) | cldbg_rivals(stamp, stamps[1]) ? CLDBG_SUSPECT_FAULT : 0;
     }
     uint readers = stamps[1];
-    if (readers != stamp && readers != many && cldbg_rivals(stamp, atomic_xchg(stamps + 1, stamp)))
+    if (readers != stamp && readers != many && cldbg_rivals(stamp, cldbg_exchange(stamps + 1, stamp)))
         stamps[1] = many;
     uint writer = stamps[0];
     return (cldbg_rivals(stamp, writer) ? CLDBG_SUSPECT_FAULT : 0) | (writer ? 0 : CLDBG_SUSPECT_UNSET);

@@ -223,6 +223,7 @@ func (r *raceCheck) link() {
 			"READ": record.Reads, "WRITE": record.Writes, "ATOMIC": record.Atomically, "PEEK": peek, "KINDS": record.Reads | record.Writes | record.Atomically | peek,
 			"GROUP_SCOPE": groupScope, "COPY": byCopy,
 			"UNSPOILABLE": unspoilable, "UNPROVEN": unproven, "BELATED": belated, "SUSPECT_EPOCHS": SuspectEpochs, "STAMPS": stamps,
+			"ONE_THREAD":  r.Device.Has(device.VectorizesItems),
 			"GRAIN_WORDS": r.grainWords, "GLOBAL_EPOCHS": analysis.OrdersGlobalMemory(r.Facts), "ATOMICS64": r.Device.Atomics64,
 		})
 	})

@@ -219,6 +219,9 @@ func (w *item) data(t *types.Type) word {
 
 func (w *item) expr(e ir.Expr) word {
 	v := w.evaluate(e)
+	if holds, always := w.proof.Outcome(e); always && holds != (v.bits != 0) {
+		w.failf(e, "%s is not always %t", ir.Text(e), holds)
+	}
 	for _, bits := range []uint64{v.bits, v.second}[:e.Type().Lanes()] {
 		if bounds, ok := w.proof.Values[e]; ok && (int64(bits) < bounds.Min || int64(bits) > bounds.Max) {
 			w.failf(e, "%s is %d in %+v, outside %d to %d", ir.Text(e), int64(bits), w.who, bounds.Min, bounds.Max)

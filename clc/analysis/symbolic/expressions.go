@@ -154,7 +154,8 @@ func (x *executor) split(cond ir.Expr) (yes, no path) {
 		}
 	}
 	if !x.probing {
-		x.proof.dividing[cond] = x.proof.dividing[cond] || !yes.isEmpty() && !no.isEmpty()
+		holds, fails, seen := !yes.isEmpty(), !no.isEmpty(), x.proof.tests[cond]
+		x.proof.tests[cond] = outcomes{seen.holds || holds, seen.fails || fails, seen.divides || holds && fails}
 	}
 	return yes, no
 }

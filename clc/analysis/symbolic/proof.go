@@ -20,13 +20,16 @@ type Proof struct {
 	Values map[ir.Expr]analysis.Range
 
 	complete bool
-	dividing map[ir.Expr]bool // for each condition that runs
+	tests    map[ir.Expr]outcomes // of each condition that runs
 	loops    map[*ir.Loop]loopFacts
 	inside   map[ir.Node]bool // for each access that runs
 
 	contended, early map[ir.Node]bool // accesses to local memory
 	racy, readUnset  map[analysis.Target]bool
 }
+
+// outcomes is what a condition may do. It divides a group if it holds for some and fails for others at the same time.
+type outcomes struct{ holds, fails, divides bool }
 
 // loopFacts is what is known of all the times that a loop runs.
 type loopFacts struct {
@@ -41,8 +44,14 @@ const MaxUnmetered = 1 << 20
 
 // Agreed reports whether a whole group always takes the same side of a condition.
 func (p Proof) Agreed(cond ir.Expr) bool {
-	divides, runs := p.dividing[cond]
-	return runs && !divides
+	seen, runs := p.tests[cond]
+	return runs && !seen.divides
+}
+
+// Outcome returns that of a condition which always has the same.
+func (p Proof) Outcome(cond ir.Expr) (holds, always bool) {
+	seen := p.tests[cond]
+	return seen.holds, seen.holds != seen.fails
 }
 
 // Trips returns the most iterations that a loop makes, if that is known.

@@ -32,7 +32,7 @@ type landing struct {
 func execute(l Launch, budget *effort, metered map[*ir.Loop]bool, digits map[digit]bool) *Proof {
 	u := newUnknowns(l.Shape, digits, budget)
 	proof := &Proof{
-		Values: map[ir.Expr]analysis.Range{}, complete: true, dividing: map[ir.Expr]bool{}, loops: map[*ir.Loop]loopFacts{}, inside: map[ir.Node]bool{},
+		Values: map[ir.Expr]analysis.Range{}, complete: true, tests: map[ir.Expr]outcomes{}, loops: map[*ir.Loop]loopFacts{}, inside: map[ir.Node]bool{},
 		contended: map[ir.Node]bool{}, early: map[ir.Node]bool{}, racy: map[analysis.Target]bool{}, readUnset: map[analysis.Target]bool{},
 	}
 	x := &executor{

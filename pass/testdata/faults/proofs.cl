@@ -75,3 +75,23 @@ __kernel void rare_suspects(__global const int *in, __global float *out)
         out[id] = x * 0x7fffffff; // want overflow x1
     assert(x != 131071); // want assert x1
 }
+
+// Nobody returns, so the group need not run in lockstep. After such a barrier PoCL would have all take the first one's branch.
+// cldbg: --global 256 --local 8 --arg out[256] --arg n=256
+__kernel void nobody_returns(__global int *out, int n)
+{
+    __local int tile[8];
+    int id = get_global_id(0), lane = get_local_id(0);
+    if (id >= n)
+        return;
+    if (n > 100) {
+        for (int i = lane; i < 8; i += 8)
+            tile[i] = id;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } else {
+        for (int i = 0; i < n; i++)
+            out[i] = 0;
+    }
+    if (lane == 5)
+        out[tile[7 - lane] + 6] = 1; // want out-of-bounds x1
+}
