@@ -48,7 +48,7 @@ func (g *Group) link(r *Runtime) {
 		return slices.ContainsFunc(g.Meetings, func(call *ir.Builtin) bool { return u.Divider(call) != nil })
 	}
 	g.Uniform = g.Facts.UniformityGiven(g.Proof.Agreed)
-	g.Lockstep = g.Edited || divides(g.Uniform) || g.suffers(device.SkippedBarriers) && divides(g.Facts.Branching())
+	g.Lockstep = g.Edited || divides(g.Uniform) || g.suffers(device.SkippedBarriers) && !g.settlesSkips(divides)
 }
 
 // suffers reports whether a quirk that needs barriers must be worked around.
