@@ -9,6 +9,7 @@ import (
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/recorder"
+	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -32,6 +33,9 @@ func build(ctx context.Context, x *executor, job run) error {
 
 func buildSuccessors(ctx context.Context, x *executor, job run) {
 	client := x.resources.client
+	if d, err := client.Device(ctx); err != nil || !leavesRoom(job.launch, d) {
+		return
+	}
 	var jobs []cl.Job
 	for _, next := range successors(x, job, client.Builders()) {
 		l := next.launch
@@ -42,6 +46,16 @@ func buildSuccessors(ctx context.Context, x *executor, job run) {
 		jobs = append(jobs, ahead)
 	}
 	client.BuildAhead(ctx, jobs...)
+}
+
+// leavesRoom reports whether a launch, with its shadows and backups, is sure to fit beside the builders, which each take some of the device's memory.
+func leavesRoom(l *launch.Launch, d cl.Device) bool {
+	const share = 8
+	var bytes uint64
+	for _, arg := range l.Args {
+		bytes += arg.Size
+	}
+	return bytes <= d.GlobalMemory/share
 }
 
 // successors returns the runs that a job leads to, the likeliest first. Those for a kernel with faults only go to builders that would be idle.
