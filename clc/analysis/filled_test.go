@@ -43,7 +43,7 @@ func TestArraysOfWhichOnlySetElementsAreRead(t *testing.T) {
 		"switch (l) { case 0:; int s[4]; s[0] = 1; case 1: b[g] = s[0]; }": false,
 	} {
 		facts, _ := analyse(t, "", body)
-		if _, sources := facts.Unset(nil); sources.IsEmpty() != want {
+		if _, sources := facts.Unset(nil, facts.Select(func(analysis.Target) bool { return true })); sources.IsEmpty() != want {
 			t.Errorf("%s: safe is %t", body, !want)
 		}
 	}
