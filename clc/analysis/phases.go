@@ -39,8 +39,11 @@ type accessSet map[*Access]bool
 // maxEffort bounds the walk, which visits a loop twice and a function at each call.
 const maxEffort = 1 << 20
 
-// LocalFence is CLK_LOCAL_MEM_FENCE.
-const LocalFence = 1
+// CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
+const (
+	LocalFence  = 1
+	GlobalFence = 2
+)
 
 // PhasesOf analyses the launch's local memory, given the size of each part of it.
 func PhasesOf(r *Ranges, sizeOf func(Target) uint64) *Phases {

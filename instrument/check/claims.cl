@@ -1,8 +1,9 @@
-// Claims, by which a quick survey suspects races in global memory that no barrier or atomic orders.
+// Claims, by which a quick survey suspects races in global memory.
 //
 // Each grain has a 32-bit word, into which every access ORs the code of its work-item, and a write also the top bit.
 // The code is Berger's: the id, and above it the number of zeros in the id. No code has all the ones of another,
-// so any bit beyond its own tells a work-item that another has been there. Equal stores are suspected needlessly.
+// so any bit beyond its own tells a work-item that another has been there.
+// Equal stores, and accesses that a barrier orders, are suspected needlessly.
 
 #define CLDBG_CLAIM_WRITTEN 0x80000000u
 

@@ -28,11 +28,13 @@ func newClaims(k *lower.Kernel) *claims {
 
 // suit reports whether claims can watch an object that shares its memory with no other, and will seldom suspect it needlessly.
 func (c *claims) suit(o *record.Object) bool {
-	if c.Detailed() || c.Launch.Items() > 1<<claimBits || o.Type.Kind == types.Image || c.Facts.Calls(builtin.AsyncCopy) || analysis.OrdersGlobalMemory(c.Facts) {
+	if c.Detailed() || c.Launch.Items() > 1<<claimBits || o.Type.Kind == types.Image || c.Facts.Calls(builtin.AsyncCopy) {
 		return false
 	}
+	// What a barrier orders is mostly a read after a write.
+	ordered := analysis.OrdersGlobalMemory(c.Facts)
 	return !slices.ContainsFunc(c.Facts.Accesses, func(a analysis.Access) bool {
-		return c.Facts.Has(a.Targets, o.Target) && (a.Atomic || c.mayRepeat(a.Node))
+		return c.Facts.Has(a.Targets, o.Target) && (a.Atomic || a.Reads && ordered || c.mayRepeat(a.Node))
 	})
 }
 

@@ -24,7 +24,8 @@ type word struct {
 // A touch is one access that was made to one byte.
 type touch struct {
 	node               ir.Node
-	group, lane, epoch int
+	group, lane        int
+	epoch, globalEpoch int
 	reads, writes      bool
 }
 
@@ -117,7 +118,7 @@ func (t *trial) judge(target analysis.Target, touches []touch) {
 			}
 			same := a.group == b.group && a.lane == b.lane
 			written = written || b.writes && (b.epoch < a.epoch || same && j < i)
-			races := a.writes && !same && (!isLocal || a.epoch == b.epoch)
+			races := a.writes && !same && (isLocal && a.epoch == b.epoch || !isLocal && (a.group != b.group || a.globalEpoch == b.globalEpoch))
 			if races && (!t.proof.MayRace(target) || isLocal && !(t.proof.Contended(a.node) && t.proof.Contended(b.node))) {
 				t.failf(a.node, "%+v races with %+v", a, b)
 				return
@@ -194,8 +195,9 @@ func (w *item) loop(s *ir.Loop) exit {
 			return exit{}
 		}
 		w.history = append(w.history, "")
-		epoch, out := w.who.epoch, w.stmt(s.Body)
-		if epoch == w.who.epoch { // only a round with a barrier tells where that is met
+		before := w.who
+		out := w.stmt(s.Body)
+		if before == w.who { // only a round with a barrier tells where that is met
 			w.history = w.history[:len(w.history)-1]
 		}
 		if out.to == s && !out.next {
@@ -397,6 +399,9 @@ func (w *item) builtin(e *ir.Builtin, args []word) word {
 		w.history = append(w.history, e.Pos().String())
 		if args[0].bits&analysis.LocalFence != 0 {
 			w.who.epoch++
+		}
+		if args[0].bits&analysis.GlobalFence != 0 {
+			w.who.globalEpoch++
 		}
 		return word{}
 	}

@@ -3,7 +3,6 @@ package symbolic
 import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/builtin"
-	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -321,9 +320,7 @@ func (x *executor) builtin(e *ir.Builtin, args []value) value {
 	case builtin.ToSpace, builtin.Prefetch:
 		return value{}
 	case builtin.Barrier:
-		if fences, err := eval.Int(e.Args[0]); err == nil && fences&analysis.LocalFence != 0 {
-			x.memory.meet(&x.at)
-		}
+		meet(&x.at, e)
 	}
 	for i, arg := range e.Args {
 		if types.IsPointer(arg.Type()) && !x.probing {

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	maxUnrolledNodes = 1 << 14 // of a loop that counts
-	maxTinyNodes     = 1 << 10 // of one that only changes more than its counters
-	maxBlindRounds   = 64      // of any other
-	assumedTrips     = 8
+	maxUnrolledNodes = 1 << 14 // of a loop that counts, and tiles
+	maxTinyNodes     = 1 << 10 // of one that counts, and only wanders
+	maxBlindRounds   = 64      // of one that does not count, such as by halves
+	assumedTrips     = 8       // of an inner loop, where the text does not tell
 )
 
 // A loopPlan is what the text of a loop says.

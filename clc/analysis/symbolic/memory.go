@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cldbg/cldbg/clc/analysis"
+	"github.com/cldbg/cldbg/clc/eval"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
@@ -45,10 +46,11 @@ type access struct {
 	serial int
 	node   ir.Node
 	use    use
-	value           // the address of its first byte
-	size   int64    // in bytes
-	bytes  interval // all that it may touch
-	sorted []spot   // see spots
+	value            // the address of its first byte
+	size   int64     // in bytes
+	bytes  interval  // all that it may touch
+	beside []*access // those that no barrier keeps apart from it, itself included
+	sorted []spot    // see spots
 }
 
 // memory follows the accesses of one run.
@@ -57,12 +59,11 @@ type memory struct {
 	proof     *Proof
 	tiled     map[ir.Node]bool // the accesses to memory whose every byte is followed
 	constants map[analysis.Target][]byte
-	local     []*access
-	global    map[analysis.Target][]*access // of the buffers that are written
+	races     *races
 }
 
 func newMemory(l Launch, proof *Proof) *memory {
-	m := &memory{Launch: l, proof: proof, constants: constantsOf(l), tiled: map[ir.Node]bool{}, global: map[analysis.Target][]*access{}}
+	m := &memory{Launch: l, proof: proof, constants: constantsOf(l), tiled: map[ir.Node]bool{}, races: &races{proof: proof, global: map[analysis.Target][]*access{}}}
 	exact := l.Facts.Select(func(t analysis.Target) bool { return m.startsUnset(t) || m.constants[t] != nil && !t.(*ir.Var).Param })
 	for _, a := range l.Facts.Accesses {
 		m.tiled[a.Node] = m.tiled[a.Node] || a.Targets.Overlaps(exact)
@@ -91,12 +92,21 @@ func (m *memory) declare(at *path, v *ir.Var) {
 	}
 }
 
-// meet passes a barrier on local memory. If only some of the group come to it, the probes stop them all.
-func (m *memory) meet(at *path) {
+// meet passes a barrier. If only some of the group come to it, the probes stop them all.
+func meet(at *path, barrier *ir.Builtin) {
 	if len(at.active) < at.lanes {
 		at.giveUp()
 	}
-	at.written, at.open = at.written.published(at.effort), nil
+	fences, err := eval.Int(barrier.Args[0])
+	orders := map[types.Space]bool{
+		types.Local:  err == nil && fences&analysis.LocalFence != 0,
+		types.Global: err == nil && fences&analysis.GlobalFence != 0 && analysis.Reaches(barrier, analysis.GroupScope),
+	}
+	if orders[types.Local] {
+		at.written = at.written.published(at.effort)
+	}
+	at.spend(4 * len(at.open))
+	at.open = slices.DeleteFunc(slices.Clone(at.open), func(a *access) bool { return orders[analysis.SpaceOf(a.target)] })
 }
 
 // access follows what a node does to a place, which lies in one of some targets.
@@ -120,9 +130,9 @@ func (m *memory) access(at *path, node ir.Node, targets analysis.Set, p place, h
 			m.followBytes(at, a, inside && !p.partial && !targets.Recast())
 		}
 		if space := analysis.SpaceOf(t); space == types.Local {
-			m.compareLocal(at, a)
+			m.races.noteLocal(at, a)
 		} else if space == types.Global && m.Facts.Has(m.Facts.Written(), t) {
-			m.global[t] = append(m.global[t], a)
+			m.races.noteGlobal(at, a)
 		}
 	}
 }
@@ -173,49 +183,4 @@ func isWritten(w written, a *access) bool {
 			return own.target == a.target && own.lanes.has(lane) && interval{0, own.size - 1}.plus(point(own.offset.inLane(lane))).holds(read)
 		})
 	})
-}
-
-// compareLocal holds an access to local memory against all that no barrier keeps apart from it.
-func (m *memory) compareLocal(at *path, a *access) {
-	a.serial, m.local = len(m.local), append(m.local, a)
-	at.open = append(slices.Clip(at.open), a)
-	at.spend(4 * len(at.open))
-	contended := m.proof.contended
-	for _, other := range at.open {
-		if other.target == a.target && mayConflict(a, other, analysis.GroupScope) && (!contended[a.node] || !contended[other.node]) && overlap(a, other, true) {
-			contended[a.node], contended[other.node], m.proof.racy[a.target] = true, true, true
-		}
-	}
-}
-
-// compareGlobal holds all accesses to each buffer against each other, whatever barriers lie between them.
-// It costs little to leave one to the probes, so that is all that happens if they are too many.
-func (m *memory) compareGlobal(budget *effort) {
-	const maxAccesses = 256
-	for _, t := range m.Facts.Targets {
-		all, left := m.global[t], budget.left
-		if budget.isSpent() {
-			return
-		}
-		races := len(all) > maxAccesses
-		for i := 0; i < len(all) && !races; i++ {
-			races = slices.ContainsFunc(all[:i+1], func(other *access) bool {
-				a := all[i]
-				return budget.isSpent() || mayConflict(a, other, analysis.GroupScope) && overlap(a, other, true) ||
-					mayConflict(a, other, analysis.DeviceScope) && overlap(a, other, false)
-			})
-		}
-		if budget.isSpent() {
-			budget.left, races = left/2, true
-		}
-		if races {
-			m.proof.racy[t] = true
-		}
-	}
-}
-
-// mayConflict reports whether two accesses would race if work-items that share a scope made them to the same byte.
-func mayConflict(a, b *access, shared analysis.Scope) bool {
-	isAtomic := func(a *access) bool { return a.use&atomically != 0 && analysis.Reaches(a.node.(*ir.Builtin), shared) }
-	return (a.use|b.use)&writing != 0 && !a.bytes.intersect(b.bytes).isEmpty() && (a.size != b.size || !isAtomic(a) || !isAtomic(b))
 }

@@ -35,8 +35,9 @@ type slot any
 type path struct {
 	region
 	slots   map[slot]value // one that is missing may hold anything
+	ranks   map[slot]int   // by when each was first filled, on any path
 	written written
-	// open is the accesses to local memory that may have been made since the last barrier, in order.
+	// open is the accesses to shared memory that may have been made since the last barrier on it, in order.
 	// A path that all have jumped from keeps them, since those who went another way may run beside them.
 	open []*access
 }
@@ -69,8 +70,12 @@ func (p path) fork() path { return p.within(p.region) }
 func (p path) left() path { return path{region: region{unknowns: p.unknowns}, open: p.open} }
 
 func (p *path) hold(s slot, v value) {
-	if !p.isEmpty() {
-		p.slots[s] = v
+	if p.isEmpty() {
+		return
+	}
+	p.slots[s] = v
+	if _, ranked := p.ranks[s]; !ranked {
+		p.ranks[s] = len(p.ranks)
 	}
 }
 
@@ -99,12 +104,18 @@ func join(a, b path) path {
 		return a
 	}
 	both := a.joined(b.region)
+	var differing []slot
 	for s, first := range a.slots {
 		if second, ok := b.slots[s]; !ok {
 			delete(a.slots, s)
 		} else if !first.equals(second) {
-			a.slots[s] = either(both, first, a.region, second, b.region)
+			differing = append(differing, s)
 		}
+	}
+	// The order of new unknowns can decide what is proved, and equal launches must give equal source.
+	slices.SortFunc(differing, func(s, t slot) int { return a.ranks[s] - a.ranks[t] })
+	for _, s := range differing {
+		a.slots[s] = either(both, a.slots[s], a.region, b.slots[s], b.region)
 	}
 	a.written = a.written.joined(a.region, b.written, b.region)
 	a.region = both

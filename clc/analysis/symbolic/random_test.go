@@ -61,7 +61,7 @@ func (a author) cond(depth int) string {
 
 func (a author) stmt(depth int) string {
 	if depth == 0 {
-		return a.pick(1, "M = E;", "M = 0;", "M = 0;", "M += 1;", "b[g] = M;", "v = M;", "B;", "B;", "B;", "u = E;", "v = E;", "w += E;", "u *= 2;", "u++;", "v -= 2;", "p += N;", "c += (int2)((int)E, (int)E);", "c.y = E;", "c.x++;", "c = c.yx * 2;", "c.yx /= (int)E;",
+		return a.pick(1, "M = E;", "M = 0;", "M = 0;", "M += 1;", "b[g] = M;", "v = M;", "B;", "B;", "G;", "B; G;", "a[g] = 0;", "v = a[g ^ 1];", "u = E;", "v = E;", "w += E;", "u *= 2;", "u++;", "v -= 2;", "p += N;", "c += (int2)((int)E, (int)E);", "c.y = E;", "c.x++;", "c = c.yx * 2;", "c.yx /= (int)E;",
 			"p = tile + E;", "q += E;", "h(p, E);", "if (C) return;", "tile[l] = tile[l + 8] = 0;", "for (int k = 0; k < 4; k++) own[k] = 0;")
 	}
 	return a.pick(depth-1, "{ S S }", "{ S S S }", "{ S B; S }", "if (C) { S }", "if (C) { S } else { S }",
@@ -76,7 +76,8 @@ func (a author) inLoop(depth int) string {
 
 // A proof that missed a case would drop a check, so each is held against runs with random data.
 func TestProofsHoldInEveryRun(t *testing.T) {
-	const helpers = `constant int table[4] = {3, -1, 0, 9};
+	const helpers = `#define G barrier(CLK_GLOBAL_MEM_FENCE)
+		constant int table[4] = {3, -1, 0, 9};
 		int f(int x) { if (x < 2) return 1; for (int k = 0; k < 3; k++) if (k == x) return k; return x - 1; }
 		void h(local int *to, int at) { if (at >= 0 && at < 8) to[at] = 0; }`
 	const start = "int i = 0, j = 1, v = l, own[4]; int2 c = (int2)(l, g); uint u = 1; uchar w = 250; local int *p = tile; global int *q = a;\n" +

@@ -208,10 +208,12 @@ var everything = interval{-4 * maxMagnitude, 4 * maxMagnitude}
 
 // whereAtMost returns the part of r in which x <= y.
 func (r region) whereAtMost(x, y linear) region {
-	if r = r.lanesWhere(x.minus(y), func(d interval) bool { return d.lo <= 0 }); r.isEmpty() {
+	difference := x.minus(y)
+	r = r.lanesWhere(difference, func(d interval) bool { return d.lo <= 0 })
+	if r.isEmpty() {
 		return r
 	}
-	if difference := x.minus(y); len(difference.terms) == 1 {
+	if len(difference.terms) == 1 {
 		return r.constrained(difference, interval{everything.lo, 0})
 	}
 	if !x.isByLane() {

@@ -37,7 +37,7 @@ func execute(l Launch, budget *effort, metered map[*ir.Loop]bool, digits map[dig
 	}
 	x := &executor{
 		Launch: l, unknowns: u, proof: proof, memory: newMemory(l, proof),
-		at:    path{region: region{unknowns: u, active: make(laneSet, u.lanes)}, slots: map[slot]value{}},
+		at:    path{region: region{unknowns: u, active: make(laneSet, u.lanes)}, slots: map[slot]value{}, ranks: map[slot]int{}},
 		jumps: map[landing]path{}, values: map[ir.Expr]interval{}, plans: map[*ir.Loop]*loopPlan{}, metered: metered,
 	}
 	for lane := range x.at.active {
@@ -54,7 +54,7 @@ func execute(l Launch, budget *effort, metered map[*ir.Loop]bool, digits map[dig
 		args = append(args, arg)
 	}
 	x.call(l.Facts.Kernel, args)
-	x.memory.compareGlobal(budget)
+	x.memory.races.compareGlobal(l.Facts.Targets, budget)
 	for e, bounds := range x.values {
 		if bounds != everything {
 			proof.Values[e] = bounds.asRange()
@@ -172,12 +172,12 @@ func (x *executor) declare(v *ir.Var) {
 // branch runs two arms, which work-items may be in at the same time. There may be no second.
 func (x *executor) branch(cond ir.Expr, then, otherwise func()) {
 	yes, no := x.split(cond)
-	first := len(x.memory.local)
+	first := len(x.memory.races.all)
 	x.at = yes
 	then()
 	yes, x.at = x.at, no
 	if otherwise != nil && !no.isEmpty() {
-		x.at.beside(x.memory.local[first:])
+		x.at.beside(x.memory.races.all[first:])
 		otherwise()
 	}
 	x.at = join(yes, x.at)
@@ -186,7 +186,7 @@ func (x *executor) branch(cond ir.Expr, then, otherwise func()) {
 // dispatch runs a switch as if any work-item could take any case.
 func (x *executor) dispatch(s *ir.Switch) {
 	x.expr(s.Tag)
-	entry, first, list := x.at, len(x.memory.local), []ir.Stmt{s.Body}
+	entry, first, list := x.at, len(x.memory.races.all), []ir.Stmt{s.Body}
 	if body, ok := s.Body.(*ir.Block); ok {
 		list = body.List
 	}
@@ -195,7 +195,7 @@ func (x *executor) dispatch(s *ir.Switch) {
 	for _, stmt := range list {
 		for c, ok := stmt.(*ir.Case); ok; c, ok = stmt.(*ir.Case) {
 			x.at, stmt, hasDefault = join(x.at, entry.fork()), c.Body, hasDefault || c.Default
-			x.at.beside(x.memory.local[first:])
+			x.at.beside(x.memory.races.all[first:])
 		}
 		x.stmt(stmt)
 	}
