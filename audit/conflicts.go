@@ -23,6 +23,9 @@ type access struct {
 }
 
 func accessesOf(e *event) (all []access) {
+	if e.Launch != nil {
+		all = make([]access, 0, 2*len(e.Launch.Args))
+	}
 	if e.From != nil {
 		all = append(all, access{event: e, region: *e.From, hull: e.From.Hull()})
 	}
@@ -57,6 +60,9 @@ func (x access) bytes() span.Set {
 		return x.region.Place(use.Read)
 	}
 }
+
+// isOpaque reports whether no byte will ever be known to be touched.
+func (x access) isOpaque() bool { return x.binding != nil && x.measure == nil && x.uses == nil }
 
 func (x access) mayClash(y access) bool { return (x.writes || y.writes) && x.hull.Overlaps(y.hull) }
 
@@ -114,7 +120,11 @@ func (a *Auditor) conflicts(e *event) (faults []history.Fault) {
 		if m.creation != nil && m.creation.Created.SVM && m.creation.Created.Exposed {
 			continue // fine-grained memory needs no map, and may be shared through atomics
 		}
-		m.accesses[e.Order.Lane] = append(m.accesses[e.Order.Lane], x)
+		list := m.accesses[e.Order.Lane]
+		if last := len(list) - 1; last >= 0 && list[last].isOpaque() {
+			list = list[:last] // which only told where its lane has got to
+		}
+		m.accesses[e.Order.Lane] = append(list, x)
 		if e.Kind == history.Map {
 			m.mappings, a.mapped[e.Index] = append(m.mappings, x), m
 		}
@@ -130,7 +140,9 @@ func (a *Auditor) unmap(index int) {
 }
 
 func (m *memory) race(x access) []history.Fault {
-	for _, lane := range slices.Sorted(maps.Keys(m.accesses)) {
+	lanes := slices.AppendSeq(make([]int, 0, 4), maps.Keys(m.accesses))
+	slices.Sort(lanes)
+	for _, lane := range lanes {
 		list := m.accesses[lane]
 		for len(list) > 0 && x.Order.Seen.Has(list[0].Order.Stamp) {
 			list[0], list = access{}, list[1:]

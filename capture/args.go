@@ -42,6 +42,14 @@ type kernel struct {
 	name    string
 	program word
 	args    []argument
+
+	ranges     // of its last launch
+	rangesText string
+}
+
+type ranges struct {
+	global, local [3]word
+	dims          int
 }
 
 // kernels are those of one process.

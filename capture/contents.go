@@ -1,6 +1,8 @@
 package capture
 
 import (
+	"slices"
+
 	"github.com/cldbg/cldbg/history"
 	"github.com/cldbg/cldbg/launch/span"
 )
@@ -13,32 +15,29 @@ type piece struct {
 
 // contents are the bytes that an allocation is known to hold after the commands so far, so that they need not be copied again.
 type contents struct {
-	pieces  []piece       // no two overlap
-	changed history.Clock // the commands that may have written it, or that copied the pieces
-	version int           // counts them
+	pieces  []piece         // no two overlap
+	changed []history.Stamp // the last commands that may have written it, or that copied the pieces, one for each lane
+	version int             // counts them
 }
 
 // isSettled reports whether a command comes after all those that the pieces depend on.
 func (c *contents) isSettled(order history.Order) bool {
-	for lane, step := range c.changed {
-		if !order.Follows(history.Stamp{Lane: lane, Step: step}) {
-			return false
-		}
-	}
-	return !order.Gated
+	return !order.Gated && !slices.ContainsFunc(c.changed, func(s history.Stamp) bool { return !order.Follows(s) })
 }
 
 // change notes a command that may write some bytes.
 func (c *contents) change(order history.Order, written span.Span) {
-	if c.isSettled(order) {
-		c.changed = nil
-	}
-	c.changed = c.changed.With(history.Clock{order.Lane: order.Step})
+	isSettled := c.isSettled(order)
+	c.changed = slices.DeleteFunc(c.changed, func(s history.Stamp) bool { return isSettled || s.Lane == order.Lane })
+	c.changed = append(c.changed, order.Stamp)
 	c.version++
 	c.forget(written)
 }
 
 func (c *contents) forget(s span.Span) {
+	if !slices.ContainsFunc(c.pieces, func(p piece) bool { return p.Overlaps(s) }) {
+		return
+	}
 	var kept []piece
 	for _, p := range c.pieces {
 		for _, rest := range (span.Set{p.Span}).Minus(span.Set{}.Append(s)) {

@@ -121,8 +121,11 @@ func (l *launcher) planCopies(r *report, k *kernel, p *pending, c *copier, reply
 // outline returns a launch as far as it is known without its source: any argument that looks like memory may be touched all over.
 func (l *launcher) outline(r *report, k *kernel) *pending {
 	p := &pending{step: &step{Entry: Entry{Command: r.command(history.Run)}}}
-	detail := rangesText(r.triple(launchGlobal), r.triple(launchLocal), int(min(r.args[launchDims], 3)))
-	p.Launch = &history.Launch{Number: r.number, Kernel: k.name, Detail: detail}
+	given := ranges{r.triple(launchGlobal), r.triple(launchLocal), int(min(r.args[launchDims], 3))}
+	if k.rangesText == "" || k.ranges != given {
+		k.ranges, k.rangesText = given, rangesText(given.global, given.local, given.dims)
+	}
+	p.Launch = &history.Launch{Number: r.number, Kernel: k.name, Detail: k.rangesText}
 	for i, arg := range k.args {
 		if o := arg.object; o != nil {
 			all := span.Span{End: o.box.Len()} // even if it is read-only, which drivers do not enforce

@@ -40,7 +40,7 @@ func (s *server) follow(conn net.Conn) {
 	}
 	l := &launcher{process: p, begun: map[word]*pending{}, ones: map[word]word{}, followed: map[string]int{}}
 	p.symbols = &symbolizer{pid: t.pid, layer: s.layer, modules: map[string]*module{}, sites: map[[stackDepth]word]history.Site{}}
-	for r := nextReport(reports); r != nil; r = nextReport(reports) {
+	for r := new(report); r.next(reports); {
 		if r.mode&revokes != 0 {
 			l.grants.revoke()
 		}

@@ -31,6 +31,9 @@ type completion struct {
 type userEvent struct{ open bool }
 
 func (c completion) with(other completion) completion {
+	if len(c.gates)+len(other.gates) == 0 {
+		return completion{clock: c.clock.With(other.clock)}
+	}
 	gates := slices.DeleteFunc(slices.Concat(c.gates, other.gates), func(e *userEvent) bool { return !e.open })
 	var distinct []*userEvent
 	for _, gate := range gates {

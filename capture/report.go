@@ -30,24 +30,23 @@ type report struct {
 	thread   *thread // nil unless it asks
 }
 
-// nextReport returns nil once the process has gone.
-func nextReport(from *ring) *report {
-	r := &report{}
+// next makes r the next report, and reports whether there was one. Only the pointees of the last may still be in use.
+func (r *report) next(from *ring) bool {
 	if _, err := io.ReadFull(from, unsafe.Slice((*byte)(unsafe.Pointer(&r.reportHead)), unsafe.Sizeof(r.reportHead))); err != nil {
-		return nil
+		return false
 	}
 	data := make([]byte, r.size)
 	if _, err := io.ReadFull(from, data); err != nil {
-		return nil
+		return false
 	}
 	for i, size := range r.sizes {
 		r.pointees[i], data = data[:size:size], data[size:]
 	}
-	r.call = calls[r.slot]
+	r.call, r.thread = calls[r.slot], nil
 	if r.asks != 0 {
 		r.thread = from.asker()
 	}
-	return r
+	return true
 }
 
 func (r *report) code() cl.Code { return cl.Code(r.status) }

@@ -19,21 +19,29 @@ func (c Clock) Has(s Stamp) bool { return c[s.Lane] >= s.Step }
 
 // With returns the clock that has the commands of both.
 func (c Clock) With(other Clock) Clock {
-	var joined Clock
-	for lane, step := range other {
-		if c[lane] >= step {
-			continue
-		}
-		if joined == nil {
-			joined = Clock{}
-			maps.Copy(joined, c)
-		}
-		joined[lane] = step
-	}
-	if joined == nil {
+	switch {
+	case c.covers(other):
 		return c
+	case other.covers(c):
+		return other
+	}
+	joined := maps.Clone(c)
+	for lane, step := range other {
+		joined[lane] = max(joined[lane], step)
 	}
 	return joined
+}
+
+func (c Clock) covers(other Clock) bool {
+	if len(other) > len(c) {
+		return false
+	}
+	for lane, step := range other {
+		if c[lane] < step {
+			return false
+		}
+	}
+	return true
 }
 
 // Order says what is complete before a command starts.
@@ -52,4 +60,9 @@ func (o Order) Follows(s Stamp) bool {
 }
 
 // Done returns what is complete once the command is.
-func (o Order) Done() Clock { return o.After.With(Clock{o.Lane: o.Step}) }
+func (o Order) Done() Clock {
+	done := Clock{}
+	maps.Copy(done, o.After)
+	done[o.Lane] = max(done[o.Lane], o.Step)
+	return done
+}
