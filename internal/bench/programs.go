@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -11,7 +12,7 @@ import (
 	"time"
 )
 
-// A hostProgram is a program that uses OpenCL. It takes the first device of the first platform.
+// A hostProgram is a program that uses OpenCL.
 type hostProgram struct {
 	name    string
 	prepare string // a command that builds it, or that fails if it is not installed
@@ -55,7 +56,8 @@ func (b *wholeRuns) syntheticRow(ctx context.Context) error {
 }
 
 func (b *wholeRuns) realRow(ctx context.Context) error {
-	b.say("\nWhole processes. Every launch is checked. The cold figures are of one run each, with empty caches of cldbg's, the driver's and the program's.")
+	b.say("\nWhole processes, on the first device of the first platform. Every launch is checked. " +
+		"The cold figures are of one run each, with empty caches of cldbg's, the driver's and the program's.")
 	b.checkPrograms(ctx, realPrograms(), true)
 	return nil
 }
@@ -96,14 +98,14 @@ func (b *wholeRuns) checkProgram(ctx context.Context, p hostProgram, withCold bo
 	alone, checked := b.cldbg(filepath.Join(caches, "alone")), b.cldbg(filepath.Join(caches, "checked"), append([]string{"check", "--"}, words...)...)
 	alone.words = words
 	for _, run := range []*program{&alone, &checked} {
-		run.env = append(run.env, "CLDBG_DEVICE=", "OPENCV_OPENCL_DEVICE=:ALL:0")
+		run.env = append(run.env, "CLDBG_DEVICE=", "DEVICE_NAME="+b.device.Name, "OPENCV_OPENCL_DEVICE=:ALL:0")
 	}
 	var launches string
 	check := func() (time.Duration, error) {
-		o, err := b.execute(ctx, checked) // which fails at a finding too
+		o, err := b.execute(ctx, checked) // a finding is an error here, and does not matter
 		counts := checkedLaunches.FindStringSubmatch(o.output)
 		if counts == nil || counts[1] != counts[2] {
-			return 0, fmt.Errorf("not every launch was checked: %v: %s", err, excerpt(o.output))
+			return 0, errors.Join(fmt.Errorf("not every launch was checked: %s", excerpt(o.output)), err)
 		}
 		launches = counts[1]
 		return o.elapsed, nil

@@ -1,4 +1,5 @@
 // A program that does little but launch kernels: launches PATTERN LAUNCHES WORK_ITEMS BUFFER_MIB
+// It runs on the device that $DEVICE_NAME names, or else on the first.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
@@ -40,17 +41,31 @@ static void launch(cl_kernel kernel, size_t items, size_t group) {
     must(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, group ? &group : NULL, 0, NULL, NULL));
 }
 
+static cl_device_id choose_device(const char *wanted) {
+    cl_platform_id platforms[16];
+    cl_device_id devices[16];
+    cl_uint platform_count, count;
+    char name[256];
+    must(clGetPlatformIDs(16, platforms, &platform_count));
+    for (cl_uint p = 0; p < platform_count && p < 16; p++) {
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, 16, devices, &count)) continue;
+        for (cl_uint d = 0; d < count && d < 16; d++) {
+            must(clGetDeviceInfo(devices[d], CL_DEVICE_NAME, sizeof name, name, NULL));
+            if (!wanted || strstr(name, wanted)) return devices[d];
+        }
+    }
+    must(CL_DEVICE_NOT_FOUND);
+    return NULL;
+}
+
 int main(int argc, char **argv) {
     if (argc != 5) return 2;
     const char *pattern = argv[1];
     int launches = atoi(argv[2]), items = atoi(argv[3]), first = 0;
     size_t size = ((size_t)atoi(argv[4]) << 20) + items * sizeof(int);
 
-    cl_platform_id platform;
-    cl_device_id device;
+    cl_device_id device = choose_device(getenv("DEVICE_NAME"));
     cl_int status;
-    must(clGetPlatformIDs(1, &platform, NULL));
-    must(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
     must(status);
     queue = clCreateCommandQueue(context, device, 0, NULL);
