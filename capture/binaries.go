@@ -6,6 +6,7 @@ package capture
 import (
 	"bytes"
 	"compress/gzip"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
@@ -28,13 +29,22 @@ func sourcePath(binary []byte) string {
 	return files.CachePath("sources", fmt.Sprintf("%x", sha256.Sum256(binary)))
 }
 
-// cacheSettings returns the environment that keeps two libraries from binaries that they have cached without cldbg, whose source is not known.
+// cacheSettings returns the environment that keeps two libraries from the binaries that they have cached without cldbg,
+// whose source is not known. OpenCV gets a folder among the sources, and PyOpenCL a build option that lasts as long as they do.
 func cacheSettings() []string {
-	opencv := "OPENCV_OPENCL_CACHE_ENABLE=0"
-	if folder := files.CachePath("sources", "opencv"); folder != "" {
-		opencv = "OPENCV_OPENCL_CACHE_DIR=" + folder
+	path := files.CachePath("sources", "id")
+	id, err := os.ReadFile(path)
+	if err != nil && path != "" {
+		id = []byte(rand.Text())
+		err = files.Write(path, id)
 	}
-	return []string{"PYOPENCL_NO_CACHE=1", opencv}
+	if err != nil {
+		return []string{"OPENCV_OPENCL_CACHE_ENABLE=0", "PYOPENCL_NO_CACHE=1"}
+	}
+	return []string{
+		"OPENCV_OPENCL_CACHE_DIR=" + files.CachePath("sources", "opencv"),
+		fmt.Sprintf("PYOPENCL_BUILD_OPTIONS=%s -DCLDBG_CACHE_%s", os.Getenv("PYOPENCL_BUILD_OPTIONS"), id),
+	}
 }
 
 // remember keeps b as the source of a binary. Without it, a later run says that it has none.

@@ -80,8 +80,9 @@ func (s *Series) Runner(program *clc.Program, l *launch.Launch, options Options)
 
 // A shape stands for the launches that differ only in the contents of their memory, which rewriting never looks at.
 type shape struct {
-	programs map[programKey]*instrument.Program
-	racing   map[*instrument.Program]map[*record.Site]*record.Tally // see hasConfirmed
+	programs  map[programKey]*instrument.Program
+	racing    map[*instrument.Program]map[*record.Site]*record.Tally // see hasConfirmed
+	precedent *precedent                                             // or nil
 }
 
 type shapeKey struct {

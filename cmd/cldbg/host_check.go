@@ -65,10 +65,10 @@ func (c *checkCmd) checkProgram(ctx context.Context, a *app, t *tally) error {
 	}
 	hc := c.newHostCheck(ctx, h, t)
 	config := capture.Config{
-		Select: h.selection(), Trim: c.Out == "" && len(c.Launch.Expect) == 0 && !changesLaunch(c.Launch), RefusalsHold: true,
+		Select: h.selection(), Trim: hc.wantsOnlyVerdicts(), RefusalsHold: true,
 		Take: func(e capture.Entry) error { return hc.take(ctx, e) },
 	}
-	if config.Trim { // nothing but the verdict is wanted of a replay
+	if hc.wantsOnlyVerdicts() {
 		config.Preview = hc.screener.preview
 	}
 	if c.First != 0 {
@@ -150,6 +150,11 @@ func programFile(command []string) diag.Pos {
 func (hc *hostCheck) wants(l *history.Launch) bool {
 	hc.taken[l.Kernel]++
 	return hc.cmd.First == 0 || uint(hc.taken[l.Kernel]) <= hc.cmd.First
+}
+
+// wantsOnlyVerdicts reports whether a replay is the program's own launch, of whose outputs nothing is asked.
+func (hc *hostCheck) wantsOnlyVerdicts() bool {
+	return hc.cmd.Out == "" && len(hc.flags.Expect) == 0 && !changesLaunch(hc.flags)
 }
 
 func (hc *hostCheck) isAsked(kind diag.Kind) bool {
@@ -236,7 +241,12 @@ func (hc *hostCheck) check(ctx context.Context, e capture.Entry) error {
 	if err != nil {
 		return err
 	}
-	report, err := runner.Survey(ctx)
+	var report *pass.Report
+	if hc.wantsOnlyVerdicts() {
+		report, err = pass.SurveyNews(ctx, runner)
+	} else {
+		report, err = runner.Survey(ctx)
+	}
 	for _, note := range runner.Notes() {
 		if hc.isNew(note) {
 			hc.stderr.say("note: %s", note)
