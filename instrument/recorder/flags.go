@@ -2,10 +2,7 @@ package recorder
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/cldbg/cldbg/clc/ir"
-	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/record"
 )
@@ -21,11 +18,8 @@ const (
 	maxRowLength      = 1 << 12
 )
 
-// setsFlagsInRows reports whether rows pay. A kernel with a loop gains little from being vectorised, and may lose.
 func setsFlagsInRows(k *lower.Kernel) bool {
-	loops := func(fn *ir.Func) bool { return fn.Body == nil || ir.Contains[*ir.Loop](fn.Body) }
-	return k.Device.Has(device.VectorizesItems) && !k.Detailed() && k.Thrift == lower.Unsparing &&
-		k.Launch.Items() >= leastItemsForRows && k.Launch.Local[0] <= maxRowLength && !k.Table.MayHaveBarriers() && !slices.ContainsFunc(k.Table.Funcs, loops)
+	return !k.Detailed() && k.Thrift == lower.Unsparing && k.Launch.Items() >= leastItemsForRows && k.Launch.Local[0] <= maxRowLength && k.GainsByVectorizing()
 }
 
 // setInRows writes the code that sets the lowest few flags of a word, and returns what reads those of all work-items.

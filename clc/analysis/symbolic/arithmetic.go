@@ -229,7 +229,8 @@ func (x *executor) divide(op ir.Op, t *types.Type, dividend linear, divisor int6
 		return value{}
 	}
 	rest, multiples := dividend.partition(func(t term) bool { return t.weight%divisor != 0 })
-	result, parts := linear{}, x.at.bound(rest)
+	var result linear
+	parts := x.at.bound(rest)
 	switch least := floorDiv(parts.lo, divisor); {
 	case !rest.canScale(1):
 		return value{}

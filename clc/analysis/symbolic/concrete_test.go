@@ -119,7 +119,7 @@ func (t *trial) judge(target analysis.Target, touches []touch) {
 			same := a.group == b.group && a.lane == b.lane
 			written = written || b.writes && (b.epoch < a.epoch || same && j < i)
 			races := a.writes && !same && (isLocal && a.epoch == b.epoch || !isLocal && (a.group != b.group || a.globalEpoch == b.globalEpoch))
-			if races && (!t.proof.MayRace(target) || isLocal && !(t.proof.Contended(a.node) && t.proof.Contended(b.node))) {
+			if races && (!t.proof.MayRace(target) || isLocal && (!t.proof.Contended(a.node) || !t.proof.Contended(b.node))) {
 				t.failf(a.node, "%+v races with %+v", a, b)
 				return
 			}
@@ -191,7 +191,7 @@ func (w *item) loop(s *ir.Loop) exit {
 			return exit{}
 		}
 		if !w.proof.MustFinish(s) && (round > fuel || w.thrift && w.random.IntN(4) == 0) {
-			w.trial.thrift = true
+			w.thrift = true
 			return exit{}
 		}
 		w.history = append(w.history, "")

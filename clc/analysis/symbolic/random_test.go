@@ -10,7 +10,10 @@ import (
 	"github.com/cldbg/cldbg/clc/analysis/symbolic"
 )
 
-var randomKernels = flag.Uint64("kernels", 600, "how many random kernels to prove and run")
+var (
+	randomKernels = flag.Uint64("kernels", 600, "how many random kernels to prove and run")
+	firstSeed     = flag.Uint64("first", 0, "the first seed")
+)
 
 // An author writes random statements, which are often nearly right.
 type author struct{ *rand.Rand }
@@ -83,7 +86,7 @@ func TestProofsHoldInEveryRun(t *testing.T) {
 	const start = "int i = 0, j = 1, v = l, own[4]; int2 c = (int2)(l, g); uint u = 1; uchar w = 250; local int *p = tile; global int *q = a;\n" +
 		"if (n < 0) a[0] = b[0] = own[0] = l; // so that all memory is taken to differ between work-items, as its random data does\n"
 	safe := 0
-	for seed := range *randomKernels {
+	for seed := *firstSeed; seed < *firstSeed+*randomKernels; seed++ {
 		a := author{rand.New(rand.NewPCG(seed, 0))}
 		body := start + a.pick(0, "", "tile[l] = 0; B;", "tile[l] = tile[l + 8] = 0; B;") + "\n" + a.stmt(a.IntN(4)) + "\n" + a.stmt(a.IntN(3)) + "\n" + a.stmt(0)
 		shape := [][2][3]uint64{{{8, 1, 1}, {4, 1, 1}}, {{8, 1, 1}, {4, 1, 1}}, {{4, 2, 1}, {3, 2, 1}}, {{2, 1, 1}, {8, 1, 1}}, {{8, 1, 1}, {1, 1, 1}}}[a.IntN(5)]
