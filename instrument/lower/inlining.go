@@ -24,7 +24,7 @@ func planInlining(u *Unit) *inlining {
 	in := &inlining{Unit: u, codeSizes: measure(u.Facts, u.Table.Kernel), calls: map[*ir.Func]bool{}}
 	size, slowInlining := in.sizes[u.Table.Kernel], u.Device.Has(device.SlowInlining)
 	// On a GPU, a call for each event makes a work-item's long loop many times slower.
-	in.hurries = u.Skips && size <= 4*largeKernel || u.Steps && !slowInlining && size <= smallKernel
+	in.hurries = u.Skips && (size <= largeKernel/2 || size <= largeKernel && !u.Table.HasBarriers()) || u.Steps && !slowInlining && size <= smallKernel
 	// There the probes that describe no fault are small enough to stay inline.
 	isSlowToBuild := (slowInlining || u.Reporting == Describes) && !in.hurries
 	isShortRun := u.Steps || u.Launch.Items() <= smallLaunch
