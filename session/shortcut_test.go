@@ -11,7 +11,7 @@ import (
 func TestChangingWorkItemDeepInALoop(t *testing.T) {
 	u := open(t, "testdata/deep.cl")
 	must(u.Survey(u.ctx))
-	const deep = 5 + 5*60_000 + 1
+	const deep = 5 + 5*80_000 + 1
 	must(u.Goto(u.ctx, 0, deep))
 	var said []string
 	u.news.forward = func(what string) { said = append(said, what) }
@@ -21,10 +21,10 @@ func TestChangingWorkItemDeepInALoop(t *testing.T) {
 
 	u.at(must(u.Focus(u.ctx, 1)), Stepped, 1, 6)
 	equal(t, "step", u.View().Cursor.Step, deep)
-	u.prints("i", "60000", "seen[0]@4", "{59997, 59998, 59999, 60000}", "deep::before", "10", "out[1]", "7")
+	u.prints("i", "80000", "seen[0]@4", "{79997, 79998, 79999, 80000}", "deep::before", "10", "out[1]", "7")
 	equal(t, "lines back", u.lines(Next, Backward, 3), []int32{5, 8, 7})
 	u.at(must(u.Focus(u.ctx, 2)), Parted, 2, 8)
-	u.prints("i", "55000")
+	u.prints("i", "75000")
 	equal(t, "whole histories were traced", traced(), false)
 
 	must(u.Goto(u.ctx, 0, deep))

@@ -1,11 +1,11 @@
-// cldbg: --global 4 --arg out[4] --arg n=70000
+// cldbg: --global 4 --arg out[4] --arg n=90000
 uint mix_in(uint *seen, uint id, int n)
 {
     uint x = id;
     for (int i = 0; i < n; i++) {
         x = x * 5 + 1;
         seen[i % 4] = i + id;
-        if (id == 2 && i == 55000)
+        if (id == 2 && i == 75000)
             break;
     }
     return x;

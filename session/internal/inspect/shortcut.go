@@ -29,9 +29,9 @@ const (
 // suit reports whether tracing up to a state a few times takes longer than the build for shortcuts,
 // whether places are in order, and whether the survey has found that runs repeat each other.
 func (s *Shortcuts) suit(at *replay.State) bool {
-	const stepsForEachPoint = 1000
+	const stepsForEachPoint = 2000
 	r := s.run
-	deep := at.Step > 2*LongHistory+stepsForEachPoint*uint64(len(r.Runner.Table.Points))
+	deep := at.Step > 3*LongHistory+stepsForEachPoint*uint64(len(r.Runner.Table.Points))
 	return deep && s.trust != distrusted && r.Report() != nil && !r.Outdated() && len(r.races) == 0 && !r.HasGoto()
 }
 
