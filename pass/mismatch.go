@@ -184,17 +184,17 @@ func placeAtStore(ctx context.Context, r *Runner, f *diag.Finding, arg int, wron
 	if span.Object == nil {
 		return writers, nil
 	}
-	marks := &recorder.Marks{CellSize: int64(wrong.Stride()), Cells: wrong.Wrong}
+	selection := &recorder.Selection{CellSize: int64(wrong.Stride()), Cells: wrong.Wrong}
 	if a.Kind == launch.Image {
-		marks.CellSize = 1
+		selection.CellSize = 1
 	}
 	var stores *record.Stores
 	var alone bool
 	ask := func() error {
-		return r.query(ctx, recorder.Writers{Span: span, Marks: marks}, record.Settings{}, func(done finished, job *run) (err error) {
+		return r.query(ctx, recorder.Writers{Span: span, Selection: selection}, record.Settings{}, func(done finished, job *run) (err error) {
 			var errs [3]error
 			stores, errs[0] = r.readStores(ctx, done, job, span)
-			alone, errs[1] = marks.Alone(done.out)
+			alone, errs[1] = selection.Alone(done.out)
 			writers, errs[2] = readItems(done.items, job.launch.Items())
 			return cmp.Or(errs[:]...)
 		})
@@ -210,7 +210,7 @@ func placeAtStore(ctx context.Context, r *Runner, f *diag.Finding, arg int, wron
 	f.Function, f.Pos, f.Last = last.Func.Name, last.Pos, r.Launch().WorkItem(last.Item)
 	f.WorkItems, f.Occurrences = 1, []diag.Occurrence{{Item: f.Last}}
 	if !alone {
-		marks.At = f.Pos
+		selection.At = f.Pos
 		err = ask()
 	}
 	return writers, err

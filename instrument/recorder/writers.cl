@@ -16,7 +16,7 @@ CLDBG_HOT __global uint *cldbg_store_entry(CLDBG_C, uint width)
 CLDBG_HOT __global uchar *cldbg_log_store(CLDBG_C, uint layout, ulong step, long start, long end, uint width)
 {
     __global uint *entry = cldbg_store_entry(c, width);
-    c->where |= !c->params[CLDBG_P_LIST_LENGTH]; // or else the marks decide
+    c->where |= !c->params[CLDBG_P_LIST_LENGTH]; // or else the selection decides
     if (!entry)
         return 0;
     entry[CLDBG_STORE_ITEM] = c->item;

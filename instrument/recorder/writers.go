@@ -15,22 +15,20 @@ import (
 // Writers logs the stores to any byte of a span, which Legend.ReadStores reads, and records a bit for each work-item that makes one.
 // In local memory it looks only at the group of Settings.Item.
 type Writers struct {
-	Span  record.Span
-	Marks *Marks // if there are any, the bit says instead that a work-item stores to one of them
+	Span      record.Span
+	Selection *Selection // if there is one, the bit says instead that a work-item stores to any of its cells
 }
 
 // Goal implements Recorder.
 func (w Writers) Goal(l *launch.Launch, _ record.Suspects) lower.Goal {
-	// Any question has unset values followed, so that none is logged as a zero.
-	question := &ir.Const{Typed: ir.Typed{T: types.Scalar(types.Int)}}
-	return lower.Goal{Items: bitEach(l), Values: true, Questions: []ir.Expr{question}, Bulk: record.LogOf(l, w.Span).Bytes()}
+	return lower.Goal{Items: bitEach(l), Values: true, Bulk: record.LogOf(l, w.Span).Bytes()}
 }
 
 type storeLogger struct {
 	*lower.Kernel
 	span        record.Span // of an image, in pixels
 	when        string
-	marks       *Marks
+	selection   *Selection
 	stores      int    // in the source, so far
 	size, width string // the code of the span's size, and of the room for a value
 }
@@ -38,7 +36,7 @@ type storeLogger struct {
 // Attach implements Recorder.
 func (w Writers) Attach(k *lower.Kernel) {
 	log, r := record.LogOf(k.Launch, w.Span), k.Runtime
-	s := &storeLogger{Kernel: k, span: w.Span, when: "!c->muted", marks: cmp.Or(w.Marks, &Marks{})}
+	s := &storeLogger{Kernel: k, span: w.Span, when: "!c->muted", selection: cmp.Or(w.Selection, &Selection{})}
 	if log.PixelSize != 0 {
 		s.span.Offset, s.span.Size = w.Span.Offset/log.PixelSize, w.Span.Size/log.PixelSize
 	}
@@ -49,7 +47,7 @@ func (w Writers) Attach(k *lower.Kernel) {
 		s.when, fence = "!c->muted && c->group == c->params[CLDBG_P_GROUP]", "CLK_LOCAL_MEM_FENCE"
 	}
 	answer(k, asBit)
-	s.marks.attach(r, s.span.Offset)
+	s.selection.attach(r, s.span.Offset)
 	r.DefineAll(record.StoreConstants())
 	r.Include(source("writers"), "__global uint *store_entry; ulong stores, store_steps; uint store_fences;")
 	k.On.End.Do(func() { k.C.Line("cldbg_count_stores(c);") })
@@ -63,7 +61,7 @@ func (w Writers) Attach(k *lower.Kernel) {
 }
 
 // overlapping writes body for the case that an access shares bytes with the span. body gets the code of where it starts in the span.
-// If the access is a store that the probes see, it is also held against the marks.
+// If the access is a store that the probes see, it is also held against the selection.
 func (s *storeLogger) overlapping(a lower.Access, size string, seen bool, body func(start string)) {
 	s.stores++
 	for _, o := range objectsAt(s.Kernel, a.Place) {
@@ -75,8 +73,8 @@ func (s *storeLogger) overlapping(a lower.Access, size string, seen bool, body f
 		when := fmt.Sprintf("%s.id == %d && %s", a.Object, o.ID, s.when)
 		s.C.If(fmt.Sprintf("%[1]s < %[2]s && %[1]s + %[3]s > 0 && %[4]s", start, s.size, size, when), func() { body(start) })
 		if seen {
-			counts := s.Runtime.Number(s.marks.counts(ir.PosOf(a.Node, s.C.Pos)))
-			s.C.Line("if (%s && %s) cldbg_mark_store(c, %d, %s, %s);", counts, when, s.stores, start, size)
+			counts := s.Runtime.Number(s.selection.counts(ir.PosOf(a.Node, s.C.Pos)))
+			s.C.Line("if (%s && %s) cldbg_select_store(c, %d, %s, %s);", counts, when, s.stores, start, size)
 		}
 	}
 }

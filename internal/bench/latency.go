@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -29,13 +30,13 @@ type debugger interface {
 
 func (b *interactions) latencyRow(ctx context.Context) error {
 	b.say("\nFrom a request to its answer, through pipes, in mandelbrot's loop with warm caches. " +
-		"In DAP a step includes the stack trace after it. Each change is to a work-item not yet visited.")
+		"In DAP a step includes the stack trace after it. Each change is to a work-item not yet visited, and the first comes at once.")
 	iterations := map[size]int{small: 10_000, usual: 1_000_000, large: 10_000_000, huge: 10_000_000}
 	depths := []int{1}
 	for _, s := range b.sizes(usual) {
 		depths = append(depths, iterations[s])
 	}
-	t := b.newTable("Action", "Front end", "Iteration", "Samples", "Median", "99th percentile")
+	t := b.newTable("Action", "Front end", "Iteration", "Samples", "Median", "99th percentile", "Longest")
 	defer t.close()
 	for _, depth := range depths {
 		launch := []string{
@@ -54,7 +55,7 @@ func (b *interactions) latencyRow(ctx context.Context) error {
 						if err != nil {
 							return nil, err
 						}
-						return []any{front.name, depth, len(samples), percentile(samples, 50), percentile(samples, 99)}, nil
+						return []any{front.name, depth, len(samples), percentile(samples, 50), percentile(samples, 99), slices.Max(samples)}, nil
 					})
 				}
 				return nil

@@ -1,4 +1,4 @@
-// The list in the parameters is a bitmap of the marked cells. The output has the highest number
+// The list in the parameters is a bitmap of the selected cells. The output has the highest number
 // of a store in the source that wrote one, and then the lowest, inverted.
 
 CLDBG_HOT ulong cldbg_cell(CLDBG_C, ulong offset)
@@ -7,19 +7,19 @@ CLDBG_HOT ulong cldbg_cell(CLDBG_C, ulong offset)
     return size & (size - 1) ? offset / size : offset >> c->params[CLDBG_P_CELL_SHIFT];
 }
 
-// Notes a store of some bytes, at an offset from the span, if it touches a marked cell.
-CLDBG_HOT void cldbg_mark_store(CLDBG_C, uint store, long start, long size)
+// Notes a store of some bytes, at an offset from the span, if it touches a selected cell.
+CLDBG_HOT void cldbg_select_store(CLDBG_C, uint store, long start, long size)
 {
     start += c->params[CLDBG_P_SPAN_OFFSET];
     if (start + size <= 0)
         return;
-    ulong end = min(cldbg_cell(c, start + size - 1) + 1, 64 * c->params[CLDBG_P_LIST_LENGTH]), marked = 0;
+    ulong end = min(cldbg_cell(c, start + size - 1) + 1, 64 * c->params[CLDBG_P_LIST_LENGTH]), selected = 0;
     for (ulong cell = cldbg_cell(c, max(start, 0l)); cell < end; cell++)
-        marked |= CLDBG_LIST(cell / 64) >> cell % 64;
-    if (!(marked & 1))
+        selected |= CLDBG_LIST(cell / 64) >> cell % 64;
+    if (!(selected & 1))
         return;
     c->where = 1;
-    __global uint *range = c->out + CLDBG_O_MARKED;
+    __global uint *range = c->out + CLDBG_O_SELECTED;
     if (range[0] < store)
         atomic_max(range, store);
     if (range[1] < ~store)
