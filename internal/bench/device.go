@@ -9,7 +9,6 @@ import (
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/diag"
-	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
 )
 
@@ -68,14 +67,6 @@ func (b *kernelTimer) timeKernel(ctx context.Context, w workload) (kernelTimes, 
 	}
 	b.timings[w.path] = kernelTimes{own: t[0], bounds: t[1], all: t[2], passes: passes}
 	return b.timings[w.path], nil
-}
-
-func (b *workspace) open(ctx context.Context, client *cl.Client, w workload, progress func(string)) (*pass.Runner, error) {
-	request, err := launch.Load(w.path, launch.Flags{Timeout: b.Timeout})
-	if err != nil {
-		return nil, err
-	}
-	return pass.Open(ctx, client, request, pass.Options{Progress: progress})
 }
 
 // expectClean surveys a correct kernel. Even a warning fails, since it may mean that a check was left out.

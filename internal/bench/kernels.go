@@ -1,13 +1,16 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/clc"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/pass"
 )
 
 // size names how much work a launch does.
@@ -157,6 +160,14 @@ func (b *workspace) writeSim(name, variant string, lines []string) (path string,
 func (b *workspace) write(name, text string) (path string, err error) {
 	path = filepath.Join(b.dir, name)
 	return path, os.WriteFile(path, []byte(text), 0o600)
+}
+
+func (b *workspace) open(ctx context.Context, client *cl.Client, w workload, progress func(string)) (*pass.Runner, error) {
+	request, err := launch.Load(w.path, launch.Flags{Timeout: b.Timeout})
+	if err != nil {
+		return nil, err
+	}
+	return pass.Open(ctx, client, request, pass.Options{Progress: progress})
 }
 
 // resolve returns the ranges and arguments, with no device.

@@ -11,7 +11,7 @@ import (
 // constantsOf returns the bytes of the variables that never change: structs that the kernel is given, and small tables of integers.
 func constantsOf(l Launch) map[analysis.Target][]byte {
 	const maxTable = 1 << 10
-	isDevices := func(e ir.Expr) bool {
+	dependsOnDevice := func(e ir.Expr) bool {
 		c, _ := e.(*ir.Const)
 		return c != nil && c.Builtin || types.IsFloat(e.Type()) || types.IsPointer(e.Type())
 	}
@@ -22,8 +22,8 @@ func constantsOf(l Launch) map[analysis.Target][]byte {
 		case v == nil || l.Facts.InRegister(v) || l.Facts.Has(l.Facts.Written(), v):
 		case l.Shape.Bytes[v] != nil:
 			all[v] = l.Shape.Bytes[v]
-		case v.Static && v.Type.Space == types.Constant && v.Init != nil && v.Type.Size() <= maxTable && !ir.Has(v.Init, isDevices):
-			if table, err := eval.Initial(v.Type, v.Init, eval.Constants{}); err == nil && table.State() == values.Known && !v.Type.Contains(isRecord) {
+		case v.Static && v.Type.Space == types.Constant && v.Init != nil && v.Type.Size() <= maxTable && !ir.Has(v.Init, dependsOnDevice):
+			if table, err := eval.Initial(v.Type, v.Init, eval.Constants{}); err == nil && table.State() == values.Known && !v.Type.Contains(mayBePadded) {
 				all[v] = table.Bytes
 			}
 		}
@@ -31,8 +31,26 @@ func constantsOf(l Launch) map[analysis.Target][]byte {
 	return all
 }
 
-// isRecord reports whether a type may have padding, whose bytes no initialiser decides.
-func isRecord(t *types.Type) bool { return t.Record != nil || t.Lanes() == 3 }
+// mayBePadded reports whether a type may have padding, whose bytes no initialiser decides.
+func mayBePadded(t *types.Type) bool { return t.Record != nil || t.Lanes() == 3 }
+
+// constantAt returns what a load gives, if it is of integers that never change, and cannot be refused.
+func (x *executor) constantAt(p place, e *ir.Load) value {
+	bytes, t := x.memory.constants[p.target], e.Type()
+	if lane := t.Lane(); bytes == nil || !isInteger(lane) || lane.Size() == 8 || lane.Kind == types.Bool {
+		return value{}
+	}
+	storage := x.Facts.Storage(e.X)
+	isPlain := p.known && !p.partial && (!p.picks || t.Lanes() == 1) && !storage.Recast() && !storage.Confined()
+	if !isPlain || !(interval{0, int64(len(bytes)) - p.size}).holds(x.at.bound(p.linear)) {
+		return value{}
+	}
+	return byComponent(t, func(i int) value {
+		return x.byLane(p.value, p.value, func(offset, _ uint64) uint64 {
+			return uint64(decode(t, bytes[int64(offset)+p.used.lo:]).component(t, i).base)
+		})
+	})
+}
 
 // decode returns an integer or a vector of them from its bytes.
 func decode(t *types.Type, bytes []byte) value {

@@ -225,18 +225,7 @@ func (x *executor) load(e *ir.Load) value {
 	}
 	p := x.place(e.X)
 	x.access(e, e.X, p, reading)
-	bytes, t := x.memory.constants[p.target], e.Type()
-	isPlain := bytes != nil && p.known && !p.partial && (!p.picks || t.Lanes() == 1) && !x.Facts.Storage(e.X).Recast() && !x.Facts.Storage(e.X).Confined()
-	if !isPlain || !(interval{0, int64(len(bytes)) - p.size}).holds(x.at.bound(p.linear)) {
-		return value{}
-	}
-	return byComponent(t, func(i int) value {
-		at := func(offset uint64) value { return decode(t, bytes[int64(offset)+p.used.lo:]).component(t, i) }
-		if !isInteger(t.Lane()) || t.Lane().Size() == 8 || t.Lane().Kind == types.Bool {
-			return value{}
-		}
-		return x.byLane(p.value, p.value, func(offset, _ uint64) uint64 { return uint64(at(offset).base) })
-	})
+	return x.constantAt(p, e)
 }
 
 func (x *executor) assign(e *ir.Assign) value {
