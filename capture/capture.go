@@ -3,7 +3,7 @@
 // The program runs with a loader layer (layer/layer.c), which reports its calls and lets this package make calls on
 // its threads. process.go follows the reports. Sources are noted at the build (source.go). At a launch (launches.go),
 // the memory that is not known yet is copied by commands queued around the kernel (snapshot.go). The program does not
-// wait for these, nor for what becomes of the launch (pipeline.go).
+// wait for these, nor for what becomes of the launch (pipeline.go). Small launches that are alike are not even asked about (grants.go).
 package capture
 
 import (
@@ -93,7 +93,7 @@ type Entry struct {
 	// Faithful says that the kernel cannot tell a replay from this launch, by its groups or by a macro.
 	Faithful bool
 
-	// Sums holds the checksums of each argument, if the launch had ended when it was handed over.
+	// Sums holds the checksums of each argument. Those of the outputs are there only if the launch had ended when it was handed over.
 	Sums []launch.Checksums
 
 	// Outputs waits for the program's own launch, and returns the arguments that it may have written.

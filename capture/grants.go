@@ -82,27 +82,33 @@ func (all *grants) count(k *kernel) word {
 	return all.launches[k]
 }
 
-// offer makes a grant for some orders, and returns its place.
-func (all *grants) offer(t *thread, from *arena, orders []copyOrder, uses word) (place word, err error) {
-	g := &grant{orders: slices.Clone(orders)}
-	for _, o := range orders {
+// offer makes a grant of a launch's copies, of which that launch takes the first use.
+func (all *grants) offer(t *thread, from *arena, c *copier, uses, mask word) (terms, error) {
+	g := &grant{orders: slices.Clone(c.orders)}
+	for _, o := range c.orders {
 		b, err := from.allocate(t, uses*o.size)
 		if err != nil {
-			return 0, err
+			return terms{}, err
 		}
 		if o.size == flagSize {
 			clear(b.data[:uses*flagSize])
 		}
 		g.parts = append(g.parts, b.split(o.size, uses))
 	}
-	if free := slices.Index(all.places[:], nil); free >= 0 {
-		place = word(free)
-	} else {
-		place, all.next = all.next, (all.next+1)%maxGrants
-		all.retire(place)
-	}
+	place := all.vacate()
 	all.places[place] = g
-	return place, nil
+	c.granted, c.blocks = all.take(place)
+	return terms{uses - 1, place, mask}, c.useGrant()
+}
+
+// vacate returns a place that is free, or has been made so.
+func (all *grants) vacate() word {
+	if free := slices.Index(all.places[:], nil); free >= 0 {
+		return word(free)
+	}
+	all.next = (all.next + 1) % maxGrants
+	all.retire(all.next)
+	return all.next
 }
 
 // grantMask returns what must stay the same for a launch's copies to be right for another, and whether a grant is possible and pays.

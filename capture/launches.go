@@ -86,11 +86,12 @@ func (l *launcher) before(r *report, reply *answer) {
 	p.Err = l.planCopies(r, k, p, c, reply)
 }
 
+// planCopies gives a launch the copies of its grant, or else new ones, with a grant if its kernel keeps being launched.
 func (l *launcher) planCopies(r *report, k *kernel, p *pending, c *copier, reply *answer) (err error) {
 	order := l.schedule.preview(l.schedule.queue(nil, r.args[launchQueue]), r.waits())
 	if r.grant != 0 {
 		l.grants.count(k)
-		c.plan(order, true, true)
+		c.plan(order, allCopies)
 		return c.useGrant()
 	}
 	l.pipeline.makeRoom()
@@ -99,17 +100,15 @@ func (l *launcher) planCopies(r *report, k *kernel, p *pending, c *copier, reply
 	if grantable && c.ones != 0 && p.Launch.Selected && l.Want == nil && l.Select.Last == 0 {
 		uses = min(l.grants.count(k), maxGrantUses) // few, until grants have paid
 	}
-	c.plan(order, p.Launch.Selected, uses > 1)
-	if uses > 1 {
-		uses = min(uses, maxGrantBytes/c.size)
-		reply.grant = terms{uses: uses - 1, mask: mask}
-		if reply.grant.place, err = l.grants.offer(r.thread, l.arena, c.orders, uses); err != nil {
-			reply.grant = terms{}
-			return err
-		}
-		c.granted, c.blocks = l.grants.take(reply.grant.place)
-		err = c.useGrant()
-	} else {
+	switch {
+	case uses > 1:
+		c.plan(order, allCopies)
+		reply.grant, err = l.grants.offer(r.thread, l.arena, c, min(uses, maxGrantBytes/c.size), mask)
+	case p.Launch.Selected:
+		c.plan(order, unknownInputsAndOutputs)
+		err = c.allocate(r.thread, l.arena)
+	default:
+		c.plan(order, unknownInputs)
 		err = c.allocate(r.thread, l.arena)
 	}
 	if err == nil {

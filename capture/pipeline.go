@@ -250,8 +250,8 @@ func (p *pipeline) prepare(s *step) Entry {
 	}
 	if isSet(shot.ended) {
 		shot.receiveOutputs(&p.lent)
-		s.Sums = shot.sums(args)
 	}
+	s.Sums = shot.sums(args)
 	s.Outputs = func(ctx context.Context) map[int][]byte {
 		if !p.await(ctx, s, shot.ended) {
 			return nil

@@ -83,8 +83,17 @@ type copier struct {
 	blocks  []*block    // and where to
 }
 
-// plan orders the copies of the inputs that are not known yet, or of all, and if they are wanted of the outputs.
-func (c *copier) plan(order history.Order, outputs, allInputs bool) {
+// A scope says what is copied.
+type scope int
+
+const (
+	unknownInputs scope = iota
+	unknownInputsAndOutputs
+	allCopies
+)
+
+// plan orders the copies, which have no memory to go to yet.
+func (c *copier) plan(order history.Order, wanted scope) {
 	for _, r := range c.regions {
 		a := r.allocation
 		missing := span.Set{r.Span}
@@ -93,7 +102,7 @@ func (c *copier) plan(order history.Order, outputs, allInputs bool) {
 		if !a.Exposed && !a.SVM && len(a.mappings) == 0 && a.contents.isSettled(order) {
 			r.version = a.contents.version
 		}
-		if r.version >= 0 && !allInputs {
+		if r.version >= 0 && wanted != allCopies {
 			r.inputs, missing = a.contents.lookUp(r.Span)
 		}
 		if len(missing) > 0 && a.Image.Shape != 0 {
@@ -109,7 +118,7 @@ func (c *copier) plan(order history.Order, outputs, allInputs bool) {
 		c.started = c.flag(0)
 	}
 	for _, r := range c.regions {
-		if r.written && outputs {
+		if r.written && wanted != unknownInputs {
 			r.output = c.copy(r.allocation, r.Span, 1)
 		}
 	}
@@ -256,12 +265,12 @@ func (s *snapshot) outputs(args []launch.Arg) map[int][]byte {
 	return outputs
 }
 
-// sums returns the checksums of each argument, once the outputs are received.
+// sums returns the checksums of each argument, as far as its copies are received.
 func (s *snapshot) sums(args []launch.Arg) []launch.Checksums {
 	all := make([]launch.Checksums, len(args))
 	for _, r := range s.regions {
 		sums := launch.Checksums{Before: r.inputs[0].chunk.checksum(r.memory.Data)}
-		if r.output != nil {
+		if r.output != nil && r.output.data != nil {
 			sums.After = r.output.checksum(r.pack(r.output.data))
 		}
 		for _, i := range r.args {

@@ -163,10 +163,9 @@ func (a *allocation) storeLater(data []byte) error {
 	return a.complete()
 }
 
-// readLater returns bytes that hold a buffer's contents once the queue has finished.
-func (a *allocation) readLater() ([]byte, error) {
-	data := make([]byte, a.Size)
-	return data, a.d.EnqueueReadBuffer(a.d.queue, a.buffer, 0, 0, uintptr(a.Size), &data[0], 0, nil, nil).during("reading a kernel's results")
+// readLater has some bytes hold a buffer's contents once the queue has finished.
+func (a *allocation) readLater(data []byte) error {
+	return a.d.EnqueueReadBuffer(a.d.queue, a.buffer, 0, 0, uintptr(a.Size), &data[0], 0, nil, nil).during("reading a kernel's results")
 }
 
 func (a *allocation) backUp() (err error) {

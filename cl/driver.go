@@ -11,6 +11,7 @@ type driver struct {
 	facts                  Device
 	device, context, queue handle
 	spares                 spares
+	copyRoom               []byte // that each batch reads its small memories into
 }
 
 type foundDevice struct {

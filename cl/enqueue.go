@@ -15,7 +15,8 @@ func (w *worker) readSmall(args []wireArg, r *reply) (err error) {
 	r.Left = map[uint64][]byte{}
 	for _, arg := range args {
 		if a := w.memory[arg.Memory]; err == nil && arg.Writes && a.Image == nil && a.Size > 0 && a.Size <= maxReturned && r.Left[arg.Memory] == nil {
-			r.Left[arg.Memory], err = a.readLater()
+			r.Left[arg.Memory] = make([]byte, a.Size)
+			err = a.readLater(r.Left[arg.Memory])
 		}
 	}
 	return err

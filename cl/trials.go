@@ -1,8 +1,8 @@
 package cl
 
 import (
+	"bytes"
 	"cmp"
-	"reflect"
 	"regexp"
 	"strings"
 )
@@ -13,6 +13,7 @@ type batchRun struct {
 	kernels map[kernelName]*boundKernel
 	sums    []string
 	copies  map[int][]byte // of the small memories, by their place in sums
+	room    []byte         // for more of them
 	release []func()
 
 	settings string // the options that decide the environment now
@@ -33,10 +34,14 @@ type boundKernel struct {
 	args     []wireArg
 }
 
+func (a wireArg) equal(b wireArg) bool {
+	return bytes.Equal(a.Value, b.Value) && a.Local == b.Local && a.Memory == b.Memory && a.Offset == b.Offset && a.Size == b.Size && a.Sampler == b.Sampler
+}
+
 // runBatch runs the steps of a batch, and fills in r. The caller holds the worker's memory.
 func (w *worker) runBatch(b *batch, r *reply) error {
 	d := w.driver
-	run := &batchRun{worker: w, kernels: map[kernelName]*boundKernel{}, copies: map[int][]byte{}, leave: func() {}}
+	run := &batchRun{worker: w, kernels: map[kernelName]*boundKernel{}, copies: map[int][]byte{}, room: d.copyRoom, leave: func() {}}
 	defer w.output.take()
 	defer func() { run.leave() }()
 	var err error
@@ -45,7 +50,9 @@ func (w *worker) runBatch(b *batch, r *reply) error {
 	}
 	r.Left = map[uint64][]byte{}
 	for i := 0; i < len(b.Logs) && err == nil; i++ {
-		r.Left[b.Logs[i]], err = w.memory[b.Logs[i]].readLater()
+		log := w.memory[b.Logs[i]]
+		r.Left[b.Logs[i]] = make([]byte, log.Size)
+		err = log.readLater(r.Left[b.Logs[i]])
 	}
 	finished := d.Finish(d.queue)
 	for _, release := range run.release {
@@ -84,7 +91,7 @@ func (b *batchRun) step(s step) error {
 // enter changes the environment, once the driver has read it for the steps so far.
 func (b *batchRun) enter(settings string) {
 	if settings != b.settings {
-		b.driver.Finish(b.driver.queue) // a failure shows again at the end
+		_ = b.driver.Finish(b.driver.queue) // a failure shows again at the end
 		b.leave()
 		b.settings, b.leave = settings, b.environment.enter(b.driver.facts, settings)
 	}
@@ -115,7 +122,7 @@ func (b *batchRun) kernel(s step) (*boundKernel, error) {
 		b.kernels[name], b.release = k, append(b.release, func() { b.driver.ReleaseKernel(made) })
 	}
 	for i, arg := range s.Launch.Args {
-		if k.args != nil && reflect.DeepEqual(&k.args[i], &arg) {
+		if k.args != nil && k.args[i].equal(arg) {
 			continue
 		}
 		release, code := b.bind(k.handle, uint32(i), arg)
@@ -128,12 +135,16 @@ func (b *batchRun) kernel(s step) (*boundKernel, error) {
 	return k, nil
 }
 
-func (b *batchRun) sum(a *allocation) (err error) {
+func (b *batchRun) sum(a *allocation) error {
 	at := len(b.sums)
 	b.sums = append(b.sums, "")
 	if a.Size > maxInlined || a.Image != nil {
 		return a.read(0, a.Size, func(data []byte) { b.sums[at] = Checksum(data) })
 	}
-	b.copies[at], err = a.readLater()
-	return err
+	if uint64(len(b.room)) < a.Size {
+		b.driver.copyRoom = make([]byte, max(2*len(b.driver.copyRoom), 4*maxInlined))
+		b.room = b.driver.copyRoom
+	}
+	b.copies[at], b.room = b.room[:a.Size], b.room[a.Size:]
+	return a.readLater(b.copies[at])
 }

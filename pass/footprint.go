@@ -25,6 +25,8 @@ func Footprint(ctx context.Context, r *Runner) (map[int]Use, error) {
 	if err != nil {
 		return nil, err
 	}
+	brief := *job.program // most run once, for all the launches of a pattern
+	brief.Brief, job.program = true, &brief
 	r.options.Progress("finding the bytes that it uses")
 	var found map[int]recorder.Use
 	job.settings = record.Settings{Budget: firstBudget, GiveUp: true}

@@ -22,7 +22,7 @@ type Screen struct {
 	length  int // of a batch, at most
 }
 
-// A Candidate is a launch whose outputs are known.
+// A Candidate is a launch that a program has made. It can be screened only if the checksums of its outputs are known.
 type Candidate struct {
 	*launch.Recording
 	Sums []launch.Checksums // by argument
@@ -105,7 +105,8 @@ func (s *Screen) settle(ctx context.Context, candidates []*Candidate) bool {
 	var limit time.Duration
 	sharing := map[*trial][]*Candidate{}
 	for _, c := range candidates {
-		if t := s.trialOf(ctx, c.Recording); t != nil && t.isDecidedBy(c) {
+		t := s.trialOf(ctx, c.Recording)
+		if t != nil && t.isDecidedBy(c) {
 			batch, members, sharing[t] = append(batch, t.of(c)), append(members, c), append(sharing[t], c)
 			limit = t.runner.options.Timeout
 		}

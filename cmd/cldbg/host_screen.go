@@ -23,7 +23,7 @@ type screener struct {
 	sources map[*diag.File]uint64 // the hash of each build, by its main file
 	done    map[uint64]bool       // the fingerprints of checked launches
 
-	ahead  []capture.Entry // the launches that have ended, from the one that is being checked on
+	ahead  []capture.Entry // the launches that are ready, from the one that is being checked on
 	tried  map[*history.Command]*pass.Candidate
 	prints map[*history.Command]uint64
 }
