@@ -3,8 +3,10 @@ package pass
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cldbg/cldbg/clc/builtin"
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/check"
 	"github.com/cldbg/cldbg/instrument/recorder"
@@ -68,11 +70,11 @@ func (r *Runner) trace(ctx context.Context, settings record.Settings) (window *r
 	}
 }
 
-// Skip records a short window of a work-item's history, from its first step at or after a place, without tracing what comes before.
+// Skip records a short window of a work-item's history, from shortly before a place, without tracing what comes before.
 // barriers is a guess at how many it has passed by then. The error is record.ErrNoShortcut if only a Trace will do.
 func (r *Runner) Skip(ctx context.Context, item uint64, place record.Place, barriers uint32) (cut *record.Shortcut, err error) {
 	known := r.known()
-	if !r.repeatsItself(known) {
+	if !r.maySkip(known) {
 		return nil, record.ErrNoShortcut
 	}
 	job, err := r.rewrite(ctx, instrument.Plan{Recorder: recorder.Skip{}, Detail: known.detail()})
@@ -103,8 +105,11 @@ func (r *Runner) Skip(ctx context.Context, item uint64, place record.Place, barr
 	}
 }
 
-// repeatsItself reports whether a work-item's state follows from the latest event about each thing, and is the same in every run.
-func (r *Runner) repeatsItself(known learned) bool {
+// maySkip reports whether a work-item's state follows from the latest event about each thing, and is the same in every run.
+func (r *Runner) maySkip(known learned) bool {
+	if slices.ContainsFunc(r.Table.Points, isEnteredByCase) {
+		return false
+	}
 	if len(r.edits) > 0 || known.endless || known.undefined || max(r.Table.Reach(), known.reach) == record.WholeLaunch {
 		return false
 	}
@@ -112,6 +117,20 @@ func (r *Runner) repeatsItself(known learned) bool {
 		return !r.Table.Facts.Calls(builtin.Atomic)
 	}
 	return r.Table.Reach() == record.OwnItem
+}
+
+// isEnteredByCase reports whether a point is a loop that a switch around it jumps into, past the start that a Skip counts from.
+func isEnteredByCase(p *record.Point) bool {
+	own := map[*ir.Case]bool{}
+	return p.Kind == record.LoopPoint && ir.Has(p.Node, func(n ir.Node) bool {
+		if inner, ok := n.(*ir.Switch); ok {
+			for _, c := range inner.Cases {
+				own[c] = true
+			}
+		}
+		c, ok := n.(*ir.Case)
+		return ok && !own[c]
+	})
 }
 
 // budgetFor guesses what a group needs to get past a place. It runs on after its window is full, so the budget is what stops it.

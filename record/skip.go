@@ -108,7 +108,7 @@ type KeptEvent struct {
 
 // Shortcut is a history from a Position on, with what remains of the events before it.
 type Shortcut struct {
-	*Window // it begins with a Step
+	*Window // it begins with a Step or a Call
 	From    Position
 	Steps   uint64 // that come before
 	Remarks uint64 // the words up to the end of the last Fault or Print among them, which are not kept

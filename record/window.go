@@ -141,8 +141,14 @@ func (w *Window) Passes(p Position) bool {
 	if p.Word <= w.from.Word || p.Word > w.Next.Word {
 		return !w.Last || p.Word <= w.Next.Word
 	}
-	start := Window{legend: w.legend, Next: w.from, events: w.events[:4*(p.Word-w.from.Word)]}
-	return start.trim(math.MaxUint32) == nil && start.Next == p
+	return w.PositionAt(p.Word) == p
+}
+
+// PositionAt returns the Position after the last event that ends by a word of the history, which lies in the window.
+func (w *Window) PositionAt(word uint64) Position {
+	start := Window{legend: w.legend, Next: w.from, events: w.events[:4*(word-w.from.Word)]}
+	_ = start.trim(math.MaxUint32) // these events have been through it before
+	return start.Next
 }
 
 // countShared checks the group's log, and counts its entries from before a barrier.

@@ -4,7 +4,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sort"
 
@@ -70,17 +69,22 @@ func (h *History) SkipsAlike(ctx context.Context, traced *State) (bool, error) {
 	if err == nil {
 		err = t.record(ctx, cut.Steps)
 	}
-	if errors.Is(err, record.ErrDiverged) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	w, err := traced.track.window(ctx, traced.window)
 	if err != nil {
 		return false, err
 	}
-	skipped := t.marks[0]
-	return skipped.Step == traced.Step && skipped.word() == traced.word() && w.head.Passes(cut.From) && skipped.holdsTheSame(traced), nil
+	if t.frontier.Step <= traced.Step {
+		return false, nil
+	}
+	skipped := t.marks[0].Clone()
+	if err := skipped.RunTo(ctx, traced.Step, nil); err != nil {
+		return false, err
+	}
+	own, err := traced.track.window(ctx, traced.window)
+	if err != nil {
+		return false, err
+	}
+	here := own.head.PositionAt(traced.word())
+	return skipped.Step == traced.Step && skipped.word() == here.Word && cut.Passes(here) && skipped.holdsTheSame(traced), nil
 }
 
 // holdsTheSame compares private variables, since vectors and aggregates are not hashed.
@@ -113,7 +117,7 @@ func (h *History) open(cut *record.Shortcut) (*track, error) {
 	if cut.Len() > 0 {
 		cut.Decode(0, &first)
 	}
-	if cut.Len() == 0 || first.Kind != record.Step {
+	if cut.Len() == 0 || first.Kind != record.Step && first.Kind != record.Call {
 		return nil, record.ErrNoShortcut
 	}
 	t := h.newTrack()
@@ -147,7 +151,7 @@ func (h *History) open(cut *record.Shortcut) (*track, error) {
 	return t, nil
 }
 
-// framesOf returns the calls that are open when a step of a function comes next, or nil if the events lack one.
+// framesOf returns the calls that are open when a step or a call in a function comes next, or nil if the events lack one.
 func framesOf(kept []record.KeptEvent, fn, kernel *ir.Func) (frames []Frame) {
 	frame := Frame{Func: fn}
 	for _, e := range slices.Backward(kept) {

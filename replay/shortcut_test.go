@@ -73,7 +73,14 @@ func (l launched) compareShortcuts(t *testing.T, random *rand.Rand, count int) {
 		if err := quick.SkipTo(ctx, want.Place(), guess); err != nil {
 			t.Fatalf("work-item %d, step %d: %v", item, want.Step, err)
 		}
-		got := quick.tracks[1].marks[0]
+		got := quick.tracks[1].marks[0].Clone()
+		if got.Step > want.Step || got.Step+1000 < want.Step {
+			t.Fatalf("the shortcut to step %d begins at step %d", want.Step, got.Step)
+		}
+		sameState(t, got, must(whole.At(ctx, got.Step)))
+		if err := got.RunTo(ctx, want.Step, nil); err != nil {
+			t.Fatal(err)
+		}
 		sameState(t, got, want)
 		sameState(t, must(quick.Seek(ctx, want.Place())), want)
 		later := want.Step + random.Uint64N(100)
@@ -140,6 +147,10 @@ func TestNoShortcutLosesAnything(t *testing.T) {
 		if err := open(arg).history(0).SkipTo(ctx, end, 0); !errors.Is(err, record.ErrNoShortcut) {
 			t.Errorf("with %s: %v", arg, err)
 		}
+	}
+	duff := openLaunch(t, "testdata/loops.cl", launch.Flags{Kernel: "duff"})
+	if err := duff.history(1).SkipTo(ctx, must(duff.history(1).At(ctx, 9)).Place(), 0); !errors.Is(err, record.ErrNoShortcut) {
+		t.Errorf("in a loop that a switch jumps into: %v", err)
 	}
 
 	// A shortcut from a run with other values must not be joined to this one's trace.

@@ -3,22 +3,25 @@
 
 #define CLDBG_FOCUS (!CLDBG_MEETS || c->focus)
 #define CLDBG_SKIPPED(word) c->out[CLDBG_O_SKIP + CLDBG_SKIP_##word]
-#define CLDBG_OWN_AT (2 * CLDBG_FIXED_WORDS)
+#define CLDBG_OWN_AT (CLDBG_KEPT_AT + 2 * CLDBG_FIXED_WORDS)
 #define CLDBG_OTHERS_AT (CLDBG_OWN_AT + CLDBG_OWN_ROWS * CLDBG_OWN_WORDS)
 
 CLDBG_HOT bool cldbg_records(CLDBG_C) { return !CLDBG_MEETS || c->writes; }
 
 CLDBG_HOT void cldbg_write(CLDBG_C, uint word) { *c->words++ = word; }
 
-// Until the window opens it has no room, and what is forgotten lands at its start.
-CLDBG_EVENT void cldbg_forget(CLDBG_C, uint size)
+// Sends an event to the window, or until that opens to a word of the bulk memory. It makes no branch.
+CLDBG_HOT void cldbg_direct(CLDBG_C, uint size, uint until_open)
 {
     c->writes = CLDBG_FOCUS;
     if (CLDBG_FOCUS) {
-        c->words = (__global uint *)c->bulk + min((uint)c->clock - c->from, c->room);
+        c->words = (__global uint *)c->bulk + (c->room ? min((uint)c->clock - c->from, (uint)CLDBG_SKIP_ROOM) : until_open);
         c->clock += size;
     }
 }
+
+// What is forgotten lands where the window will be.
+CLDBG_EVENT void cldbg_forget(CLDBG_C, uint size) { cldbg_direct(c, size, 0); }
 
 // No fault or output may be lost, so the host is told how far they go.
 CLDBG_HOT void cldbg_remark(CLDBG_C, uint size)
@@ -36,13 +39,13 @@ CLDBG_HOT __global uint *cldbg_stamp(CLDBG_C, __global uint *entry)
     return entry + CLDBG_ENTRY_HEAD;
 }
 
-// This makes no branch, since the open window has a spare row of fixed entries.
-CLDBG_EVENT void cldbg_keep(CLDBG_C, uint entry, uint size)
+// Once the window is open, the stamps go to a spare row.
+CLDBG_EVENT void cldbg_keep(CLDBG_C, uint entry, uint size, ulong steps)
 {
-    cldbg_forget(c, size);
+    cldbg_direct(c, size, CLDBG_KEPT_AT + entry + CLDBG_ENTRY_HEAD);
     if (CLDBG_FOCUS) {
-        __global uint *event = cldbg_stamp(c, c->fixed + entry);
-        c->words = c->room ? c->words : event;
+        c->clock += steps << 32;
+        cldbg_stamp(c, c->fixed + entry);
     }
 }
 
@@ -77,7 +80,7 @@ CLDBG_EVENT void cldbg_keep_at(CLDBG_C, uint entry, uint size, ulong pointer)
 {
     cldbg_forget(c, size);
     if (CLDBG_FOCUS && !c->room)
-        c->words = cldbg_claim(c, c->kept + CLDBG_OWN_AT + cldbg_row(pointer, CLDBG_OWN_ROWS) * CLDBG_OWN_WORDS + entry, size, true, pointer);
+        c->words = cldbg_claim(c, (__global uint *)c->bulk + CLDBG_OWN_AT + cldbg_row(pointer, CLDBG_OWN_ROWS) * CLDBG_OWN_WORDS + entry, size, true, pointer);
 }
 
 // The rest of the group keep their stores in the same way, and log them from the barrier before the window on.
@@ -88,60 +91,72 @@ CLDBG_EVENT void cldbg_share(CLDBG_C, uint entry, uint size, bool dynamic, ulong
     if (c->barriers < c->params[CLDBG_P_BARRIERS]) {
         uint row = c->lane * CLDBG_OTHERS_ROWS + cldbg_row(pointer, CLDBG_OTHERS_ROWS);
         c->clock++;
-        c->words = cldbg_claim(c, c->kept + CLDBG_OTHERS_AT + row * CLDBG_OTHERS_WORDS + entry, size, dynamic, pointer);
+        c->words = cldbg_claim(c, (__global uint *)c->bulk + CLDBG_OTHERS_AT + row * CLDBG_OTHERS_WORDS + entry, size, dynamic, pointer);
     } else {
         c->words = cldbg_reserve(c, size);
     }
     c->writes = c->words != 0;
 }
 
-CLDBG_EVENT void cldbg_step(CLDBG_C, uint depth, uint step)
+CLDBG_HOT void cldbg_open(CLDBG_C)
 {
-    if (!CLDBG_FOCUS)
-        return;
-    cldbg_enter(c, depth, step);
-    if ((c->passed || c->matched == (uint)c->params[CLDBG_P_LIST_LENGTH]) && !c->room) {
-        c->from = (uint)c->clock;
-        c->room = CLDBG_SKIP_ROOM;
-        c->limit = c->from + c->room;
-        c->fixed += CLDBG_FIXED_WORDS;
-        c->out[CLDBG_O_HASH] = c->hash;
-        CLDBG_SKIPPED(WORDS) = c->from;
-        CLDBG_SKIPPED(STEPS) = (uint)(c->clock >> 32);
-        CLDBG_SKIPPED(BARRIERS) = c->barriers;
-    }
-    c->clock += 1ul << 32;
+    c->from = (uint)c->clock;
+    c->room = CLDBG_SKIP_ROOM;
+    c->limit = c->from + c->room;
+    c->wanted = ~0u;
+    c->fixed += CLDBG_FIXED_WORDS;
+    c->out[CLDBG_O_HASH] = c->hash;
+    CLDBG_SKIPPED(WORDS) = c->from;
+    CLDBG_SKIPPED(STEPS) = (uint)(c->clock >> 32);
+    CLDBG_SKIPPED(BARRIERS) = c->barriers;
 }
 
-// Stops the work-item when its window is full, and opens that early if the clock might overflow.
-CLDBG_HOT void cldbg_check_limit(CLDBG_C)
+// Opens the window before a step or a call that is at the place, holds it or is past it.
+CLDBG_EVENT void cldbg_approach(CLDBG_C, uint depth, uint point)
 {
-    if ((uint)c->clock < c->limit)
+    if (!CLDBG_FOCUS || c->room)
         return;
-    c->passed = 1;
-    if (c->room && !c->muted) {
+    cldbg_enter(c, depth, point);
+    if (c->passed || c->matched > depth)
+        cldbg_open(c);
+}
+
+// Works out at which iteration of an innermost loop the window opens, so that its iterations need only one comparison.
+CLDBG_EVENT void cldbg_aim(CLDBG_C, uint depth)
+{
+    if (!c->room)
+        c->wanted = c->passed ? 0 : c->matched == depth ? (uint)CLDBG_LIST(depth) : ~0u;
+}
+
+// Stops the work-item once its window is full. If the window is yet to open, the clock is about to overflow.
+CLDBG_HOT void cldbg_reach_limit(CLDBG_C)
+{
+    if (!c->room) {
+        cldbg_open(c);
+    } else if (!c->muted && (uint)c->clock >= c->limit) {
         c->muted = CLDBG_FULL;
         c->fuel = 0;
     }
 }
 
-CLDBG_EVENT void cldbg_iterate(CLDBG_C, uint entry, uint iteration)
+CLDBG_EVENT void cldbg_iterate(CLDBG_C, uint entry, uint iteration, bool innermost)
 {
-    if (CLDBG_FOCUS) {
-        c->fixed[entry + CLDBG_ENTRY_ITERATION] = iteration;
-        cldbg_check_limit(c);
-    }
+    if (!CLDBG_FOCUS)
+        return;
+    c->fixed[entry + CLDBG_ENTRY_ITERATION] = iteration;
+    if ((innermost & (iteration >= c->wanted)) | ((uint)c->clock >= c->limit))
+        cldbg_reach_limit(c);
 }
 
 CLDBG_HOT void cldbg_begin_skip(CLDBG_C)
 {
-    c->kept = c->fixed = (__global uint *)c->bulk + c->params[CLDBG_P_KEPT];
+    c->fixed = (__global uint *)c->bulk + CLDBG_KEPT_AT;
     c->limit = 1u << 31;
 }
 
 CLDBG_HOT void cldbg_end_skip(CLDBG_C)
 {
-    if (CLDBG_FOCUS)
-        cldbg_check_limit(c);
+    if (c->room)
+        cldbg_reach_limit(c);
     cldbg_end_events(c, min((uint)c->clock - c->from, c->room));
 }

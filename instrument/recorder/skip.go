@@ -1,12 +1,13 @@
 package recorder
 
 import (
+	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
 )
 
-// Skip records a short window of the history of Settings.Item, from its first step at or after Settings.Place.
+// Skip records a short window of the history of Settings.Item, from shortly before its first step at or after Settings.Place.
 // Of all that comes before, it keeps only the events that still say something, as record.Kept describes.
 //
 // It numbers and hashes its events as Trace does, so a Trace can go on from its window.
@@ -29,12 +30,10 @@ func (Skip) Attach(k *lower.Kernel) {
 	r := k.Runtime
 	k.Kept = &record.Kept{OutAt: r.Output("SKIP", record.SkipOutWords)}
 	s := &skipper{Kernel: k, kept: k.Kept, loops: map[*record.Point]int{}}
-	followPlace(k, everyPoint)
-	k.On.Step.Do(func(at lower.Visit) { k.C.Line("cldbg_step(c, _depth + %d, %d);", at.Depth, at.ID) })
+	s.approachPlace()
 	attachTracer(k, s.direct)
 	r.DefineAll(record.SkipConstants())
-	r.Setting("KEPT", func(record.Settings) uint64 { return uint64(s.kept.At) })
-	r.Include(source("skip"), "__global uint *kept, *fixed; ulong clock; uint from, room, limit, writes;")
+	r.Include(source("skip"), "__global uint *fixed; ulong clock; uint from, room, limit, wanted, writes;")
 	k.On.Begin.Do(func() {
 		if !k.Table.HasBarriers() {
 			k.C.Line("if (!c->focus) return;")
@@ -42,12 +41,62 @@ func (Skip) Attach(k *lower.Kernel) {
 		k.C.Line("cldbg_begin_skip(c);")
 	})
 	k.On.End.Do(func() { k.C.Line("cldbg_end_skip(c);") })
-	onMove(k, func(loop *record.Point, m lower.Move) {
-		if m.Depth > 2*len(loop.Loops) { // it is not the loop's ID
-			k.C.Line("cldbg_iterate(c, %d, %s);", s.loops[loop], m.Code)
+	k.On.Finish.Do(s.reserve)
+}
+
+// approachPlace compares with the place only outside the innermost loops, where nearly all time is spent, and outside
+// the functions that have no loop. The window opens at the start of such an iteration or call, if the place lies in it.
+func (s *skipper) approachPlace() {
+	hasLoop := holdersOfLoops(s.Table)
+	compared := func(p *record.Point) bool {
+		if len(p.Loops) > 0 {
+			return hasLoop[p.Loops[len(p.Loops)-1].Node]
+		}
+		return hasLoop[p.Func] || p.Func == s.Table.Kernel
+	}
+	followPlace(s.Kernel, func(p *record.Point) bool {
+		return hasLoop[p.Node] && p.Kind == record.LoopPoint || p.Callee != nil && hasLoop[p.Callee]
+	})
+	approach := func(at lower.Visit) {
+		if compared(at.Point) && (at.Callee == nil || !hasLoop[at.Callee]) {
+			s.C.Line("cldbg_approach(c, _depth + %d, %d);", at.Depth, at.ID)
+		}
+	}
+	s.On.Step.Do(approach)
+	s.On.Call.Do(approach)
+	onMove(s.Kernel, func(loop *record.Point, m lower.Move) {
+		innermost, isIteration := !hasLoop[loop.Node], m.Depth > 2*len(loop.Loops)
+		if isIteration {
+			s.C.Line("cldbg_iterate(c, %d, %s, %t);", s.loops[loop], m.Code, innermost)
+		} else if innermost {
+			s.C.Line("cldbg_enter(c, _depth + %[1]d, %[2]s); cldbg_aim(c, _depth + %[1]d + 1);", m.Depth, m.Code)
 		}
 	})
-	k.On.Finish.Do(s.reserve)
+}
+
+// holdersOfLoops returns the functions and the loops that have a loop in them, or in what they call.
+func holdersOfLoops(table *record.Table) map[any]bool {
+	holders := map[any]bool{}
+	noteAround := func(p *record.Point) {
+		holders[p.Func] = true
+		for _, loop := range p.Loops {
+			holders[loop.Node] = true
+		}
+	}
+	seen := map[*ir.Func]bool{}
+	for _, p := range table.Points {
+		if p.Kind != record.LoopPoint {
+			continue
+		}
+		noteAround(p)
+		if !seen[p.Func] {
+			seen[p.Func] = true
+			for _, call := range table.CallsTo(p.Func) {
+				noteAround(call)
+			}
+		}
+	}
+	return holders
 }
 
 // direct sends an event to the entry that keeps the latest of its kind, if it is of use later.
@@ -64,7 +113,11 @@ func (s *skipper) direct(e upcoming) {
 		s.C.Line("cldbg_keep_at(c, %d, %d, %s);", s.kept.Own.Add(e.Layout), e.Words, e.pointer)
 	default:
 		entry := s.kept.Fixed.Add(e.Layout)
-		s.C.Line("cldbg_keep(c, %d, %d);", entry, e.Words)
+		steps := 0
+		if e.Kind == record.Step {
+			steps = 1
+		}
+		s.C.Line("cldbg_keep(c, %d, %d, %d);", entry, e.Words, steps)
 		if e.Kind == record.LoopStart {
 			s.loops[e.Point] = entry
 		}
@@ -80,6 +133,6 @@ func (s *skipper) reserve() {
 	kept := s.kept
 	kept.At = 2 * int(s.Runtime.ReserveBulk(uint64(kept.Words(s.Launch)/2)))
 	s.Runtime.DefineAll(map[string]any{
-		"FIXED_WORDS": kept.Fixed.Words, "OWN_WORDS": kept.Own.Words, "OWN_ROWS": kept.OwnRows(), "OTHERS_WORDS": kept.Others.Words,
+		"KEPT_AT": kept.At, "FIXED_WORDS": kept.Fixed.Words, "OWN_WORDS": kept.Own.Words, "OWN_ROWS": kept.OwnRows(), "OTHERS_WORDS": kept.Others.Words,
 	})
 }

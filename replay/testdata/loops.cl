@@ -49,3 +49,16 @@ kernel void together(global uint *out, uint n)
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
 }
+
+// cldbg: --global 2 --arg out[2]
+kernel void duff(global uint *out)
+{
+    uint left = 5, x = 0;
+    switch (get_global_id(0)) {
+        do {
+        case 0: x += 2;
+        case 1: x += 1;
+        } while (--left);
+    }
+    out[get_global_id(0)] = x;
+}
