@@ -71,7 +71,7 @@ func (r *Runner) trace(ctx context.Context, settings record.Settings) (window *r
 }
 
 // Skip records a short window of a work-item's history, from shortly before a place, without tracing what comes before.
-// barriers is a guess at how many it has passed by then. The error is record.ErrNoShortcut if only a Trace will do.
+// It has passed at most so many barriers by then, and a run is saved if that is exact. The error is record.ErrNoShortcut if only a Trace will do.
 func (r *Runner) Skip(ctx context.Context, item uint64, place record.Place, barriers uint32) (cut *record.Shortcut, err error) {
 	known := r.known()
 	if !r.maySkip(known) {
@@ -93,7 +93,7 @@ func (r *Runner) Skip(ctx context.Context, item uint64, place record.Place, barr
 		switch {
 		case err != nil:
 			return nil, err
-		case cut.Window == nil && guessed:
+		case cut.Window == nil && guessed && cut.From.Barriers < barriers: // more could mean that the place was missed
 			job.settings.From.Barriers, guessed = cut.From.Barriers, false
 		case cut.Window != nil && !cut.Dry && !cut.Starved:
 			return cut, nil

@@ -13,9 +13,19 @@ import (
 	"github.com/cldbg/cldbg/record"
 )
 
-// RunUp returns a state a little before s that is already recorded. A shortcut to its place has some steps to go back through.
-func (s *State) RunUp() *State {
-	return s.track.marks[max(s.track.marksThrough(s.Step)-2, 0)].Clone()
+// RunUp returns a state a little before s. A shortcut to its place has some steps to go back through.
+// It is a loop's test if there is one, since a shortcut begins with an iteration, and must know the barriers before that.
+func (s *State) RunUp(ctx context.Context) (*State, error) {
+	mark := s.track.marks[max(s.track.marksThrough(s.Step)-2, 0)]
+	for at := mark.Clone(); at.Step < s.Step; {
+		if p := at.Point(); len(p.Loops) > 0 && p == s.history.layout.Table.Point(p.Loops[len(p.Loops)-1].Node, record.TestPoint) {
+			return at, nil
+		}
+		if err := at.Advance(ctx, nil); err != nil {
+			return nil, err
+		}
+	}
+	return mark.Clone(), nil
 }
 
 // Recorded reports whether Seek needs no run to get to a place.
@@ -29,7 +39,7 @@ func (h *History) Recorded(place record.Place) bool {
 }
 
 // SkipTo records the history from a place on, so that Seek and At do not have to record what comes before.
-// barriers is a guess at how many are passed by then. After record.ErrNoShortcut the history is as good as before.
+// barriers is the most that are passed by then. After record.ErrNoShortcut the history is as good as before.
 func (h *History) SkipTo(ctx context.Context, place record.Place, barriers uint32) error {
 	cut, err := h.tracer.Skip(ctx, h.Item, place, barriers)
 	if err != nil {

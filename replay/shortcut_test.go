@@ -69,7 +69,7 @@ func (l launched) compareShortcuts(t *testing.T, random *rand.Rand, count int) {
 	steps := must(whole.At(ctx, math.MaxUint64)).Step
 	for i := range count {
 		want, quick := must(whole.At(ctx, 1+random.Uint64N(steps-1))), l.history(item)
-		guess := want.Barriers + uint32(i%2) // a wrong one must do no harm
+		guess := want.Barriers + uint32(i%2) // one that is too high must do no harm
 		if err := quick.SkipTo(ctx, want.Place(), guess); err != nil {
 			t.Fatalf("work-item %d, step %d: %v", item, want.Step, err)
 		}
@@ -127,7 +127,7 @@ func TestShortcutsInGeneratedKernels(t *testing.T) {
 }
 
 func TestShortcutsInLongLoops(t *testing.T) {
-	for _, kernel := range []string{"alone", "together"} {
+	for _, kernel := range []string{"alone", "together", "ring"} {
 		t.Run(kernel, func(t *testing.T) {
 			openLaunch(t, "testdata/loops.cl", launch.Flags{Kernel: kernel}).compareShortcuts(t, rand.New(rand.NewPCG(1, 0)), 12)
 		})

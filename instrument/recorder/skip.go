@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/instrument/lower"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
@@ -68,6 +69,10 @@ func (s *skipper) approachPlace() {
 		innermost, isIteration := !hasLoop[loop.Node], m.Depth > 2*len(loop.Loops)
 		if isIteration {
 			s.C.Line("cldbg_iterate(c, %d, %s, %t);", s.loops[loop], m.Code, innermost)
+			// That probe branches, and a loop with a barrier must keep one back edge. In lockstep it ends with a barrier already.
+			if s.Device.Has(device.SplitBackEdges) && s.Facts.Meets(loop.Node) && !s.Group.Lockstep {
+				s.C.Line("barrier(CLK_LOCAL_MEM_FENCE);")
+			}
 		} else if innermost {
 			s.C.Line("cldbg_enter(c, _depth + %[1]d, %[2]s); cldbg_aim(c, _depth + %[1]d + 1);", m.Depth, m.Code)
 		}

@@ -62,3 +62,18 @@ kernel void duff(global uint *out)
     }
     out[get_global_id(0)] = x;
 }
+
+// cldbg: --global 16 --local 8 --arg out[16] --arg n=3000
+kernel void ring(global float *out, int n)
+{
+    local float values[8];
+    int lane = get_local_id(0);
+    float v = get_global_id(0);
+    for (int i = 0; i < n; i++) {
+        values[lane] = v;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        v = (v + values[(lane + 1) % 8]) / 2 + 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    out[get_global_id(0)] = v;
+}

@@ -52,7 +52,10 @@ func (s *Shortcuts) Follow(ctx context.Context, cursor Position, other *History)
 	if !s.suit(cursor.At) || other.Recorded(cursor.At.Place()) {
 		return nil
 	}
-	runUp := cursor.At.RunUp()
+	runUp, err := cursor.At.RunUp(ctx)
+	if err != nil {
+		return err
+	}
 	if s.trust == untried {
 		s.built.Store(true)
 		alike, err := cursor.History.SkipsAlike(ctx, runUp)
@@ -77,6 +80,13 @@ func (s *Shortcuts) nearParting(ctx context.Context, cursor Position, other *His
 		return nil, nil
 	}
 	place := lastSharedIteration(cursor.At, past)
+	if place == nil {
+		runUp, err := cursor.At.RunUp(ctx)
+		if err != nil {
+			return nil, err
+		}
+		place = runUp.Place()
+	}
 	for _, h := range []*History{cursor.History, other} {
 		if h.Recorded(place) {
 			continue
@@ -88,7 +98,7 @@ func (s *Shortcuts) nearParting(ctx context.Context, cursor Position, other *His
 	return place, nil
 }
 
-// lastSharedIteration returns the other's last whole iteration of the outermost loop that it left sooner, or else a place shortly before at.
+// lastSharedIteration returns the other's last whole iteration of the outermost loop that it left sooner, or nil.
 func lastSharedIteration(at, other *replay.State) (place record.Place) {
 	for _, frame := range at.Frames {
 		point := cmp.Or(frame.Call, frame.Point)
@@ -100,7 +110,7 @@ func lastSharedIteration(at, other *replay.State) (place record.Place) {
 		}
 		place = append(place, uint32(point.ID))
 	}
-	return at.RunUp().Place()
+	return nil
 }
 
 func unlessNoShortcut(err error) error {
