@@ -94,7 +94,7 @@ func (b *binaryCache) build(l *link, p *program, req request) error {
 		defer b.saving.RUnlock()
 		err := b.save(l.client, &order{path: path, source: req.Source, options: req.Options}, elsewhere)
 		// What the driver cannot give, or only slowly, is kept as empty, so that no later run waits for it.
-		if err != nil && (b.ctx.Err() == nil || errors.Is(context.Cause(b.ctx), errTooSlow)) {
+		if err != nil && !errors.Is(err, errNotBegun) && (b.ctx.Err() == nil || errors.Is(context.Cause(b.ctx), errTooSlow)) {
 			writeCache(path, nil)
 		}
 	}()

@@ -5,6 +5,7 @@ package cl
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
@@ -15,6 +16,9 @@ const (
 	maxBuilders = 4
 	linger      = 2 * time.Second // of an idle builder, whose compiler has taken a while to load
 )
+
+// errNotBegun ends an order that no builder has tried, so that a later run may.
+var errNotBegun = errors.New("no builder came to the program")
 
 // An order is a program whose binary a builder is to make.
 type order struct {
@@ -119,7 +123,7 @@ func (b *builders) drop(unwanted func(*order) bool) {
 		if !unwanted(o) {
 			return false
 		}
-		b.end(o, ErrClosed)
+		b.end(o, errNotBegun)
 		return true
 	})
 }
@@ -136,8 +140,8 @@ func (b *builders) work() {
 	defer func() { _ = c.Close() }() // it always returns nil
 	device, err := c.Device(b.ctx)
 	for o := b.next(); o != nil; o = b.next() {
-		failed := err
-		if err == nil {
+		failed := errNotBegun
+		if err == nil && b.ctx.Err() == nil {
 			failed = b.fill(c, device, o)
 		}
 		b.mu.Lock()

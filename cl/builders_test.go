@@ -70,3 +70,16 @@ func TestAProgramIsRightWhoeverGetsToItFirst(t *testing.T) {
 		t.Errorf("the cache holds %v, and not both programs that ran", files)
 	}
 }
+
+func TestOnlyABinaryThatWasTriedIsGivenUp(t *testing.T) {
+	dir := filepath.Join(ownCache(t), "binaries")
+	c := connect(t, Config{KeepBinaries: true, Device: "Portable"})
+	c.binaries.cancel(errTooSlow)
+	if err := c.Build(t.Context(), addN, "-D N=11"); err != nil {
+		t.Fatal(err)
+	}
+	c.binaries.wait()
+	if files, _ := os.ReadDir(dir); len(files) > 0 {
+		t.Errorf("the cache holds %v", files)
+	}
+}
