@@ -136,6 +136,9 @@ func (m *memories) count(handle word, retains bool) {
 		o.references--
 	default:
 		delete(m.objects, handle)
+		if o.handle == handle {
+			o.contents.replace(nil) // or its copies would be kept for launches that never come
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 	// A long one lets the program go on while a batch takes long, as it does when a kernel is built.
 	shortBacklog    = 8 << 20
 	longBacklog     = 64 << 20
-	longBatch       = 40 * time.Millisecond
+	longBatch       = 200 * time.Millisecond
 	maxBacklogSteps = 1 << 14
 
 	// Entries are handed over together, up to these limits. The first waits a moment for company.

@@ -3,12 +3,14 @@ package pass
 import (
 	"bytes"
 	"context"
+	"slices"
 
 	"github.com/cldbg/cldbg/cl"
 	"github.com/cldbg/cldbg/findings"
 	"github.com/cldbg/cldbg/instrument"
 	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/launch"
+	"github.com/cldbg/cldbg/launch/span"
 	"github.com/cldbg/cldbg/record"
 )
 
@@ -19,6 +21,9 @@ type trial struct {
 	job      cl.Job
 	compared map[int]record.Freedom
 	params   string // their checksum
+
+	unwritten []span.Set // by argument, in the latest launch,
+	bulk      []byte     // and the marks that say so
 }
 
 // newTrial returns nil if Survey would need more than one run for such a launch, clean or not.
@@ -70,10 +75,23 @@ func (t *trial) of(c *Candidate) cl.Trial {
 			own[i].After = c.Sums[i].After
 		}
 	}
-	filled := *t.survey.launch
-	filled.Args = c.Args
-	probes[paramsProbe].Before, probes[bulkProbe].Data = t.params, t.survey.program.InitialBulk(&filled)
+	probes[paramsProbe].Before, probes[bulkProbe].Data = t.params, t.initialBulk(c.Args)
 	return cl.Trial{Job: &t.job, Args: args, Log: len(own) + outProbe}
+}
+
+func (t *trial) initialBulk(args []launch.Arg) []byte {
+	unwritten := make([]span.Set, len(args))
+	for i, arg := range args {
+		if arg.Memory != nil {
+			unwritten[i] = arg.Memory.Unwritten
+		}
+	}
+	if !slices.EqualFunc(unwritten, t.unwritten, slices.Equal) {
+		filled := *t.survey.launch
+		filled.Args = args
+		t.unwritten, t.bulk = unwritten, t.survey.program.InitialBulk(&filled)
+	}
+	return t.bulk
 }
 
 // cleanSummary reads what some launches have left in one output. It returns nil unless Survey would have asked no more of any.

@@ -25,6 +25,7 @@ func TestAFaultLateInALoop(t *testing.T) {
 		{"range", 300, []string{"out-of-bounds in 300"}},
 		{"hole_by_scalar", 50, []string{"uninitialized in 100"}},
 		{"hole_by_memory", 50, []string{"uninitialized in 100"}},
+		{"larger_hole", 50, []string{"uninitialized in 100"}},
 		{"late_race", 20, []string{"host-race in 20"}},
 		{"departure", 300, []string{"miscompile in 300"}},
 		{"second_fault", 5, []string{"data-race in 1", "out-of-bounds in 5"}},

@@ -7,7 +7,7 @@ static const char *library =
     "kernel void advance(global int *a, int step, int late) { a[get_global_id(0) + step / late]++; }\n"
     "kernel void fill(global int *a, int count) { if (get_global_id(0) < count) a[get_global_id(0)] = 1; }\n"
     "kernel void fill_by(global int *a, global const int *count) { if (get_global_id(0) < count[0]) a[get_global_id(0)] = 1; }\n"
-    "kernel void add(global int *a, global const int *b) { a[get_global_id(0)] += b[get_global_id(0)]; }\n"
+    "kernel void add(global int *a, global const int *b, global const int *at) { a[get_global_id(0)] += b[get_global_id(0) + at[0]]; }\n"
     "kernel void depart(global int *a, int late) {\n"
     "#if !JOIN(__CLD, BG__)\n" // so that only the program's own build has it, as if the driver had a bug
     "    if (a[get_global_id(0)] == late - 1) a[get_global_id(0)]++;\n"
@@ -132,12 +132,14 @@ static void window(void) { in_large_buffer(0); }
 
 static void range(void) { in_large_buffer(1); }
 
-// Each step is two launches, of which the first fills a new buffer.
-static void leave_hole(const char *filler) {
+// Each step is two launches, of which the first fills a new buffer, but for some spare bytes that may seem to be read.
+static void leave_hole(const char *filler, int spare) {
     cl_mem count = zeroed(4);
     cl_kernel fill = clCreateKernel(program, filler, NULL), add = kernel("add", zeroed(SIZE));
+    cl_mem at = zeroed(4);
+    SET(add, 2, at);
     EACH_STEP {
-        cl_mem made = clCreateBuffer(context, 0, SIZE, NULL, NULL);
+        cl_mem made = clCreateBuffer(context, 0, SIZE + spare, NULL, NULL);
         int n = step == late ? N - 1 : N;
         store(count, n);
         SET(fill, 0, made), SET(add, 1, made);
@@ -146,9 +148,11 @@ static void leave_hole(const char *filler) {
     }
 }
 
-static void hole_by_scalar(void) { leave_hole("fill"); }
+static void hole_by_scalar(void) { leave_hole("fill", 0); }
 
-static void hole_by_memory(void) { leave_hole("fill_by"); }
+static void hole_by_memory(void) { leave_hole("fill_by", 0); }
+
+static void larger_hole(void) { leave_hole("fill", 16); }
 
 // Which bytes the last launch on the first queue wrote is asked long after it was checked, and depends on its inputs.
 static void late_race(void) {
@@ -189,6 +193,6 @@ int main(int argc, char **argv) {
     late = atoi(argv[2]);
 #define CASE(name) if (!strcmp(argv[1], #name)) name();
     CASE(input) CASE(crash) CASE(argument) CASE(handle) CASE(scalar) CASE(window) CASE(range) CASE(hole_by_scalar)
-    CASE(hole_by_memory) CASE(late_race) CASE(departure) CASE(branch) CASE(second_fault)
+    CASE(hole_by_memory) CASE(larger_hole) CASE(late_race) CASE(departure) CASE(branch) CASE(second_fault)
     return clFinish(queue);
 }
