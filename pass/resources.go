@@ -106,9 +106,9 @@ func (res *resources) probeArguments(job *run) []cl.Arg {
 	if bulk.Memory != nil {
 		bulk.Memory.Data = job.program.InitialBulk(job.launch)
 	}
-	if job.plan.Recorder == (recorder.Trace{}) {
+	if recorder.OverwritesBulk(job.plan.Recorder) {
 		if res.window == nil {
-			res.window = &cl.Memory{Size: needs.Bulk, Scratch: true}
+			res.window = &cl.Memory{Size: recorder.TraceBytes, Scratch: true}
 		}
 		bulk.Memory = res.window
 	}
