@@ -21,12 +21,15 @@ type word struct {
 	target       analysis.Target
 }
 
+func (p word) movedBy(bytes int) word { return word{bits: p.bits + uint64(bytes), target: p.target} }
+
 // A touch is one access that was made to one byte.
 type touch struct {
 	node               ir.Node
 	group, lane        int
 	epoch, globalEpoch int
 	reads, writes      bool
+	atomic             bool
 }
 
 type cell struct {
@@ -72,11 +75,14 @@ func (t *trial) failf(n ir.Node, format string, args ...any) {
 func refute(l symbolic.Launch, proof symbolic.Proof, seed uint64) []string {
 	t := &trial{Launch: l, proof: proof, random: rand.New(rand.NewPCG(seed, 1)), thrift: seed%3 == 2, touches: map[cell][]touch{}}
 	size, groups := l.Shape.Local, l.Shape.Groups
-	for group := range groups[0] * groups[1] {
+	idsOf := func(n uint64, of [3]uint64) [3]uint64 {
+		return [3]uint64{n % of[0], n / of[0] % of[1], n / of[0] / of[1]}
+	}
+	for group := range groups[0] * groups[1] * groups[2] {
 		var first []string
-		for lane := range size[0] * size[1] {
+		for lane := range size[0] * size[1] * size[2] {
 			w := &item{
-				trial: t, local: [3]uint64{lane % size[0], lane / size[0]}, group: [3]uint64{group % groups[0], group / groups[0]},
+				trial: t, local: idsOf(lane, size), group: idsOf(group, groups),
 				who: touch{group: int(group), lane: int(lane)}, vars: map[*ir.Var]word{}, set: map[cell]bool{},
 			}
 			for _, param := range l.Facts.Kernel.Params {
@@ -118,7 +124,7 @@ func (t *trial) judge(target analysis.Target, touches []touch) {
 			}
 			same := a.group == b.group && a.lane == b.lane
 			written = written || b.writes && (b.epoch < a.epoch || same && j < i)
-			races := a.writes && !same && (isLocal && a.epoch == b.epoch || !isLocal && (a.group != b.group || a.globalEpoch == b.globalEpoch))
+			races := a.writes && !same && (!a.atomic || !b.atomic) && (isLocal && a.epoch == b.epoch || !isLocal && (a.group != b.group || a.globalEpoch == b.globalEpoch))
 			if races && (!t.proof.MayRace(target) || isLocal && (!t.proof.Contended(a.node) || !t.proof.Contended(b.node))) {
 				t.failf(a.node, "%+v races with %+v", a, b)
 				return
@@ -360,6 +366,10 @@ func (w *item) address(e ir.Expr) word {
 		return word{target: e.Var}
 	case *ir.Deref:
 		return w.expr(e.X)
+	case *ir.Member:
+		return w.address(e.X).movedBy(e.Field.Offset)
+	case *ir.Swizzle: // of one lane
+		return w.address(e.X).movedBy(e.Lanes[0] * e.Type().Size())
 	}
 	index := e.(*ir.Index)
 	if types.IsPointer(index.X.Type()) {
@@ -369,7 +379,12 @@ func (w *item) address(e ir.Expr) word {
 }
 
 func (w *item) access(node ir.Node, lvalue ir.Expr, reads, writes bool) word {
-	at, size := w.address(lvalue), uint64(lvalue.Type().Size())
+	return w.touch(touch{node: node, reads: reads, writes: writes}, w.address(lvalue), lvalue.Type())
+}
+
+// touch makes an access of some type, unless that must be refused.
+func (w *item) touch(how touch, at word, t *types.Type) word {
+	node, size := how.node, uint64(t.Size())
 	if at.bits > w.SizeOf(at.target)-size {
 		if w.proof.Inside(node) {
 			w.failf(node, "byte %d is outside, in %+v", int64(at.bits), w.who)
@@ -381,17 +396,19 @@ func (w *item) access(node ir.Node, lvalue ir.Expr, reads, writes bool) word {
 	}
 	for offset := range size {
 		c, made := cell{at.target, int64(at.bits + offset)}, w.who
-		made.node, made.reads, made.writes = node, reads, writes
+		made.node, made.reads, made.writes, made.atomic = node, how.reads, how.writes, how.atomic
 		if analysis.SpaceOf(at.target) != types.Private {
 			if all := w.touches[c]; !slices.Contains(all[max(len(all)-8, 0):], made) {
 				w.touches[c] = append(all, made)
 			}
-		} else if reads && !w.set[c] && !w.proof.MayReadUnset(at.target) {
+		} else if how.reads && !w.set[c] && !w.proof.MayReadUnset(at.target) {
 			w.failf(node, "byte %d is unset, in %+v", c.offset, w.who)
 		}
-		w.set[c] = w.set[c] || writes
+		w.set[c] = w.set[c] || how.writes
 	}
-	return w.data(lvalue.Type())
+	data := w.data(t.Lane())
+	data.second = w.data(t.Lane()).bits
+	return data
 }
 
 func (w *item) builtin(e *ir.Builtin, args []word) word {
@@ -405,6 +422,13 @@ func (w *item) builtin(e *ir.Builtin, args []word) word {
 		}
 		return word{}
 	}
+	switch last := len(args) - 1; e.Class {
+	case builtin.Atomic:
+		return w.touch(touch{node: e, reads: true, writes: true, atomic: true}, args[0], e.Type())
+	case builtin.VectorLoad, builtin.VectorStore:
+		t, stores := types.VectorOf(types.Int, e.Width), e.Class == builtin.VectorStore
+		return w.touch(touch{node: e, reads: !stores, writes: stores}, operate("+", types.PointerTo(t), args[last], args[last-1]), t)
+	}
 	d := args[0].bits
 	switch e.Op {
 	case builtin.GetLocalID:
@@ -412,12 +436,21 @@ func (w *item) builtin(e *ir.Builtin, args []word) word {
 	case builtin.GetGroupID:
 		return word{bits: w.group[d]}
 	case builtin.GetGlobalID:
-		return word{bits: w.group[d]*w.Shape.Local[d] + w.local[d]}
+		return word{bits: w.group[d]*w.Shape.Local[d] + w.local[d] + w.Shape.Offset[d]}
 	case builtin.GetGlobalSize:
 		return word{bits: w.Shape.Groups[d] * w.Shape.Local[d]}
+	case builtin.Mad24:
+		return operate("+", e.Type(), operate("*", e.Type(), args[0], args[1]), args[2])
+	case builtin.Clamp:
+		return extreme(builtin.Min, e.Type(), extreme(builtin.Max, e.Type(), args[0], args[1]), args[2])
 	}
-	if less := value.Compare(e.Type().Kind, args[0].bits, args[1].bits) == value.Less; less == (e.Op == builtin.Min) {
-		return args[0]
+	return extreme(e.Op, e.Type(), args[0], args[1])
+}
+
+// extreme applies min or max.
+func extreme(op builtin.Op, t *types.Type, x, y word) word {
+	if less := value.Compare(t.Kind, x.bits, y.bits) == value.Less; less == (op == builtin.Min) {
+		return x
 	}
-	return args[1]
+	return y
 }

@@ -1,6 +1,8 @@
 package symbolic
 
 import (
+	"math"
+
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -16,8 +18,16 @@ func (x *executor) expr(e ir.Expr) value {
 	if c, ok := e.(*ir.Const); ok && isInteger(c.Type()) && !c.Builtin {
 		return number(constant(int64(c.Bits)))
 	}
-	return x.observe(e, x.evaluate(e))
+	v := x.evaluate(e)
+	x.spend(len(v.terms) * termEffort)
+	if t := e.Type(); types.IsPointer(t) && t.Size() < 8 && !narrowOffsets.holds(x.at.bound(v.linear)) {
+		return value{target: v.target}
+	}
+	return x.observe(e, v)
 }
+
+// narrowOffsets are those that a pointer of 32 bits can have. With any other it wraps, and may be inside its object again.
+var narrowOffsets = interval{math.MinInt32, math.MaxInt32}
 
 // observe notes a value of e.
 func (x *executor) observe(e ir.Expr, v value) value {

@@ -268,6 +268,7 @@ func (x *executor) sumUp(loop *ir.Loop) loopFacts {
 	if x.Facts.Meets(loop) {
 		copies = 2
 	}
+	first := len(x.memory.races.all)
 	for range copies {
 		open := x.at.open
 		x.at = top.fork()
@@ -287,6 +288,11 @@ func (x *executor) sumUp(loop *ir.Loop) loopFacts {
 			}
 			tested = true
 		})
+	}
+	// Who returns from a round has been through all of the rounds before. Those who break out join x.at, which knows that.
+	if returned, ok := x.jumps[landing{node: x.fn}]; ok && copies == 1 {
+		returned.beside(x.memory.races.all[first:])
+		x.jumps[landing{node: x.fn}] = returned
 	}
 	if !bounded {
 		trips, bounded = x.Ranges.Trips(loop)

@@ -67,8 +67,8 @@ func newMemory(l Launch, proof *Proof) *memory {
 	exact := l.Facts.Select(func(t analysis.Target) bool { return m.startsUnset(t) || m.constants[t] != nil && !t.(*ir.Var).Param })
 	for _, a := range l.Facts.Accesses {
 		m.tiled[a.Node] = m.tiled[a.Node] || a.Targets.Overlaps(exact)
-		for t := range l.Facts.Each(a.Targets) {
-			if a.Pixel != nil {
+		if a.Pixel != nil {
+			for t := range l.Facts.Each(a.Targets) {
 				proof.racy[t] = true
 			}
 		}
@@ -145,6 +145,9 @@ func (m *memory) roomIn(t analysis.Target) int64 {
 	return int64(m.SizeOf(t))
 }
 
+// maxFollowedBytes is how far into an object writes are noted.
+const maxFollowedBytes = 1 << 20
+
 // followBytes notes whether an access may read what was not written, and what it writes if it is sure to be made whole.
 func (m *memory) followBytes(at *path, a *access, whole bool) {
 	if a.use&reading != 0 && !m.proof.early[a.node] && !isWritten(at.written, a) {
@@ -154,7 +157,7 @@ func (m *memory) followBytes(at *path, a *access, whole bool) {
 		m.proof.readUnset[a.target] = true
 	}
 	switch bytes := at.written.bytes[a.target]; {
-	case a.use&writing == 0 || !whole || bytes.holds(a.bytes):
+	case a.use&writing == 0 || !whole || a.bytes.hi >= maxFollowedBytes || bytes.holds(a.bytes):
 	case a.isByLane() && analysis.SpaceOf(a.target) == types.Local:
 		at.written.own = append(slices.Clip(at.written.own), &ownWrite{a.target, a.linear, a.size, a.active})
 	case a.isConstant():

@@ -99,6 +99,9 @@ func join(a, b path) path {
 	if a.isEmpty() {
 		a, b = b, a
 	}
+	if a.isSpent() {
+		return a
+	}
 	a.beside(b.open)
 	if b.isEmpty() {
 		return a
@@ -181,6 +184,9 @@ func (w written) published(e *effort) written {
 	for _, own := range w.own {
 		bytes := slices.Clone(w.bytes[own.target])
 		e.spend(len(bytes) + len(own.lanes)*int(own.size))
+		if e.isSpent() {
+			break
+		}
 		for _, lane := range own.lanes {
 			bytes.add(own.offset.inLane(lane), own.size)
 		}

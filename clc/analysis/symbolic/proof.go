@@ -94,7 +94,11 @@ const (
 	effortPerItem = 64
 
 	nodeEffort = 128
+	termEffort = 16
 )
+
+// maxLanes is the largest group that is followed.
+const maxLanes = 1 << 13
 
 // effort is how much may still be done.
 type effort struct{ left int64 }
@@ -105,12 +109,12 @@ func (e *effort) isSpent() bool   { return e.left < 0 }
 
 // Prove runs a launch symbolically.
 func Prove(l Launch) Proof {
-	if l.Shape.Remainder != [3]uint64{} || !canFollow(l.Facts) {
-		return Proof{}
-	}
-	items := 1.0
+	lanes, items := 1.0, 1.0
 	for d, size := range l.Shape.Local {
-		items *= float64(size) * float64(l.Shape.Groups[d])
+		lanes, items = lanes*float64(size), items*float64(size)*float64(l.Shape.Groups[d])
+	}
+	if lanes > maxLanes || items > maxWide || l.Shape.Remainder != [3]uint64{} || !canFollow(l.Facts) {
+		return Proof{}
 	}
 	budget := &effort{int64(min(max(items*effortPerItem, leastEffort), mostEffort))}
 	// Each run may teach the next: that a loop must spend fuel, so that it may be cut short every time, or how to cut the ids.

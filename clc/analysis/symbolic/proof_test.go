@@ -8,24 +8,29 @@ import (
 	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/analysis/symbolic"
 	"github.com/cldbg/cldbg/clc/ir"
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/diag"
 )
 
 const bufferBytes = 4 * 128
 
+var fourGroups = analysis.Shape{Local: [3]uint64{8, 1, 1}, Groups: [3]uint64{4, 1, 1}}
+
 // launchOf takes the body of a kernel with n = 30, two buffers of 128 ints, and a tile of 16.
-func launchOf(t *testing.T, helpers, body string, local, groups [3]uint64) symbolic.Launch {
+func launchOf(t *testing.T, helpers, body string, shape analysis.Shape) symbolic.Launch {
+	return launchFor(t, nil, helpers, body, shape)
+}
+
+func launchFor(t *testing.T, pointers *types.PointerFormats, helpers, body string, shape analysis.Shape) symbolic.Launch {
 	source := "#define B barrier(CLK_LOCAL_MEM_FENCE)\n" + helpers + "\nkernel void k(global int *a, global int *b, int n) { local int tile[16];" +
 		"int g = get_global_id(0), y = get_global_id(1), l = get_local_id(0);\n" + body + "}"
-	program, err := clc.Compile(clc.Input{Main: diag.NewFile("k.cl", []byte(source))})
+	program, err := clc.CompileFor(clc.Input{Main: diag.NewFile("k.cl", []byte(source))}, pointers)
 	if err != nil {
 		t.Fatal(err, "\n", source)
 	}
 	kernel := program.Unit.Kernels()[0]
 	facts, params := analysis.Of(kernel, analysis.Extras{}), kernel.Params
-	shape := analysis.Shape{
-		Local: local, Groups: groups, Args: map[*ir.Var]int64{params[2]: 30}, Sizes: map[*ir.Var]int64{params[0]: bufferBytes, params[1]: bufferBytes},
-	}
+	shape.Args, shape.Sizes = map[*ir.Var]int64{params[2]: 30}, map[*ir.Var]int64{params[0]: bufferBytes, params[1]: bufferBytes}
 	return symbolic.Launch{Facts: facts, Ranges: facts.Ranges(shape), Shape: shape, SizeOf: func(t analysis.Target) uint64 {
 		if v, ok := t.(*ir.Var); ok {
 			return uint64(v.Type.Size())
@@ -48,7 +53,7 @@ func targetOf(l symbolic.Launch, name string) analysis.Target {
 func expect(t *testing.T, helpers string, cases map[string]bool, question func(symbolic.Launch, symbolic.Proof) bool) {
 	t.Helper()
 	for body, want := range cases {
-		l := launchOf(t, helpers, body, [3]uint64{8, 1, 1}, [3]uint64{4, 1, 1})
+		l := launchOf(t, helpers, body, fourGroups)
 		if got := question(l, symbolic.Prove(l)); got != want {
 			t.Errorf("%s: the answer is %t", body, got)
 		}
@@ -89,6 +94,29 @@ func TestLocalMemoryThatCannotRace(t *testing.T) {
 		"local int *in[1] = {tile}; in[0][0] = l;":                             false,
 		"int i = 0; again: tile[l * (1 - i)] = l; B; if (!i++) goto again;":    false,
 	}, isRaceFree("tile"))
+}
+
+// The barrier after the loop orders nothing for those who return.
+func TestAReturnFromALongLoopFollowsItsEarlierRounds(t *testing.T) {
+	const helpers = `void early(local int *p, int n) { for (int i = 0; i < 100000; i++) { if (i == n) return; *p = i; } B; }
+		void late(local int *p, int n) { for (int i = 0; i < 100000; i++) { if (i == n) break; *p = i; } B; }`
+	expect(t, helpers, map[string]bool{
+		"late(tile + l, b[0]); a[g] = tile[7 - l];":  true,
+		"early(tile + l, b[0]); a[g] = tile[7 - l];": false,
+	}, isRaceFree("tile"))
+}
+
+// With 32 bits, the first work-item's pointer is just before the tile. With 64, its store is refused.
+func TestNarrowPointersWrap(t *testing.T) {
+	const body = "local int *p = tile + (l - 1u); p[1] = l; if (l == 1) tile[0] = l;"
+	wide, narrow := types.PointerFormat{Size: 8}, types.PointerFormat{Size: 4, Wraps: true}
+	for local, want := range map[types.PointerFormat]bool{wide: false, narrow: true} {
+		formats := &types.PointerFormats{types.Private: wide, types.Local: local, types.Global: wide, types.Constant: wide, types.Generic: wide}
+		l := launchFor(t, formats, "", body, fourGroups)
+		if got := symbolic.Prove(l).MayRace(targetOf(l, "tile")); got != want {
+			t.Errorf("with pointers of %d bytes the answer is %t", local.Size, got)
+		}
+	}
 }
 
 func TestBuffersThatCannotRace(t *testing.T) {

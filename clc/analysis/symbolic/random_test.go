@@ -2,11 +2,11 @@ package symbolic_test
 
 import (
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/analysis/symbolic"
 )
 
@@ -34,16 +34,18 @@ func (a author) pick(depth int, forms ...string) string {
 }
 
 func (a author) number(int) string {
-	return a.pick(0, "0", "1", "1", "2", "2", "3", "4", "7", "8", "8", "16", "n", "32", "-1", "5u", "6l")
+	return a.pick(0, "0", "1", "1", "2", "2", "3", "4", "7", "8", "8", "16", "n", "32", "-1", "5u", "6l", "-4", "33", "0x80000000", "(1l << 39)")
 }
 
 func (a author) expr(depth int) string {
 	if depth == 0 {
-		return a.pick(0, "g", "g", "l", "l", "l", "y", "i", "j", "u", "v", "w", "N", "N", "(int)get_group_id(0)", "get_global_id(0)", "b[0]", "c.x", "c.y")
+		return a.pick(0, "g", "g", "l", "l", "l", "y", "i", "j", "u", "v", "w", "N", "N", "(int)get_group_id(0)", "get_global_id(0)", "b[0]", "c.x", "c.y",
+			"s", "z", "get_global_id(2)", "(int)get_local_id(1)")
 	}
 	return a.pick(depth-1, "(E + E)", "(E - E)", "(E * N)", "(E * E)", "(E / N)", "(E % N)", "(E & N)", "(E ^ N)", "(E | N)", "(E << 1)", "(E >> N)",
 		"(E & ~3)", "(E / E)", "(E & E)", "(E ^ E)", "(-(E))", "(~E)", "(uchar)E", "(uint)E", "(long)E", "(bool)E", "(C)", "(C ? E : E)",
-		"min((int)E, (int)E)", "max((uint)E, (uint)E)", "M", "f(E)", "table[E]", "table[l % 4]", "min(g + 4, n)", "(E + 2147483640)")
+		"min((int)E, (int)E)", "max((uint)E, (uint)E)", "M", "f(E)", "table[E]", "table[l % 4]", "min(g + 4, n)", "(E + 2147483640)",
+		"(E % E)", "(E << E)", "(E >> E)", "(E | E)", "(char)E", "(short)E", "(int)E", "(ulong)E", "clamp((int)E, 0, 7)", "mad24(l, (int)N, (int)E)", "min((long)E, (long)E)")
 }
 
 func (a author) index(depth int) string {
@@ -52,7 +54,8 @@ func (a author) index(depth int) string {
 }
 
 func (a author) element(depth int) string {
-	return a.pick(depth, "tile[I]", "tile[I]", "tile[I]", "p[I]", "*p", "a[I]", "a[I]", "q[I]", "own[I]", "own[i]", "((local uchar *)tile)[I]")
+	return a.pick(depth, "tile[I]", "tile[I]", "tile[I]", "p[I]", "*p", "a[I]", "a[I]", "q[I]", "own[I]", "own[i]", "((local uchar *)tile)[I]",
+		"((global pair *)a)[I].second", "((local pair *)tile)[I].first", "((local int2 *)tile)[I].y", "(C ? a : q)[I]", "*(p - (I))")
 }
 
 func (a author) cond(depth int) string {
@@ -65,32 +68,63 @@ func (a author) cond(depth int) string {
 func (a author) stmt(depth int) string {
 	if depth == 0 {
 		return a.pick(1, "M = E;", "M = 0;", "M = 0;", "M += 1;", "b[g] = M;", "v = M;", "B;", "B;", "G;", "B; G;", "a[g] = 0;", "v = a[g ^ 1];", "u = E;", "v = E;", "w += E;", "u *= 2;", "u++;", "v -= 2;", "p += N;", "c += (int2)((int)E, (int)E);", "c.y = E;", "c.x++;", "c = c.yx * 2;", "c.yx /= (int)E;",
-			"p = tile + E;", "q += E;", "h(p, E);", "if (C) return;", "tile[l] = tile[l + 8] = 0;", "for (int k = 0; k < 4; k++) own[k] = 0;")
+			"p = tile + E;", "q += E;", "h(p, E);", "if (C) return;", "tile[l] = tile[l + 8] = 0;", "for (int k = 0; k < 4; k++) own[k] = 0;",
+			"s += E;", "s = E;", "z = E;", "z *= E;", "v >>= N;", "u %= N;", "atomic_inc(tile + (I));", "v = atomic_inc(a + (I));", "vstore2(c, I, p);", "vstore2(c, I, q);", "c = vload2(I, tile);")
 	}
 	return a.pick(depth-1, "{ S S }", "{ S S S }", "{ S B; S }", "if (C) { S }", "if (C) { S } else { S }",
 		"for (i = 0; i < N; i++) { J J }", "for (int i = E; i < E; i += N) { J }", "for (int j = N; j > 0; j >>= 1) { J J }", "for (i = l; i <= N; i += 8) { J }",
 		"for (int i = 0; i < 5000; i++) { J J }", "for (i = 0; i < N; i++, q += N) { J }", "for (uint j = N; j >= N; j--) { J }", "while (C) { J J }", "do { J } while (C);", "for (;;) { J if (C) break; }",
+		"for (s = E; s < E; s += N) { J }", "for (z = N; z <= E && C; z++) { J J }", "for (i = N; i > E; i -= 3, p--) { J }", "while (v < N) { J v += 2; J }",
 		"while (u++ < N) { J }", "switch (E) { case 0: S case 1: S break; default: S }", "switch (E) { case 2: S break; case 1: S }", "{ int own[4]; if (n < 0) own[0] = l; S S }")
 }
 
 func (a author) inLoop(depth int) string {
-	return a.pick(depth, "S", "S", "S", "S", "S B;", "if (C) { S break; }", "if (C) { S continue; }")
+	return a.pick(depth, "S", "S", "S", "S", "S B;", "if (C) { S break; }", "if (C) { S continue; }", "if (i == N) return;", "if (C) { S return; }")
+}
+
+const (
+	randomHelpers = `#define G barrier(CLK_GLOBAL_MEM_FENCE)
+		typedef struct { int first, second; } pair;
+		constant int table[4] = {3, -1, 0, 9};
+		int f(int x) { if (x < 2) return 1; for (int k = 0; k < 3; k++) if (k == x) return k; return x - 1; }
+		void h(local int *to, int at) { if (at >= 0 && at < 8) to[at] = 0; }
+		void part(local int *tile, global int *a, global int *b, int n, int g, int y, int l)`
+	randomVariables = `int i = 0, j = 1, v = l, own[4]; int2 c = (int2)(l, g); uint u = 1; uchar w = 250; char s = 120; ulong z = g;
+		local int *p = tile; global int *q = a;
+		if (n < 0) a[0] = b[0] = own[0] = l; // so that all memory is taken to differ between work-items, as its random data does
+`
+)
+
+// kernel returns the body of a helper, and that of a kernel which may call it.
+func (a author) kernel() (part, body string) {
+	const call = "part(tile, a, b, n, g, y, l);"
+	part = "{" + randomVariables + a.stmt(1+a.IntN(2)) + a.pick(0, "", "B;", "B; G;") + "}"
+	body = randomVariables + a.pick(0, "", "tile[l] = 0; B;", "tile[l] = tile[l + 8] = 0; B;") + "\n"
+	if a.IntN(3) == 0 {
+		return part, body + a.pick(1, call, call+"S"+call, "if (C) "+call, "for (i = 0; i < N; i++) part(p, a + i, b, i, g, y, l);") + "\n" + a.stmt(0)
+	}
+	return part, body + a.stmt(a.IntN(4)) + "\n" + a.stmt(a.IntN(3)) + "\n" + a.stmt(0)
+}
+
+var randomShapes = []analysis.Shape{
+	fourGroups,
+	fourGroups,
+	{Local: [3]uint64{4, 2, 1}, Groups: [3]uint64{3, 2, 1}},
+	{Local: [3]uint64{2, 1, 1}, Groups: [3]uint64{8, 1, 1}},
+	{Local: [3]uint64{8, 1, 1}, Groups: [3]uint64{1, 1, 1}},
+	{Local: [3]uint64{1, 1, 1}, Groups: [3]uint64{12, 1, 1}},
+	{Local: [3]uint64{3, 1, 2}, Groups: [3]uint64{2, 1, 2}},
+	{Local: [3]uint64{6, 1, 1}, Groups: [3]uint64{4, 1, 1}, Offset: [3]uint64{13, 1, 0}},
 }
 
 // A proof that missed a case would drop a check, so each is held against runs with random data.
 func TestProofsHoldInEveryRun(t *testing.T) {
-	const helpers = `#define G barrier(CLK_GLOBAL_MEM_FENCE)
-		constant int table[4] = {3, -1, 0, 9};
-		int f(int x) { if (x < 2) return 1; for (int k = 0; k < 3; k++) if (k == x) return k; return x - 1; }
-		void h(local int *to, int at) { if (at >= 0 && at < 8) to[at] = 0; }`
-	const start = "int i = 0, j = 1, v = l, own[4]; int2 c = (int2)(l, g); uint u = 1; uchar w = 250; local int *p = tile; global int *q = a;\n" +
-		"if (n < 0) a[0] = b[0] = own[0] = l; // so that all memory is taken to differ between work-items, as its random data does\n"
 	safe := 0
 	for seed := *firstSeed; seed < *firstSeed+*randomKernels; seed++ {
 		a := author{rand.New(rand.NewPCG(seed, 0))}
-		body := start + a.pick(0, "", "tile[l] = 0; B;", "tile[l] = tile[l + 8] = 0; B;") + "\n" + a.stmt(a.IntN(4)) + "\n" + a.stmt(a.IntN(3)) + "\n" + a.stmt(0)
-		shape := [][2][3]uint64{{{8, 1, 1}, {4, 1, 1}}, {{8, 1, 1}, {4, 1, 1}}, {{4, 2, 1}, {3, 2, 1}}, {{2, 1, 1}, {8, 1, 1}}, {{8, 1, 1}, {1, 1, 1}}}[a.IntN(5)]
-		l := launchOf(t, helpers, body, shape[0], shape[1])
+		part, body := a.kernel()
+		shape := randomShapes[a.IntN(len(randomShapes))]
+		l := launchOf(t, randomHelpers+part, body, shape)
 		proof := symbolic.Prove(l)
 		if len(proof.Values) == 0 {
 			continue
@@ -100,7 +134,8 @@ func TestProofsHoldInEveryRun(t *testing.T) {
 		}
 		for data := range uint64(3) {
 			if wrong := refute(l, proof, data); wrong != nil {
-				t.Fatalf("kernel %d, in %v: %s\n%s", seed, fmt.Sprint(shape), wrong[0], body)
+				t.Errorf("kernel %d, in %v groups of %v: %s\n%s\n%s", seed, shape.Groups, shape.Local, wrong[0], part, body)
+				break
 			}
 		}
 	}

@@ -95,3 +95,23 @@ __kernel void nobody_returns(__global int *out, int n)
     if (lane == 5)
         out[tile[7 - lane] + 6] = 1; // want out-of-bounds x1
 }
+
+// All return from a late round, so that the barrier does not order what they stored in the earlier ones.
+void fill_until(__local int *own, int last)
+{
+    for (int round = 0; round < 100000; round++) {
+        if (round == last)
+            return;
+        *own = round + get_local_id(0);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// cldbg: --global 32 --local 8 --arg in[1]=5 --arg out[32]
+__kernel void returns_before_barrier(__global const int *in, __global int *out)
+{
+    __local int tile[8];
+    int lane = get_local_id(0);
+    fill_until(tile + lane, in[0]);
+    out[get_global_id(0)] = tile[7 - lane]; // want data-race
+}
