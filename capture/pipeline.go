@@ -19,7 +19,7 @@ const (
 	maxBacklogSteps = 1 << 14
 
 	// Entries are handed over together, up to these limits. The first waits a moment for company.
-	maxBatchBytes = shortBacklog / 4
+	maxBatchBytes = shortBacklog * 3 / 4
 	maxBatchSteps = 1024
 	linger        = 2 * time.Millisecond
 	// endPatience is how long a launch may run before it is handed over alone, to be replayed meanwhile.
@@ -118,7 +118,7 @@ func (p *pipeline) hasRoom() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	lasts := func(since time.Time, limit time.Duration) bool { return !since.IsZero() && time.Since(since) > limit }
-	const overlap = 3 // one launch is checked, one runs, and one is queued
+	const overlap = 5 // of large launches: two are checked, two run, and one is queued
 	isShort := p.bytes < shortBacklog || p.bytes < longBacklog && (p.snapshots < overlap || lasts(p.handing, longBatch))
 	return isShort && len(p.steps) < maxBacklogSteps || lasts(p.stalled, stall) || p.ctx.Err() != nil
 }
