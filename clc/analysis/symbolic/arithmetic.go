@@ -4,77 +4,60 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 	values "github.com/cldbg/cldbg/clc/value"
 )
 
-// maxConstraints is how many a path may have before those of min and max are left out, since each makes bounds slower.
-const maxConstraints = 8
-
-// maxWide is the greatest 64-bit integer that is followed.
-const maxWide = 1 << 40
-
-// rangeOf returns the values of an integer type that are followed.
-func rangeOf(t *types.Type) interval {
-	switch least, greatest := values.Limits(t.Kind); {
-	case t.Kind == types.Bool:
-		return interval{0, 1}
-	case t.Size() < 8:
-		return interval{int64(least), int64(greatest)}
-	case t.Kind.IsSigned():
-		return interval{-maxWide, maxWide}
-	}
-	return interval{0, maxWide}
-}
+// A calculator computes with values, given the tests that led to some point. What it learns of a new unknown it adds to those.
+type calculator struct{ here *region }
 
 func strideOf(pointer *types.Type) int64 { return int64(pointer.Elem.Size()) }
 
 // anything returns an integer that may have any value of its type.
-func (x *executor) anything(t *types.Type) value {
+func (c calculator) anything(t *types.Type) value {
 	if t.Size() == 8 || t.Kind == types.Bool { // whose byte in memory may be more than 1
 		return value{}
 	}
-	return number(x.anyOf(rangeOf(t)))
+	return number(c.here.anyOf(rangeOf(t)))
 }
 
 // orAnything makes an unknown of each integer in a value of which nothing is known, so that tests can bound it.
-func (x *executor) orAnything(v value, t *types.Type) value {
+func (c calculator) orAnything(v value, t *types.Type) value {
 	return byComponent(t, func(i int) value {
 		if part := v.component(t, i); part.known || !isInteger(t.Lane()) {
 			return part
 		}
-		return x.anything(t.Lane())
+		return c.anything(t.Lane())
 	})
 }
 
 // fits reports whether an integer is its form itself, and not just congruent to it.
-func (x *executor) fits(v value, t *types.Type) bool {
+func (c calculator) fits(v value, t *types.Type) bool {
 	if !v.known || !isInteger(t) {
 		return false
 	}
 	all := rangeOf(t)
-	return all.lo < 0 && v.magnitude() <= float64(all.hi) || all.holds(x.at.bound(v.linear))
+	return all.lo < 0 && v.magnitude() <= float64(all.hi) || all.holds(c.here.bound(v.linear))
 }
 
 // exact returns a form that equals an integer.
-func (x *executor) exact(v value, t *types.Type) (linear, bool) {
-	if x.fits(v, t) {
+func (c calculator) exact(v value, t *types.Type) (linear, bool) {
+	if c.fits(v, t) {
 		return v.linear, true
 	}
 	if !isInteger(t) {
 		return linear{}, false
 	}
-	if wrapped := x.byLane(v, v, func(bits, _ uint64) uint64 { return values.Wrap(t.Kind, bits) }); x.fits(wrapped, t) {
+	if wrapped := c.byLane(v, v, func(bits, _ uint64) uint64 { return values.Wrap(t.Kind, bits) }); c.fits(wrapped, t) {
 		return wrapped.linear, true
 	}
-	v = x.anything(t)
+	v = c.anything(t)
 	return v.linear, v.known
 }
 
 // byLane applies a function in each lane, if that decides both operands.
-func (x *executor) byLane(a, b value, apply func(a, b uint64) uint64) value {
+func (c calculator) byLane(a, b value, apply func(a, b uint64) uint64) value {
 	if !a.known || !b.known || !a.isByLane() || !b.isByLane() {
 		return value{}
 	}
@@ -82,29 +65,29 @@ func (x *executor) byLane(a, b value, apply func(a, b uint64) uint64) value {
 	if a.isConstant() && b.isConstant() {
 		return number(constant(at(0)))
 	}
-	table, ok := x.tabulate(x.at.active, at)
+	table, ok := c.here.tabulate(c.here.active, at)
 	return value{linear: table, known: ok}
 }
 
-func (x *executor) convert(v value, from, to *types.Type) value {
+func (c calculator) convert(v value, from, to *types.Type) value {
 	switch {
 	case types.IsPointer(from) && types.IsPointer(to):
 		return v
 	case to.Kind == types.Vector:
-		return byComponent(to, func(i int) value { return x.convert(v.component(from, i), from.Lane(), to.Elem) })
+		return byComponent(to, func(i int) value { return c.convert(v.component(from, i), from.Lane(), to.Elem) })
 	case !isInteger(from) || !isInteger(to):
 		return value{}
 	case to.Size() <= from.Size() && to.Kind != types.Bool:
 		return v
 	}
-	l, ok := x.exact(v, from)
+	l, ok := c.exact(v, from)
 	switch {
 	case !ok:
 		return value{}
-	case to.Kind != types.Bool || x.fits(number(l), to):
+	case to.Kind != types.Bool || c.fits(number(l), to):
 		return number(l)
 	}
-	return x.byLane(number(l), number(l), func(bits, _ uint64) uint64 { return min(bits, 1) })
+	return c.byLane(number(l), number(l), func(bits, _ uint64) uint64 { return min(bits, 1) })
 }
 
 func unary(op ir.Op, t *types.Type, v value) value {
@@ -120,9 +103,9 @@ func unary(op ir.Op, t *types.Type, v value) value {
 }
 
 // advance moves a pointer by an index, of some type, times a stride.
-func (x *executor) advance(pointer, index value, t *types.Type, stride int64) value {
+func (c calculator) advance(pointer, index value, t *types.Type, stride int64) value {
 	var moved value
-	if i, ok := x.exact(index, t); ok && pointer.known && stride != 0 && i.canScale(stride) {
+	if i, ok := c.exact(index, t); ok && pointer.known && stride != 0 && i.canScale(stride) {
 		moved = number(pointer.add(stride, i))
 	}
 	moved.target = pointer.target
@@ -130,7 +113,7 @@ func (x *executor) advance(pointer, index value, t *types.Type, stride int64) va
 }
 
 // operate applies an operator other than a test of scalars. Its result has the type t.
-func (x *executor) operate(op ir.Op, t *types.Type, a value, left *types.Type, b value, right *types.Type) value {
+func (c calculator) operate(op ir.Op, t *types.Type, a value, left *types.Type, b value, right *types.Type) value {
 	switch {
 	case op == ",":
 		return b
@@ -138,16 +121,16 @@ func (x *executor) operate(op ir.Op, t *types.Type, a value, left *types.Type, b
 		return value{}
 	}
 	return byComponent(t, func(i int) value {
-		return x.binary(op, t.Lane(), a.component(left, i), left.Lane(), b.component(right, i), right.Lane())
+		return c.binary(op, t.Lane(), a.component(left, i), left.Lane(), b.component(right, i), right.Lane())
 	})
 }
 
-func (x *executor) binary(op ir.Op, t *types.Type, a value, left *types.Type, b value, right *types.Type) value {
+func (c calculator) binary(op ir.Op, t *types.Type, a value, left *types.Type, b value, right *types.Type) value {
 	switch {
 	case types.IsPointer(t) && op == "+":
-		return x.advance(a, b, right, strideOf(t))
+		return c.advance(a, b, right, strideOf(t))
 	case types.IsPointer(t):
-		return x.advance(a, b, right, -strideOf(t))
+		return c.advance(a, b, right, -strideOf(t))
 	case !isInteger(t) || !isInteger(left) || !isInteger(right):
 		return value{}
 	}
@@ -157,38 +140,38 @@ func (x *executor) binary(op ir.Op, t *types.Type, a value, left *types.Type, b 
 	if isBitwise(op) && a.known && a.isConstant() {
 		a, b = b, a
 	}
-	first, ok1 := x.exact(a, left)
-	second, ok2 := x.exact(b, right)
+	first, ok1 := c.exact(a, left)
+	second, ok2 := c.exact(b, right)
 	if !ok2 {
 		return value{}
 	}
-	divisors := x.at.bound(second)
+	divisors := c.here.bound(second)
 	switch {
 	case op.Divides() && (divisors.has(0) || divisors.has(-1)): // which a probe may replace
 		return value{}
 	case ok1 && first.isByLane() && second.isByLane():
-		return x.byLane(number(first), number(second), values.BinaryLane(op, t))
+		return c.byLane(number(first), number(second), values.BinaryLane(op, t))
 	case ok1 && second.isConstant():
-		if v := x.divide(op, t, first, second.base); v.known {
+		if v := c.divide(op, t, first, second.base); v.known {
 			return v
 		}
 		if isBitwise(op) && !slices.ContainsFunc(first.terms, func(t term) bool { return !t.isID() && !t.isByLane() }) {
-			if v := x.mask(op, t, first, second.base); v.known {
+			if v := c.mask(op, t, first, second.base); v.known {
 				return v
 			}
 		}
 	}
 	switch {
 	case op == "&" && divisors.lo >= 0:
-		return number(x.anyOf(interval{0, divisors.hi}))
+		return number(c.here.anyOf(interval{0, divisors.hi}))
 	case op == "%" && divisors.lo > 0 && !t.Kind.IsSigned() && !ok1:
-		return number(x.anyOf(interval{0, divisors.hi - 1}))
+		return number(c.here.anyOf(interval{0, divisors.hi - 1}))
 	case !ok1:
 		return value{}
 	}
 	// Beyond what is followed, a product's bounds are only a token.
-	if bounds, ok := x.at.bound(first).asRange().Combine(op, divisors.asRange()); ok && rangeOf(t).holds(intervalOf(bounds)) {
-		return number(x.anyOf(intervalOf(bounds)))
+	if bounds, ok := c.here.bound(first).asRange().Combine(op, divisors.asRange()); ok && rangeOf(t).holds(intervalOf(bounds)) {
+		return number(c.here.anyOf(intervalOf(bounds)))
 	}
 	return value{}
 }
@@ -217,32 +200,32 @@ func isBitwise(op ir.Op) bool { return op == "&" || op == "|" || op == "^" }
 func isShiftCount(n int64, t *types.Type) bool { return n >= 0 && n < 32 && n < int64(8*t.Size()) }
 
 // divide applies a division or a remainder by a constant, or a shift or a mask that is one, to a number that is not negative.
-func (x *executor) divide(op ir.Op, t *types.Type, dividend linear, divisor int64) value {
+func (c calculator) divide(op ir.Op, t *types.Type, dividend linear, divisor int64) value {
 	switch {
 	case op == ">>" && isShiftCount(divisor, t):
 		op, divisor = "/", 1<<divisor
 	case op == "&" && bits.OnesCount64(uint64(divisor+1)) == 1:
 		op, divisor = "%", divisor+1
 	}
-	bounds := x.at.bound(dividend)
+	bounds := c.here.bound(dividend)
 	if !op.Divides() || divisor <= 0 || bounds.lo < 0 {
 		return value{}
 	}
 	rest, multiples := dividend.partition(func(t term) bool { return t.weight%divisor != 0 })
 	var result linear
-	parts := x.at.bound(rest)
+	parts := c.here.bound(rest)
 	switch least := floorDiv(parts.lo, divisor); {
 	case !rest.canScale(1):
 		return value{}
 	case least == floorDiv(parts.hi, divisor):
 		result = constant(least)
 	case rest.isByLane():
-		result = x.byLane(number(rest), number(rest), func(n, _ uint64) uint64 { return uint64(floorDiv(int64(n), divisor)) }).linear
+		result = c.byLane(number(rest), number(rest), func(n, _ uint64) uint64 { return uint64(floorDiv(int64(n), divisor)) }).linear
 	case op == "%" && !slices.ContainsFunc(dividend.terms, term.isID): // data, from which no index is put together again
-		return number(x.anyOf(interval{0, min(divisor-1, bounds.hi)}))
+		return number(c.here.anyOf(interval{0, min(divisor-1, bounds.hi)}))
 	default:
-		x.wantDigits(rest, divisor)
-		result, multiples = x.quotientOf(dividend, divisor, interval{bounds.lo / divisor, bounds.hi / divisor}), linear{}
+		c.here.wantDigits(rest, divisor)
+		result, multiples = c.here.quotientOf(dividend, divisor, interval{bounds.lo / divisor, bounds.hi / divisor}), linear{}
 	}
 	for _, t := range multiples.terms {
 		result = result.plus(linear{terms: []term{{t.unknown, t.weight / divisor}}})
@@ -254,12 +237,12 @@ func (x *executor) divide(op ir.Op, t *types.Type, dividend linear, divisor int6
 		return value{}
 	}
 	remainder := dividend.add(-divisor, result)
-	x.at.region = x.at.constrained(remainder, interval{0, divisor - 1})
+	*c.here = c.here.constrained(remainder, interval{0, divisor - 1})
 	return number(remainder)
 }
 
 // mask applies &, | or ^ to a sum of ids and a constant whose ones, or zeros, lie side by side.
-func (x *executor) mask(op ir.Op, t *types.Type, ids linear, bitmap int64) value {
+func (c calculator) mask(op ir.Op, t *types.Type, ids linear, bitmap int64) value {
 	run := bitmap
 	if bitmap < 0 {
 		run = ^bitmap
@@ -268,9 +251,9 @@ func (x *executor) mask(op ir.Op, t *types.Type, ids linear, bitmap int64) value
 	if run == 0 || bits.OnesCount64(uint64(run+lowest)) != 1 {
 		return value{}
 	}
-	under := x.divide("/", t, ids, lowest)
+	under := c.divide("/", t, ids, lowest)
 	if under.known {
-		under = x.divide("%", t, under.linear, run/lowest+1)
+		under = c.divide("%", t, under.linear, run/lowest+1)
 	}
 	if !under.known || !under.canScale(lowest) {
 		return value{}
@@ -287,66 +270,3 @@ func (x *executor) mask(op ir.Op, t *types.Type, ids linear, bitmap int64) value
 	}
 	return number(common)
 }
-
-// function returns a component of the result of a built-in that only computes.
-func (x *executor) function(e *ir.Builtin, args []value, component int) value {
-	t := e.Type().Lane()
-	if e.Op == builtin.Convert && !e.Saturate {
-		from := e.Args[0].Type()
-		return x.convert(args[0].component(from, component), from.Lane(), t)
-	}
-	if !isInteger(t) || !e.Op.Is(builtin.Min, builtin.Max, builtin.Clamp, builtin.Mul24, builtin.Mad24) {
-		return value{}
-	}
-	forms, bounds := make([]linear, len(args)), make([]interval, len(args))
-	for i, arg := range args {
-		l, ok := x.exact(arg.component(e.Args[i].Type(), component), e.Args[i].Type().Lane())
-		if !ok {
-			return value{}
-		}
-		forms[i], bounds[i] = l, x.at.bound(l)
-	}
-	const maxFactor = 1<<23 - 1
-	factors := interval{-maxFactor, maxFactor}
-	switch {
-	case e.Op == builtin.Min:
-		return number(x.lesser(forms[0], forms[1]))
-	case e.Op == builtin.Max:
-		return number(x.greater(forms[0], forms[1]))
-	case e.Op == builtin.Clamp && bounds[1].hi <= bounds[2].lo:
-		return number(x.lesser(x.greater(forms[0], forms[1]), forms[2]))
-	case e.Op == builtin.Clamp || !factors.holds(bounds[0]) || !factors.holds(bounds[1]):
-		return value{}
-	}
-	product := x.binary("*", t, number(forms[0]), t, number(forms[1]), t)
-	if e.Op == builtin.Mad24 && x.fits(product, t) {
-		product = ring("+", t, product, number(forms[2]))
-	}
-	if !x.fits(product, t) { // the device decides what it then is
-		return value{}
-	}
-	return product
-}
-
-func (x *executor) lesser(a, b linear) linear {
-	switch difference := x.at.bound(a.minus(b)); {
-	case difference.hi <= 0:
-		return a
-	case difference.lo >= 0:
-		return b
-	}
-	if v := x.byLane(number(a), number(b), func(a, b uint64) uint64 { return uint64(min(int64(a), int64(b))) }); v.known {
-		return v.linear
-	}
-	first, second := x.at.bound(a), x.at.bound(b)
-	least := x.anyOf(interval{min(first.lo, second.lo), min(first.hi, second.hi)})
-	for _, operand := range []linear{a, b} {
-		// As in the end of a group's share: min(start + share, n).
-		if !operand.isConstant() && !slices.ContainsFunc(operand.terms, func(t term) bool { return !t.isID() }) && len(x.at.constraints) < maxConstraints {
-			x.at.region = x.at.constrained(least.minus(operand), interval{everything.lo, 0})
-		}
-	}
-	return least
-}
-
-func (x *executor) greater(a, b linear) linear { return x.lesser(a.times(-1), b.times(-1)).times(-1) }

@@ -34,19 +34,17 @@ func constantsOf(l Launch) map[analysis.Target][]byte {
 // mayBePadded reports whether a type may have padding, whose bytes no initialiser decides.
 func mayBePadded(t *types.Type) bool { return t.Record != nil || t.Lanes() == 3 }
 
-// constantAt returns what a load gives, if it is of integers that never change, and cannot be refused.
-func (x *executor) constantAt(p place, e *ir.Load) value {
-	bytes, t := x.memory.constants[p.target], e.Type()
+// constantAt returns what a load from some bytes that never change gives, if it is of integers and cannot be refused.
+func (c calculator) constantAt(bytes []byte, storage analysis.Set, p place, t *types.Type) value {
 	if lane := t.Lane(); bytes == nil || !isInteger(lane) || lane.Size() == 8 || lane.Kind == types.Bool {
 		return value{}
 	}
-	storage := x.Facts.Storage(e.X)
 	isPlain := p.known && !p.partial && (!p.picks || t.Lanes() == 1) && !storage.Recast() && !storage.Confined()
-	if !isPlain || !(interval{0, int64(len(bytes)) - p.size}).holds(x.at.bound(p.linear)) {
+	if !isPlain || !(interval{0, int64(len(bytes)) - p.size}).holds(c.here.bound(p.linear)) {
 		return value{}
 	}
 	return byComponent(t, func(i int) value {
-		return x.byLane(p.value, p.value, func(offset, _ uint64) uint64 {
+		return c.byLane(p.value, p.value, func(offset, _ uint64) uint64 {
 			return uint64(decode(t, bytes[int64(offset)+p.used.lo:]).component(t, i).base)
 		})
 	})

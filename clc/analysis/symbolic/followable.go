@@ -10,14 +10,14 @@ import (
 )
 
 // canFollow reports whether all that a kernel does is in its tree, in a fixed order, and with no jump into a statement.
-func canFollow(f *analysis.Facts) bool {
+func canFollow(f *analysis.Facts, budget *effort) bool {
 	return !f.Calls(builtin.AsyncCopy) && !slices.ContainsFunc(f.Funcs, func(fn *ir.Func) bool {
 		if fn.Body == nil {
 			return true
 		}
-		order := sequencing{facts: f}
+		order := sequencing{facts: f, effort: budget}
 		order.assignedIn(fn.Body)
-		return order.open || ir.Has(fn.Body, isObscure)
+		return order.open || budget.isSpent() || ir.Has(fn.Body, isObscure)
 	})
 }
 
@@ -35,6 +35,7 @@ func isObscure(n ir.Node) bool {
 
 // sequencing looks for an expression such as a[i] = i++, in which one operand changes a variable that another names.
 type sequencing struct {
+	*effort
 	facts *analysis.Facts
 	open  bool // there is one
 }
@@ -44,12 +45,14 @@ func (s *sequencing) assignedIn(n ir.Node) (all []*ir.Var) {
 	ir.Children(n, func(operand ir.Node) {
 		assigned := s.assignedIn(operand)
 		all = append(all, assigned...)
-		if len(assigned) == 0 || ordersOperands(n) {
+		if len(assigned) == 0 || ordersOperands(n) || s.isSpent() {
 			return
 		}
-		ir.Children(n, func(other ir.Node) {
-			s.open = s.open || other != operand && ir.Has(other, func(ref *ir.VarRef) bool { return slices.Contains(assigned, ref.Var) })
-		})
+		namesAssigned := func(ref *ir.VarRef) bool {
+			s.spend(termEffort + len(assigned))
+			return slices.Contains(assigned, ref.Var)
+		}
+		ir.Children(n, func(other ir.Node) { s.open = s.open || other != operand && ir.Has(other, namesAssigned) })
 	})
 	if assign, ok := n.(*ir.Assign); ok && holder(s.facts, assign.X) != nil {
 		all = append(all, holder(s.facts, assign.X))

@@ -3,104 +3,9 @@ package symbolic
 import (
 	"slices"
 
-	"github.com/cldbg/cldbg/clc/analysis"
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
 )
-
-const (
-	maxUnrolledNodes = 1 << 14 // of a loop that counts, and tiles
-	maxTinyNodes     = 1 << 10 // of one that counts, and only wanders
-	maxBlindRounds   = 64      // of one that does not count, such as by halves
-	assumedTrips     = 8       // of an inner loop, where the text does not tell
-)
-
-// A loopPlan is what the text of a loop says.
-type loopPlan struct {
-	changed []*ir.Var    // all that it assigns or declares
-	steps   []*ir.Assign // such as i += 2, which are in each round, and are the only change to their variable
-	size    int64        // of a round, in nodes, if all loops in it were unrolled
-	tiles   bool         // it has a barrier, or accesses memory whose every byte is followed
-	wanders bool         // it changes an outer variable by other than a step
-}
-
-func (x *executor) planOf(loop *ir.Loop) *loopPlan {
-	if plan := x.plans[loop]; plan != nil {
-		return plan
-	}
-	plan, changes := &loopPlan{tiles: x.Facts.Meets(loop)}, map[*ir.Var]int{}
-	x.plans[loop] = plan
-	outer := map[*ir.Var]bool{}
-	change := func(v *ir.Var, assigns bool) {
-		if v != nil && changes[v] == 0 {
-			plan.changed = append(plan.changed, v)
-			if assigns { // and does not declare it first
-				outer[v] = true
-			}
-		}
-		changes[v]++
-	}
-	for _, part := range []ir.Node{loop.Cond, loop.Body, loop.Post} {
-		x.measure(part, plan)
-		ir.Walk(part, func(n ir.Node) bool {
-			switch n := n.(type) {
-			case *ir.Assign:
-				change(holder(x.Facts, n.X), true)
-			case *ir.Decl:
-				for _, v := range n.Vars {
-					change(v, false)
-				}
-			}
-			return true
-		})
-	}
-	for _, step := range analysis.EveryRound(loop) {
-		v := followed(x.Facts, step.X)
-		counts := v != nil && (types.IsPointer(v.Type) || v.Type.Kind != types.Bool && step.Via != nil && isInteger(step.Via))
-		if counts && changes[v] == 1 && (step.Op == "+" || step.Op == "-") && isPure(step.Y) {
-			plan.steps = append(plan.steps, step)
-			delete(outer, v)
-		}
-	}
-	plan.wanders = len(outer) > 0
-	return plan
-}
-
-// measure adds some code, and all that it calls, to a plan.
-func (x *executor) measure(code ir.Node, plan *loopPlan) {
-	ir.Walk(code, func(n ir.Node) bool {
-		const walkEffort = 16
-		x.spend(walkEffort)
-		plan.size, plan.tiles = min(plan.size+1, maxUnrolledNodes+1), plan.tiles || x.memory.tiled[n]
-		switch n := n.(type) {
-		case *ir.Call:
-			x.measure(n.Func.Body, plan)
-		case *ir.Loop:
-			x.measure(n.Init, plan)
-			inner := x.planOf(n)
-			trips, known := x.Ranges.Trips(n)
-			if !known {
-				trips = assumedTrips
-			}
-			if !inner.isWorthUnrolling(trips) {
-				trips = 1
-			}
-			plan.size, plan.tiles = plan.size+trips*inner.size, plan.tiles || inner.tiles
-			return false
-		}
-		return !x.isSpent()
-	})
-}
-
-func (p *loopPlan) isWorthUnrolling(trips int64) bool {
-	size := max(p.size, 1)
-	return p.tiles && trips <= maxUnrolledNodes/size || p.wanders && trips <= maxTinyNodes/size
-}
-
-// isPure reports whether an expression can be evaluated out of turn.
-func isPure(e ir.Expr) bool {
-	return !ir.Contains[*ir.Call](e) && !ir.Contains[*ir.StmtExpr](e) && !ir.Contains[*ir.Assign](e)
-}
 
 // A counter is a variable that each round moves by the same amount.
 type counter struct {
@@ -129,7 +34,7 @@ func (x *executor) anyRound(plan *loopPlan) path {
 
 // count returns a loop's counters from here on, and the most rounds that its test leaves to them, if it bounds that.
 func (x *executor) count(loop *ir.Loop) (counters []counter, trips int64, bounded bool) {
-	entry, plan := x.at, x.planOf(loop)
+	entry, plan := x.at, x.planner.planOf(loop)
 	x.at, x.probing = x.anyRound(plan), true
 	defer func() { x.at, x.probing = entry, false }()
 	for _, step := range plan.steps {
@@ -204,7 +109,7 @@ func (x *executor) loop(loop *ir.Loop) {
 			tests = append(tests, x.at.fork())
 		}
 	}
-	for goOn := !bounded || x.planOf(loop).isWorthUnrolling(trips); goOn && rounds <= trips && !x.isStopped(); rounds++ {
+	for goOn := !bounded || x.planner.planOf(loop).isWorthUnrolling(trips); goOn && rounds <= trips && !x.isStopped(); rounds++ {
 		goOn = x.round(loop, mayEnd) || bounded
 	}
 	facts := loopFacts{metered: true}
@@ -264,7 +169,7 @@ func (x *executor) round(loop *ir.Loop, mayEnd func()) (decided bool) {
 // sumUp runs one round that stands for all that are left. With a barrier it takes two, since the end of one runs beside the start of the next.
 func (x *executor) sumUp(loop *ir.Loop) loopFacts {
 	counters, trips, bounded := x.count(loop)
-	top, before, copies := x.anyRound(x.planOf(loop)), x.rounds, 1
+	top, before, copies := x.anyRound(x.planner.planOf(loop)), x.rounds, 1
 	if x.Facts.Meets(loop) {
 		copies = 2
 	}

@@ -57,23 +57,29 @@ type access struct {
 type memory struct {
 	Launch
 	proof     *Proof
-	tiled     map[ir.Node]bool // the accesses to memory whose every byte is followed
 	constants map[analysis.Target][]byte
 	races     *races
 }
 
 func newMemory(l Launch, proof *Proof) *memory {
-	m := &memory{Launch: l, proof: proof, constants: constantsOf(l), tiled: map[ir.Node]bool{}, races: &races{proof: proof, global: map[analysis.Target][]*access{}}}
-	exact := l.Facts.Select(func(t analysis.Target) bool { return m.startsUnset(t) || m.constants[t] != nil && !t.(*ir.Var).Param })
 	for _, a := range l.Facts.Accesses {
-		m.tiled[a.Node] = m.tiled[a.Node] || a.Targets.Overlaps(exact)
-		if a.Pixel != nil {
-			for t := range l.Facts.Each(a.Targets) {
-				proof.racy[t] = true
+		if a.Pixel != nil { // whose coordinates are not compared
+			for image := range l.Facts.Each(a.Targets) {
+				proof.racy[image] = true
 			}
 		}
 	}
-	return m
+	return &memory{Launch: l, proof: proof, constants: constantsOf(l), races: &races{proof: proof, global: map[analysis.Target][]*access{}}}
+}
+
+// tiledAccesses returns those to memory whose every byte is followed.
+func (m *memory) tiledAccesses() map[ir.Node]bool {
+	exact := m.Facts.Select(func(t analysis.Target) bool { return m.startsUnset(t) || m.constants[t] != nil && !t.(*ir.Var).Param })
+	tiled := map[ir.Node]bool{}
+	for _, a := range m.Facts.Accesses {
+		tiled[a.Node] = tiled[a.Node] || a.Targets.Overlaps(exact)
+	}
+	return tiled
 }
 
 func (m *memory) startsUnset(t analysis.Target) bool {
@@ -166,24 +172,4 @@ func (m *memory) followBytes(at *path, a *access, whole bool) {
 		bytes.add(a.base, a.size)
 		at.written = at.written.with(a.target, bytes)
 	}
-}
-
-// isWritten reports whether all that an access may read is sure to have been written.
-func isWritten(w written, a *access) bool {
-	bytes := w.bytes[a.target]
-	a.spend(len(bytes))
-	if bytes.holds(a.bytes) {
-		return true
-	}
-	if !a.known || !a.isByLane() {
-		return false
-	}
-	const laneEffort = 16
-	return !slices.ContainsFunc(a.active, func(lane int) bool {
-		a.spend(laneEffort * (1 + len(w.own)))
-		read := interval{0, a.size - 1}.plus(point(a.inLane(lane))).intersect(a.bytes)
-		return !bytes.holds(read) && !slices.ContainsFunc(w.own, func(own *ownWrite) bool {
-			return own.target == a.target && own.lanes.has(lane) && interval{0, own.size - 1}.plus(point(own.offset.inLane(lane))).holds(read)
-		})
-	})
 }

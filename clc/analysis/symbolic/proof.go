@@ -1,12 +1,3 @@
-// Package symbolic runs one group of a launch on the host, without its data, to prove that checks cannot fail.
-//
-// The group stands for all groups: its ids, and whatever it reads from memory, are unknowns with bounds. An integer or a
-// pointer is a linear form in such unknowns. Where a branch depends on them both arms are taken, and then joined.
-// A short loop is unrolled, and one round of a long one stands for all. So every run of the launch is covered,
-// whatever its data and whichever of its accesses are refused.
-//
-// It knows more than package analysis, since it follows the order of statements and each work-item's own values.
-// But it costs more, so its effort is bounded. If that runs out, or it meets code that it cannot follow, it proves nothing.
 package symbolic
 
 import (
@@ -87,25 +78,8 @@ type Launch struct {
 	SizeOf func(analysis.Target) uint64
 }
 
-// Effort is counted in steps of about a nanosecond. A larger launch is worth more of it.
-const (
-	leastEffort   = 1 << 21
-	mostEffort    = 1 << 24
-	effortPerItem = 64
-
-	nodeEffort = 128
-	termEffort = 16
-)
-
 // maxLanes is the largest group that is followed.
 const maxLanes = 1 << 13
-
-// effort is how much may still be done.
-type effort struct{ left int64 }
-
-func (e *effort) spend(steps int) { e.left -= int64(steps) }
-func (e *effort) giveUp()         { e.left = -1 }
-func (e *effort) isSpent() bool   { return e.left < 0 }
 
 // Prove runs a launch symbolically.
 func Prove(l Launch) Proof {
@@ -113,10 +87,13 @@ func Prove(l Launch) Proof {
 	for d, size := range l.Shape.Local {
 		lanes, items = lanes*float64(size), items*float64(size)*float64(l.Shape.Groups[d])
 	}
-	if lanes > maxLanes || items > maxWide || l.Shape.Remainder != [3]uint64{} || !canFollow(l.Facts) {
+	if lanes > maxLanes || items > maxWide || l.Shape.Remainder != [3]uint64{} {
 		return Proof{}
 	}
-	budget := &effort{int64(min(max(items*effortPerItem, leastEffort), mostEffort))}
+	budget := effortFor(items)
+	if !canFollow(l.Facts, budget) {
+		return Proof{}
+	}
 	// Each run may teach the next: that a loop must spend fuel, so that it may be cut short every time, or how to cut the ids.
 	metered, digits := map[*ir.Loop]bool{}, map[digit]bool{}
 	var best Proof

@@ -10,14 +10,15 @@ import (
 type executor struct {
 	Launch
 	*unknowns
-	proof  *Proof
-	memory *memory
+	calculator // in the region of at
+	proof      *Proof
+	memory     *memory
+	planner    *planner
 
 	at      path
 	fn      *ir.Func
 	jumps   map[landing]path
 	values  map[ir.Expr]interval
-	plans   map[*ir.Loop]*loopPlan
 	metered map[*ir.Loop]bool // these may be cut short even where they are unrolled
 	rounds  float64           // so far, of all loops with a bound
 	probing bool              // an expression is evaluated out of turn, so nothing is noted
@@ -38,8 +39,10 @@ func execute(l Launch, budget *effort, metered map[*ir.Loop]bool, digits map[dig
 	x := &executor{
 		Launch: l, unknowns: u, proof: proof, memory: newMemory(l, proof),
 		at:    path{region: region{unknowns: u, active: make(laneSet, u.lanes)}, slots: map[slot]value{}, ranks: map[slot]int{}},
-		jumps: map[landing]path{}, values: map[ir.Expr]interval{}, plans: map[*ir.Loop]*loopPlan{}, metered: metered,
+		jumps: map[landing]path{}, values: map[ir.Expr]interval{}, metered: metered,
 	}
+	x.calculator = calculator{&x.at.region}
+	x.planner = &planner{l, budget, x.memory.tiledAccesses(), map[*ir.Loop]*loopPlan{}}
 	for lane := range x.at.active {
 		x.at.active[lane] = lane
 	}
@@ -167,20 +170,6 @@ func (x *executor) declare(v *ir.Var) {
 	if isFollowed(x.Facts, v) {
 		x.at.hold(v, initial)
 	}
-}
-
-// branch runs two arms, which work-items may be in at the same time. There may be no second.
-func (x *executor) branch(cond ir.Expr, then, otherwise func()) {
-	yes, no := x.split(cond)
-	first := len(x.memory.races.all)
-	x.at = yes
-	then()
-	yes, x.at = x.at, no
-	if otherwise != nil && !no.isEmpty() {
-		x.at.beside(x.memory.races.all[first:])
-		otherwise()
-	}
-	x.at = join(yes, x.at)
 }
 
 // dispatch runs a switch as if any work-item could take any case.
