@@ -73,7 +73,7 @@ func TestAProgramIsRightWhoeverGetsToItFirst(t *testing.T) {
 
 func TestOnlyABinaryThatWasTriedIsGivenUp(t *testing.T) {
 	dir := filepath.Join(ownCache(t), "binaries")
-	c := connect(t, Config{KeepBinaries: true, Device: "Portable"})
+	c := connect(t, Config{KeepBinaries: true, Device: onPoCL.Device})
 	c.binaries.cancel(errTooSlow)
 	if err := c.Build(t.Context(), addN, "-D N=11"); err != nil {
 		t.Fatal(err)

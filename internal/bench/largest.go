@@ -104,7 +104,7 @@ func (k outsideKernel) measure(ctx context.Context, b *workspace) ([]any, error)
 		launch = append(launch, "-D", macro)
 	}
 	// With a size that is assumed, run would need a survey too.
-	first, err := b.executeCold(ctx, slices.Concat([]string{"check"}, launch))
+	first, err := executeCold(ctx, b, slices.Concat([]string{"check"}, launch))
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (k outsideKernel) measure(ctx context.Context, b *workspace) ([]any, error)
 	}
 	cold := func(word string) timer {
 		return func() (time.Duration, error) {
-			o, err := b.executeCold(ctx, slices.Concat([]string{word}, launch))
+			o, err := executeCold(ctx, b, slices.Concat([]string{word}, launch))
 			return o.elapsed, err
 		}
 	}
@@ -129,7 +129,7 @@ func (k outsideKernel) measure(ctx context.Context, b *workspace) ([]any, error)
 }
 
 // executeCold runs cldbg with only the driver's macros and the self-test cached. Findings are no error.
-func (b *workspace) executeCold(ctx context.Context, args []string) (outcome, error) {
+func executeCold(ctx context.Context, b *workspace, args []string) (outcome, error) {
 	cache := filepath.Join(b.dir, "facts")
 	for _, built := range []string{"pocl", "cuda", "cldbg/binaries"} {
 		if err := os.RemoveAll(filepath.Join(cache, built)); err != nil {
