@@ -27,6 +27,8 @@ func TestPrint(t *testing.T) {
 	equal(t, "floats", len(must(u.LocalsOfType("float"))), 1)
 	child := must(u.Children(u.ctx, 0, "c", 1, 5))[0]
 	equal(t, "child", fmt.Sprintf("%s %s %d", child.Expr, child.Text, child.Parts), "c.at {0.5, 1.5} 2")
+	page := must(u.Children(u.ctx, 0, "in[1]@3", 1, 5))
+	equal(t, "a page of a buffer", []any{len(page), page[1].Expr, page[1].Text}, []any{2, "(in[1]@3)[2]", "30"})
 	u.refuses("*(global int *)0", "address 0x0")
 	u.refuses("gid / 0", "division by zero")
 

@@ -70,15 +70,20 @@ func (ev Evaluator) PrintName(name string, err error) (Printed, error) {
 
 // Evaluate returns the value of an expression that does not assign, in the frame at a level.
 func (ev Evaluator) Evaluate(ctx context.Context, level int, text string) (Datum, error) {
-	f, err := ev.Selected(level)
-	if err != nil {
-		return Datum{}, err
-	}
-	e, err := ev.CheckPure(text, ev.Run.Names(f.Point).Scope)
+	f, e, err := ev.checkInFrame(level, text)
 	if err != nil {
 		return Datum{}, err
 	}
 	return ev.InFrame(f).Eval(ctx, e)
+}
+
+func (ev Evaluator) checkInFrame(level int, text string) (*replay.Frame, ir.Expr, error) {
+	f, err := ev.Selected(level)
+	if err != nil {
+		return nil, nil, err
+	}
+	e, err := ev.CheckPure(text, ev.Run.Names(f.Point).Scope)
+	return f, e, err
 }
 
 // Describe evaluates an expression that does not assign, in any frame.

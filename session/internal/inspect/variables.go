@@ -148,12 +148,25 @@ func (sy *symbols) parts(v value.Value) int {
 
 // Children returns up to count parts of a value, from start.
 func (ev Evaluator) Children(ctx context.Context, level int, expr string, start, count int) (all []Variable, err error) {
-	whole, err := ev.Evaluate(ctx, level, expr)
+	f, e, err := ev.checkInFrame(level, expr)
 	if err != nil {
 		return nil, err
 	}
 	if strings.ContainsAny(expr, " !%&*+,-/:<=>?@^|~") || strings.HasPrefix(expr, "(") {
 		expr = "(" + expr + ")"
+	}
+	// Of an array that may be a whole buffer, only the page is read.
+	if where, err := ev.InFrame(f).Locate(ctx, e); err == nil && isInBuffer(ev.Run, where) {
+		for i := max(start, 0); i < where.Type.Len && len(all) < count; i++ {
+			t, offset := value.Part(where.Type, i)
+			part := Location{Object: where.Object, Offset: where.Offset + int64(offset), Type: t}.Read(ev.At)
+			all = append(all, ev.Run.variable(fmt.Sprintf("[%d]", i), expr, part))
+		}
+		return all, nil
+	}
+	whole, err := ev.InFrame(f).Eval(ctx, e)
+	if err != nil {
+		return nil, err
 	}
 	for i := max(start, 0); i < ev.Run.parts(whole.Value) && len(all) < count; i++ {
 		all = append(all, ev.child(whole, expr, i)...)
@@ -184,7 +197,17 @@ func (ev Evaluator) child(whole Datum, expr string, i int) (all []Variable) {
 			return all
 		}
 	}
-	return []Variable{{Name: name, Expr: expr + suffix + name, Value: ev.Run.Show(part, 0), Parts: ev.Run.parts(part.Value)}}
+	return []Variable{ev.Run.variable(name, expr+suffix, part)}
+}
+
+// variable describes a part, whose expression is its name after a prefix.
+func (sy *symbols) variable(name, prefix string, part Datum) Variable {
+	return Variable{Name: name, Expr: prefix + name, Value: sy.Show(part, 0), Parts: sy.parts(part.Value)}
+}
+
+// isInBuffer reports whether a location is an array within an argument's memory.
+func isInBuffer(r *Run, where Location) bool {
+	return where.Type.Kind == types.Array && where.Object.Arg >= 0 && r.Layout.Inside(where.Extents()[0])
 }
 
 // Members names the members of a struct or union, or of one that expr points to.
