@@ -13,9 +13,13 @@ import (
 
 const (
 	leastItemsForRows = 1 << 16 // fewer would not make up for clearing and reading the rows
-	leastRowLength    = 256
+	leastRowLength    = 64
 	maxRows           = 16
 	maxRowLength      = 1 << 12
+
+	// A core takes a cache line for a masked store even if it stores nothing. So a row has copies, and a run of groups, which one core gets, keeps to one.
+	rowCopies     = 8
+	groupsPerCopy = 256
 )
 
 func setsFlagsInRows(k *lower.Kernel) bool {
@@ -28,9 +32,12 @@ func setInRows(k *lower.Kernel, name, word string, flags int) (read func(head re
 	for uint64(length) < k.Launch.Local[0] {
 		length *= 2
 	}
+	copies := min(rowCopies, maxRowLength/length)
+	column := fmt.Sprintf("c->group / %d %% %d * %d + get_local_id(0)", groupsPerCopy, copies, length)
+	length *= copies
 	first := k.Runtime.Output(name, flags*length)
 	for flag := range flags {
-		own := fmt.Sprintf("(c->out + %d)[get_local_id(0)]", first+flag*length)
+		own := fmt.Sprintf("(c->out + %d)[%s]", first+flag*length, column)
 		k.C.Line("if (%s >> %d & 1 & ~%s) %[3]s = 1;", word, flag, own)
 	}
 	return func(head record.Words) (all uint32) {

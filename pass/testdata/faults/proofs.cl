@@ -66,7 +66,7 @@ __kernel void given_layouts(__global int *out, layout kept, layout changed, int2
 }
 
 // A launch this large tells its suspects in another way on a CPU. Each comes from one work-item at the end of a group.
-// cldbg: --global 131072 --local 512 --arg in[131072]=i --arg out[131072]
+// cldbg: --global 131072 --local 256 --arg in[131072]=i --arg out[131072]
 __kernel void rare_suspects(__global const int *in, __global float *out)
 {
     int id = get_global_id(0), x = in[id];
