@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	randomKernels = flag.Uint64("kernels", 600, "how many random kernels to prove and run")
+	randomKernels = flag.Uint64("kernels", 1000, "how many random kernels to prove and run")
 	firstSeed     = flag.Uint64("first", 0, "the first seed")
 )
 
@@ -19,11 +19,15 @@ var (
 type author struct{ *rand.Rand }
 
 // pick returns one of some forms, with its placeholders filled: E is an expression, I an index, C a condition and S a statement.
+// See flow for F, L and T.
 func (a author) pick(depth int, forms ...string) string {
 	var text strings.Builder
 	form := forms[a.IntN(len(forms))]
 	for _, letter := range form {
-		fill := map[rune]func(int) string{'E': a.expr, 'I': a.index, 'C': a.cond, 'S': a.stmt, 'J': a.inLoop, 'M': a.element, 'N': a.number}[letter]
+		fill := map[rune]func(int) string{
+			'E': a.expr, 'I': a.index, 'C': a.cond, 'S': a.stmt, 'J': a.inLoop, 'M': a.element, 'N': a.number,
+			'F': a.flow, 'L': a.flowInLoop, 'T': a.plainTest,
+		}[letter]
 		if fill == nil {
 			text.WriteRune(letter)
 		} else {
@@ -82,6 +86,25 @@ func (a author) inLoop(depth int) string {
 	return a.pick(depth, "S", "S", "S", "S", "S B;", "if (C) { S break; }", "if (C) { S continue; }", "if (i == N) return;", "if (C) { S return; }")
 }
 
+// flow writes a statement whose accesses are plain, so that only the order of jumps and barriers decides what is proved.
+func (a author) flow(depth int) string {
+	if depth == 0 {
+		return a.pick(0, "tile[l] = 0;", "tile[l] = 0;", "tile[l] = 0;", "v = tile[l ^ 1];", "v = tile[l];", "a[g] = 0;", "v = a[g ^ 1];", "own[0] = 0;", "v = own[0];",
+			"B;", "B;", "B; G;", "if (T) return;", "v = T && tile[l ^ 1];", "v = T ? tile[l] = 0 : 0;")
+	}
+	return a.pick(depth-1, "{ F F }", "{ F F F }", "if (T) { F }", "if (T) { F } else { F }", "switch (T) { case 0: F case 1: F break; default: F }",
+		"for (int i = 0; i < 3; i++) { L L }", "for (int i = 0; i < 50000; i++) { L L }", "for (int i = 0; i < 50000; i++) { L L L }",
+		"for (int i = 1; i < 9; i *= 2) { L L }", "for (int i = 0;; i++) { L L }", "{ int i = 0; do { L L } while (++i < 4); }")
+}
+
+func (a author) flowInLoop(depth int) string {
+	return a.pick(depth, "F", "F", "F", "if (T) break;", "if (T) continue;", "if (T) return;", "if (T) { F break; }")
+}
+
+func (a author) plainTest(int) string {
+	return a.pick(0, "i == 0", "i == 2", "i == 2", "i % 2", "i > 1", "l < 4", "l == i", "l % 2", "get_group_id(0) == 1", "b[0]")
+}
+
 const (
 	randomHelpers = `#define G barrier(CLK_GLOBAL_MEM_FENCE)
 		typedef struct { int first, second; } pair;
@@ -98,6 +121,9 @@ const (
 // kernel returns the body of a helper, and that of a kernel which may call it.
 func (a author) kernel() (part, body string) {
 	const call = "part(tile, a, b, n, g, y, l);"
+	if a.IntN(2) == 0 {
+		return "{" + randomVariables + a.flow(2) + a.pick(0, "", "B; G;", "B; G;") + "}", randomVariables + a.flow(1) + "B;" + call + a.flow(a.IntN(3))
+	}
 	part = "{" + randomVariables + a.stmt(1+a.IntN(2)) + a.pick(0, "", "B;", "B; G;") + "}"
 	body = randomVariables + a.pick(0, "", "tile[l] = 0; B;", "tile[l] = tile[l + 8] = 0; B;") + "\n"
 	if a.IntN(3) == 0 {
