@@ -57,7 +57,7 @@ linters:
         recorder:
           <<: *ordered
           files: ["${config-path}/instrument/recorder/**", "!$test"]
-          allow: [*diag, *clc, *launch, *record, *emit, *lower, *check, *profile, &recorder github.com/cldbg/cldbg/instrument/recorder]
+          allow: [*diag, *clc, *launch, *device, *record, *emit, *lower, *check, *profile, &recorder github.com/cldbg/cldbg/instrument/recorder]
         instrument:
           <<: *ordered
           files: ["${config-path}/instrument/*.go", "!$test"]
