@@ -108,7 +108,10 @@ func TestSIGTERMReachesAProgramBehindAScript(t *testing.T) {
 	// The name of the kernel's file becomes the script's $0.
 	term := startTerminal(t, "", nil, "check", "--", "sh", "-c", `trap '' HUP; sh -c 'echo begun; exec sleep 600'; true`)
 	term.expect("begun")
-	grandchildren := childrenOf(t, term.workers()[0])
+	var grandchildren []int
+	for _, child := range term.workers() { // the script is among them
+		grandchildren = append(grandchildren, childrenOf(t, child)...)
+	}
 	term.end(term.terminate, exitTerminated)
 	if len(grandchildren) != 1 {
 		t.Fatalf("the script has the children %v", grandchildren)
