@@ -91,6 +91,8 @@ func (r *Runner) Skip(ctx context.Context, item uint64, place record.Place, barr
 			return err
 		})
 		switch {
+		case err != nil && ctx.Err() == nil: // a Trace may still work, or will say what is wrong
+			return nil, errors.Join(record.ErrNoShortcut, err)
 		case err != nil:
 			return nil, err
 		case cut.Window == nil && guessed && cut.From.Barriers < barriers: // more could mean that the place was missed

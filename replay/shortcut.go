@@ -101,16 +101,12 @@ func (h *History) SkipsAlike(ctx context.Context, traced *State) (bool, error) {
 func (s *State) holdsTheSame(other *State) bool {
 	layout := s.history.layout
 	return !slices.ContainsFunc(layout.Table.Objects[1:], func(o *record.Object) bool {
-		return layout.regions[o.ID].memory == privateMemory && !s.value(o).Same(other.value(o))
+		return layout.regions[o.ID].memory == privateMemory && !s.value(o, o.Type).Same(other.value(o, o.Type))
 	})
 }
 
-// value returns an object with a type, by which its padding can be passed over. Only what was stored or loaded is known.
-func (s *State) value(o *record.Object) value.Value {
-	size, t := s.history.layout.Size(o), o.Type
-	if o.Arg >= 0 {
-		t = types.ArrayOf(t, int(size)/t.Size())
-	}
+// value returns an object as a type, by which its padding can be passed over. Only what was stored or loaded is known.
+func (s *State) value(o *record.Object, t *types.Type) value.Value {
 	b := s.Read(Extent{o, 0, int64(t.Size())})
 	v := value.New(t, b.Data)
 	for i, status := range b.Status {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/clc/types"
 	"github.com/cldbg/cldbg/internal/devicetest"
 	"github.com/cldbg/cldbg/internal/kernelgen"
 	"github.com/cldbg/cldbg/launch"
@@ -56,7 +57,8 @@ func sameState(t *testing.T, got, want *State) {
 		x := Extent{o, 0, layout.Size(o)}
 		a, doubtA := got.See(x)
 		b, doubtB := want.See(x)
-		if !slices.Equal(a.Status, b.Status) || doubtA != doubtB || !got.value(o).Same(want.value(o)) {
+		whole := types.ArrayOf(o.Type, int(x.Size)/o.Type.Size())
+		if !slices.Equal(a.Status, b.Status) || doubtA != doubtB || !got.value(o, whole).Same(want.value(o, whole)) {
 			t.Fatalf("at step %d, %s differs:\n%.200v, doubt %d\n%.200v, doubt %d", want.Step, o.Name, fmt.Sprint(a), doubtA, fmt.Sprint(b), doubtB)
 		}
 	}

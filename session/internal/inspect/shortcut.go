@@ -59,8 +59,8 @@ func (s *Shortcuts) Follow(ctx context.Context, cursor Position, other *History)
 	if s.trust == untried {
 		s.built.Store(true)
 		alike, err := cursor.History.SkipsAlike(ctx, runUp)
-		if err != nil {
-			return unlessNoShortcut(err)
+		if unlessNoShortcut(err) != nil {
+			return err
 		}
 		s.trust = distrusted
 		if alike {
