@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/internal/files"
@@ -47,6 +48,9 @@ func cacheSettings() []string {
 	}
 }
 
+// cacheTag is the unused variable that PyOpenCL adds to a source that it will cache. With it, no file would have that text.
+var cacheTag = regexp.MustCompile(`\n\n__constant int pyopencl_defeat_cache_[0-9a-f]+ = 0;$`)
+
 // remember keeps b as the source of a binary. Without it, a later run says that it has none.
 func (b *build) remember(binary []byte) {
 	parts := b.parts
@@ -71,8 +75,8 @@ func (b *build) remember(binary []byte) {
 	}
 }
 
-// recall returns the build that gave a binary.
-func recall(binary []byte) *build {
+// recall returns the build that gave a binary, for a program that now runs in workingDir.
+func recall(binary []byte, workingDir string) *build {
 	unknown := &build{err: errBinary}
 	data, err := os.ReadFile(sourcePath(binary))
 	if err != nil {
@@ -88,7 +92,10 @@ func recall(binary []byte) *build {
 		if part.Headers == nil {
 			part.Headers = map[string][]byte{}
 		}
-		parts = append(parts, &build{main: diag.TextFile(madeUpName(part.Text), part.Text), options: part.Options, folder: part.Folder, headers: part.Headers})
+		parts = append(parts, &build{
+			main: diag.TextFile(madeUpName(part.Text), part.Text), options: part.Options, headers: part.Headers,
+			folder: part.Folder, workingDir: workingDir,
+		})
 	}
 	return linked(parts)
 }

@@ -2,8 +2,6 @@ package capture
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -52,7 +50,7 @@ func (all *builds) note(r *report) {
 		made(&build{err: errSPIRV})
 	case createProgramWithBinary:
 		const sizes, binaries = 3, 4
-		made(recall(t.peek(t.peekWords(r.args[binaries], 1)[0], t.peekWords(r.args[sizes], 1)[0])))
+		made(recall(t.peek(t.peekWords(r.args[binaries], 1)[0], t.peekWords(r.args[sizes], 1)[0]), t.workingDir()))
 	case linkProgram:
 		const count, list = 4, 5
 		var inputs []*build
@@ -77,9 +75,10 @@ func (all *builds) begin(r *report, reply *answer) {
 	t, handle := r.thread, r.args[program]
 	undo := building{earlier: all.programs[handle]}
 	if all.textual[handle] {
-		text, given := t.infoText(getProgramInfo, handle, programSource), t.peekText(r.args[options])
+		text, given := cacheTag.ReplaceAllString(t.infoText(getProgramInfo, handle, programSource), ""), t.peekText(r.args[options])
 		b := &build{main: diag.NewFile(madeUpName(text), []byte(text)), headers: map[string][]byte{}, options: splitOptions(given)}
-		b.folder, _ = os.Readlink(fmt.Sprintf("/proc/%d/cwd", t.pid)) // or else it is taken to be ours
+		b.folder = t.workingDir()
+		b.workingDir = b.folder
 		if r.slot == compileProgram {
 			names := t.peekWords(r.args[headerNames], r.args[headerCount])
 			for i, header := range slices.Backward(t.peekWords(r.args[headers], r.args[headerCount])) {

@@ -148,7 +148,7 @@ func (l *launcher) describe(r *report, k *kernel, p *pending) error {
 	if err != nil {
 		return err
 	}
-	p.function, p.SourcePath, p.Folder, p.Packages = reach.kernel, b.path, b.folder, l.symbols.packages
+	p.function, p.SourcePath, p.Folder, p.Packages = reach.kernel, b.path, b.workingDir, l.symbols.packages
 	if v := c.carried[k.name]; v != nil && r.number > 1 {
 		return fmt.Errorf("an earlier launch may have changed the program-scope variable %s, which cannot be read", v.Name)
 	}

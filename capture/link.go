@@ -38,7 +38,7 @@ func linked(inputs []*build) *build {
 
 // includeParts gives a linked build its source.
 func (b *build) includeParts() error {
-	b.folder, b.headers = b.parts[0].folder, map[string][]byte{}
+	b.folder, b.workingDir, b.headers = b.parts[0].folder, b.parts[0].workingDir, map[string][]byte{}
 	var text strings.Builder
 	alone := map[string][][]string{} // each file's tokens in each part that has it
 	for _, part := range b.parts {

@@ -3,8 +3,10 @@ package capture
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"net"
+	"os"
 	"unsafe"
 )
 
@@ -60,6 +62,12 @@ func meet(conn net.Conn) *thread {
 	t := &thread{conn: conn, in: bufio.NewReaderSize(conn, 1<<16)}
 	t.facts = receive[facts](t)
 	return t
+}
+
+// workingDir returns the process's, or else "", which stands for cldbg's own.
+func (f facts) workingDir() string {
+	dir, _ := os.Readlink(fmt.Sprintf("/proc/%d/cwd", f.pid))
+	return dir
 }
 
 func receive[T any](t *thread) T {

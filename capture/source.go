@@ -22,10 +22,12 @@ type build struct {
 	main    *diag.File
 	path    string // of a file with that text, or ""
 	options []string
-	folder  string            // the program's working directory
+	folder  string            // that it was built in, which headers are read from
 	headers map[string][]byte // by the path that they were read under
 	parts   []*build          // if it was linked from several
 	err     error             // why its launches cannot be captured
+
+	workingDir string // of this run, in which its files are looked for; a binary may come from another
 
 	compiled map[launch.Device]compiled // by device; nil until it is completed
 }
@@ -104,7 +106,7 @@ func (s *server) complete(b *build) {
 			b.err = cannotJoin(err)
 		}
 	default:
-		b.path = findSource(b.main.Text, b.folder, s.Command)
+		b.path = findSource(b.main.Text, b.workingDir, s.Command)
 		if b.path != "" {
 			b.main = diag.NewFile(filepath.Base(b.path), []byte(b.main.Text))
 		}

@@ -90,6 +90,22 @@ func TestExampleHosts(t *testing.T) {
 	}
 }
 
+// PyOpenCL changes a source that it caches, and its cache serves runs in other folders.
+func TestACachedSourceKeepsItsName(t *testing.T) {
+	devicetest.Need(t)
+	t.Parallel()
+	hosts := filepath.Join(root, "examples", "hosts")
+	for range 2 {
+		h := faultyHost{folder: t.TempDir()}
+		for _, name := range []string{"host.py", "smooth.cl"} {
+			must(name, os.WriteFile(filepath.Join(h.folder, name), must(os.ReadFile(filepath.Join(hosts, name)))(t), 0o600))(t)
+		}
+		stdout, _ := h.cldbg(t, 0, "--launch", "2", "--batch", "-ex", "list smooth.cl:15", "--", "/usr/bin/python3", "host.py", "smooth.cl")
+		wantText(t, stdout, " smooth.cl:15")
+		must(h, os.RemoveAll(h.folder))(t)
+	}
+}
+
 func TestRecordAndChoose(t *testing.T) {
 	devicetest.Need(t)
 	t.Parallel()
