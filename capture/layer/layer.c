@@ -58,7 +58,8 @@ static int link_fd = -1, gone;
 static struct ring { _Atomic word written, padding[7], read; char data[RING]; } *ring;
 static word written; /* to the ring, of which cldbg is told once a report is whole */
 static struct grant grants[GRANTS];
-static struct kernel { word handle, era, args[KERNEL_ARGS]; } kernels[256]; /* a hash of each argument that was set in this era */
+static struct kernel { word handle, era, args[KERNEL_ARGS]; } kernels[256]; /* a hash of each argument that was set in this era, or 0 */
+static word last_era, last_revoked_era;
 static word known_pages[1024];                /* of code that cldbg has seen in a stack */
 static struct { word kernel, until; } quiet[256]; /* cldbg need not be asked before these launches */
 static struct { word given, real; } stand_ins[256]; /* see launch */
@@ -146,16 +147,17 @@ static word pointee_size(const struct report *r, int i) {
     return 0;
 }
 
+/* An era ends when another kernel takes the entry, or when arguments may have changed with no clSetKernelArg. */
 static struct kernel *find_kernel(word handle) {
     struct kernel *k = ENTRY(kernels, handle);
-    if (k->handle != handle) k->handle = handle, k->era++;
+    if (k->handle != handle || k->era <= last_revoked_era) *k = (struct kernel){handle, ++last_era};
     return k;
 }
 
 /* Hashes a launch's queue, the arguments that have a bit in the mask, and for the last bit its ranges. */
 static word digest(const struct report *r, word mask) {
     const struct kernel *k = find_kernel(r->args[1]);
-    word sum = mix(k->era, r->args, sizeof(word));
+    word sum = mix(mix(0, &k->era, sizeof(word)), r->args, sizeof(word));
     for (int i = 0; i < KERNEL_ARGS && mask >> i; i++) sum = mix(sum, &k->args[i], mask >> i & 1 ? sizeof(word) : 0);
     for (int i = 3; i < 6 && mask >> KERNEL_ARGS; i++) sum = mix(sum + pointee_size(r, i), (void *)r->args[i], pointee_size(r, i));
     return sum;
@@ -212,8 +214,9 @@ static void report(struct report *r, int mode, struct plan *plan) {
     connect_once();
     if (mode & RESETS) memset(quiet, 0, sizeof quiet);
     for (int i = 0; i < GRANTS && mode & REVOKES; i++) grants[i].uses = 0;
+    if (mode & REVOKES) last_revoked_era = last_era;
     if (r->slot == SET_ARG && !r->status && r->args[1] < KERNEL_ARGS)
-        find_kernel(r->args[0])->args[r->args[1]] = mix(r->args[2], (void *)r->args[3], pointee_size(r, 3));
+        find_kernel(r->args[0])->args[r->args[1]] = mix(r->args[2], (void *)r->args[3], pointee_size(r, 3)) | 1;
     if (r->slot == LAUNCH && r->before && !gone) use_grant(r, plan);
     for (int i = 0; i < DEPTH && r->stack[i]; i++) { /* cldbg must find new code while the process is still there */
         word page = r->stack[i] / PAGE, *known = ENTRY(known_pages, page);

@@ -28,6 +28,7 @@ func TestAFaultLateInALoop(t *testing.T) {
 		{"larger_hole", 50, []string{"uninitialized in 100"}},
 		{"late_race", 20, []string{"host-race in 20"}},
 		{"departure", 300, []string{"miscompile in 300"}},
+		{"many_kernels", 300, []string{"out-of-bounds in 900"}},
 		{"second_fault", 5, []string{"data-race in 1", "out-of-bounds in 5"}},
 	} {
 		t.Run(fmt.Sprint(c.name, c.step), func(t *testing.T) {

@@ -184,6 +184,18 @@ static void second_fault(void) {
     stray_by(k, at, 1);
 }
 
+// The layer's table has fewer entries than there are kernels. Each changes to the buffer that half of the others have.
+static void many_kernels(void) {
+    cl_mem buffers[] = {zeroed(SIZE), zeroed(SIZE)}, at = zeroed(4);
+    cl_kernel kernels[late];
+    for (int i = 0; i < late; i++) kernels[i] = bump(buffers[i % 2], at);
+    for (int i = 0; i < late; i++) {
+        run(kernels[i]), run(kernels[i]);
+        SET(kernels[i], 0, buffers[1 - i % 2]), SET(kernels[i], 2, (int){i == late - 1});
+        run(kernels[i]);
+    }
+}
+
 int main(int argc, char **argv) {
     cl_device_id device = choose_device();
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
@@ -194,5 +206,6 @@ int main(int argc, char **argv) {
 #define CASE(name) if (!strcmp(argv[1], #name)) name();
     CASE(input) CASE(crash) CASE(argument) CASE(handle) CASE(scalar) CASE(window) CASE(range) CASE(hole_by_scalar)
     CASE(hole_by_memory) CASE(larger_hole) CASE(late_race) CASE(departure) CASE(branch) CASE(second_fault)
+    CASE(many_kernels)
     return clFinish(queue);
 }
