@@ -33,7 +33,7 @@ func sourcePath(binary []byte) string {
 // cacheSettings returns the environment that keeps two libraries from the binaries that they have cached without cldbg,
 // whose source is not known. OpenCV gets a folder among the sources, and PyOpenCL a build option that lasts as long as they do.
 func cacheSettings() []string {
-	path := files.CachePath("sources", "id")
+	path := files.CachePath("sources", "pyopencl-id")
 	id, err := os.ReadFile(path)
 	if err != nil && path != "" {
 		id = []byte(rand.Text())
