@@ -20,34 +20,19 @@ const (
 
 var errNoRoom = errors.New("there is no room for a copy of its memory")
 
-// segments are all the memory that cldbg shares with the program's processes. Unlike files, they meet no limit on a file's size.
-type segments struct {
+// An arena is the memory for the copies of one process. Its segments, unlike files, meet no limit on a file's size.
+type arena struct {
+	abandoned atomic.Bool // the process has gone
+
 	mu       sync.Mutex
-	attached [][]byte
+	segments [][]byte
+	free     [64][]*block // by the logarithm of their size
 }
 
-func (s *segments) add(size word) (id int, data []byte, err error) {
-	id, data, err = newSegment(int(size))
-	if err == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.attached = append(s.attached, data)
-	}
-	return id, data, err
-}
-
-func (s *segments) close() {
-	for _, data := range s.attached {
+func (a *arena) close() {
+	for _, data := range a.segments {
 		detach(data)
 	}
-}
-
-// An arena is the segments of one process.
-type arena struct {
-	segments *segments
-
-	mu   sync.Mutex
-	free [64][]*block // by the logarithm of their size
 }
 
 // A block is memory of an arena.
@@ -64,7 +49,7 @@ type block struct {
 func (b *block) split(size, count word) []block {
 	parts := make([]block, count)
 	for i := range count {
-		parts[i] = block{address: b.address + i*size, data: b.data[i*size:][:size], whole: b}
+		parts[i] = block{arena: b.arena, address: b.address + i*size, data: b.data[i*size:][:size], whole: b}
 	}
 	b.parts.Store(int32(count))
 	return parts
@@ -76,10 +61,11 @@ func (a *arena) allocate(t *thread, size word) (*block, error) {
 	defer a.mu.Unlock()
 	if len(a.free[class]) == 0 {
 		size = 1 << class
-		id, data, err := a.segments.add(max(size, min(slabSize, slabBlocks*size)))
+		id, data, err := newSegment(int(max(size, min(slabSize, slabBlocks*size))))
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", errNoRoom, err)
 		}
+		a.segments = append(a.segments, data)
 		address, _ := t.invoke(t.attach, nil, word(id))
 		if address == 0 {
 			return nil, errNoRoom

@@ -105,6 +105,7 @@ type Entry struct {
 type Summary struct {
 	Loaded   bool   // the program loaded the layer
 	Launches uint64 // selected or not
+	Unseen   uint64 // of those, the ones that a process made once it could no longer tell cldbg
 	State    *os.ProcessState
 	Threaded bool // it gave commands from several threads
 
@@ -142,7 +143,6 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 	}
 
 	s := &server{Config: config, ctx: ctx, cancel: cancel, folder: folder, layer: layer}
-	defer s.segments.close()
 	if s.Waiting == nil {
 		s.Waiting = func(*history.Command) {}
 	}
@@ -158,7 +158,7 @@ func Run(ctx context.Context, config Config) (Summary, error) {
 	}
 	counts, err := readControl(controlPath)
 	return Summary{
-		Loaded: counts.Loads > 0, Launches: counts.Launches, State: program.ProcessState,
+		Loaded: counts.Loads > 0, Launches: counts.Launches, Unseen: counts.Launches - min(s.launches.Load(), counts.Launches), State: program.ProcessState,
 		Threaded: s.threaded.Load(), Last: s.pipeline.last, Unfinished: s.pipeline.unfinished,
 	}, errors.Join(s.failure, err)
 }

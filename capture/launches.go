@@ -185,7 +185,7 @@ func (l *launcher) describe(r *report, k *kernel, p *pending) error {
 		}
 		regions = append(regions, part)
 	}
-	p.Recording, p.snapshot = made, &snapshot{regions: mergeOverlapping(regions, made.Args)}
+	p.Recording, p.snapshot = made, &snapshot{arena: l.arena, regions: mergeOverlapping(regions, made.Args)}
 	p.Launch.Pattern = reach.pattern(made)
 	p.Faithful = (made.Local[0] != 0 || !reach.seesGroups) && !c.seesCldbg
 	return nil
@@ -213,6 +213,7 @@ func (l *launcher) after(r *report) {
 		p = l.outline(r, k)
 	}
 	delete(l.begun, r.id)
+	l.launches.Add(1)
 	switch wrong, isWrong := errors.AsType[*sizeError](p.Err); {
 	case r.status != 0:
 		p.Failed, p.Err = true, fmt.Errorf("the driver refused it with %w", r.code())
@@ -245,6 +246,7 @@ func (l *launcher) abandon() {
 			p.Recording, p.snapshot = nil, nil
 		}
 		p.Order.Gated = true // its order is not known
+		l.launches.Add(1)
 		l.pipeline.push(p.step)
 	}
 }

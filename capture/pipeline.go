@@ -40,6 +40,12 @@ type step struct {
 	snapshot *snapshot // or nil
 }
 
+// A retiree is the arena of a process that has gone, which some steps may still need.
+type retiree struct {
+	arena *arena
+	steps int // that had been pushed by then
+}
+
 // A pipeline hands the entries over in order, behind the program, each launch once its memory has arrived.
 type pipeline struct {
 	ctx     context.Context
@@ -52,6 +58,7 @@ type pipeline struct {
 	more      *sync.Cond
 	steps     []*step // the first ones are being handed over
 	count     int
+	retirees  []retiree // oldest first
 	snapshots int
 	bytes     word      // of those
 	handing   time.Time // since when a batch is being handed over, or zero
@@ -78,6 +85,27 @@ func (p *pipeline) push(s *step) {
 		p.snapshots, p.bytes = p.snapshots+1, p.bytes+s.snapshot.size
 	}
 	p.more.Signal()
+}
+
+// retire takes the arena of a process whose steps have all been pushed. A script may start any number of processes.
+func (p *pipeline) retire(a *arena) {
+	a.abandoned.Store(true)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.retirees = append(p.retirees, retiree{a, p.count})
+	if len(p.steps) == 0 {
+		p.closeArenas()
+	}
+}
+
+// closeArenas closes those that no step needs any more. The caller holds mu, and no step is being handed over.
+func (p *pipeline) closeArenas() {
+	for len(p.retirees) > 0 && p.retirees[0].steps <= p.count-len(p.steps) {
+		a := p.retirees[0].arena
+		p.lent = slices.DeleteFunc(p.lent, func(c *chunk) bool { return c.block.arena == a })
+		a.close()
+		p.retirees[0], p.retirees = retiree{}, p.retirees[1:]
+	}
 }
 
 // close says that no more will be pushed.
@@ -125,7 +153,9 @@ func (p *pipeline) hasRoom() bool {
 
 // awaitLaunches lets the launches that a program leaves behind at its exit run.
 func (p *pipeline) awaitLaunches() {
-	isRunning := func(s *step) bool { return s.snapshot != nil && !s.Order.Gated && !isSet(s.snapshot.ended) }
+	isRunning := func(s *step) bool {
+		return s.snapshot != nil && !s.Order.Gated && !s.snapshot.arena.abandoned.Load() && !isSet(s.snapshot.ended)
+	}
 	var running *step
 	var since time.Time
 	poll(func() bool {
@@ -139,7 +169,7 @@ func (p *pipeline) awaitLaunches() {
 	})
 }
 
-// await reports whether a flag of a launch gets set before the program or ctx ends.
+// await reports whether a flag of a launch gets set before its process or ctx ends.
 func (p *pipeline) await(ctx context.Context, s *step, flag *chunk) bool {
 	if isSet(flag) {
 		return true
@@ -153,7 +183,7 @@ func (p *pipeline) await(ctx context.Context, s *step, flag *chunk) bool {
 	defer setStalled(time.Time{})
 	p.waiting(s.Command)
 	defer p.waiting(nil)
-	poll(func() bool { return isSet(flag) || p.isOver() || ctx.Err() != nil })
+	poll(func() bool { return isSet(flag) || s.snapshot.arena.abandoned.Load() || ctx.Err() != nil })
 	return isSet(flag)
 }
 
@@ -186,6 +216,7 @@ func (p *pipeline) drop(ended []bool) {
 	}
 	p.lent.recall()
 	p.steps, p.handing = p.steps[len(ended):], time.Time{}
+	p.closeArenas()
 	select {
 	case p.shrunk <- struct{}{}:
 	default:

@@ -28,13 +28,14 @@ type process struct {
 // follow reads a process's reports until it has gone.
 func (s *server) follow(conn net.Conn) {
 	t := meet(conn)
-	reports, err := newRing(t, &s.segments)
+	reports, err := newRing(t)
 	if err != nil {
 		s.cancel(err)
 		return
 	}
+	defer reports.close()
 	p := &process{
-		server: s, arena: &arena{segments: &s.segments}, schedule: newSchedule(&s.ids), builds: newBuilds(s.folder), kernels: kernels{},
+		server: s, arena: &arena{}, schedule: newSchedule(&s.ids), builds: newBuilds(s.folder), kernels: kernels{},
 		memories: &memories{ids: &s.ids, objects: map[word]*object{}, created: s.pipeline.note, host: -s.ids.processes.next()},
 		watcher:  &watcher{fault: s.pipeline.note},
 	}
@@ -57,6 +58,7 @@ func (s *server) follow(conn net.Conn) {
 		}
 	}
 	l.abandon()
+	s.pipeline.retire(p.arena)
 }
 
 func (p *process) before(l *launcher, r *report, reply *answer) {

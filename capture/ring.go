@@ -23,27 +23,31 @@ type sharedRing struct {
 // Only a thread that asks wakes cldbg, with a byte on the socket.
 type ring struct {
 	*sharedRing
-	thread *thread
-	read   word
-	end    word // of what is known to be written
-	woken  bool // the byte of the next report that asks has come
-	gone   bool
+	segment []byte
+	thread  *thread
+	read    word
+	end     word // of what is known to be written
+	woken   bool // the byte of the next report that asks has come
+	gone    bool
 }
 
 var errNoRing = errors.New("cannot share memory with the program; it must run in the same IPC namespace")
 
-func newRing(t *thread, all *segments) (*ring, error) {
-	id, data, err := all.add(word(unsafe.Sizeof(sharedRing{})))
+func newRing(t *thread) (*ring, error) {
+	id, data, err := newSegment(int(unsafe.Sizeof(sharedRing{})))
 	if err != nil {
 		return nil, errors.Join(errNoRing, err)
 	}
 	t.write(bytesOf(word(id)))
 	address := receive[word](t)
 	if address == 0 && t.err == nil {
+		detach(data)
 		return nil, errNoRing
 	}
-	return &ring{sharedRing: (*sharedRing)(unsafe.Pointer(&data[0])), thread: t}, nil
+	return &ring{sharedRing: (*sharedRing)(unsafe.Pointer(&data[0])), segment: data, thread: t}, nil
 }
+
+func (r *ring) close() { detach(r.segment) }
 
 // Read implements io.Reader. It ends once the process has gone.
 func (r *ring) Read(p []byte) (int, error) {

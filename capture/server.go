@@ -16,10 +16,10 @@ type server struct {
 	ctx           context.Context
 	cancel        context.CancelCauseFunc
 	folder, layer string
-	segments      segments
 	pipeline      *pipeline
 	ids           counters
-	threaded      atomic.Bool // some process gives commands from several threads
+	threaded      atomic.Bool   // some process gives commands from several threads
+	launches      atomic.Uint64 // that have been reported
 
 	callbacks sync.Mutex // held around Compile and Want
 	failure   error      // the first of Take

@@ -62,6 +62,7 @@ func mergeOverlapping(regions []*region, args []launch.Arg) (merged []*region) {
 
 // A snapshot is the memory of one launch, as the kernel finds it and as it leaves it.
 type snapshot struct {
+	arena   *arena
 	regions []*region
 	orders  []copyOrder
 	size    word // of the copies

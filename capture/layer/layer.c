@@ -19,6 +19,7 @@
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -55,6 +56,7 @@ static function next[SLOTS], ours[SLOTS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest. No command is enqueued under it. */
 static int link_fd = -1, gone;
+static struct stat link_file;
 static struct ring { _Atomic word written, padding[7], read; char data[RING]; } *ring;
 static word written; /* to the ring, of which cldbg is told once a report is whole */
 static struct grant grants[GRANTS];
@@ -70,6 +72,12 @@ static word call(function f, const word *a) { return f(a[0], a[1], a[2], a[3], a
 #define NEXT(slot, ...) call(next[slot], (word[ARGS]){__VA_ARGS__})
 #define LENGTH(array) (sizeof array / sizeof *array)
 #define ENTRY(table, key) (&table[((key) * 0x9E3779B97F4A7C15 >> 40) % LENGTH(table)])
+
+/* A program may close descriptors that are not its own, and open others that get their numbers. */
+static int link_is_ours(void) {
+    struct stat now;
+    return !fstat(link_fd, &now) && now.st_dev == link_file.st_dev && now.st_ino == link_file.st_ino;
+}
 
 /* If cldbg has gone, the program goes on without it. */
 static void transfer(void *data, word size, int out) {
@@ -88,7 +96,7 @@ static void put(const char *data, word size) {
         data += part, size -= part, written += part;
         if (room) continue;
         ring->written = written;
-        gone = poll(&(struct pollfd){link_fd, POLLIN}, 1, 1) > 0; /* cldbg says nothing unasked */
+        gone = !link_is_ours() || poll(&(struct pollfd){link_fd, POLLIN}, 1, 1) > 0; /* cldbg says nothing unasked */
     }
 }
 
@@ -122,6 +130,7 @@ static void connect_once(void) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", folder);
     link_fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    fstat(link_fd, &link_file);
     while ((gone = connect(link_fd, (struct sockaddr *)&address, sizeof address) != 0) && errno == EINTR) {}
     word facts[] = {getpid(), (word)frame.scratch, (word)malloc, (word)free, (word)attach, (word)hash};
     word segment = -1;
@@ -180,6 +189,7 @@ static void use_grant(struct report *r, struct plan *plan) {
 
 /* Obeys cldbg until it lets the thread go, with the arguments to use and the copies to make around a launch. */
 static void converse(struct report *r, struct plan *plan) {
+    gone |= !link_is_ours();
     transfer(&(char){0}, 1, 1);
     for (transfer(&frame, sizeof frame, 0); !gone && frame.op != RETURN; transfer(&frame, sizeof frame, 0)) {
         if (frame.op == CALL) {
@@ -445,7 +455,7 @@ static int set_callback(word event, int when, void (*function)(word, int, word),
 
 /* A child of fork needs a socket of its own. */
 static void start_anew(void) {
-    if (link_fd >= 0) close(link_fd);
+    if (link_is_ours()) close(link_fd);
     link_fd = -1, written = watching = 0;
     memset(grants, 0, sizeof grants);
     memset(known_pages, 0, sizeof known_pages);

@@ -83,6 +83,9 @@ func (c *checkCmd) checkProgram(ctx context.Context, a *app, t *tally) error {
 			d.report()
 		}
 	}
+	if summary.Unseen > 0 && summary.State.Success() && hc.numbers.last == 0 {
+		hc.noteUnseen(summary.Unseen)
+	}
 	if hc.selected == 0 && t.isClean() {
 		return h.noneSelected(ctx, summary)
 	}
@@ -208,6 +211,13 @@ func (hc *hostCheck) noteUnchecked(e capture.Entry, err error) {
 			err = &diag.Error{Message: "it was not checked", Hint: fmt.Sprintf("to accept that, give --suppress a file with the line \"unchecked kernel=%s\"", l.Kernel)}
 		}
 		hc.fail(fmt.Errorf("launch %d: %w", l.Number, err))
+	}
+}
+
+func (hc *hostCheck) noteUnseen(count uint64) {
+	message := fmt.Sprintf("not checked: %s of a process that closed cldbg's socket, or that outlived the program", launches(count))
+	if hc.add(diag.Finding{Kind: diag.Unchecked, Severity: diag.SeverityWarning, Message: message}, 0, "") {
+		hc.fail(&diag.Error{Message: "some launches were not checked", Hint: `to accept that, give --suppress a file with the line "unchecked"`})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -42,6 +43,20 @@ func TestAFaultLateInALoop(t *testing.T) {
 			}
 		})
 	}
+	t.Run("closing", func(t *testing.T) {
+		stdout, stderr := h.cldbg(t, 2, "check", "--", h.path, "closing", "300")
+		wantText(t, stdout, "closed cldbg's socket", " of 640 launches")
+		if strings.Contains(stderr, "ended with") {
+			t.Errorf("the program was harmed:\n%s", stderr)
+		}
+	})
+	t.Run("processes", func(t *testing.T) {
+		// After one that dies, each must be checked and let go while the script runs.
+		const script = `"$0" dying 1; "$0" branch 9; "$0" branch 9
+			for i in $(seq 600); do grep -q SYSV /proc/$PPID/maps || exec echo freed; sleep 0.1; done`
+		stdout, _ := h.cldbg(t, 2, "check", "--", "sh", "-c", script, h.path)
+		wantText(t, stdout, "freed", "checked 58 of 59 launches")
+	})
 	t.Run("branch", func(t *testing.T) {
 		stdout, _ := h.cldbg(t, 0, "check", "--", h.path, "branch", "300")
 		if onlyLastBranch := regexp.MustCompile(`never ran, and so was not checked: \S+:18\.\n`); !onlyLastBranch.MatchString(stdout) {

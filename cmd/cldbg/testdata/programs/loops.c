@@ -1,5 +1,6 @@
 // A host program that repeats a clean launch, and has one fault late in the loop: loops CASE STEP. Steps count from 1.
 #include "host.h"
+#include <sys/socket.h>
 
 static const char *library =
     "#define JOIN(a, b) a##b\n"
@@ -196,6 +197,31 @@ static void many_kernels(void) {
     }
 }
 
+// Sockets of the program's own take the numbers of all that it has closed. Then it overfills the ring.
+static void closing(void) {
+    enum { PAIRS = 32 };
+    cl_kernel k = bump(zeroed(SIZE), zeroed(4));
+    int ends[2 * PAIRS];
+    EACH_STEP run(k);
+    clFinish(queue);
+    closefrom(3);
+    for (int i = 0; i < PAIRS; i++) socketpair(AF_UNIX, SOCK_STREAM, 0, ends + 2 * i);
+    alarm(60);
+    for (int i = 0; i < 20000; i++) SET(k, 2, (int){0});
+    EACH_STEP run(k);
+    for (int i = 0; i < 2 * PAIRS; i++)
+        if (recv(ends[i], &(char){0}, 1, MSG_DONTWAIT) > 0) exit(8);
+}
+
+// It dies with a launch that can never start.
+static void dying(void) {
+    cl_event never = clCreateUserEvent(context, NULL);
+    cl_kernel k = bump(zeroed(SIZE), zeroed(4));
+    clEnqueueMarkerWithWaitList(queue, 1, &never, NULL);
+    run(k);
+    _exit(0);
+}
+
 int main(int argc, char **argv) {
     cl_device_id device = choose_device();
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
@@ -206,6 +232,6 @@ int main(int argc, char **argv) {
 #define CASE(name) if (!strcmp(argv[1], #name)) name();
     CASE(input) CASE(crash) CASE(argument) CASE(handle) CASE(scalar) CASE(window) CASE(range) CASE(hole_by_scalar)
     CASE(hole_by_memory) CASE(larger_hole) CASE(late_race) CASE(departure) CASE(branch) CASE(second_fault)
-    CASE(many_kernels)
+    CASE(many_kernels) CASE(closing) CASE(dying)
     return clFinish(queue);
 }
