@@ -120,16 +120,22 @@ func (a *Auditor) conflicts(e *event) (faults []history.Fault) {
 		if m.creation != nil && m.creation.Created.SVM && m.creation.Created.Exposed {
 			continue // fine-grained memory needs no map, and may be shared through atomics
 		}
-		list := m.accesses[e.Order.Lane]
-		if last := len(list) - 1; last >= 0 && list[last].isOpaque() {
-			list = list[:last] // which only told where its lane has got to
-		}
-		m.accesses[e.Order.Lane] = append(list, x)
+		m.accesses[e.Order.Lane] = appendAccess(m.accesses[e.Order.Lane], x)
 		if e.Kind == history.Map {
 			m.mappings, a.mapped[e.Index] = append(m.mappings, x), m
 		}
 	}
 	return faults
+}
+
+// appendAccess adds to those of a lane. It makes room by dropping the opaque ones, which pile up if the host
+// never waits: only the last has a use, in telling where its lane has got to.
+func appendAccess(list []access, x access) []access {
+	if len(list) == cap(list) {
+		list = slices.DeleteFunc(list, access.isOpaque)
+		list = slices.Grow(list, len(list)) // so that this is seldom done
+	}
+	return append(list, x)
 }
 
 func (a *Auditor) unmap(index int) {
