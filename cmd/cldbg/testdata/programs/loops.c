@@ -204,7 +204,8 @@ static void closing(void) {
     int ends[2 * PAIRS];
     EACH_STEP run(k);
     clFinish(queue);
-    closefrom(3);
+    for (int fd = 3; fd < 2 * PAIRS; fd++) // only sockets, since a driver may need its files
+        if (!getsockopt(fd, SOL_SOCKET, SO_TYPE, &(int){0}, &(socklen_t){sizeof(int)})) close(fd);
     for (int i = 0; i < PAIRS; i++) socketpair(AF_UNIX, SOCK_STREAM, 0, ends + 2 * i);
     alarm(60);
     for (int i = 0; i < 20000; i++) SET(k, 2, (int){0});
