@@ -22,6 +22,7 @@ const (
 	SlowFirstBuild
 	CompilesWhileRunning
 	VectorizesItems
+	FusesStatements
 )
 
 // A row says how to tell that a driver has a quirk: by a kernel of the self-test that it gets wrong, or else by who it is.
@@ -56,6 +57,8 @@ var table = [...]row{
 	CompilesWhileRunning: {is: isLLVMpipe},
 	// A group is a loop over its work-items, which one atomic keeps from being vectorised, even if it never runs.
 	VectorizesItems: {is: isCPU},
+	// A product is fused with additions in later statements, unless it has another use.
+	FusesStatements: {is: isGPU},
 }
 
 // Identity is what OpenCL says that a device is.

@@ -96,7 +96,7 @@ func (w *walker) define(fn *ir.Func) {
 	for _, v := range fn.Params { // whose arrival is a store
 		p, passed := w.memory.variable(v), w.vars.held(v)
 		if p.register != nil {
-			passed = w.vars.read(v)
+			passed = w.products.recorded(w.vars.read(v), v.Type, v)
 		}
 		w.piece(func() { w.memory.stored(p, passed, v) })
 	}
@@ -107,7 +107,7 @@ func (w *walker) define(fn *ir.Func) {
 
 	w.C.Pos = fn.Body.End.Pos
 	w.visit(w.On.Step, fn.Body, record.EndPoint)
-	w.On.Exit.Raise(w.result)
+	w.On.Exit.Raise(w.products.recorded(w.result, fn.Result, fn.Body))
 	if w.group.suffers(device.EscapedVariables) && w.Facts.Meets(fn) {
 		w.vars.touch(fn)
 	}

@@ -25,6 +25,7 @@ func planInlining(u *Unit) *inlining {
 	size, slowInlining := in.sizes[u.Table.Kernel], u.Device.Has(device.SlowInlining)
 	// On a GPU, a call for each event makes a work-item's long loop many times slower.
 	in.hurries = u.Skips && (size <= largeKernel/2 || size <= largeKernel && !u.Table.HasBarriers()) || u.Steps && !slowInlining && size <= smallKernel
+	in.hurries = in.hurries && u.products == nil // inlined events are branches, which end all fusing
 	// There the probes that describe no fault are small enough to stay inline.
 	isSlowToBuild := (slowInlining || u.Reporting == Describes) && !in.hurries
 	isShortRun := u.Steps || u.Launch.Items() <= smallLaunch

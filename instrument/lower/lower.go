@@ -88,6 +88,7 @@ type Unit struct {
 	On    Events
 
 	inlining *inlining // nil without probes
+	products *products
 	err      error
 }
 

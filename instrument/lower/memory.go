@@ -320,7 +320,8 @@ func (m *Memory) Store(p Place, v Value, node ir.Node) Value {
 	case p.register != nil:
 		m.vals.assign(m.vars.held(p.register), v, t)
 		v = m.vars.read(p.register)
-		m.piece(func() { m.stored(p, v, node) })
+		recorded := m.products.recorded(v, t, node)
+		m.piece(func() { m.stored(p, recorded, node) })
 		return v
 	default:
 		v = m.vals.Bind(v, t)

@@ -91,6 +91,7 @@ func (r *Runtime) link() {
 	r.Define("P_LIST_LENGTH", r.list+1)
 	r.Include(source("context"), "")
 	r.Include(source("ids"), "")
+	r.products = findProducts(r)
 	r.inlining = planInlining(r.Unit)
 	if r.inlining.sharesRoutines {
 		r.Field("ulong spare[%d];", emit.MaxSpareResults)

@@ -5,12 +5,8 @@
 
 typedef struct { float weight; int hits[2]; } tally;
 
-// A CPU's compiler must not fuse this product with the caller's sum. NVIDIA's does, but not in a trace, which records the result.
-#ifdef __NV_CL_C_VERSION
-float scaled(float x, float by) { return x * by + 0.25f; }
-#else
+// A CPU's compiler must not fuse this product with the caller's sum, and NVIDIA's must still do so.
 float scaled(float x, float by) { return x * by; }
-#endif
 
 // cldbg: --global 32 --local 8 --offset 5 --arg in[64]=i*0.37f --arg out[64]
 __kernel void without_barriers(__global const float *in, __global float *out)
