@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/cldbg/cldbg/device"
 )
@@ -24,6 +25,21 @@ func (c *Client) Build(ctx context.Context, source, options string) error {
 		return struct{}{}, p.wait(ctx)
 	})
 	return err
+}
+
+// SlowBuild returns how long the build of a source must have lasted before builders are likely to repay their start, or 0 if they never will.
+// A builder must open the device, and on some drivers load a compiler that the worker may have loaded already.
+func (c *Client) SlowBuild(ctx context.Context, source string) (time.Duration, error) {
+	const (
+		cachedBuild = 50 * time.Millisecond // longer than a driver takes to find a program in its cache
+		smallSource = 96 << 10
+	)
+	return use(ctx, c, func(l *link) (time.Duration, error) {
+		if c.binaries == nil || l.device.Quirks().Has(device.SlowFirstBuild) && l.compiled.Load() && len(source) < smallSource {
+			return 0, nil
+		}
+		return max(cachedBuild, l.opening/4), nil
+	})
 }
 
 // Builders returns how many programs [Client.BuildAhead] can have built at a time.

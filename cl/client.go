@@ -203,11 +203,6 @@ func (c *Client) Device(ctx context.Context) (Device, error) {
 	return use(ctx, c, func(l *link) (Device, error) { return l.device, nil })
 }
 
-// OpeningTime returns how long a worker takes to open the device.
-func (c *Client) OpeningTime(ctx context.Context) (time.Duration, error) {
-	return use(ctx, c, func(l *link) (time.Duration, error) { return l.opening, nil })
-}
-
 // Remember returns a fact about the device that was kept under a key. If there is none, it calls find and keeps the answer.
 func (c *Client) Remember(ctx context.Context, key string, find func() (string, error)) (string, error) {
 	device, err := c.Device(ctx)

@@ -13,22 +13,18 @@ import (
 	"github.com/cldbg/cldbg/record"
 )
 
-// cachedBuild is longer than a driver takes to find a program in its cache.
-const cachedBuild = 50 * time.Millisecond
-
 // build builds a job's program, and if that takes long, has those that may follow it built too.
 func build(ctx context.Context, x *executor, job run) error {
-	client := x.resources.client
-	opening, err := client.OpeningTime(ctx)
+	client, source := x.resources.client, job.source()
+	slow, err := client.SlowBuild(ctx, source)
 	if err != nil {
 		return err
 	}
-	if client.Builders() > 0 {
-		// A builder must open the device too, which quick builds would not repay.
-		ahead := time.AfterFunc(max(cachedBuild, opening/4), func() { buildSuccessors(ctx, x, job) })
+	if slow > 0 {
+		ahead := time.AfterFunc(slow, func() { buildSuccessors(ctx, x, job) })
 		defer ahead.Stop()
 	}
-	return client.Build(ctx, job.source(), job.options())
+	return client.Build(ctx, source, job.options())
 }
 
 func buildSuccessors(ctx context.Context, x *executor, job run) {
