@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/cldbg/cldbg/device"
 )
 
 // patience is how long [Client.Finish] waits for binaries. They are usually ready when the first run is.
@@ -30,10 +32,10 @@ type binaryCache struct {
 
 var errTooSlow = errors.New("the binary took too long")
 
-func newBinaryCache(device string) *binaryCache {
+func newBinaryCache(choice string) *binaryCache {
 	b := &binaryCache{}
 	b.ctx, b.cancel = context.WithCancelCause(context.Background())
-	b.builders = newBuilders(b.ctx, device)
+	b.builders = newBuilders(b.ctx, choice)
 	return b
 }
 
@@ -55,8 +57,8 @@ func (b *binaryCache) wait() {
 
 // build builds p in the worker, from its binary if that is in the cache. If not, it goes there afterwards.
 func (b *binaryCache) build(l *link, p *program, req request) error {
-	// An included file could change unseen.
-	if b == nil || readsFiles(req.Source, req.Options) {
+	// An included file could change unseen, and the self-test runs only once.
+	if b == nil || readsFiles(req.Source, req.Options) || req.Source == device.SelfTestSource {
 		return l.build(req)
 	}
 	path := binaryPath(l.device, req.Source, req.Options)
