@@ -1,10 +1,12 @@
 package instrument
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
+	"github.com/cldbg/cldbg/device"
 	"github.com/cldbg/cldbg/instrument/recorder"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/record"
@@ -36,5 +38,28 @@ func TestThresholdsNeedNoBuild(t *testing.T) {
 	}
 	if a, b := ask(5), ask(6); a.Source != b.Source || string(a.Params(record.Settings{})) == string(b.Params(record.Settings{})) {
 		t.Error("n == 5 and n == 6 must differ in their parameters only")
+	}
+}
+
+// Builders have a kernel rewritten while its first build is under way. The race detector shows what they must not share.
+func TestAKernelCanBeRewrittenInManyWaysAtOnce(t *testing.T) {
+	base := rewrite(t, "testdata/everything.cl", launch.Flags{}, Plan{})
+	sources, all := sync.Map{}, sync.WaitGroup{}
+	rewritten := func(plan Plan) string {
+		plan.Launch, plan.Device = base.Launch, device.Profiles()["nvidia"]
+		program, err := Rewrite(base.Table, plan)
+		if err != nil {
+			return err.Error()
+		}
+		return program.Source
+	}
+	for name, plan := range plans() {
+		all.Go(func() { sources.Store(name, rewritten(plan)) })
+	}
+	all.Wait()
+	for name, plan := range plans() {
+		if got, _ := sources.Load(name); got != rewritten(plan) {
+			t.Errorf("%s differs when it is rewritten beside others", name)
+		}
 	}
 }

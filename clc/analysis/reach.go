@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/cldbg/cldbg/clc/builtin"
 	"github.com/cldbg/cldbg/clc/ir"
@@ -25,7 +26,7 @@ type reachable struct {
 
 func reachableFrom(kernel *ir.Func, extras Extras) *reachable {
 	r := &reachable{
-		targetTable: targetTable{index: map[Target]int{}, bySpace: map[types.Space]Set{}},
+		targetTable: targetTable{index: map[Target]int{}, bySpace: &sync.Map{}},
 		Kernel:      kernel, addressed: map[*ir.Var]bool{}, classes: map[builtin.Class]bool{}, meetings: map[ir.Node]bool{},
 		literals: map[Target]*ir.Func{},
 	}

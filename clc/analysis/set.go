@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/cldbg/cldbg/clc/ir"
 	"github.com/cldbg/cldbg/clc/types"
@@ -105,7 +106,7 @@ func (s Set) Overlaps(other Set) bool {
 type targetTable struct {
 	Targets []Target       // in a fixed order
 	index   map[Target]int // their bits
-	bySpace map[types.Space]Set
+	bySpace *sync.Map      // of each types.Space its Set; several rewritings may ask at once
 }
 
 // Each yields the targets of s in order.
@@ -188,12 +189,12 @@ func SpaceOf(t Target) types.Space {
 
 // In returns the targets that a pointer to the space can reach.
 func (tt *targetTable) In(space types.Space) Set {
-	s, ok := tt.bySpace[space]
+	s, ok := tt.bySpace.Load(space)
 	if !ok {
 		s = tt.Select(func(t Target) bool {
 			return SpaceOf(t) == space || space == types.Generic && SpaceOf(t) != types.Constant
 		})
-		tt.bySpace[space] = s
+		tt.bySpace.Store(space, s)
 	}
-	return s
+	return s.(Set)
 }
