@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/cldbg/cldbg/cl"
+	"github.com/cldbg/cldbg/diag"
 	"github.com/cldbg/cldbg/internal/kernelgen"
 	"github.com/cldbg/cldbg/launch"
 	"github.com/cldbg/cldbg/pass"
@@ -106,7 +107,10 @@ func compare(t *testing.T, client *cl.Client, k kernelgen.Kernel) verdict {
 	must(t, err)
 	judge("Survey")
 	for _, f := range report.Findings {
-		t.Errorf("false finding: %s: %s: %s", f.Pos, f.Kind, f.Message)
+		// If only the unoptimised source agrees with the probes, the driver does get the source wrong.
+		if f.Kind != diag.Miscompile || result != unoptimised {
+			t.Errorf("false finding: %s: %s: %s", f.Pos, f.Kind, f.Message)
+		}
 	}
 	return result
 }
