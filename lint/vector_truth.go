@@ -24,7 +24,7 @@ func vectorTruths(fn *function) (findings []diag.Finding) {
 		return b != nil && (differences[difference(b.X, b.Y)] || differences[difference(b.Y, b.X)])
 	}
 	for e, at := range each[ir.Expr](fn) {
-		op, x, y := operation(e)
+		op, x, y := ir.Operator(e)
 		if op != "+" && op != "-" && op != "*" && op != "==" && op != "!=" && op != ">" {
 			continue
 		}
@@ -63,17 +63,6 @@ func vectorTruths(fn *function) (findings []diag.Finding) {
 		}
 	}
 	return findings
-}
-
-// operation returns the parts of a binary operation or a compound assignment.
-func operation(e ir.Expr) (op ir.Op, x, y ir.Expr) {
-	switch e := e.(type) {
-	case *ir.Binary:
-		return e.Op, e.X, e.Y
-	case *ir.Assign:
-		return e.Op, e.X, e.Y
-	}
-	return "", nil, nil
 }
 
 // vectorTest returns the test of vectors whose result e is, or nil.
@@ -144,7 +133,7 @@ func isNegated(at cursor) bool {
 func differencesIn(fn *function) map[string]bool {
 	differences := map[string]bool{}
 	for e := range each[ir.Expr](fn) {
-		if op, x, y := operation(e); op == "-" && e.Type().Kind == types.Vector {
+		if op, x, y := ir.Operator(e); op == "-" && e.Type().Kind == types.Vector {
 			differences[difference(x, y)] = true
 		}
 	}

@@ -119,21 +119,10 @@ func (f *Facts) Scrambled(r *Ranges) *Flow {
 	return f.newFlow(nil, f.In(types.Private), func(e ir.Expr) bool { return feedback[e] || r.scrambles(e) }).solve()
 }
 
-// operator returns the parts of a binary operator or a compound assignment.
-func operator(e ir.Expr) (op ir.Op, x, y ir.Expr) {
-	switch e := e.(type) {
-	case *ir.Binary:
-		return e.Op, e.X, e.Y
-	case *ir.Assign:
-		return e.Op, e.X, e.Y
-	}
-	return "", nil, nil
-}
-
 // scrambles reports whether e is a rotation, an exclusive or with a shift, or a product with a large odd constant.
 func (r *Ranges) scrambles(e ir.Expr) bool {
 	const large = 1 << 16
-	switch op, x, y := operator(e); op {
+	switch op, x, y := ir.Operator(e); op {
 	case "^":
 		return isShift(x) || isShift(y)
 	case "*":
@@ -151,12 +140,12 @@ func (r *Ranges) feedsBack(assign *ir.Assign) bool {
 	const least = 31
 	isState := func(e ir.Expr) bool { return ir.Text(e) == ir.Text(assign.X) }
 	return ir.Has(assign, func(e ir.Expr) bool {
-		switch op, x, y := operator(e); op {
+		switch op, x, y := ir.Operator(e); op {
 		case "*":
 			return r.oddConstant(y) >= least && isState(x) || r.oddConstant(x) >= least && isState(y)
 		case "+", "-":
 			return slices.ContainsFunc([][2]ir.Expr{{x, y}, {y, x}}, func(terms [2]ir.Expr) bool {
-				inner, shifted, _ := operator(terms[0])
+				inner, shifted, _ := ir.Operator(terms[0])
 				return inner == "<<" && isState(shifted) && isState(terms[1])
 			})
 		}
@@ -193,7 +182,7 @@ func (r *Ranges) definition(e ir.Expr) ir.Expr {
 func isPowerOfTwo(n uint64) bool { return n&(n-1) == 0 }
 
 func isShift(e ir.Expr) bool {
-	op, _, _ := operator(e)
+	op, _, _ := ir.Operator(e)
 	return op == "<<" || op == ">>"
 }
 
@@ -209,8 +198,8 @@ func (r *Ranges) Rotations() map[ir.Expr]bool {
 		if !isShift(a) || !isShift(b) {
 			return
 		}
-		first, x, m := operator(a)
-		second, y, k := operator(b)
+		first, x, m := ir.Operator(a)
+		second, y, k := ir.Operator(b)
 		width := int64(8 * a.Type().Lane().Size())
 		if first != second && ir.Text(x) == ir.Text(y) && (r.complements(m, k, width) || r.complements(k, m, width)) {
 			found[a], found[b] = true, true
@@ -223,7 +212,7 @@ func (r *Ranges) Rotations() map[ir.Expr]bool {
 func (r *Ranges) complements(a, b ir.Expr, width int64) bool {
 	unmasked := func(e ir.Expr) ir.Expr {
 		e = r.definition(e)
-		if op, x, y := operator(e); op == "&" && r.Within(y, width-1, width-1) || op == "%" && r.Within(y, width, width) {
+		if op, x, y := ir.Operator(e); op == "&" && r.Within(y, width-1, width-1) || op == "%" && r.Within(y, width, width) {
 			return r.definition(x)
 		}
 		return e

@@ -29,6 +29,17 @@ func IsConstant(e Expr) bool {
 	})
 }
 
+// Operator returns the parts of a binary operator or an assignment. For anything else they are empty.
+func Operator(e Expr) (op Op, x, y Expr) {
+	switch e := e.(type) {
+	case *Binary:
+		return e.Op, e.X, e.Y
+	case *Assign:
+		return e.Op, e.X, e.Y
+	}
+	return "", nil, nil
+}
+
 // Divides reports whether op is / or %.
 func (op Op) Divides() bool { return op == "/" || op == "%" }
 
