@@ -29,15 +29,15 @@ func build(ctx context.Context, x *executor, job run) error {
 
 func buildSuccessors(ctx context.Context, x *executor, job run) {
 	client := x.resources.client
-	if d, err := client.Device(ctx); err != nil || !leavesRoom(job.launch, d) {
+	d, err := client.Device(ctx)
+	if err != nil || !leavesRoom(job.launch, d) {
 		return
 	}
 	var jobs []cl.Job
 	for _, next := range successors(x, job, client.Builders()) {
-		l := next.launch
-		ahead := cl.Job{Source: next.source(), Options: next.options(), Dims: l.Dims, Global: l.Global, Local: l.Local}
-		if next.plan.Recorder == nil {
-			ahead.Offset = l.Offset
+		ahead := next.withoutArguments()
+		if next.plan.Recorder != nil {
+			x.reshape(&ahead, &next, d)
 		}
 		jobs = append(jobs, ahead)
 	}

@@ -39,6 +39,9 @@ func newComparer(x *executor) *comparer {
 	return c
 }
 
+// seesAll reports whether the user's own text can be compared on every output, so that a sound kernel needs no other opinion.
+func (c *comparer) seesAll() bool { return len(c.freedoms) > 0 && !c.partial }
+
 // outputsOf sums up a job's outputs where they lie.
 func (c *comparer) outputsOf(ctx context.Context, job *run) (outputs, error) {
 	res, o := c.executor.resources, outputs{job, map[int]string{}}

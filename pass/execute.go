@@ -114,12 +114,8 @@ func (x *executor) executeInTurn(ctx context.Context, job *run, collect func(fin
 
 // deviceJob returns a run as the device takes it, and those of its arguments that are the probes'.
 func (x *executor) deviceJob(job *run, d cl.Device) (launched cl.Job, probes []cl.Arg) {
-	l := job.launch
-	launched = cl.Job{
-		Source: job.source(), Options: job.options(), Kernel: job.program.Kernel,
-		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Fresh: job.program.WritesStatics(),
-	}
-	for i, arg := range l.Args {
+	launched = job.withoutArguments()
+	for i, arg := range job.launch.Args {
 		if job.program.Takes(arg) {
 			launched.Args = append(launched.Args, x.resources.argument(arg, job.program.Writes(i)))
 		}
@@ -130,6 +126,14 @@ func (x *executor) deviceJob(job *run, d cl.Device) (launched cl.Job, probes []c
 		launched.Args = append(launched.Args, probes...)
 	}
 	return launched, probes
+}
+
+func (job *run) withoutArguments() cl.Job {
+	l := job.launch
+	return cl.Job{
+		Source: job.source(), Options: job.options(), Kernel: job.program.Kernel,
+		Dims: l.Dims, Global: l.Global, Local: l.Local, Offset: l.Offset, Fresh: job.program.WritesStatics(),
+	}
 }
 
 // reshape changes the ranges that the device is given for a probed kernel, which works out its own ids.

@@ -197,7 +197,7 @@ func (v surveyor) surveyOnce(ctx context.Context, how recipe, detail record.Susp
 	switch items := diag.Count(job.launch.Items(), "work-item"); {
 	case budget > firstBudget:
 		v.options.Progress(fmt.Sprintf("waiting up to %s for a long loop", v.options.Timeout))
-	case detail != firstDetail(v.executor, job.plan.Device):
+	case detail != 0 && detail != firstDetail(v.executor, job.plan.Device):
 		v.options.Progress("locating faults in " + items)
 	default:
 		v.options.Progress("checking " + items)

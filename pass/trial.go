@@ -37,12 +37,12 @@ func newTrial(ctx context.Context, r *Runner) *trial {
 		return nil
 	}
 	survey.settings = record.Settings{Budget: firstBudget, GiveUp: true}
-	if d.Watchdog {
+	if r.options.watchdogOf(d) != 0 {
 		survey.settings.Budget = watchedBudget
 	}
 	l, comparer := r.Launch(), newComparer(r.executor)
 	job, probes := r.deviceJob(&survey, d)
-	needsSecondOpinion := r.Table.MayHaveBarriers() && (comparer.partial || len(comparer.freedoms) == 0)
+	needsSecondOpinion := r.Table.MayHaveBarriers() && !comparer.seesAll()
 	isSplit := job.Split != nil && l.GroupCount() > job.Split.Least
 	spills := len(job.Args) != len(l.Args)+len(probes)
 	if needsSecondOpinion || isSplit || spills || job.Fresh || l.HasUnequalGroups() || l.Guessed() || l.Kernel.Verbatim != nil {

@@ -225,6 +225,3 @@ func (v *verifier) dispute(ctx context.Context, s *surveyed, how recipe) (*depar
 	}
 	return &departure{difference: found}, nil
 }
-
-// seesAll reports whether the user's own text can be compared on every output, so that a sound kernel needs no other opinion.
-func (c *comparer) seesAll() bool { return len(c.freedoms) > 0 && !c.partial }
