@@ -110,7 +110,12 @@ func (b *binaryCache) save(c *Client, o *order, elsewhere bool) error {
 		<-o.done
 		return o.err
 	}
-	binary, err := fetchBinary(b.ctx, c, o.source, o.options, launch{})
+	return o.saveBinary(b.ctx, c)
+}
+
+// saveBinary has c make the order's binary, and puts it in the cache.
+func (o *order) saveBinary(ctx context.Context, c *Client) error {
+	binary, err := fetchBinary(ctx, c, o.source, o.options, launch{})
 	if err == nil {
 		writeCache(o.path, binary)
 	}

@@ -182,11 +182,9 @@ func (b *builders) fill(c *Client, device Device, o *order) error {
 	b.mu.Lock()
 	o.finishing = !compilesAtLaunch(device, o.options)
 	b.mu.Unlock()
-	binary, err := fetchBinary(b.ctx, c, o.source, o.options, launch{})
-	if err != nil {
+	if err := o.saveBinary(b.ctx, c); err != nil {
 		return err
 	}
-	writeCache(o.path, binary)
 
 	b.mu.Lock()
 	shape := o.launch
