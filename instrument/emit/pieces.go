@@ -66,12 +66,12 @@ const readOnly = "(__private const uchar *)&"
 
 // instances returns the pieces of a function that could move.
 func (f *function) instances() (found []*instance) {
-	var pieces []*piece
-	linesOf := map[*piece][]*Line{}
-	index, outlives := f.byName(), map[string]bool{}
 	if !slices.ContainsFunc(f.body, func(l Line) bool { return l.piece != nil }) {
 		return nil
 	}
+	var pieces []*piece
+	linesOf := map[*piece][]*Line{}
+	index, outlives := f.byName(), map[string]bool{}
 	for i := range f.body {
 		l := &f.body[i]
 		for _, name := range tokens(l.text) {

@@ -23,10 +23,12 @@ type inlining struct {
 func planInlining(u *Unit) *inlining {
 	in := &inlining{Unit: u, codeSizes: measure(u.Facts, u.Table.Kernel), calls: map[*ir.Func]bool{}}
 	size, slowInlining := in.sizes[u.Table.Kernel], u.Device.Has(device.SlowInlining)
+	isSmallSkip := u.Skips && (size <= largeKernel/2 || size <= largeKernel && !u.Table.HasBarriers())
 	// On a GPU, a call for each event makes a work-item's long loop many times slower.
-	in.hurries = u.Skips && (size <= largeKernel/2 || size <= largeKernel && !u.Table.HasBarriers()) || u.Steps && !slowInlining && size <= smallKernel
-	in.hurries = in.hurries && u.products == nil // inlined events are branches, which end all fusing
-	// There the probes that describe no fault are small enough to stay inline.
+	isSmallOnGPU := u.Steps && !slowInlining && size <= smallKernel
+	// Inlined events are branches, which end the fusing of products.
+	in.hurries = (isSmallSkip || isSmallOnGPU) && u.products == nil
+	// On a GPU the probes that describe no fault are small enough to stay inline.
 	isSlowToBuild := (slowInlining || u.Reporting == Describes) && !in.hurries
 	isShortRun := u.Steps || u.Launch.Items() <= smallLaunch
 	in.sharesRoutines = isSlowToBuild && (size > hugeKernel || size > largeKernel && isShortRun)
